@@ -1,0 +1,43 @@
+#!/usr/bin/env node
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { CallError } from "../model/errors.js";
+import { ConfigError } from "../model/problem.js";
+import { addAccessCommands } from "./access.js";
+import { addAgentCommands } from "./agent.js";
+import { addDemoCommands } from "./demo.js";
+import { addGatewayCommands } from "./gateways.js";
+import { addPlannerCommands } from "./planner.js";
+import { addRuleCommands } from "./rules.js";
+import { addSetupCommands } from "./setup.js";
+
+const { version } = createRequire(import.meta.url)("hearthgate/package.json") as { version: string };
+
+const program = new Command("hearthgate")
+  .description("One door for everything that commands your heating and battery.")
+  .version(version)
+  .option("--home <dir>", "the folder with config/, policies/ and rules/ (default: the current one)")
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError("Add --help to see how it is used.");
+
+// These files only declare their commands. Each loads what it needs when it runs, so that all start quickly.
+addDemoCommands(program);
+addSetupCommands(program);
+addAccessCommands(program);
+addRuleCommands(program);
+addAgentCommands(program);
+addPlannerCommands(program);
+addGatewayCommands(program);
+
+// A reader such as `head` may hang up early, which is no fault.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit(0);
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof ConfigError || error instanceof CallError ? error.message : error);
+  process.exitCode = 1;
+}

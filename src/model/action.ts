@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { durationText } from "./duration.js";
+import { isRecord, MAX_NESTING, nestsWithin } from "./json.js";
+import { source } from "./source.js";
+
+export type Params = Record<string, unknown>;
+
+/** Passed on as it came: a parsed copy would drop a key named `__proto__` before the bounds saw it. */
+export const params = z
+  .unknown()
+  .refine(isRecord, "must be an object")
+  .refine((input) => nestsWithin(input), `nests deeper than ${MAX_NESTING} levels`)
+  .meta({ type: "object" }) as z.ZodType<Params, Params>;
+
+export const actionName = z
+  .string()
+  .regex(/^[\w.:/-]{1,200}$/, "must be a name such as thermostat.set: letters, digits and . _ - : /");
+
+export const actionRequest = z.strictObject({
+  id: z.string().min(1).max(128).optional().describe("Makes a retry safe"),
+  action: actionName,
+  device: z.string().min(1).max(128).optional(),
+  params: params.default({}),
+  reason: z.string().max(2000).optional(),
+  for: durationText.optional().describe("A lease: the earlier values return after this long"),
+});
+export type ActionRequest = z.infer<typeof actionRequest>;
+
+export const outcome = z.enum([
+  "executed",
+  "unconfirmed",
+  "failed",
+  "observed",
+  "dry_run",
+  "proposed",
+  "denied",
+  "permitted",
+]);
+export type Outcome = z.infer<typeof outcome>;
+
+export const reason = z.enum([
+  "ok",
+  "kill_switch",
+  "default_deny",
+  "tier",
+  "no_undo",
+  "trust",
+  "bounds",
+  "hold",
+  "dry_run",
+  "cap",
+  "unknown_device",
+  "unavailable",
+  "timeout",
+  "connector_error",
+  "interrupted",
+  "step_up",
+  "rejected",
+  "expired",
+  "already_resolved",
+  "not_undoable",
+  "undo_expired",
+  "undo_conflict",
+  "already_undone",
+]);
+export type Reason = z.infer<typeof reason>;
+
+export const tier = z.literal([0, 1, 2, 3]);
+export type Tier = z.infer<typeof tier>;
+
+export const result = z.object({
+  id: z.string(),
+  outcome,
+  reason,
+  detail: z.string(),
+  tier,
+  before: params.optional(),
+  undo_until: z.string().optional(),
+  lease_until: z.string().optional(),
+  approval_id: z.string().optional(),
+  reversal_of: z.string().optional(),
+  /** The id of the reversal that took it back. */
+  undone_by: z.string().optional(),
+  confirmed_by: z.enum(["device", "bridge"]).optional(),
+  /** When a gateway's permit lapses. */
+  report_by: z.string().optional(),
+  data: z.unknown().optional(),
+});
+export type Result = z.infer<typeof result>;
+
+/** A request with its latest result. */
+export const activity = result.extend({
+  /** Rises with each request. Pass it as `before` to page. */
+  sequence: z.number(),
+  at: z.string(),
+  source,
+  request: actionRequest,
+  /** The parameters as decided: rounded to the device's steps. */
+  params,
+  /** Shared by all that one rule run or agent turn asked for. */
+  group: z.string().optional(),
+  protective: z.boolean().optional(),
+  approved_by: z.string().optional(),
+  /** What the door made it for, where nobody asked for it directly. */
+  purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
+  /** The hash of the policy that decided it. */
+  policy: z.string(),
+});
+export type Activity = z.infer<typeof activity>;
+
+/** Free text that an agent read before it asked. */
+export const taint = z.object({ origin: z.string(), excerpt: z.string() });
+export type Taint = z.infer<typeof taint>;
+
+/** What a trusted part knows about its own request. None of it can come from a request's body. */
+export interface RequestContext {
+  /** One rule run or agent turn: undone together, and at most one strike. */
+  group?: string;
+  /** From a protective rule. */
+  protective?: boolean;
+  /** A `while` rule's lease: as long as the policy allows, in place of `for`. */
+  standing?: boolean;
+  taint?: readonly Taint[];
+  /** The message that an agent's turn answers. Untainted, it passes that person's earlier hold. */
+  answers?: { person: string; atMs: number };
+  /** Nobody is there to ask, so what would be proposed is denied. */
+  unattended?: boolean;
+}
+
+/** `setpoint 21, mode "heat"`, for sentences. */
+export function describeParams(values: Params): string {
+  return Object.entries(values)
+    .map(([name, item]) => `${name} ${JSON.stringify(item)}`)
+    .join(", ");
+}

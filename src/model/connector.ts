@@ -1,0 +1,72 @@
+import type { Limits, Property, State } from "./kinds.js";
+
+/** What a device said of itself, under its kind's property names and units. Never an echo of a command. */
+export interface Report {
+  /** Any of its properties. The home checks each value, and logs rubbish once. */
+  state: Record<string, unknown>;
+  /** Readings that the device says it no longer knows. */
+  unknown?: readonly string[];
+  /** Retained or cached: of unknown age. It is no person's change, and confirms only a value that differs. */
+  retained?: boolean;
+  /** Who made a change that was not ours, where the device says so. It overrules `outside_change`. */
+  origin?: "person" | "device";
+  /** Only a bridge vouches for these values. A result that rests on them says so. */
+  bridgeOnly?: boolean;
+}
+
+/** What a connector knows of a device's abilities. Each one replaces the last. */
+export interface Abilities {
+  /** The writable properties that it offers, with their limits. Left out: all of its kind's. */
+  offers?: Readonly<Record<string, Limits>>;
+  /** Read-only properties beyond its kind's. */
+  readings?: Readonly<Record<string, Property>>;
+  /** It has a timer or watchdog that the connector arms for a lease. */
+  failsSafe?: boolean;
+}
+
+export interface DeviceListener {
+  /** A report with at least one good value also makes the device available. */
+  report(device: string, report: Report): void;
+  /** The device or its link is gone. It is unavailable until its next report. */
+  lost(device: string): void;
+  describe(device: string, abilities: Abilities): void;
+}
+
+/** A running lease, for a device that can end it by itself. */
+export interface LeaseTimer {
+  values: State;
+  returnsTo: State;
+  remainingMs: number;
+}
+
+export interface DeviceCommand {
+  params: State;
+  /** The device's lease once this command lands. With none, its own timer must be cleared. */
+  timer?: LeaseTimer;
+}
+
+export type SendOutcome =
+  | { status: "sent" } // It left. Only the device's reports can make it `executed`.
+  | { status: "refused"; detail: string } // The device said no to all of it: `failed`.
+  | { status: "not_sent"; detail: string } // Nothing left this machine: `failed`.
+  | { status: "unknown"; detail: string }; // It may have happened, or a part did: `unconfirmed`.
+
+/** The half of a connector that only the executor holds. */
+export interface Sender {
+  /**
+   * One attempt, never queued or repeated. `done` aborts when the door has its answer or its timeout passes;
+   * until then the connector may poll the device, or wait for a refusal.
+   */
+  send(device: string, command: DeviceCommand, done: AbortSignal): Promise<SendOutcome>;
+  /**
+   * Says which lease runs on a device, whenever that changes and once after a start.
+   * A watchdog is fed for `remainingMs` at most, and not at all after `undefined`.
+   */
+  sustain?(device: string, timer: LeaseTimer | undefined): void;
+}
+
+export interface Connector extends Sender {
+  /** Does not wait for the link, which comes up and back by itself. */
+  start(listener: DeviceListener): Promise<void>;
+  stop(): Promise<void>;
+}

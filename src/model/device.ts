@@ -1,0 +1,83 @@
+import { z } from "zod";
+import { positiveDuration } from "./duration.js";
+import { kind, limits, property, type State, state, value, valueType } from "./kinds.js";
+
+/** A name that works unquoted in a condition, a topic and a URL. */
+export const identifier = z
+  .string()
+  .regex(/^[A-Za-z][A-Za-z0-9_]{0,63}$/, "must start with a letter and hold only letters, digits and _");
+
+/** The keys that every device has. Each connector extends this with `connector` and its own keys. */
+export const deviceSettings = z.strictObject({
+  kind: kind.exclude(["variable"]),
+  name: z.string().min(1).max(100).optional().describe("What people call it"),
+  room: z.string().min(1).max(100).optional(),
+  groups: z.array(identifier).default([]),
+  timeout: positiveDuration.prefault("10s").describe("How long the device has to confirm a command"),
+  outside_change: z.enum(["person", "device"]).optional().describe("Who is behind a change made elsewhere"),
+  limits: z.record(z.string(), limits).default({}),
+  safe: state.optional().describe("Values that no cap or wear limit ever stops"),
+  stale_after: positiveDuration.optional().describe("Silent for this long, it is unavailable"),
+  readings: z
+    .record(identifier, valueType)
+    .default({})
+    .describe("Further read-only properties, and their types"),
+  events: z.array(identifier).optional().describe("Properties that are button presses, not state"),
+});
+export type DeviceSettings = z.infer<typeof deviceSettings>;
+
+/** A house variable is a device of the kind `variable`, so setting it has policy, audit, leases and undo. */
+export const variableSettings = z
+  .strictObject({
+    name: z.string().min(1).max(100).optional(),
+    initial: value.describe("Its first value, which also fixes its type"),
+    ...limits.omit({ fahrenheit_step: true }).shape,
+  })
+  .refine(({ initial, values }) => typeof initial !== "string" || values?.includes(initial), {
+    path: ["initial"],
+    error: 'is text, so "values" must list it and every other value that the variable can take',
+  });
+export type VariableSettings = z.infer<typeof variableSettings>;
+
+export const device = z.object({
+  id: z.string(),
+  kind,
+  name: z.string(),
+  room: z.string().optional(),
+  groups: z.array(z.string()),
+  available: z.boolean(),
+  /** It is unavailable because it has been silent for longer than `stale_after`. */
+  stale: z.boolean(),
+  /** The last known values. They are kept while the device is unavailable. */
+  state,
+  /** The kind's properties, narrowed by what the device says of itself and then by the config. */
+  properties: z.record(z.string(), property),
+  events: z.array(z.string()),
+  safe: state,
+  outside_change: z.enum(["person", "device"]),
+  /** Whether it has a timer or watchdog that ends a lease even if the daemon dies. */
+  fails_safe: z.boolean(),
+});
+export type Device = z.infer<typeof device>;
+
+export interface DeviceChange {
+  /** As it is now. Each change makes a new object, so an old one can be kept. */
+  device: Device;
+  previous: Device;
+  /** The values that differ from the last known ones. */
+  changed: State;
+  /** False for a retained report, and for a value's first report since a start or an absence. */
+  live: boolean;
+}
+
+export interface ButtonPress {
+  device: string;
+  property: string;
+  value: z.infer<typeof value>;
+}
+
+/** Live state, read-only. */
+export interface HomeView {
+  device(id: string): Device | undefined;
+  devices(): Device[];
+}

@@ -1,0 +1,92 @@
+import type { ActionRequest, Activity, Outcome, Reason, RequestContext, Result } from "./action.js";
+import type { Approval, ClockState, Hold, KillState, Lease, Rehearsal, Standing } from "./oversight.js";
+import type { Policy } from "./policy.js";
+import type { AskerKind, Caller, Source } from "./source.js";
+
+export interface Verdict {
+  /** `permitted` means that it would be sent. */
+  outcome: Extract<Outcome, "permitted" | "proposed" | "denied" | "dry_run" | "failed">;
+  reason: Reason;
+  detail: string;
+}
+
+/** The door as one source sees it, already bound to that source's identity. */
+export interface Asker {
+  /** Resolves when the outcome is known. It throws only a `CallError`: a malformed request, or an id reused. */
+  submit(request: ActionRequest, context?: RequestContext): Promise<Result>;
+  /** What the checks would say now. It logs and reserves nothing, so a rule can tell when to ask again. */
+  preview(request: ActionRequest, context?: RequestContext): Verdict;
+  /** Ends this source's leases: on one device, or on all. The door owes the returns from then on. */
+  endLeases(device?: string): void;
+  /** Takes back this source's waiting cards: for one device, or all. */
+  withdraw(device?: string): Promise<void>;
+  /** Takes back what this source did in one group, newest first. It starts no hold. */
+  undoGroup(group: string): Promise<Result[]>;
+}
+
+export type ReportedOutcome = Extract<Outcome, "executed" | "failed" | "unconfirmed">;
+
+/** The executor's two halves, for a caller that does the sending itself. */
+export interface Permits {
+  decide(caller: Caller, request: ActionRequest): Promise<Result>;
+  report(caller: Caller, id: string, outcome: ReportedOutcome): Promise<Result>;
+}
+
+export interface ActivityQuery {
+  /** Only requests with a lower `sequence`. */
+  before?: number;
+  limit?: number;
+  device?: string;
+  action?: string;
+  group?: string;
+  outcome?: Outcome;
+  sourceKind?: Source["kind"];
+  /** Reads are left out unless this is set. */
+  reads?: boolean;
+  fromMs?: number;
+  toMs?: number;
+}
+
+/** What the door knows, read-only. */
+export interface DoorView {
+  action(id: string): Activity | undefined;
+  /** Newest first. */
+  activity(query: ActivityQuery): Activity[];
+  /** Those waiting, oldest first. */
+  approvals(): Approval[];
+  approval(id: string): Approval | undefined;
+  holds(device?: string): Hold[];
+  leases(device?: string): Lease[];
+  rehearsals(): Rehearsal[];
+  /** Every agent with a strike or a taint that still counts. */
+  standings(): Standing[];
+  killSwitch(): KillState;
+  clock(): ClockState;
+  /** The policy in force, with its overrides applied. Undefined for an unlisted action. */
+  policy(action: string, kind: AskerKind, device?: string): Policy | undefined;
+  /** The names of the listed actions. */
+  listedActions(): string[];
+}
+
+export interface Consent {
+  /** The revision of the card that the person saw. If it has changed since, it waits for another tap. */
+  revision?: number;
+  /** Called only if the card asks for a step-up. It resolves to a sentence on why the proof fails, if it does. */
+  stepUp?: () => Promise<string | undefined>;
+}
+
+/** What people can do. Each throws a `CallError` for a role that may not, or an id that is unknown. */
+export interface DoorControls {
+  undo(caller: Caller, id: string, options?: { force?: boolean }): Promise<Result>;
+  undoGroup(caller: Caller, group: string, options?: { force?: boolean }): Promise<Result[]>;
+  approve(caller: Caller, approvalId: string, consent?: Consent): Promise<Result>;
+  reject(caller: Caller, approvalId: string): Promise<Result>;
+  /** Resolves as soon as the switch is latched and stored. The reversals follow. */
+  engage(caller: Caller, options?: { reason?: string; rollback?: boolean | string[] }): Promise<KillState>;
+  release(caller: Caller): Promise<KillState>;
+  endHold(caller: Caller, device: string, property?: string): Promise<void>;
+  endLease(caller: Caller, device: string, property?: string): Promise<void>;
+  endRehearsal(caller: Caller, action: string): Promise<void>;
+  restoreTrust(caller: Caller, standingId: string): Promise<void>;
+  acceptClock(caller: Caller): Promise<ClockState>;
+}

@@ -1,0 +1,17 @@
+/** Why a call got no verdict. Each face turns it into its own form, such as an HTTP status. */
+export type CallFault =
+  "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_many" | "unavailable";
+
+/** A refusal whose message is written for the caller. A command prints it with no stack trace. */
+export class CallError extends Error {
+  constructor(
+    readonly fault: CallFault,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,108 @@
+import { z } from "zod";
+import { actionRequest, params, reason, taint } from "./action.js";
+import { value } from "./kinds.js";
+import { source } from "./source.js";
+
+// What people see of the door's work: cards, holds, leases, rehearsals, standings and the switch.
+
+export const capPeriod = z.enum(["minute", "hour", "day", "month"]);
+export type CapPeriod = z.infer<typeof capPeriod>;
+
+export const capLeft = z.object({
+  /** The action, override or budget that the cap belongs to. */
+  scope: z.string(),
+  unit: z.enum(["count", "amount"]),
+  per: capPeriod,
+  limit: z.number(),
+  left: z.number(),
+});
+export type CapLeft = z.infer<typeof capLeft>;
+
+export const approval = z.object({
+  id: z.string(),
+  status: z.enum(["waiting", "approved", "rejected", "expired"]),
+  action_id: z.string(),
+  source,
+  request: actionRequest,
+  /** What would be sent: the parameters, rounded to the device's steps. */
+  params,
+  /** The same properties as they are now. */
+  from: params.optional(),
+  reason,
+  reasons: z.array(reason),
+  /** A sentence for each of `reasons`. */
+  details: z.array(z.string()),
+  caps: z.array(capLeft),
+  cost: z.number().optional(),
+  money: z.boolean(),
+  owner_only: z.boolean(),
+  step_up: z.boolean(),
+  taint: z.array(taint),
+  /** Rises whenever a new reason goes onto the card. */
+  revision: z.number(),
+  created_at: z.string(),
+  expires_at: z.string(),
+});
+export type Approval = z.infer<typeof approval>;
+
+export const hold = z.object({
+  device: z.string(),
+  property: z.string(),
+  /** Left out for a change made at the device. */
+  by: z.string().optional(),
+  since: z.string(),
+  until: z.string(),
+});
+export type Hold = z.infer<typeof hold>;
+
+export const lease = z.object({
+  device: z.string(),
+  property: z.string(),
+  action_id: z.string(),
+  source,
+  value,
+  returns_to: value,
+  until: z.string(),
+  protective: z.boolean(),
+  /** It has ended, and the device has not yet confirmed the return. */
+  owed: z.boolean(),
+});
+export type Lease = z.infer<typeof lease>;
+
+export const rehearsal = z.object({
+  action: z.string(),
+  /** Left out under `dry_run: true`, which only an edit of the policy ends. */
+  until: z.string().optional(),
+  /** How many requests would have been executed. */
+  count: z.number(),
+});
+export type Rehearsal = z.infer<typeof rehearsal>;
+
+export const standing = z.object({
+  /** Names the agent in a call to restore it. */
+  id: z.string(),
+  source,
+  autonomous: z.boolean(),
+  strikes: z.array(
+    z.object({ at: z.string(), cause: z.enum(["bounds", "rejected", "undone"]), action_id: z.string() }),
+  ),
+  taint: z.array(taint),
+  /** When time alone gives its autonomy back. */
+  until: z.string().optional(),
+});
+export type Standing = z.infer<typeof standing>;
+
+export const killState = z.object({
+  engaged: z.boolean(),
+  reason: z.string().optional(),
+  by: z.string().optional(),
+  since: z.string().optional(),
+});
+export type KillState = z.infer<typeof killState>;
+
+export const clockState = z.object({
+  now: z.string(),
+  /** The wall clock is well behind the latest time in the audit log. Schedules wait. */
+  behind: z.boolean(),
+});
+export type ClockState = z.infer<typeof clockState>;

@@ -1,0 +1,14 @@
+/** A named set of JSON documents in the home's database, for what a part must remember across restarts. */
+export interface Shelf<Item> {
+  get(key: string): Item | undefined;
+  /** In order of key. */
+  entries(prefix?: string): [key: string, item: Item][];
+  /** On disk when it returns, or it throws. */
+  put(key: string, item: Item): void;
+  /** On disk when it returns, or it throws. True if there was one, which makes a secret single-use. */
+  delete(key: string): boolean;
+  /** Readable at once, and written with the next commit that succeeds. `undefined` deletes. It never throws. */
+  putLater(key: string, item: Item | undefined): void;
+}
+
+export type OpenShelf = <Item>(name: string) => Shelf<Item>;

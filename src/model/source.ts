@@ -1,0 +1,43 @@
+import { z } from "zod";
+
+export const role = z.enum(["owner", "member", "viewer", "agent", "gateway"]);
+export type Role = z.infer<typeof role>;
+
+export const PEOPLE: readonly Role[] = ["owner", "member"];
+export const READERS: readonly Role[] = ["owner", "member", "viewer", "agent"];
+
+/** The kinds of source that a policy can tell apart. */
+export const askerKind = z.enum(["person", "rule", "planner", "agent", "gateway"]);
+export type AskerKind = z.infer<typeof askerKind>;
+
+/** Who asked: one token, one rule, the planner, the built-in agent, or the door itself (`system`). */
+export const source = z.object({
+  kind: z.enum([...askerKind.options, "system"]),
+  name: z.string(),
+  /** Only a token has one. */
+  role: role.optional(),
+});
+export type Source = z.infer<typeof source>;
+
+export const BUILT_IN_AGENT: Source = { kind: "agent", name: "assistant" };
+export const PLANNER: Source = { kind: "planner", name: "planner" };
+
+/** The holder of a token. */
+export interface Caller {
+  name: string;
+  role: Role;
+}
+
+export function sourceOf({ name, role }: Caller): Source {
+  return { kind: role === "agent" || role === "gateway" ? role : "person", name, role };
+}
+
+/** Tokens have a name space of their own, so that none can pose as a rule or the built-in agent. */
+export function sourceKey({ kind, name, role }: Source): string {
+  return `${role ? "token" : kind}:${name}`;
+}
+
+export function describeSource({ kind, name, role }: Source): string {
+  if (kind === "person") return name;
+  return role || kind === "rule" ? `the ${kind} "${name}"` : `the ${kind === "system" ? name : kind}`;
+}

@@ -1,0 +1,45 @@
+import type { Audit } from "../model/audit.js";
+import type { Clock } from "../model/clock.js";
+import type { Command, Endpoint } from "../model/command.js";
+import type { HomeView } from "../model/device.js";
+import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
+import type { EventBus } from "../model/events.js";
+import type { EstimateCost, FindHandler } from "../model/handler.js";
+import type { History } from "../model/history.js";
+import type { Log, Scrub } from "../model/log.js";
+import type { Notify } from "../model/notice.js";
+import type { OpenShelf } from "../model/shelf.js";
+import type { Source } from "../model/source.js";
+import type { Settings } from "./settings.js";
+
+/** What the wiring has to hand out. A part gets only the pieces that it needs. */
+export interface Core {
+  /** The home's folder. */
+  directory: string;
+  settings: Settings;
+  clock: Clock;
+  log: Log;
+  scrub: Scrub;
+  events: EventBus;
+  notify: Notify;
+  home: HomeView;
+  history: History;
+  audit: Audit;
+  shelf: OpenShelf;
+  view: DoorView;
+  controls: DoorControls;
+  permits: Permits;
+  bind(source: Source): Asker;
+  addHandlers(find: FindHandler): void;
+  setCostEstimator(estimate: EstimateCost): void;
+  /** Why requests cannot be taken, if they cannot. */
+  fault(): string | undefined;
+}
+
+/** A part is wired first and does nothing until `start`, when all the others are there. */
+export interface Part {
+  commands?: readonly Command[];
+  endpoints?: readonly Endpoint[];
+  start?(): void | Promise<void>;
+  stop?(): void | Promise<void>;
+}

@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { connectedDevice, connectionSections } from "../../connectors/settings.js";
+import { agentSections } from "../agent/settings.js";
+import { identifier, variableSettings } from "../model/device.js";
+import { notifySections } from "../notify/settings.js";
+import { plannerSections } from "../planner/settings.js";
+import { ruleSections } from "../rules/settings.js";
+import { serverSections } from "../server/settings.js";
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+/** `config/hearthgate.yaml`. Each part declares its own sections. */
+export const settings = z.strictObject({
+  timezone: z.string().refine(isTimeZone, "is not a known time zone. Write a name such as Europe/Berlin"),
+  temperature_unit: z.enum(["celsius", "fahrenheit"]).default("celsius").describe("What the app shows"),
+  location: z
+    .strictObject({ latitude: z.number().min(-90).max(90), longitude: z.number().min(-180).max(180) })
+    .optional()
+    .describe("For sunrise, sunset and solar forecasts"),
+  devices: z.record(identifier, connectedDevice).default({}),
+  variables: z.record(identifier, variableSettings).default({}),
+  ...connectionSections,
+  ...serverSections,
+  ...notifySections,
+  ...ruleSections,
+  ...agentSections,
+  ...plannerSections,
+});
+export type Settings = z.infer<typeof settings>;

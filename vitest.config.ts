@@ -1,0 +1,18 @@
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  test: {
+    // Generous, because a limit here only catches a hang. No test measures speed.
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
+    maxWorkers: 3,
+    projects: [
+      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/interop/**"] } },
+      {
+        extends: true,
+        test: { name: "interop", include: ["test/interop/**/*.test.ts"], fileParallelism: false },
+      },
+    ],
+  },
+});
