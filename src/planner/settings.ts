@@ -1,1 +1,159 @@
-export const plannerSections = {};
+import { z } from "zod";
+import { identifier } from "../model/device.js";
+import { positiveDuration } from "../model/duration.js";
+
+const address = z.url({
+  protocol: /^https?$/,
+  error: "must be an address that starts with http:// or https://",
+});
+const serviceUrl = (url: string): z.ZodDefault<z.ZodURL> =>
+  address.default(url).describe("The service's address");
+
+const surcharges = {
+  fee: z.number().default(0).describe("Added to each kWh, before tax. Below zero, it is a deduction"),
+  tax_percent: z.number().min(0).max(100).default(0).describe("Added to the price and the fee"),
+  multiply: z.number().default(1).describe("Applied first: an exchange rate, or a supplier's share"),
+};
+
+export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
+
+const timeOfDay = z
+  .string()
+  .regex(/^(([01]?\d|2[0-3]):(00|15|30|45)|24:00)$/, 'must be a time on a quarter-hour, such as "06:30"');
+
+const period = z.strictObject({
+  from: timeOfDay,
+  to: timeOfDay.describe("Earlier than from, it runs past midnight"),
+  price: z.number(),
+  days: z.array(z.enum(WEEKDAYS)).min(1).optional().describe("The days on which it starts"),
+  months: z.array(z.int().min(1).max(12)).min(1).optional(),
+});
+export type TariffPeriod = z.infer<typeof period>;
+
+/** How to read a source that is none of the named services. */
+const document = {
+  format: z
+    .enum(["list", "awattar", "energy-charts", "nordpool", "tibber", "octopus"])
+    .default("list")
+    .describe("A list of slots, or the answer of one of the services"),
+  path: z.string().optional().describe("Where the list is, such as attributes.prices"),
+  fields: z
+    .strictObject({
+      start: z.string().default("start"),
+      end: z.string().default("end"),
+      price: z.string().default("price"),
+    })
+    .prefault({})
+    .describe("The keys of a slot in the list"),
+  area: z.string().optional().describe("For nordpool: the delivery area"),
+};
+
+const tariff = z.discriminatedUnion("source", [
+  z.strictObject({ source: z.literal("fixed"), price: z.number().describe("For each kWh"), ...surcharges }),
+  z.strictObject({
+    source: z.literal("time-of-use"),
+    price: z.number().describe("For each kWh outside the periods"),
+    periods: z.array(period).min(1).describe("The first that matches wins"),
+    ...surcharges,
+  }),
+  z.strictObject({ source: z.literal("awattar"), url: serviceUrl("https://api.awattar.de"), ...surcharges }),
+  z.strictObject({
+    source: z.literal("energy-charts"),
+    area: z.string().min(1).describe("The bidding zone, such as DE-LU"),
+    url: serviceUrl("https://api.energy-charts.info"),
+    ...surcharges,
+  }),
+  z.strictObject({
+    source: z.literal("nordpool"),
+    area: z.string().min(1).describe("The delivery area, such as SE3"),
+    url: serviceUrl("https://dataportal-api.nordpoolgroup.com"),
+    ...surcharges,
+  }),
+  z.strictObject({
+    source: z.literal("tibber"),
+    token: z.string().min(1),
+    home: z.string().optional().describe("The home's id, if the account has several"),
+    url: serviceUrl("https://api.tibber.com"),
+    ...surcharges,
+  }),
+  z.strictObject({
+    source: z.literal("octopus"),
+    product: z.string().regex(/^[\w-]+$/, "must be a product code such as AGILE-24-10-01"),
+    region: z.string().regex(/^[A-P]$/, "must be the letter that ends your tariff code, A to P"),
+    url: serviceUrl("https://api.octopus.energy"),
+    ...surcharges,
+  }),
+  z.strictObject({
+    source: z.literal("http"),
+    url: address,
+    authorization: z.string().optional().describe("Sent as the Authorization header"),
+    poll: positiveDuration.refine((ms) => ms >= 60_000, "must be 1m or longer").prefault("15m"),
+    ...document,
+    ...surcharges,
+  }),
+  z.strictObject({ source: z.literal("mqtt"), topic: z.string().min(1), ...document, ...surcharges }),
+]);
+export type TariffSettings = z.infer<typeof tariff>;
+
+const meter = z.strictObject({
+  device: identifier,
+  property: identifier.default("power_w"),
+  multiply: z.number().default(1).describe("1000 for a reading in kW, -1 for the opposite sign"),
+});
+export type MeterSettings = z.infer<typeof meter>;
+
+const battery = z.strictObject({
+  device: identifier,
+  capacity_kwh: z.number().positive().max(1000).describe("What it holds between 0 and 100 %"),
+  max_charge_w: z.number().min(100).describe("In watts"),
+  max_discharge_w: z.number().min(100).optional().describe("Left out, the same as max_charge_w"),
+  efficiency: z.number().min(0.5).max(1).default(0.95).describe("Each way"),
+  wear_per_kwh: z.number().nonnegative().default(0.02).describe("The cost of each kWh that it gives out"),
+});
+export type BatterySettings = z.infer<typeof battery>;
+
+const roof = z.strictObject({
+  kwp: z.number().positive().max(1000),
+  tilt: z.number().min(0).max(90).describe("Degrees from flat"),
+  facing: z.number().min(0).max(360).describe("Compass degrees: 90 east, 180 south, 270 west"),
+});
+export type Roof = z.infer<typeof roof>;
+
+const roofs = z.array(roof).min(1).max(6);
+
+const solar = z.discriminatedUnion("source", [
+  z.strictObject({ source: z.literal("open-meteo"), roofs, url: serviceUrl("https://api.open-meteo.com") }),
+  z.strictObject({
+    source: z.literal("forecast-solar"),
+    roofs,
+    api_key: z.string().min(1).optional(),
+    url: serviceUrl("https://api.forecast.solar"),
+  }),
+]);
+export type SolarSettings = z.infer<typeof solar>;
+
+const energy = z.strictObject({
+  currency: z
+    .string()
+    .regex(/^[A-Z]{3}$/, "must be a code such as EUR or GBP")
+    .default("EUR"),
+  import_price: tariff.describe("What a kWh from the grid costs"),
+  export_price: tariff.prefault({ source: "fixed", price: 0 }).describe("What a kWh to the grid earns"),
+  battery: battery.optional().describe("Left out, the planner only gives prices and works on goals"),
+  load: meter.optional().describe("What the house uses, without the battery"),
+  pv: meter.optional().describe("What the panels make"),
+  grid: meter.optional().describe("Positive is import. It stands in for load"),
+  daily_load_kwh: z.number().positive().default(10).describe("Assumed until there is a history"),
+  max_import_w: z.number().positive().optional().describe("A forced charge stays under it"),
+  max_export_w: z.number().nonnegative().optional().describe("A forced discharge stays under it"),
+  solar: solar.optional().describe("A weather forecast for the panels"),
+  rated_w: z
+    .record(identifier, z.number().positive())
+    .default({})
+    .describe("What a plug or a room's heating draws, for the cost of its goals"),
+});
+export type EnergySettings = z.infer<typeof energy>;
+
+export const plannerSections = {
+  energy: energy.optional().describe("Prices, the battery and the meters, for the planner"),
+};

@@ -1,3 +1,4 @@
+import type { EnergyView } from "../model/energy.js";
 import type { LoadedFile } from "../model/problem.js";
 import type { ListTools } from "../model/tool.js";
 import type { Core, Part } from "./part.js";
@@ -5,6 +6,7 @@ import type { Settings } from "./settings.js";
 
 export interface PlannerPart extends Part {
   tools: ListTools;
+  energy: EnergyView;
 }
 
 export function plannerProblems(_config: LoadedFile<Settings>): string[] {
@@ -12,5 +14,5 @@ export function plannerProblems(_config: LoadedFile<Settings>): string[] {
 }
 
 export async function wirePlanner(_core: Core): Promise<PlannerPart> {
-  return { tools: () => [] };
+  return { tools: () => [], energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} } };
 }

@@ -1,0 +1,121 @@
+import { z } from "zod";
+import type { Cancel } from "./clock.js";
+import { source } from "./source.js";
+
+// Prices are per kWh and amounts are in the home's currency. Both are signed, and absent where unknown.
+
+export const batteryMode = z.enum(["auto", "charge", "discharge", "hold"]);
+export type BatteryMode = z.infer<typeof batteryMode>;
+
+/** One quarter-hour: measured if it is over, and otherwise expected. */
+export const energySlot = z.object({
+  start: z.string(),
+  import_price: z.number().optional(),
+  export_price: z.number().optional(),
+  load_w: z.number().optional(),
+  pv_w: z.number().optional(),
+  mode: batteryMode.optional(),
+  /** The charge level in % at the slot's start, as planned and as it really was. */
+  planned_soc: z.number().optional(),
+  soc: z.number().optional(),
+});
+export type EnergySlot = z.infer<typeof energySlot>;
+
+/** A stretch in which the planner means to command a device. */
+export const plannedChange = z.object({
+  device: z.string(),
+  from: z.string(),
+  until: z.string(),
+  params: z.record(z.string(), z.union([z.number(), z.boolean(), z.string()])),
+  why: z.string(),
+  /** The id of the goal that it serves. */
+  goal: z.string().optional(),
+});
+export type PlannedChange = z.infer<typeof plannedChange>;
+
+export const goalKind = z.enum(["battery", "plug", "room"]);
+export type GoalKind = z.infer<typeof goalKind>;
+
+export const goal = z.object({
+  /** A device has one goal at a time, so this is the device's id. */
+  id: z.string(),
+  kind: goalKind,
+  device: z.string(),
+  by: z.string(),
+  soc: z.number().optional(),
+  duration: z.string().optional(),
+  temperature: z.number().optional(),
+  /** Such as "battery at 80 % by 2027-01-14 17:00". */
+  summary: z.string(),
+  status: z.enum(["planned", "waiting_for_prices", "out_of_reach"]),
+  /** What it adds to the bill. */
+  extra_cost: z.number().optional(),
+  source,
+  /** The request that set it, which an undo takes back. */
+  action_id: z.string(),
+});
+export type Goal = z.infer<typeof goal>;
+
+export const energyPlan = z.object({
+  /** `off`: no `energy` section. `fallback`: there is no battery plan, so the battery is left in `auto`. */
+  status: z.enum(["off", "planning", "fallback"]),
+  /** A sentence on the status, and on whatever stops the plan from being carried out. */
+  detail: z.string(),
+  currency: z.string(),
+  battery: z.string().optional(),
+  made_at: z.string().optional(),
+  /** Later prices are not out yet. */
+  prices_until: z.string().optional(),
+  /** From 24 hours ago to 48 hours ahead. */
+  slots: z.array(energySlot),
+  /** Soonest first. Between them the battery is in `auto`. */
+  changes: z.array(plannedChange),
+  goals: z.array(goal),
+  /** Credit that the services in use ask to have shown. */
+  credits: z.array(z.string()),
+});
+export type EnergyPlan = z.infer<typeof energyPlan>;
+
+const saving = z.object({
+  bill: z.number(),
+  /** The same hours with the battery always in `auto`. */
+  auto_bill: z.number(),
+  /** With wear and what is left in the battery counted. Below zero, it is a loss. */
+  saving: z.number(),
+  /** How many hours had all their readings and prices, and so were counted. */
+  hours: z.number(),
+});
+
+export const energySavings = saving.extend({
+  currency: z.string(),
+  /** Oldest first, by local date. */
+  days: z.array(saving.extend({ date: z.string() })),
+});
+export type EnergySavings = z.infer<typeof energySavings>;
+
+/** The `broadcast`, with no parameters, that says the plan, the goals or the savings are worth reading again. */
+export const ENERGY_UPDATED = "energy.updated";
+
+/** What a rule's condition can read under `energy`, with each one's type. */
+export const ENERGY_FACTS = {
+  price: "number",
+  export_price: "number",
+  /** How many of today's hours are cheaper than now. Under 3, this is one of the cheapest three. */
+  cheaper_hours: "number",
+  planned_mode: "string",
+} as const;
+
+/** A fact that is left out is unknown. */
+export interface EnergyFacts {
+  price?: number;
+  export_price?: number;
+  cheaper_hours?: number;
+  planned_mode?: BatteryMode;
+}
+
+export interface EnergyView {
+  facts(): EnergyFacts;
+  /** The prices that applied at a past time, for a replay. */
+  factsAt(atMs: number): EnergyFacts;
+  onChange(listener: () => void): Cancel;
+}
