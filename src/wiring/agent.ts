@@ -1,3 +1,4 @@
+import type { StartTurn } from "../model/agent.js";
 import type { LoadedFile } from "../model/problem.js";
 import type { ListTools } from "../model/tool.js";
 import type { Core, Part } from "./part.js";
@@ -7,6 +8,7 @@ import type { Settings } from "./settings.js";
 
 export interface AgentPart extends Part {
   tools: ListTools;
+  startTurn: StartTurn;
 }
 
 export function agentProblems(_config: LoadedFile<Settings>, _directory: string): string[] {
@@ -14,5 +16,5 @@ export function agentProblems(_config: LoadedFile<Settings>, _directory: string)
 }
 
 export function wireAgent(_core: Core, _peers: { rules: RulesPart; planner: PlannerPart }): AgentPart {
-  return { tools: () => [] };
+  return { tools: () => [], startTurn: async () => {} };
 }
