@@ -1,0 +1,233 @@
+import { z } from "zod";
+import { caller, factors, pairing, proof, tokenName, tokenSummary, webAuthnJson } from "./access.js";
+import { type Activity, actionRequest, activity, outcome, result, tier } from "./action.js";
+import { auditRow } from "./audit.js";
+import type { Command } from "./command.js";
+import { type Device, device } from "./device.js";
+import type { CallFault } from "./errors.js";
+import type { HouseEvents } from "./events.js";
+import { property, state, value } from "./kinds.js";
+import { type Notice, noticeEvent } from "./notice.js";
+import { approval, clockState, hold, killState, lease, rehearsal, standing } from "./oversight.js";
+import { role, source } from "./source.js";
+
+// The daemon's own calls, by JSON-RPC method. The app and the command line take their types from here.
+
+const nothing = z.strictObject({});
+const id = z.string().min(1).max(256);
+const secret = z.string().max(256);
+const time = z.iso.datetime({ offset: true, error: "must be a time such as 2027-01-14T21:45:00Z" });
+const force = z.boolean().optional().describe("Undo even if the value has changed since");
+const claim = z.strictObject({ device: id, property: id.optional() });
+
+const engagement = z.strictObject({
+  reason: z.string().max(2000).optional(),
+  rollback: z
+    .union([z.boolean(), z.array(id).max(1000)])
+    .optional()
+    .describe("Also take back what ran by itself within its undo window, or just these actions"),
+});
+
+const page = z.strictObject({
+  before: z.int().positive().optional().describe("The `next` of the page before"),
+  limit: z.int().min(1).max(1000).default(100),
+  device: id.optional(),
+  source_kind: source.shape.kind.optional(),
+  from: time.optional(),
+  to: time.optional(),
+});
+const next = z.number().optional().describe("Left out on the last page");
+
+/** What the caller may set on one device: its own limits, narrowed by the caller's policy. */
+export const control = z.object({
+  action: z.string(),
+  /** An unlisted action counts as tier 3. */
+  tier,
+  step_up: z.boolean(),
+  /** The longest lease. Left out for an unlisted action. */
+  max_for_ms: z.number().optional(),
+  /** A property that is left out cannot be set. */
+  params: z.record(z.string(), property),
+});
+export type Control = z.infer<typeof control>;
+
+export const snapshot = z.object({
+  me: caller.extend({ factors }),
+  clock: clockState,
+  timezone: z.string(),
+  temperature_unit: z.enum(["celsius", "fahrenheit"]),
+  public_url: z.string().optional(),
+  /** The one origin on which passkeys work, if there is one. */
+  passkey_origin: z.string().optional(),
+  kill_switch: killState,
+  devices: z.array(device),
+  /** By device. Empty for a viewer. */
+  controls: z.record(z.string(), control),
+  holds: z.array(hold),
+  leases: z.array(lease),
+  approvals: z.array(approval),
+  /** The newest 50, newest first. */
+  activity: z.array(activity),
+  rehearsals: z.array(rehearsal),
+  standings: z.array(standing),
+});
+export type Snapshot = z.infer<typeof snapshot>;
+
+const pushState = z.object({
+  public_key: z.string().describe("The `applicationServerKey` to subscribe with"),
+  endpoint: z.string().optional().describe("Left out if this token has no subscription"),
+  events: z.array(noticeEvent),
+});
+
+function call<Input extends z.ZodType, Output extends z.ZodType>(
+  input: Input,
+  output: Output,
+): { input: Input; output: Output } {
+  return { input, output };
+}
+
+export const calls = {
+  /** A socket's first call. */
+  auth: call(z.strictObject({ token: secret }), caller),
+  "home.snapshot": call(nothing, snapshot),
+  "device.list": call(nothing, z.object({ devices: z.array(device) })),
+  "device.history": call(
+    z.strictObject({ device: id, property: id.optional(), from: time.optional(), to: time.optional() }),
+    z.object({
+      from: z.string().describe("By default a day before `to`"),
+      to: z.string(),
+      initial: state.describe("The values that stood at `from`"),
+      samples: z.array(z.object({ at: z.string(), property: z.string(), value })),
+      next: z.string().optional().describe("If there are more samples, the `from` to ask for them with"),
+    }),
+  ),
+
+  "action.submit": call(actionRequest, result),
+  "action.get": call(z.strictObject({ id }), result),
+  "action.undo": call(z.strictObject({ id, force }), result),
+  "group.undo": call(z.strictObject({ group: id, force }), z.object({ results: z.array(result) })),
+  "activity.list": call(
+    page.extend({
+      action: id.optional(),
+      group: id.optional(),
+      outcome: outcome.optional(),
+      reads: z.boolean().optional().describe("Include reads"),
+    }),
+    z.object({ activity: z.array(activity), next }),
+  ),
+  "audit.query": call(
+    page.extend({ kind: id.optional(), action_id: id.optional(), source_name: id.optional() }),
+    z.object({ rows: z.array(auditRow), next }),
+  ),
+
+  "approval.list": call(nothing, z.object({ approvals: z.array(approval) })),
+  "approval.approve": call(
+    proof.extend({ id, revision: z.int().optional().describe("Of the card that the person saw") }),
+    result,
+  ),
+  "approval.reject": call(proof.pick({ code: true }).extend({ id }), result),
+
+  "kill.get": call(nothing, killState),
+  "kill.set": call(engagement.extend({ engaged: z.boolean() }), killState),
+  "kill.engage": call(engagement, killState),
+  "kill.release": call(nothing, killState),
+
+  "hold.list": call(nothing, z.object({ holds: z.array(hold) })),
+  "hold.end": call(claim, nothing),
+  "lease.list": call(nothing, z.object({ leases: z.array(lease) })),
+  "lease.end": call(claim, nothing),
+  "rehearsal.list": call(nothing, z.object({ rehearsals: z.array(rehearsal) })),
+  "rehearsal.end": call(z.strictObject({ action: id }), nothing),
+  "standing.list": call(nothing, z.object({ standings: z.array(standing) })),
+  "standing.restore": call(z.strictObject({ id }), nothing),
+  "clock.get": call(nothing, clockState),
+  "clock.accept": call(nothing, clockState),
+
+  "token.list": call(nothing, z.object({ tokens: z.array(tokenSummary) })),
+  "token.revoke": call(z.strictObject({ name: id }), nothing),
+  /** With a proof, the new device may enrol a passkey as it pairs. */
+  "pairing.create": call(
+    proof.extend({ name: tokenName, role: role.extract(["owner", "member", "viewer"]) }),
+    pairing.extend({ qr: z.array(z.string()).describe("The URL's QR code, in rows of 1 (dark) and 0") }),
+  ),
+  /** `POST /pair`, with no token. */
+  "pairing.redeem": call(
+    z.strictObject({ code: secret }),
+    caller.extend({
+      token: z.string(),
+      ticket: z.string().optional().describe("Lets this token enrol one passkey within 15 minutes"),
+    }),
+  ),
+  /** Without `approval_id`, the answer is good for `pairing.create` or `passkey.begin`. */
+  "passkey.challenge": call(z.strictObject({ approval_id: id.optional() }), webAuthnJson),
+  "passkey.begin": call(proof.extend({ ticket: secret.optional() }), webAuthnJson),
+  "passkey.finish": call(z.strictObject({ credential: webAuthnJson }), factors),
+
+  "push.get": call(nothing, pushState),
+  "push.subscribe": call(
+    z.strictObject({
+      /** As `PushSubscription.toJSON()` gives it. */
+      subscription: z.object({
+        endpoint: z.url().max(2048),
+        keys: z.object({ p256dh: secret, auth: secret }),
+      }),
+      events: z.array(noticeEvent).max(100).optional().describe("By default all but action"),
+    }),
+    pushState,
+  ),
+  "push.unsubscribe": call(nothing, nothing),
+  /** `POST /buttons`, with no token. */
+  "button.press": call(z.strictObject({ secret }), result),
+};
+
+export type Method = keyof typeof calls;
+export type Calls = {
+  [Name in Method]: {
+    params: z.input<(typeof calls)[Name]["input"]>;
+    result: z.output<(typeof calls)[Name]["output"]>;
+  };
+};
+
+type CommandOf<Name extends Method> = Command<(typeof calls)[Name]["input"], (typeof calls)[Name]["output"]>;
+
+/** Gives one of the calls above its route, roles and body. */
+export function implement<Name extends Method>(
+  name: Name,
+  command: Omit<CommandOf<Name>, "name" | "input" | "output">,
+): Command {
+  return { name, ...calls[name], ...command };
+}
+
+/** What an open socket hears, by method. Other parts add their own through `broadcast`. */
+export interface Notifications {
+  "device.updated": Device;
+  "action.updated": Activity;
+  "approval.updated": HouseEvents["approval.updated"];
+  "kill.changed": HouseEvents["kill.changed"];
+  "claims.changed": HouseEvents["claims.changed"];
+  "clock.changed": HouseEvents["clock.changed"];
+  /** Controls, rehearsals or standings have changed. Call `home.snapshot` again. */
+  "snapshot.stale": Record<string, never>;
+  notice: Pick<Notice, "event" | "title" | "message">;
+}
+
+/** The body of an HTTP error (RFC 9457), and the `data` of a JSON-RPC error. */
+export interface Problem {
+  title: string;
+  status: number;
+  detail: string;
+  fault: CallFault | "too_large" | "wrong_method" | "internal";
+}
+
+/** The code with which the daemon closes a socket whose token is wrong or has been revoked. */
+export const CLOSE_UNAUTHORIZED = 4401;
+
+/** What the app's service worker gets in a push. */
+export interface PushMessage extends Pick<Notice, "event" | "title" | "message"> {
+  /** A newer notice with the same tag replaces the older. */
+  tag: string;
+  /** Where a tap leads, relative to the app. */
+  url: string;
+  /** Pressed with `button.press`. */
+  button?: { label: "Undo" | "Reject"; secret: string };
+}
