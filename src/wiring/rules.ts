@@ -1,5 +1,6 @@
 import type { Device } from "../model/device.js";
 import type { LoadedFile } from "../model/problem.js";
+import type { RuleDesk } from "../model/rules.js";
 import type { AgentPart } from "./agent.js";
 import type { Core, Part } from "./part.js";
 import type { PlannerPart } from "./planner.js";
@@ -8,6 +9,7 @@ import type { Settings } from "./settings.js";
 export type LoadedRules = readonly unknown[];
 
 export interface RulesPart extends Part {
+  desk: RuleDesk;
   reload(rules: LoadedRules): void;
 }
 
@@ -24,5 +26,8 @@ export function wireRules(
   _rules: LoadedRules,
   _peers: { planner: PlannerPart; agent: () => AgentPart },
 ): RulesPart {
-  return { reload() {} };
+  const absent = (): never => {
+    throw new Error("No rule engine is built in.");
+  };
+  return { desk: { explain: absent, draft: absent, oneOffs: () => [], rules: () => [] }, reload() {} };
 }

@@ -1,0 +1,95 @@
+import { z } from "zod";
+import { type ActionRequest, actionRequest, result } from "./action.js";
+import { value } from "./kinds.js";
+import { source } from "./source.js";
+
+// What people and the agent see of schedules and rules.
+
+/** The `broadcast`, with no parameters, that says the rules or the one-offs are worth reading again. */
+export const RULES_UPDATED = "rules.updated";
+
+/** Stores a request for later: `{ at, request }`. Its result's `data` is the `OneOff`. */
+export const SCHEDULE_ACTION = "schedule.add";
+
+/** Adds a drafted rule as a new file: `{ yaml, replay }`. Only an owner can approve it. */
+export const ADD_RULE_ACTION = "rule.add";
+
+export const rulePause = z.object({
+  /** Left out where the rule paused itself. */
+  by: z.string().optional(),
+  since: z.string(),
+  reason: z.string(),
+  /** It leaves only these alone, and still runs for its other devices. */
+  devices: z.array(z.string()).optional(),
+});
+export type RulePause = z.infer<typeof rulePause>;
+
+export const ruleStatus = z.object({
+  id: z.string(),
+  description: z.string().optional(),
+  file: z.string(),
+  kind: z.enum(["when", "while", "timetable"]),
+  /** What starts it, in a few words. */
+  trigger: z.string(),
+  /** The devices that it commands. */
+  devices: z.array(z.string()),
+  protective: z.boolean(),
+  /** A `while` rule whose condition holds. */
+  active: z.boolean(),
+  paused: rulePause.optional(),
+  next_run: z.string().optional(),
+  /** Its `group` takes the whole run back with one undo. */
+  last_run: z.object({ at: z.string(), group: z.string(), results: z.array(result) }).optional(),
+  /** What it will ask for again once the obstacle is gone. */
+  waiting: z.array(z.object({ device: z.string(), detail: z.string() })),
+});
+export type RuleStatus = z.infer<typeof ruleStatus>;
+
+export const oneOff = z.object({
+  /** The id of the request that scheduled it. */
+  id: z.string(),
+  at: z.string(),
+  /** Whose authority it will ask with. */
+  source,
+  request: actionRequest,
+  /** Its source had read free text, so it will be a proposal. */
+  tainted: z.boolean(),
+});
+export type OneOff = z.infer<typeof oneOff>;
+
+export const explanation = z.object({
+  device: z.string(),
+  at: z.string(),
+  values: z.array(
+    z.object({
+      property: z.string(),
+      value,
+      /** `outside` is a change at the device or by another system. */
+      cause: z.enum(["request", "lease_end", "undo", "outside", "unknown"]),
+      since: z.string().optional(),
+      source: source.optional(),
+      action_id: z.string().optional(),
+      /** The hash of the policy that decided it. */
+      policy: z.string().optional(),
+    }),
+  ),
+  /** All of it in plain words, and then what was stopped. No requester's own words are in it, so it does not taint. */
+  sentences: z.array(z.string()),
+});
+export type Explanation = z.infer<typeof explanation>;
+
+export type Draft =
+  | { ok: false; problems: readonly string[] }
+  /** Submit `request` as it is. The door refuses a draft that was not replayed here. */
+  | { ok: true; replay: string; request: ActionRequest };
+
+/** What the agent's tools are made of. Those that take a device or a time throw a `CallError` for a bad one. */
+export interface RuleDesk {
+  /** `at` is ISO, or local: `07:30` (the latest one), `yesterday 22:00`, `2027-01-14 07:30`. Left out, now. */
+  explain(device: string, at?: string): Explanation;
+  /** Checks the YAML of one rule, and replays the last week with it. It changes nothing. */
+  draft(yaml: string): Promise<Draft>;
+  /** Soonest first. */
+  oneOffs(): OneOff[];
+  rules(): RuleStatus[];
+}
