@@ -3,7 +3,7 @@ import { mapValues } from "../model/json.js";
 import { roundToStep, type State } from "../model/kinds.js";
 import { type Outside, outsideAt } from "./outside.js";
 
-type Room = { setpoint: number; mode: string; temperature: number; humidity: number; heating: boolean };
+type Room = { setpoint: number; mode?: string; temperature: number; humidity: number; heating: boolean };
 type Plug = { on: boolean; power_w: number; energy_kwh: number };
 
 const STEP_MS = MINUTE_MS;
@@ -15,7 +15,7 @@ const PLUG_W = { water_heater: 2000, fan: 35, freezer: 90 };
 const BLINDS_PERCENT_PER_SECOND = 25;
 
 function room(setpoint: number, temperature: number, humidity: number): Room {
-  return { setpoint, mode: "heat", temperature, humidity, heating: false };
+  return { setpoint, temperature, humidity, heating: false };
 }
 
 function plug(on: boolean): Plug {
@@ -29,9 +29,10 @@ function clamp(amount: number, min: number, max: number): number {
 /** The devices of `config/hearthgate.yaml`, with simple physics. It does no I/O and reads no clock. */
 export class SimulatedHouse {
   private readonly devices = {
-    living_room: room(20, 19.6, 45),
-    bedroom: room(18, 18.2, 52),
-    nursery: room(20, 20.1, 48),
+    living_room: { ...room(20, 19.6, 45), mode: "heat" },
+    bedroom: { ...room(18, 18.2, 52), mode: "heat" },
+    nursery: { ...room(20, 20.1, 48), mode: "heat" },
+    // Like some real valves, it names its mode only once it has been given one.
     bathroom: room(21, 20.7, 61),
     window: { open: false },
     outdoors: { temperature: 7 },
@@ -65,14 +66,10 @@ export class SimulatedHouse {
     });
   }
 
-  /** A command, or a hand on the device. A value of a name or type that the device lacks is ignored. */
-  apply(id: string, params: Readonly<Record<string, unknown>>): void {
-    const device = this.device(id);
-    for (const [name, value] of Object.entries(params)) {
-      if (!Object.hasOwn(device, name) || typeof value !== typeof device[name]) continue;
-      if (id === "blinds") this.blindsTarget = clamp(Number(value), 0, 100);
-      else device[name] = value as State[string];
-    }
+  /** A command, or a hand on the device. */
+  apply(id: string, params: State): void {
+    if (id === "blinds") this.blindsTarget = Number(params.position);
+    else Object.assign(this.device(id), params);
     this.step(0);
   }
 
@@ -107,7 +104,7 @@ export class SimulatedHouse {
       const gain = room.heating ? HEATING_C_PER_HOUR : 0;
       room.temperature += (gain - loss * (room.temperature - temperatureC)) * hours;
       const switchesAt = room.setpoint + (room.heating ? 0.3 : -0.3);
-      room.heating = (room.mode === "heat" || room.mode === "auto") && room.temperature < switchesAt;
+      room.heating = room.mode !== "off" && room.mode !== "cool" && room.temperature < switchesAt;
     }
   }
 

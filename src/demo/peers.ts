@@ -4,7 +4,7 @@ import { json } from "node:stream/consumers";
 import { connect, type MqttClient } from "mqtt";
 import { type Cancel, type Clock, every } from "../model/clock.js";
 import { SECOND_MS } from "../model/duration.js";
-import { isRecord } from "../model/json.js";
+import { state } from "../model/kinds.js";
 import type { SimulatedHouse } from "./house.js";
 
 const TICK_MS = SECOND_MS;
@@ -16,7 +16,7 @@ const HTTP_DEVICES = ["battery", "water_heater"];
 export class Peers {
   private readonly server: Server = createServer((request, response) => {
     this.answer(request).then(
-      (state) => response.writeHead(state ? 200 : 404, { "content-type": "application/json" }).end(state),
+      (body) => response.writeHead(body ? 200 : 404, { "content-type": "application/json" }).end(body),
       () => response.writeHead(400).end(),
     );
   });
@@ -71,10 +71,10 @@ export class Peers {
   /** Those whose state has changed since they last spoke. */
   private report(ids: readonly string[]): void {
     for (const id of ids) {
-      const state = JSON.stringify(this.house.state(id));
-      if (this.published.get(id) === state) continue;
-      this.published.set(id, state);
-      this.client?.publish(`home/${id}`, state, { retain: true });
+      const payload = JSON.stringify(this.house.state(id));
+      if (this.published.get(id) === payload) continue;
+      this.published.set(id, payload);
+      this.client?.publish(`home/${id}`, payload, { retain: true });
     }
   }
 
@@ -88,11 +88,7 @@ export class Peers {
   private async answer(request: IncomingMessage): Promise<string | undefined> {
     const [, id = "", verb] = request.url?.split("/") ?? [];
     if (!HTTP_DEVICES.includes(id)) return undefined;
-    if (request.method === "POST" && verb === "set") {
-      const params = await json(request);
-      if (!isRecord(params)) throw new Error("A command is an object.");
-      this.house.apply(id, params);
-    }
+    if (request.method === "POST" && verb === "set") this.house.apply(id, state.parse(await json(request)));
     return JSON.stringify(this.house.state(id));
   }
 }

@@ -1,0 +1,87 @@
+# What may be done to each kind of device, and by whom. An action that is not listed waits for a person.
+#
+#   tier 1  runs by itself, within its bounds
+#   tier 2  runs by itself while under its caps
+#   tier 3  waits for a person
+#
+# Under `sources`, any key can differ for a person, rule, planner, agent or gateway.
+# Under `devices`, any key can differ for one device:
+#
+#   devices:
+#     nursery: { params: { setpoint: { min: 19, max: 22 } }, sources: { agent: { tier: 3 } } }
+#
+# Without `dry_run: false`, an action rehearses for its first 14 days: what rules and agents ask for is
+# logged and not sent. What a person asks for is always sent. An owner can end a rehearsal in the app.
+
+actions:
+  thermostat.set:
+    tier: 1
+    undo: restore # For 15 minutes, one tap puts the earlier values back.
+    hold: 1h # A person's change wins for this long, also one made on the wall.
+    dry_run: false
+    params:
+      setpoint: { min: 16, max: 23 } # °C. Anything else is denied, never clamped.
+      mode: { enum: [heat, auto] } # So only a person can turn the heating off.
+    sources:
+      person:
+        params:
+          setpoint: { min: 5, max: 28 }
+          mode: { enum: ["off", heat, cool, auto] }
+      rule:
+        params:
+          setpoint: { min: 12, max: 24 } # Low enough for an open window or a holiday.
+    devices:
+      nursery:
+        params:
+          setpoint: { min: 19, max: 22 }
+        sources:
+          agent: { tier: 3 }
+
+  plug.set:
+    tier: 2
+    undo: restore
+    max_for: 12h # The longest lease, as in "on for two hours".
+    dry_run: false
+    params:
+      on: { type: boolean }
+    caps:
+      - { count: 100, per: day }
+    sources:
+      agent: { tier: 3 } # A plug may feed a freezer. Give an agent the harmless ones by name.
+    devices:
+      # The freezer is not here, so an agent can only propose to switch it.
+      water_heater:
+        sources:
+          agent: { tier: 2 }
+      fan:
+        sources:
+          agent: { tier: 2, caps: [{ count: 2, per: hour }] }
+
+  battery.set:
+    tier: 2
+    undo: restore
+    max_for: 4h # A forced mode always ends, and then the battery is back in auto.
+    dry_run: false
+    params:
+      mode: { enum: [auto, charge, discharge, hold] }
+      power_w: { min: 0, max: 5000 }
+      reserve: { min: 10, max: 100 }
+    caps:
+      - { count: 100, per: day }
+    sources:
+      agent: { tier: 3 } # The planner works within its caps. An agent asks first.
+
+  light.set:
+    tier: 1
+    undo: restore
+    hold: 1m
+    dry_run: false
+    params:
+      on: { type: boolean }
+      brightness: { min: 0, max: 100 }
+
+  cover.set:
+    tier: 1
+    undo: restore
+    params:
+      position: { min: 0, max: 100 } # Percent open.
