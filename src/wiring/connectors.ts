@@ -1,14 +1,59 @@
+import { commandTopicsOf } from "../../connectors/command-topics.js";
+import { connectDrivers } from "../../connectors/drivers.js";
+import { mappingFile } from "../../connectors/mapping/files.js";
+import { resolveDevices } from "../../connectors/problems.js";
+import { type Route, route } from "../../connectors/router.js";
+import { checkSigns } from "../../connectors/sign-check.js";
+import { collect, loadFile } from "../config/folder.js";
+import { describePath } from "../config/issues.js";
 import type { Connector } from "../model/connector.js";
 import type { LoadedFile } from "../model/problem.js";
 import type { Core } from "./part.js";
 import type { Settings } from "./settings.js";
 
-export function connectionProblems(_config: LoadedFile<Settings>, _directory: string): string[] {
-  return [];
+function resolvedDevices(settings: Settings, directory: string): Settings["devices"] {
+  return resolveDevices(settings, directory, (root, file) => loadFile(root, file, mappingFile).content)
+    .devices;
 }
 
+export function connectionProblems(config: LoadedFile<Settings>, directory: string): string[] {
+  const problems: string[] = [];
+  const { faults } = resolveDevices(config.content, directory, (root, file) =>
+    collect(problems, () => loadFile(root, file, mappingFile).content),
+  );
+  for (const [path, sentence] of faults)
+    problems.push(
+      config.problem(path, `${describePath(path)} ${sentence}${/[.?]$/.test(sentence) ? "" : "."}`),
+    );
+  return [...new Set(problems)];
+}
+
+/** The filters of the topics on the default broker that only the door should publish to. */
+export function commandTopics(settings: Settings, directory: string): string[] {
+  return [...new Set(Object.values(resolvedDevices(settings, directory)).flatMap(commandTopicsOf))];
+}
+
+/** `guest` is for a command that only listens, in a process other than the daemon. */
 export async function wireConnectors(
-  _context: Pick<Core, "directory" | "settings" | "clock" | "log">,
+  context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify">>,
+  { guest }: { guest?: boolean } = {},
 ): Promise<Connector> {
-  throw new Error("No connector is built in.");
+  const { directory, settings, clock, log, notify } = context;
+  const devices = resolvedDevices(settings, directory);
+  const drivers = connectDrivers(devices, {
+    directory,
+    clock,
+    log,
+    guest,
+    brokerSettings: (name) => (name === undefined ? settings.mqtt : settings.brokers[name]),
+  });
+  const routes: Route[] = [{ devices: Object.keys(devices), connector: drivers }];
+
+  const batteries = Object.keys(devices).filter((id) => devices[id]?.kind === "battery");
+  return route(routes, (listener) =>
+    checkSigns(listener, batteries, clock, (subject, message) => {
+      log.warn(message);
+      notify?.({ event: "message", title: "A battery's flow may have the wrong sign", message, subject });
+    }),
+  );
 }

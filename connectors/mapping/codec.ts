@@ -1,0 +1,141 @@
+import type { Abilities, Report, SendOutcome } from "../../src/model/connector.js";
+import type { DeviceSettings } from "../../src/model/device.js";
+import { own } from "../../src/model/json.js";
+import { KINDS, type Property, type State } from "../../src/model/kinds.js";
+import { dig, type Path, parseJson, parseRecord } from "../payload.js";
+import { Field, parsePath } from "./field.js";
+import type { MappedProperty } from "./settings.js";
+
+/** Where reports come from and commands go to: topics, or URLs. */
+export interface Places {
+  source?: string;
+  target?: string;
+}
+
+/** A mapping, with its transport's words taken out. */
+export interface Layout extends Places {
+  properties?: Record<string, MappedProperty & Places>;
+}
+
+export interface Message {
+  target: string;
+  /** A JSON document, or one plain value. */
+  payload: unknown;
+}
+
+interface Entry extends Places {
+  name: string;
+  field: Field;
+  path: Path;
+  commandPath: Path;
+}
+
+export const UNMAPPED: SendOutcome = { status: "not_sent", detail: "Its mapping has no way to send that." };
+
+type Described = Pick<DeviceSettings, "kind" | "readings">;
+
+export function propertyOf({ kind, readings }: Described, name: string): Property | undefined {
+  const type = own(readings, name);
+  return own(KINDS[kind], name) ?? (type && { type });
+}
+
+function entriesOf(device: Described, layout: Layout): Entry[] {
+  return Object.entries(layout.properties ?? {}).map(([name, rule]) => {
+    const property = propertyOf(device, name);
+    return {
+      name,
+      field: new Field(rule, property),
+      source: rule.source ?? layout.source,
+      target: property?.writable && !rule.read_only ? (rule.target ?? layout.target) : undefined,
+      // A place of its own carries the bare value, unless a path says otherwise.
+      path: parsePath(rule.path ?? (rule.source ? "." : name)),
+      commandPath: parsePath(rule.command_path ?? (rule.target ? "." : (rule.path ?? name))),
+    };
+  });
+}
+
+function placed(document: unknown, [key, ...rest]: Path, value: unknown): unknown {
+  if (key === undefined) return value;
+  const inner = placed(dig(document, key), rest, value);
+  if (!/^\d+$/.test(key)) return { ...(document as object), [key]: inner };
+  return Object.assign(Array.isArray(document) ? document : [], { [key]: inner });
+}
+
+export function textOf(payload: unknown): string {
+  return typeof payload === "string" ? payload : JSON.stringify(payload);
+}
+
+/** Turns a generic device's payloads into reports, and commands into its payloads. */
+export class Codec {
+  /** Undefined where the device speaks our own flat JSON. */
+  private readonly entries: readonly Entry[] | undefined;
+
+  constructor(
+    device: Described,
+    private readonly layout: Layout,
+    private readonly onUnreadable: () => void,
+  ) {
+    this.entries = layout.properties && entriesOf(device, layout);
+  }
+
+  sources(): string[] {
+    return this.places("source");
+  }
+
+  targets(): string[] {
+    return this.places("target");
+  }
+
+  abilities(): Abilities {
+    if (!this.entries) return this.layout.target ? {} : { offers: {} };
+    const writable = this.entries.filter(({ target }) => target);
+    return { offers: Object.fromEntries(writable.map(({ name, field }) => [name, field.limits()])) };
+  }
+
+  decode(source: string, text: string): Report | undefined {
+    if (this.entries) return this.decodeMapped(this.entries, source, text);
+    const state = parseRecord(text);
+    if (!state) this.onUnreadable();
+    return state && { state };
+  }
+
+  /** One message for each place. Undefined if the device has no way to be told some of it. */
+  encode(params: State): Message[] | undefined {
+    const { entries, layout } = this;
+    if (!entries) return layout.target ? [{ target: layout.target, payload: params }] : undefined;
+    const messages: Message[] = [];
+    const documents = new Map<string, Message>();
+    for (const [name, value] of Object.entries(params)) {
+      const entry = entries.find((one) => one.name === name);
+      const wire = entry?.field.write(value);
+      if (!entry?.target || wire === undefined) return undefined;
+      const { target, commandPath } = entry;
+      const joined = commandPath.length > 0 ? documents.get(target) : undefined;
+      const message = joined ?? { target, payload: undefined };
+      message.payload = placed(message.payload, commandPath, wire);
+      if (!joined) messages.push(message);
+      if (commandPath.length > 0) documents.set(target, message);
+    }
+    return messages;
+  }
+
+  private decodeMapped(entries: readonly Entry[], source: string, text: string): Report | undefined {
+    const json = parseJson(text);
+    const state: State = {};
+    const unknown: string[] = [];
+    for (const { name, field, path, source: place } of entries) {
+      if (place !== source) continue;
+      const raw = json === undefined && path.length === 0 ? text.trim() : dig(json, ...path);
+      const value = field.read(raw);
+      if (value !== undefined) state[name] = value;
+      else if (raw === null) unknown.push(name);
+      else if (raw !== undefined || typeof json !== "object") this.onUnreadable();
+    }
+    if (unknown.length > 0) return { state, unknown };
+    return Object.keys(state).length > 0 ? { state } : undefined;
+  }
+
+  private places(which: keyof Places): string[] {
+    return [...new Set((this.entries ?? [this.layout]).flatMap((entry) => entry[which] ?? []))];
+  }
+}

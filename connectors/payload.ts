@@ -1,0 +1,48 @@
+import { isRecord, own } from "../src/model/json.js";
+
+/** Far above any device's report. A longer one is ignored unparsed. */
+export const MAX_PAYLOAD_BYTES = 256 * 1024;
+
+export type Path = readonly string[];
+
+/** Undefined for what is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseRecord(text: string): Record<string, unknown> | undefined {
+  const parsed = parseJson(text);
+  return isRecord(parsed) ? parsed : undefined;
+}
+
+/** What a path leads to, through objects and lists alike. */
+export function dig(document: unknown, ...path: readonly (string | number)[]): unknown {
+  let found = document;
+  for (const key of path) {
+    if (typeof found !== "object" || found === null) return undefined;
+    found = own(found as Record<string, unknown>, String(key));
+  }
+  return found;
+}
+
+const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
+
+/** A number, also one sent as text, times a factor. An empty text is not zero. */
+export function numberOf(raw: unknown, factor = 1): number | undefined {
+  const amount = typeof raw === "string" && DECIMAL.test(raw) ? Number(raw) : raw;
+  if (typeof amount !== "number" || !Number.isFinite(amount)) return undefined;
+  // `toPrecision` drops the binary dust of factors such as 0.1, and adding zero turns -0 into 0.
+  return (factor === 1 ? amount : Number((amount * factor).toPrecision(12))) + 0;
+}
+
+/** Leaves out what a payload did not hold. */
+export function present<Item>(values: Record<string, Item | undefined | null>): Record<string, Item> {
+  const found: Record<string, Item> = {};
+  for (const [name, item] of Object.entries(values))
+    if (item !== undefined && item !== null) found[name] = item;
+  return found;
+}
