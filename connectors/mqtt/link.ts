@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { isIPv6, Socket } from "node:net";
+import { Socket } from "node:net";
 import { resolve } from "node:path";
 import { connect, type IClientOptions, type MqttClient } from "mqtt";
 import type { Cancel } from "../../src/model/clock.js";
@@ -8,9 +8,9 @@ import type { SendOutcome } from "../../src/model/connector.js";
 import { messageOf } from "../../src/model/errors.js";
 import type { Log } from "../../src/model/log.js";
 import { SENT } from "../driver.js";
+import { deviceLogin, doorLogin } from "../embedded-broker/login.js";
 import { Outage } from "../outage.js";
 import { MAX_PAYLOAD_BYTES } from "../payload.js";
-import { DOOR_LOGIN } from "./door-login.js";
 import type { BrokerSettings } from "./settings.js";
 import { topicMatches } from "./topics.js";
 
@@ -53,10 +53,8 @@ const CLIENT_OPTIONS: IClientOptions = {
 
 function accessTo(broker: BrokerSettings, { directory, guest }: LinkOptions): [string, IClientOptions] {
   if ("embedded" in broker) {
-    const host = { "0.0.0.0": "127.0.0.1", "::": "::1" }[broker.host] ?? broker.host;
-    const [username, user] = Object.entries(broker.users)[0] ?? [];
-    const login = guest ? { username, password: user?.password } : DOOR_LOGIN;
-    return [`mqtt://${isIPv6(host) ? `[${host}]` : host}:${broker.port}`, login];
+    const { url, ...login } = guest ? deviceLogin(broker) : doorLogin(broker);
+    return [url, login];
   }
   const read = (file?: string): Buffer | undefined =>
     file ? readFileSync(resolve(directory, file)) : undefined;

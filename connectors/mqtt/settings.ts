@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { deviceSettings, identifier } from "../../src/model/device.js";
+import { embeddedBroker } from "../embedded-broker/settings.js";
 import { mappedProperty, mappingChoice, propertyTable, wirePath, wireValue } from "../mapping/settings.js";
 
 export const topic = z
@@ -32,24 +33,6 @@ const externalBroker = z
     if ((ca_file || cert_file) && !/^(mqtts|wss):/i.test(url))
       complain("url", "is not encrypted, so the certificate would go unused. Start it with mqtts://");
   });
-
-const LOOPBACK = /^(localhost|::1|127(\.\d{1,3}){3})$/;
-
-const embeddedBroker = z
-  .strictObject({
-    embedded: z.literal(true).describe("Run a broker inside the daemon"),
-    host: z.string().min(1).default("127.0.0.1").describe("The address that it listens on"),
-    port: z.int().min(1).max(65535).default(1883),
-    users: z
-      .record(z.string().min(1), z.strictObject({ password: z.string().min(1) }))
-      .default({})
-      .describe("The logins of devices and bridges"),
-  })
-  .refine(({ host, users }) => LOOPBACK.test(host) || Object.keys(users).length > 0, {
-    path: ["host"],
-    error: "opens the broker to the network, so it needs a login. Add users: { NAME: { password: … } }",
-  });
-export type EmbeddedBrokerSettings = z.infer<typeof embeddedBroker>;
 
 const brokerSettings = z.union([externalBroker, embeddedBroker]);
 export type BrokerSettings = z.infer<typeof brokerSettings>;

@@ -1,4 +1,4 @@
-import { commandTopicsOf } from "../../connectors/command-topics.js";
+import { testForCommands } from "../../connectors/command-topics.js";
 import { connectDrivers } from "../../connectors/drivers.js";
 import { mappingFile } from "../../connectors/mapping/files.js";
 import { resolveDevices } from "../../connectors/problems.js";
@@ -28,9 +28,22 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
   return [...new Set(problems)];
 }
 
-/** The filters of the topics on the default broker that only the door should publish to. */
-export function commandTopics(settings: Settings, directory: string): string[] {
-  return [...new Set(Object.values(resolvedDevices(settings, directory)).flatMap(commandTopicsOf))];
+/** Tells the topics on the default broker that only the door should publish to. */
+export function commandTopicTest(settings: Settings, directory: string): (topic: string) => boolean {
+  return testForCommands(Object.values(resolvedDevices(settings, directory)));
+}
+
+/** Listens to one topic on the default broker, until the function that it gives is called. */
+export async function watchTopic(
+  { directory, settings, log }: Pick<Core, "directory" | "settings" | "log">,
+  topic: string,
+  onMessage: (payload: string) => void,
+): Promise<() => Promise<void>> {
+  if (!settings.mqtt) throw new Error(`The topic ${topic} needs a broker. Add "mqtt" to the config.`);
+  const { openBroker } = await import("../../connectors/mqtt/link.js");
+  const link = openBroker(settings.mqtt, { directory, log, guest: true });
+  link.subscribe(topic, (payload) => onMessage(payload));
+  return () => link.close();
 }
 
 /** `guest` is for a command that only listens, in a process other than the daemon. */
