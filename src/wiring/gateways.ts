@@ -1,6 +1,31 @@
+import { setMaxListeners } from "node:events";
+import { litellmEndpoint } from "../server/gateways/litellm.js";
+import { mcpEndpoint } from "../server/gateways/mcp-endpoint.js";
+import { permitCommands, waitCommand } from "../server/gateways/permits.js";
+import { UndoChannel, undoCommands, undoEndpoint } from "../server/gateways/undo-channel.js";
 import type { AgentPart } from "./agent.js";
 import type { Core, Part } from "./part.js";
 
-export function wireGateways(_core: Core, _peers: { agent: AgentPart }): Part {
-  return {};
+export function wireGateways(core: Core, { agent }: { agent: Pick<AgentPart, "tools"> }): Part {
+  const { permits, view, events, clock, log, scrub } = core;
+  const stopping = new AbortController();
+  setMaxListeners(0, stopping.signal);
+  const undos = new UndoChannel(view, clock);
+  core.addHandlers((action) => undos.handlerFor(action));
+  return {
+    commands: [
+      ...permitCommands(permits),
+      waitCommand({ view, events, clock, stopping: stopping.signal }),
+      ...undoCommands(undos),
+    ],
+    endpoints: [
+      mcpEndpoint({ tools: () => agent.tools(), bind: (source) => core.bind(source), clock, log, scrub }),
+      litellmEndpoint({ permits, shelf: core.shelf("litellm_completions"), clock, log }),
+      undoEndpoint(undos),
+    ],
+    stop() {
+      stopping.abort();
+      undos.close();
+    },
+  };
 }

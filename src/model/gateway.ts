@@ -1,0 +1,38 @@
+import type { Params, Result } from "./action.js";
+import type { Approval } from "./oversight.js";
+
+// What both ends of a gateway agree on. The proxy must start quickly, so this file loads no schema.
+
+/** The proxy turns a call of tool `T` into the action `mcp.T`, or `mcp.NAME.T` for a named server. */
+export function toolActionPrefix(serverName?: string): string {
+  return serverName === undefined ? "mcp." : `mcp.${serverName}.`;
+}
+
+export const LONGEST_WAIT_MS = 60_000;
+
+/** All that a gateway learns of its card. An approved one is not yet a permit: that must be collected. */
+export type CardStatus = Pick<Approval, "id" | "status" | "expires_at">;
+
+/** A compensating call, which the door has already decided. */
+export interface UndoCall {
+  action: string;
+  params: Params;
+}
+
+/** An MCP tool result that a model cannot take for a success. */
+export function toolError(text: string): { content: [{ type: "text"; text: string }]; isError: true } {
+  return { content: [{ type: "text", text }], isError: true };
+}
+
+/** Whether the caller may go ahead. A rehearsal may not. */
+export function isCleared({ outcome }: Result): boolean {
+  return outcome === "permitted" || outcome === "observed";
+}
+
+/** Why a caller may not go ahead, and what to do about it, for a model or a person to read. */
+export function explainRefusal({ outcome, reason, detail, approval_id }: Result): string {
+  if (outcome === "proposed")
+    return `Not done: it waits for a person (approval ${approval_id}). ${detail} Once they approve it in Hearthgate, make the same call again.`;
+  if (outcome === "dry_run") return `Not done: Hearthgate is only rehearsing this action. ${detail}`;
+  return `Not done: Hearthgate refused it (${reason}). ${detail}`;
+}

@@ -1,0 +1,138 @@
+import { createRequire } from "node:module";
+import { Server } from "@modelcontextprotocol/sdk/server/index.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  CancelledNotificationSchema,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError,
+  type Tool as McpTool,
+} from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import { type Params, params, type Result } from "../../model/action.js";
+import type { Clock } from "../../model/clock.js";
+import type { Asker } from "../../model/door.js";
+import { CallError } from "../../model/errors.js";
+import { toolError } from "../../model/gateway.js";
+import { canonicalJson } from "../../model/json.js";
+import type { Log, Scrub } from "../../model/log.js";
+import type { Caller, Source } from "../../model/source.js";
+import { didYouMean } from "../../model/suggest.js";
+import type { ListTools, Tool } from "../../model/tool.js";
+import { Repeats } from "./repeats.js";
+
+export interface HouseMcpNeeds {
+  tools: ListTools;
+  bind(source: Source): Pick<Asker, "submit">;
+  clock: Clock;
+  log: Log;
+  scrub: Scrub;
+}
+
+const { version } = createRequire(import.meta.url)("hearthgate/package.json") as { version: string };
+
+const INSTRUCTIONS =
+  "These tools ask a household's door, which decides. Only the outcome `executed` means that something changed. " +
+  "`proposed` waits for a person in the Hearthgate app and then runs by itself: you cannot approve it, so do not ask again. " +
+  "Requests out of bounds cost you the right to act unasked.";
+
+/** The SDK's own schema would copy the arguments, and drop a key that the door should refuse. */
+const rawToolCall = CallToolRequestSchema.extend({
+  params: z.looseObject({ name: z.string().max(200), arguments: params.default({}) }),
+});
+
+function describeTool({ name, description, parameters, risk }: Tool): McpTool {
+  return {
+    name,
+    description,
+    inputSchema: { ...parameters, type: "object" },
+    annotations: {
+      readOnlyHint: risk === "read",
+      destructiveHint: risk !== "read" && risk !== "write_reversible",
+      openWorldHint: risk === "network",
+    },
+  };
+}
+
+function isDone({ outcome }: Result): boolean {
+  return outcome === "executed" || outcome === "observed";
+}
+
+/** The house as an MCP server. It keeps no sessions, so a host notices nothing of a restart. */
+export class HouseMcp {
+  private readonly repeats: Repeats<CallToolResult>;
+
+  constructor(private readonly needs: HouseMcpNeeds) {
+    this.repeats = new Repeats(needs.clock);
+  }
+
+  async handle(request: Request, caller: Caller): Promise<Response> {
+    const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+    await this.serverFor(caller, request.signal).connect(transport);
+    try {
+      return await transport.handleRequest(request);
+    } finally {
+      await transport.close();
+    }
+  }
+
+  private serverFor({ name }: Caller, gone: AbortSignal): Server {
+    const server = new Server(
+      { name: "hearthgate", version },
+      { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    );
+    // It is a model that asks, whoever's token it was given.
+    const source: Source = { kind: "agent", name, role: "agent" };
+    const attemptId = (requestId: unknown): string => canonicalJson([name, requestId]);
+
+    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.needs.tools().map(describeTool) }));
+    server.setRequestHandler(rawToolCall, ({ params: call }, { requestId }) => {
+      const tool = this.findTool(call.name);
+      const run = (): Promise<CallToolResult> => this.run(tool, call.arguments, source);
+      if (tool.risk === "read") return run();
+      const subject = canonicalJson([name, call.arguments.device ?? null]);
+      const content = canonicalJson([tool.name, call.arguments]);
+      return this.repeats.once({ subject, content, id: attemptId(requestId), gone }, run);
+    });
+    server.setNotificationHandler(CancelledNotificationSchema, (cancelled) =>
+      this.repeats.cancel(attemptId(cancelled.params.requestId)),
+    );
+    return server;
+  }
+
+  private findTool(name: string): Tool {
+    const tools = this.needs.tools();
+    const tool = tools.find((one) => one.name === name);
+    if (tool) return tool;
+    const hint = didYouMean(
+      name,
+      tools.map((one) => one.name),
+    );
+    throw new McpError(ErrorCode.InvalidParams, `There is no tool ${JSON.stringify(name)}.${hint}`);
+  }
+
+  private async run(tool: Tool, rawArguments: Params, source: Source): Promise<CallToolResult> {
+    const { bind, log, scrub } = this.needs;
+    const results: Result[] = [];
+    try {
+      const { content } = await tool.run(rawArguments, {
+        source,
+        async submit(request) {
+          const result = await bind(source).submit(request);
+          results.push(result);
+          return result;
+        },
+      });
+      return {
+        content: [{ type: "text", text: scrub(JSON.stringify(content)) }],
+        isError: !results.every(isDone),
+      };
+    } catch (error) {
+      if (error instanceof CallError) return toolError(`Not done: ${error.message}`);
+      log.error({ err: error, tool: tool.name }, "A tool failed at /mcp");
+      return toolError("The tool failed. Read the house before you try again.");
+    }
+  }
+}
