@@ -1,7 +1,18 @@
+import type { RunningBroker } from "../../connectors/embedded-broker/broker.js";
 import type { Log } from "../model/log.js";
+import { commandTopicTest } from "./connectors.js";
 import type { Part } from "./part.js";
 import type { Settings } from "./settings.js";
 
-export function wireBroker(_settings: Settings, _log: Log): Part {
-  return {};
+export function wireBroker(settings: Settings, log: Log, directory: string): Part {
+  const { mqtt } = settings;
+  if (!mqtt || !("embedded" in mqtt)) return {};
+  let broker: RunningBroker | undefined;
+  return {
+    async start() {
+      const { startBroker } = await import("../../connectors/embedded-broker/broker.js");
+      broker = await startBroker(mqtt, commandTopicTest(settings, directory), log);
+    },
+    stop: () => broker?.stop(),
+  };
 }

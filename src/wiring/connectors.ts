@@ -1,5 +1,6 @@
 import { testForCommands } from "../../connectors/command-topics.js";
-import { connectDrivers } from "../../connectors/drivers.js";
+import { connectDrivers, type DrivenDevice } from "../../connectors/drivers.js";
+import type { HomeAssistantDevice } from "../../connectors/home-assistant/settings.js";
 import { mappingFile } from "../../connectors/mapping/files.js";
 import { resolveDevices } from "../../connectors/problems.js";
 import { type Route, route } from "../../connectors/router.js";
@@ -9,6 +10,7 @@ import { describePath } from "../config/issues.js";
 import type { Connector } from "../model/connector.js";
 import type { LoadedFile } from "../model/problem.js";
 import type { Core } from "./part.js";
+import { homeAssistantProblems } from "./presence.js";
 import type { Settings } from "./settings.js";
 
 function resolvedDevices(settings: Settings, directory: string): Settings["devices"] {
@@ -17,7 +19,7 @@ function resolvedDevices(settings: Settings, directory: string): Settings["devic
 }
 
 export function connectionProblems(config: LoadedFile<Settings>, directory: string): string[] {
-  const problems: string[] = [];
+  const problems = homeAssistantProblems(config);
   const { faults } = resolveDevices(config.content, directory, (root, file) =>
     collect(problems, () => loadFile(root, file, mappingFile).content),
   );
@@ -53,14 +55,25 @@ export async function wireConnectors(
 ): Promise<Connector> {
   const { directory, settings, clock, log, notify } = context;
   const devices = resolvedDevices(settings, directory);
-  const drivers = connectDrivers(devices, {
+  const driven: Record<string, DrivenDevice> = {};
+  const entities: Record<string, HomeAssistantDevice> = {};
+  for (const [id, device] of Object.entries(devices)) {
+    if (device.connector === "home_assistant") entities[id] = device;
+    else driven[id] = device;
+  }
+  const drivers = connectDrivers(driven, {
     directory,
     clock,
     log,
     guest,
     brokerSettings: (name) => (name === undefined ? settings.mqtt : settings.brokers[name]),
   });
-  const routes: Route[] = [{ devices: Object.keys(devices), connector: drivers }];
+  const routes: Route[] = [{ devices: Object.keys(driven), connector: drivers }];
+  if (settings.home_assistant && Object.keys(entities).length > 0) {
+    const { HomeAssistantConnector } = await import("../../connectors/home-assistant/connector.js");
+    const connector = new HomeAssistantConnector(settings.home_assistant, entities, clock, log);
+    routes.push({ devices: Object.keys(entities), connector });
+  }
 
   const batteries = Object.keys(devices).filter((id) => devices[id]?.kind === "battery");
   return route(routes, (listener) =>

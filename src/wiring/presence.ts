@@ -1,5 +1,71 @@
+import type { Presence, PresenceHost } from "../../connectors/home-assistant/presence.js";
+import { type Cancel, every } from "../model/clock.js";
+import { MINUTE_MS } from "../model/duration.js";
+import type { LoadedFile } from "../model/problem.js";
+import type { Caller } from "../model/source.js";
 import type { Core, Part } from "./part.js";
+import type { Settings } from "./settings.js";
 
-export function wirePresence(_core: Core): Part {
-  return {};
+/** Only an owner can release the switch. No token can have a space in its name. */
+const HOME_ASSISTANT: Caller = { name: "Home Assistant", role: "member" };
+
+export function homeAssistantProblems({ content, problem }: LoadedFile<Settings>): string[] {
+  const problems: string[] = [];
+  const id = Object.keys(content.devices).find((id) => content.devices[id]?.connector === "home_assistant");
+  if (id && !content.home_assistant) {
+    const fix = 'Add home_assistant: { url: "http://HOST:8123", token: TOKEN }.';
+    problems.push(problem(["devices", id, "connector"], `devices.${id} needs Home Assistant. ${fix}`));
+  }
+  if (content.show_in_home_assistant && !content.mqtt) {
+    const fix = 'Add mqtt: { url: "mqtt://HOST:1883" }.';
+    problems.push(
+      problem(["show_in_home_assistant"], `show_in_home_assistant needs the broker that it uses. ${fix}`),
+    );
+  }
+  return problems;
+}
+
+function hostOf({ view, controls, fault, log }: Core): PresenceHost {
+  return {
+    state() {
+      const { engaged } = view.killSwitch();
+      const status = fault() ? "fault" : engaged ? "stopped" : "running";
+      return { status, engaged, waiting: view.approvals().length };
+    },
+    engage() {
+      if (view.killSwitch().engaged) return;
+      controls
+        .engage(HOME_ASSISTANT, { reason: "Its button in Home Assistant was pressed." })
+        .catch((error) => log.error({ err: error }, "Home Assistant could not engage the kill switch."));
+    },
+  };
+}
+
+export function wirePresence(core: Core): Part {
+  const { directory, settings, clock, events, log } = core;
+  const { mqtt, show_in_home_assistant: shown } = settings;
+  if (!mqtt || !shown) return {};
+  let presence: Presence | undefined;
+  let cancels: Cancel[] = [];
+  return {
+    async start() {
+      const { Presence } = await import("../../connectors/home-assistant/presence.js");
+      const { openBroker } = await import("../../connectors/mqtt/link.js");
+      presence = new Presence(
+        shown,
+        (will) => openBroker(mqtt, { directory, log, will, guest: true }),
+        hostOf(core),
+      );
+      const refresh = (): void => presence?.refresh();
+      // The end of a fault raises no event.
+      cancels = [every(clock, MINUTE_MS, refresh)];
+      for (const name of ["kill.changed", "approval.updated", "notice"] as const) {
+        cancels.push(events.on(name, refresh));
+      }
+    },
+    async stop() {
+      for (const cancel of cancels) cancel();
+      await presence?.stop();
+    },
+  };
 }
