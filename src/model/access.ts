@@ -1,8 +1,11 @@
 import { z } from "zod";
 import type { Command } from "./command.js";
-import { type Caller, role } from "./source.js";
+import { type Caller, type Role, role } from "./source.js";
 
 // Who may come in: tokens, pairings, and the second factors that a step-up asks for.
+
+/** The roles that people read with, as against programs. */
+export const HOUSEHOLD: readonly Role[] = ["owner", "member", "viewer"];
 
 /** Whoever runs a command in the home's own folder. */
 export const SHELL: Caller = { name: "shell", role: "owner" };

@@ -1,5 +1,100 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import type { OpenCommand } from "../model/access.js";
+import type { Command } from "../model/command.js";
+import { messageOf } from "../model/errors.js";
+import type { LoadedFile } from "../model/problem.js";
+import { Access } from "../server/access/access.js";
+import { appUrl, passkeyOrigin } from "../server/address.js";
+import { readCertificate } from "../server/certificate.js";
+import { passkeyCommands, redeemCommand, tokenCommands } from "../server/commands/access.js";
+import { actionCommands } from "../server/commands/actions.js";
+import { homeCommands } from "../server/commands/home.js";
+import {
+  approvalCommands,
+  cautionCommands,
+  claimCommands,
+  switchCommands,
+} from "../server/commands/oversight.js";
+import { Server } from "../server/server.js";
+import type { ServerSettings } from "../server/settings.js";
 import type { Core, Part } from "./part.js";
+import type { Settings } from "./settings.js";
 
-export function wireServer(_core: Core, _parts: readonly Part[]): Part {
-  return {};
+export interface ServerPart extends Part {
+  /** Tokens and pairings, for `demo` and for tests. */
+  access: Access;
+  /** Where a person opens the app. With `http.port: 0`, ask after the start. */
+  url(): string;
+}
+
+export interface OpenPart extends Part {
+  openCommands?: readonly OpenCommand[];
+}
+
+export function serverProblems(config: LoadedFile<Settings>, directory: string): string[] {
+  try {
+    if (config.content.tls) readCertificate(directory, config.content.tls);
+    return [];
+  } catch (error) {
+    return [config.problem(["tls"], messageOf(error))];
+  }
+}
+
+function ownCommands(core: Core, access: Access, listening: () => ServerSettings): Command[] {
+  const { view, controls, home, history, audit, clock, settings } = core;
+  const door = { view, controls };
+  const { timezone, temperature_unit } = settings;
+  const { public_url } = settings.http;
+  return [
+    ...homeCommands({
+      home,
+      history,
+      view,
+      clock,
+      factorsOf: (caller) => access.factorsOf(caller),
+      about: () => ({ timezone, temperature_unit, public_url, passkey_origin: passkeyOrigin(listening()) }),
+    }),
+    ...actionCommands({ ...door, audit, bind: (source) => core.bind(source) }),
+    ...approvalCommands(door, access),
+    ...switchCommands(door),
+    ...claimCommands(door),
+    ...cautionCommands(door),
+    ...tokenCommands(access, () => appUrl(listening())),
+    ...passkeyCommands(access, view),
+  ];
+}
+
+export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
+  const { shelf, audit, clock, log, events, directory } = core;
+  const { http, tls } = core.settings;
+  const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
+  const access = new Access({ shelf, audit, clock }, () => passkeyOrigin(listening()));
+  const packageRoot = dirname(createRequire(import.meta.url).resolve("hearthgate/package.json"));
+  const server: Server = new Server({
+    table: {
+      commands: [...ownCommands(core, access, listening), ...parts.flatMap((part) => part.commands ?? [])],
+      openCommands: [redeemCommand(access), ...parts.flatMap((part) => part.openCommands ?? [])],
+      endpoints: parts.flatMap((part) => part.endpoints ?? []),
+    },
+    identify: access.tokens.identify,
+    settings: http,
+    certificate: tls && (() => readCertificate(directory, tls)),
+    appDirectory: join(packageRoot, "dist", "ui"),
+    dataDirectory: join(directory, "data"),
+    fault: () => core.fault(),
+    events,
+    clock,
+    log,
+  });
+  const url = (): string => appUrl(listening());
+  return {
+    access,
+    url,
+    async start() {
+      await server.start();
+      log.info(`The app and the API are at ${url()}`);
+    },
+    stop: () => server.stop(),
+  };
 }

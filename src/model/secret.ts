@@ -1,0 +1,52 @@
+import { createHash, randomBytes } from "node:crypto";
+import type { Clock } from "./clock.js";
+import { SECRET_PREFIX } from "./log.js";
+import type { Shelf } from "./shelf.js";
+
+export function newSecret(): string {
+  return SECRET_PREFIX + randomBytes(24).toString("base64url");
+}
+
+/** What is stored in a secret's place. With 192 random bits there is nothing to guess, so a fast hash will do. */
+export function hashSecret(secret: string): string {
+  return createHash("sha256").update(secret).digest("hex");
+}
+
+export interface Voucher<Grant> {
+  grant: Grant;
+  issuedAtMs: number;
+  expiresAtMs: number;
+}
+
+/** Secrets that each grant one thing, once, for a while. */
+export class Vouchers<Grant> {
+  constructor(
+    private readonly shelf: Shelf<Voucher<Grant>>,
+    private readonly clock: Clock,
+  ) {}
+
+  issue(grant: Grant, expiresAtMs: number): string {
+    for (const [key, voucher] of this.shelf.entries()) {
+      if (!this.isLive(voucher)) this.shelf.putLater(key, undefined);
+    }
+    const secret = newSecret();
+    this.shelf.put(hashSecret(secret), { grant, issuedAtMs: this.clock.now(), expiresAtMs });
+    return secret;
+  }
+
+  /** What it would grant, without using it up. */
+  peek(secret: string): Grant | undefined {
+    const voucher = this.shelf.get(hashSecret(secret));
+    return voucher && this.isLive(voucher) ? voucher.grant : undefined;
+  }
+
+  redeem(secret: string): Grant | undefined {
+    const grant = this.peek(secret);
+    return grant !== undefined && this.shelf.delete(hashSecret(secret)) ? grant : undefined;
+  }
+
+  /** A clock that has fallen far back must not give an old secret a long life. */
+  private isLive({ issuedAtMs, expiresAtMs }: Voucher<Grant>): boolean {
+    return Math.abs(this.clock.now() - issuedAtMs) < expiresAtMs - issuedAtMs;
+  }
+}

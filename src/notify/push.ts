@@ -1,0 +1,171 @@
+import { createECDH, createHash } from "node:crypto";
+import { HOUSEHOLD, type TokenView } from "../model/access.js";
+import { type Calls, implement, type PushMessage } from "../model/api.js";
+import type { Clock } from "../model/clock.js";
+import type { Command } from "../model/command.js";
+import { DAY_MS, SECOND_MS } from "../model/duration.js";
+import { CallError } from "../model/errors.js";
+import { mapValues } from "../model/json.js";
+import type { Notice, NoticeEvent } from "../model/notice.js";
+import type { OpenShelf, Shelf } from "../model/shelf.js";
+import { type Caller, PEOPLE } from "../model/source.js";
+import type { Buttons } from "./buttons.js";
+import { type Channel, isUrgent, type Letter, repeatKey, screenOf } from "./channel.js";
+import { USUAL_EVENTS } from "./settings.js";
+
+type Subscription = Calls["push.subscribe"]["params"]["subscription"];
+type Subscriber = Subscription & { events: NoticeEvent[] };
+
+interface SigningKeys {
+  publicKey: string;
+  privateKey: string;
+}
+
+export interface PushParts {
+  shelf: OpenShelf;
+  tokens: TokenView;
+  buttons: Buttons;
+  clock: Clock;
+  publicUrl?: string;
+  /** Origins to trust besides the browser makers'. */
+  services: readonly string[];
+}
+
+const BROWSER_MAKERS =
+  /^https:\/\/(fcm\.googleapis\.com|jmt17\.google\.com|([\w-]+\.)+(push\.apple\.com|push\.services\.mozilla\.com|notify\.windows\.com))$/;
+
+/** An endpoint comes from a phone. Unchecked, it would let any viewer have the daemon POST to a plug. */
+export function isPushService(endpoint: string, services: readonly string[]): boolean {
+  const url = URL.parse(endpoint);
+  if (!url || url.username || url.password || !/^https?:$/.test(url.protocol)) return false;
+  return BROWSER_MAKERS.test(url.origin) || services.includes(url.origin);
+}
+
+/** RFC 8291: a point on P-256, and 16 bytes. */
+function hasUsableKeys({ keys }: Subscription): boolean {
+  try {
+    const point = Buffer.from(keys.p256dh, "base64url");
+    const curve = createECDH("prime256v1");
+    curve.generateKeys();
+    curve.computeSecret(point);
+    return point.length === 65 && Buffer.from(keys.auth, "base64url").length === 16;
+  } catch {
+    return false;
+  }
+}
+
+/** Web Push. A token has one subscription, under its id, so it dies with the token. */
+export class Push {
+  private readonly subscribers: Shelf<Subscriber>;
+  private readonly keys: Shelf<SigningKeys>;
+
+  readonly commands: Command[] = [
+    implement("push.get", {
+      summary: "Get the key to subscribe with, and this token's subscription",
+      route: { method: "GET", path: "/v1/push" },
+      roles: HOUSEHOLD,
+      run: (_, caller) => this.stateOf(caller),
+    }),
+    implement("push.subscribe", {
+      summary: "Send notices to this token's browser",
+      route: { method: "PUT", path: "/v1/push" },
+      roles: HOUSEHOLD,
+      run: ({ subscription, events = USUAL_EVENTS }, caller) => {
+        this.subscribe(this.idOf(caller), { ...subscription, events });
+        return this.stateOf(caller);
+      },
+    }),
+    implement("push.unsubscribe", {
+      summary: "Send no more notices to this token's browser",
+      route: { method: "DELETE", path: "/v1/push" },
+      roles: HOUSEHOLD,
+      run: (_, caller) => {
+        this.subscribers.delete(this.idOf(caller));
+        return {};
+      },
+    }),
+  ];
+
+  constructor(private readonly parts: PushParts) {
+    this.subscribers = parts.shelf("notify.push");
+    this.keys = parts.shelf("notify.keys");
+  }
+
+  /** One for each subscription whose token still stands. */
+  channels(): Channel[] {
+    return this.subscribers.entries().flatMap(([id, { endpoint, events }]): Channel[] => {
+      const holder = this.parts.tokens.holderOf(id);
+      if (!holder) this.subscribers.putLater(id, undefined);
+      if (!holder || !isPushService(endpoint, this.parts.services)) return [];
+      const current = (): Subscriber | undefined => {
+        const subscriber = this.parts.tokens.holderOf(id) && this.subscribers.get(id);
+        return subscriber?.endpoint === endpoint ? subscriber : undefined;
+      };
+      return [
+        {
+          key: `${id} ${endpoint}`,
+          name: `the phone of ${holder.name}`,
+          events,
+          write: async (notice) => {
+            const subscriber = current();
+            return subscriber && this.seal(notice, subscriber, PEOPLE.includes(holder.role) ? id : undefined);
+          },
+          onGone: () => current() && this.subscribers.putLater(id, undefined),
+        },
+      ];
+    });
+  }
+
+  private subscribe(id: string, subscriber: Subscriber): void {
+    if (!isPushService(subscriber.endpoint, this.parts.services))
+      throw new CallError("invalid", "That push service is not known. An owner can add it to push_services.");
+    if (!hasUsableKeys(subscriber)) throw new CallError("invalid", "The subscription's keys are not valid.");
+    // A browser that has been paired anew keeps its endpoint, and must not hear everything twice.
+    for (const [other, { endpoint }] of this.subscribers.entries()) {
+      if (endpoint === subscriber.endpoint && other !== id) this.subscribers.delete(other);
+    }
+    this.subscribers.put(id, subscriber);
+  }
+
+  private async seal(notice: Notice, subscription: Subscription, buttonsFor?: string): Promise<Letter> {
+    const { buttons, clock, publicUrl } = this.parts;
+    const message: PushMessage = {
+      event: notice.event,
+      title: notice.title,
+      message: notice.message,
+      tag: createHash("sha256").update(repeatKey(notice)).digest("base64url"),
+      url: screenOf(notice),
+      button: buttonsFor ? buttons.issue(notice, buttonsFor) : undefined,
+    };
+    const keepMs = notice.expiresAtMs ? notice.expiresAtMs - clock.now() : DAY_MS;
+    const subject = publicUrl?.startsWith("https:") ? publicUrl : "mailto:hearthgate@example.org";
+    const { generateRequestDetails } = await import("web-push");
+    const { endpoint, headers, body } = generateRequestDetails(subscription, JSON.stringify(message), {
+      vapidDetails: { subject, ...(await this.signingKeys()) },
+      TTL: Math.max(0, Math.ceil(keepMs / SECOND_MS)),
+      urgency: isUrgent(notice) ? "high" : "normal",
+    });
+    return { url: endpoint, headers: mapValues(headers, String), body: new Uint8Array(body) };
+  }
+
+  private async signingKeys(): Promise<SigningKeys> {
+    const { generateVAPIDKeys } = await import("web-push");
+    const stored = this.keys.get("vapid");
+    if (stored) return stored;
+    const made = generateVAPIDKeys();
+    this.keys.put("vapid", made);
+    return made;
+  }
+
+  private async stateOf(caller: Caller): Promise<Calls["push.get"]["result"]> {
+    const { endpoint, events = USUAL_EVENTS } = this.subscribers.get(this.idOf(caller)) ?? {};
+    const { publicKey } = this.keys.get("vapid") ?? (await this.signingKeys());
+    return { public_key: publicKey, endpoint, events };
+  }
+
+  private idOf({ name }: Caller): string {
+    const id = this.parts.tokens.idOf(name);
+    if (!id) throw new CallError("forbidden", "Only a token can have a subscription.");
+    return id;
+  }
+}

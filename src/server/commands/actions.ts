@@ -1,0 +1,104 @@
+import { result } from "../../model/action.js";
+import { implement } from "../../model/api.js";
+import type { Audit } from "../../model/audit.js";
+import type { Command } from "../../model/command.js";
+import type { Asker, DoorControls, DoorView } from "../../model/door.js";
+import { CallError } from "../../model/errors.js";
+import { type Caller, PEOPLE, READERS, role, type Source, sourceOf } from "../../model/source.js";
+import { maySee, seesAll } from "../audience.js";
+
+export interface ActionParts {
+  view: DoorView;
+  controls: DoorControls;
+  audit: Pick<Audit, "query">;
+  bind(source: Source): Asker;
+}
+
+interface Page {
+  before?: number;
+  limit: number;
+  device?: string;
+  source_kind?: Source["kind"];
+  from?: string;
+  to?: string;
+}
+
+interface PageQuery extends Pick<Page, "before" | "limit" | "device"> {
+  sourceKind?: Source["kind"];
+  fromMs?: number;
+  toMs?: number;
+}
+
+/** One page of what the caller may see. It asks for one more than it needs, to learn if another page follows. */
+function readPage<Item extends { sequence: number; source?: Source }>(
+  { before, limit, device, source_kind, from, to }: Page,
+  caller: Caller,
+  read: (query: PageQuery) => Item[],
+): { items: Item[]; next?: number } {
+  const found = read({
+    before,
+    limit: limit + 1,
+    device,
+    sourceKind: source_kind ?? (seesAll(caller) ? undefined : sourceOf(caller).kind),
+    fromMs: from ? Date.parse(from) : undefined,
+    toMs: to ? Date.parse(to) : undefined,
+  });
+  const page = found.slice(0, limit);
+  const next = found.length > limit ? page.at(-1)?.sequence : undefined;
+  return { items: page.filter((item) => maySee(caller, item)), next };
+}
+
+export function actionCommands({ view, controls, audit, bind }: ActionParts): Command[] {
+  return [
+    implement("action.submit", {
+      summary: "Ask for an action",
+      route: { method: "POST", path: "/v1/actions" },
+      roles: [...PEOPLE, "agent"],
+      run: (request, caller) => bind(sourceOf(caller)).submit(request),
+    }),
+    implement("action.get", {
+      summary: "Get a request's latest result",
+      route: { method: "GET", path: "/v1/actions/:id" },
+      roles: role.options,
+      run({ id }, caller) {
+        const action = view.action(id);
+        if (!action || !maySee(caller, action)) throw new CallError("not_found", "There is no such action.");
+        return result.parse(action);
+      },
+    }),
+    implement("action.undo", {
+      summary: "Take an action back",
+      route: { method: "POST", path: "/v1/actions/:id/undo" },
+      roles: PEOPLE,
+      run: ({ id, force }, caller) => controls.undo(caller, id, { force }),
+    }),
+    implement("group.undo", {
+      summary: "Take back one rule run or agent turn, newest first",
+      route: { method: "POST", path: "/v1/groups/:group/undo" },
+      roles: PEOPLE,
+      run: async ({ group, force }, caller) => ({
+        results: await controls.undoGroup(caller, group, { force }),
+      }),
+    }),
+    implement("activity.list", {
+      summary: "List requests with their latest results, newest first",
+      route: { method: "GET", path: "/v1/activity" },
+      roles: READERS,
+      run({ action, group, outcome, reads, ...page }, caller) {
+        const filters = { action, group, outcome, reads };
+        const { items, next } = readPage(page, caller, (query) => view.activity({ ...query, ...filters }));
+        return { activity: items, next };
+      },
+    }),
+    implement("audit.query", {
+      summary: "Read the audit log, newest first",
+      route: { method: "GET", path: "/v1/audit" },
+      roles: READERS,
+      run({ kind, action_id, source_name, ...page }, caller) {
+        const filters = { kind, actionId: action_id, sourceName: source_name };
+        const { items, next } = readPage(page, caller, (query) => audit.query({ ...query, ...filters }));
+        return { rows: items, next };
+      },
+    }),
+  ];
+}

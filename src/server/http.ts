@@ -1,0 +1,191 @@
+import type { RequestListener } from "node:http";
+import { finished } from "node:stream";
+import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import type { Context } from "hono";
+import { Hono } from "hono/tiny";
+import type { OpenCommand } from "../model/access.js";
+import type { Problem } from "../model/api.js";
+import { every } from "../model/clock.js";
+import type { Command, Endpoint } from "../model/command.js";
+import { SECOND_MS } from "../model/duration.js";
+import { CallError } from "../model/errors.js";
+import { isRecord } from "../model/json.js";
+import type { Role } from "../model/source.js";
+import { type Session, WRONG_TOKEN } from "./admission.js";
+import type { FaceParts } from "./faces.js";
+import { checkInput, fromUrl, parseJson, readBody } from "./input.js";
+import { LIMITS } from "./limits.js";
+import { checkHost, checkOrigin } from "./origin.js";
+import { problem, problemOf } from "./problem.js";
+
+type Call = Context<{ Bindings: HttpBindings }>;
+
+export interface HttpParts extends FaceParts {
+  /** Why requests cannot be taken, if they cannot. */
+  fault(): string | undefined;
+  /** The folder of the built app. */
+  appDirectory: string;
+}
+
+const CONTENT_SECURITY_POLICY = [
+  "default-src 'none'",
+  ...["script", "style", "connect", "manifest", "worker", "font"].map((kind) => `${kind}-src 'self'`),
+  "img-src 'self' data:",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+].join("; ");
+
+const ALWAYS = new Map([
+  ["content-security-policy", CONTENT_SECURITY_POLICY],
+  ["x-content-type-options", "nosniff"],
+  ["referrer-policy", "same-origin"],
+  ["cache-control", "no-store"],
+]);
+
+function refuse(body: Problem, headers: Record<string, string> = {}): Response {
+  return Response.json(body, {
+    status: body.status,
+    headers: {
+      "content-type": "application/problem+json",
+      ...(body.status === 401 && { "www-authenticate": "Bearer" }),
+      ...(body.status === 429 && { "retry-after": "1" }),
+      ...headers,
+    },
+  });
+}
+
+function tokenOf({ env }: Call, otherHeader?: string): string | undefined {
+  const { headers } = env.incoming;
+  const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+  return bearer ?? (otherHeader && headers[otherHeader.toLowerCase()]?.toString());
+}
+
+/** Aborts if the caller hangs up before it has its answer. */
+function goneSignal({ env: { outgoing } }: Call): AbortSignal {
+  const gone = new AbortController();
+  outgoing.once("close", () => outgoing.writableFinished || gone.abort());
+  return gone.signal;
+}
+
+function inputOf(call: Call, body: Buffer, { input, route }: Command): unknown {
+  const sent = body.length > 0 ? parseJson(body) : {};
+  if (!isRecord(sent)) throw new CallError("invalid", "The body must be a JSON object.");
+  const query = route?.method === "GET" || route?.method === "DELETE" ? call.req.query() : {};
+  return checkInput(input, { ...sent, ...fromUrl(input, { ...query, ...call.req.param() }) });
+}
+
+/** The routes, as a thin face over the table of commands. */
+export class HttpFace {
+  readonly listener: RequestListener;
+  private readonly app = new Hono<{ Bindings: HttpBindings }>();
+
+  constructor(private readonly parts: HttpParts) {
+    this.addRoutes();
+    const handle = getRequestListener(this.app.fetch, { overrideGlobalObjects: false });
+    this.listener = (request, response) => void handle(request, response.setHeaders(ALWAYS));
+  }
+
+  private addRoutes(): void {
+    const { app } = this;
+    const { table, settings, log } = this.parts;
+    app.onError((error) => refuse(problemOf(error, log)));
+    app.notFound((call) => this.notFound(call));
+    app.use((call, next) => {
+      const { headers } = call.env.incoming;
+      checkHost(headers, settings);
+      const isShared = table.openCommands.some(
+        ({ path, crossOrigin }) => crossOrigin && path === call.req.path,
+      );
+      if (isShared) call.env.outgoing.setHeader("access-control-allow-origin", "*");
+      else checkOrigin(headers, settings);
+      return next();
+    });
+
+    app.get("/healthz", () => this.health());
+    app.get("/openapi.json", async () => Response.json((await import("./openapi.js")).openApiOf(table)));
+    for (const command of table.commands) {
+      if (command.route) app.on(command.route.method, command.route.path, (call) => this.run(call, command));
+    }
+    for (const command of table.openCommands) app.post(command.path, (call) => this.runOpen(call, command));
+    for (const endpoint of table.endpoints) app.all(endpoint.path, (call) => this.forward(call, endpoint));
+  }
+
+  private health(): Response {
+    const fault = this.parts.fault();
+    return fault ? refuse(problem("unavailable", fault)) : Response.json({ status: "ok" });
+  }
+
+  private run(call: Call, command: Command): Promise<Response> {
+    return this.admit(call, command, async (body, { caller }, gone) =>
+      Response.json((await command.run(inputOf(call, body, command), caller, gone)) ?? {}),
+    );
+  }
+
+  private forward(call: Call, endpoint: Endpoint): Promise<Response> {
+    return this.admit(call, { ...endpoint, name: endpoint.path }, (body, session, signal) => {
+      this.cutOffIfRevoked(call, session);
+      const { url, method } = call.req;
+      const init = { method, headers: call.req.header(), signal };
+      const hasBody = body.length > 0 && method !== "GET" && method !== "HEAD";
+      return endpoint.handle(new Request(url, hasBody ? { ...init, body } : init), session.caller);
+    });
+  }
+
+  /** An endpoint may answer with a stream that stays open. */
+  private cutOffIfRevoked({ env: { outgoing } }: Call, session: Session): void {
+    const stopChecks = every(this.parts.clock, SECOND_MS, () => session.isValid() || outgoing.destroy());
+    finished(outgoing, stopChecks);
+  }
+
+  private async admit(
+    call: Call,
+    target: { name: string; roles: readonly Role[]; tokenHeader?: string },
+    answer: (body: Buffer<ArrayBuffer>, session: Session, gone: AbortSignal) => Promise<Response>,
+  ): Promise<Response> {
+    const { admission, connections } = this.parts;
+    const session = admission.authenticate(tokenOf(call, target.tokenHeader));
+    const end = admission.admit(session.caller, target);
+    call.env.outgoing.once("close", connections.keep(call.env.incoming.socket));
+    try {
+      const gone = goneSignal(call);
+      const body = await readBody(call.env.incoming, LIMITS.messageBytes);
+      // A body can be held back until after its token has been revoked.
+      if (!session.isValid()) throw new CallError("unauthorized", WRONG_TOKEN);
+      return await answer(body, session, gone);
+    } finally {
+      end();
+    }
+  }
+
+  private async runOpen(call: Call, command: OpenCommand): Promise<Response> {
+    const input = checkInput(
+      command.input,
+      parseJson(await readBody(call.env.incoming, LIMITS.tokenlessBytes)),
+    );
+    try {
+      return Response.json(await command.run(input));
+    } catch (error) {
+      const isGuess = error instanceof CallError && error.fault === "unauthorized";
+      throw isGuess ? this.parts.admission.turnAway(error) : error;
+    }
+  }
+
+  private async notFound(call: Call): Promise<Response> {
+    const { path, method } = call.req;
+    if (/^\/(v1|mcp)(\/|$)/.test(path)) this.parts.admission.authenticate(tokenOf(call));
+    const allowed = ["GET", "POST", "PUT", "DELETE"].filter((other) =>
+      this.app.router.match(other, path)[0].some(([[, route]]) => route.method === other),
+    );
+    if (allowed.length > 0) {
+      const allow = allowed.join(", ");
+      return refuse(problem("wrong_method", `This route takes ${allow}.`), { allow });
+    }
+    if (method === "GET" || method === "HEAD") {
+      const { appFile } = await import("./app-files.js");
+      const file = await appFile(this.parts.appDirectory, path, call.env.incoming.headers);
+      if (file) return file;
+    }
+    return refuse(problem("not_found", "There is no such route. /openapi.json lists them."));
+  }
+}

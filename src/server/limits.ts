@@ -1,0 +1,26 @@
+import { SECOND_MS } from "../model/duration.js";
+import { MAX_NESTING } from "../model/json.js";
+
+const KIB = 1024;
+
+/** What a caller may use. docs/api.md states each of these. */
+export const LIMITS = {
+  messageBytes: 256 * KIB,
+  tokenlessBytes: 4 * KIB,
+  /** Room for a request's deepest parameters, inside their envelope. */
+  nesting: MAX_NESTING + 4,
+  batchCalls: 32,
+  burstSeconds: 4,
+  runningCallsPerToken: 1024,
+  switchCallsPerSecond: 50,
+  wrongSecretsPerSecond: 50,
+  connections: 2048,
+  socketsPerToken: 128,
+  anonymousSockets: 128,
+  unsentBytes: 4096 * KIB,
+  /** To send a request's headers, or a socket's `auth`. */
+  greetingMs: 10 * SECOND_MS,
+  requestMs: 30 * SECOND_MS,
+  pingMs: 20 * SECOND_MS,
+  silenceMs: 45 * SECOND_MS,
+} as const;

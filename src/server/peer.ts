@@ -1,0 +1,118 @@
+import { setMaxListeners } from "node:events";
+import type { WebSocket } from "ws";
+import { CLOSE_UNAUTHORIZED, calls } from "../model/api.js";
+import type { Command } from "../model/command.js";
+import { CallError } from "../model/errors.js";
+import type { Caller } from "../model/source.js";
+import { type Session, WRONG_TOKEN } from "./admission.js";
+import type { FaceParts } from "./faces.js";
+import { checkInput } from "./input.js";
+import { LIMITS } from "./limits.js";
+import { answer, UnknownMethodError } from "./rpc.js";
+
+/** One open WebSocket. */
+export class Peer {
+  private session?: Session;
+  private isTurnedAway = false;
+  private readonly gone = new AbortController();
+  private readonly openedMs: number;
+  private heardMs: number;
+  private pingedMs: number;
+
+  constructor(
+    private readonly socket: WebSocket,
+    private readonly parts: FaceParts,
+    private readonly onAuth: (caller: Caller) => void,
+  ) {
+    const { clock, log } = parts;
+    this.openedMs = this.heardMs = this.pingedMs = clock.monotonic();
+    // Every call that is under way may listen.
+    setMaxListeners(0, this.gone.signal);
+    socket.on("error", (error) => log.debug({ err: error }, "A socket broke the protocol"));
+    socket.on("close", () => this.gone.abort());
+    socket.on("pong", () => {
+      this.heardMs = clock.monotonic();
+    });
+    socket.on("message", (bytes: Buffer) => this.receive(bytes));
+  }
+
+  /** Undefined before `auth`. */
+  get caller(): Caller | undefined {
+    return this.session?.caller;
+  }
+
+  /** Never waits: a reader that has fallen far behind is dropped, and catches up when it returns. */
+  send(text: string): void {
+    if (this.socket.bufferedAmount > LIMITS.unsentBytes) this.drop();
+    else if (!this.closeIfRevoked()) this.socket.send(text);
+  }
+
+  /** Called once a second. */
+  check(): void {
+    const nowMs = this.parts.clock.monotonic();
+    const isLate = !this.session && nowMs - this.openedMs >= LIMITS.greetingMs;
+    if (isLate || nowMs - this.heardMs >= LIMITS.silenceMs) this.drop();
+    else if (!this.closeIfRevoked() && nowMs - this.pingedMs >= LIMITS.pingMs) {
+      this.pingedMs = nowMs;
+      this.socket.ping();
+    }
+  }
+
+  drop(): void {
+    this.socket.terminate();
+  }
+
+  private closeIfRevoked(): boolean {
+    if (!this.session || this.session.isValid()) return false;
+    this.socket.close(CLOSE_UNAUTHORIZED, WRONG_TOKEN);
+    this.gone.abort();
+    return true;
+  }
+
+  private receive(bytes: Buffer): void {
+    if (this.socket.readyState !== this.socket.OPEN) return;
+    const { clock, log } = this.parts;
+    this.heardMs = clock.monotonic();
+    const reply = (message: object): void => {
+      this.send(JSON.stringify(message));
+      if (this.isTurnedAway) this.socket.close(CLOSE_UNAUTHORIZED, WRONG_TOKEN);
+    };
+    answer(bytes, { call: (method, params) => this.call(method, params), reply, clock, log }).catch(
+      (error: unknown) => log.error({ err: error }, "A socket's call could not be answered"),
+    );
+  }
+
+  private call(method: string, params: unknown): unknown {
+    if (method === "auth") return this.authenticate(params);
+    if (!this.session) throw new CallError("unauthorized", "The first call must be auth { token }.");
+    if (this.closeIfRevoked()) throw new CallError("unauthorized", WRONG_TOKEN);
+    const command = this.parts.table.commands.find(({ name }) => name === method);
+    if (!command) throw new UnknownMethodError("not_found", "There is no such method.");
+    return this.run(command, params, this.session.caller);
+  }
+
+  private run(command: Command, params: unknown, caller: Caller): unknown {
+    const end = this.parts.admission.admit(caller, command);
+    let given: unknown;
+    try {
+      given = command.run(checkInput(command.input, params), caller, this.gone.signal);
+      return given instanceof Promise ? given.finally(end) : given;
+    } finally {
+      if (!(given instanceof Promise)) end();
+    }
+  }
+
+  private authenticate(params: unknown): Caller {
+    if (this.session) throw new CallError("conflict", "This socket already has a token.");
+    const { token } = checkInput(calls.auth.input, params);
+    try {
+      const session = this.parts.admission.authenticate(token);
+      this.onAuth(session.caller);
+      this.session = session;
+      return session.caller;
+    } catch (error) {
+      this.isTurnedAway = error instanceof CallError && error.fault === "unauthorized";
+      throw error;
+    }
+  }
+}
