@@ -1,5 +1,16 @@
-import type { StartTurn } from "../model/agent.js";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { Allowance } from "../agent/allowance.js";
+import { Assistant } from "../agent/assistant.js";
+import { agentCommands } from "../agent/commands.js";
+import { Conversations } from "../agent/conversations.js";
+import { DEFAULT_RUBRIC, RUBRIC_FILE, type Rubric, rubric } from "../agent/guards/rubric.js";
+import { pathProblems } from "../agent/problems.js";
+import { Toolbox } from "../agent/toolbox.js";
+import { collect, loadFile } from "../config/folder.js";
+import type { Note, StartTurn } from "../model/agent.js";
 import type { LoadedFile } from "../model/problem.js";
+import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
 import type { Core, Part } from "./part.js";
 import type { PlannerPart } from "./planner.js";
@@ -9,12 +20,60 @@ import type { Settings } from "./settings.js";
 export interface AgentPart extends Part {
   tools: ListTools;
   startTurn: StartTurn;
+  send: Assistant["send"];
 }
 
-export function agentProblems(_config: LoadedFile<Settings>, _directory: string): string[] {
-  return [];
+function loadRubric(directory: string): Rubric {
+  return existsSync(join(directory, RUBRIC_FILE))
+    ? loadFile(directory, RUBRIC_FILE, rubric).content
+    : DEFAULT_RUBRIC;
 }
 
-export function wireAgent(_core: Core, _peers: { rules: RulesPart; planner: PlannerPart }): AgentPart {
-  return { tools: () => [], startTurn: async () => {} };
+export function agentProblems(config: LoadedFile<Settings>, directory: string): string[] {
+  const problems = pathProblems(config.content.agent, resolve(directory)).map(({ path, sentence }) =>
+    config.problem(["agent", ...path], sentence),
+  );
+  collect(problems, () => loadRubric(directory));
+  return problems;
+}
+
+export function wireAgent(
+  core: Core,
+  { rules, planner }: { rules: RulesPart; planner: PlannerPart },
+): AgentPart {
+  const { directory, clock, log, scrub, notify, home, view, history, audit } = core;
+  const { agent: settings, timezone: timeZone } = core.settings;
+  const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
+  const notes = core.shelf<Note>("agent_notes");
+  const conversations = new Conversations(core.shelf("agent_conversations"));
+  const allowance = new Allowance(settings.daily_limits, core.shelf("agent_usage"), clock, timeZone);
+  const toolbox = new Toolbox({
+    ...shared,
+    directory,
+    history,
+    notes,
+    desk: rules.desk,
+    plannerTools: planner.tools,
+  });
+  const tools: ListTools = () => toolbox.tools();
+  const assistant = new Assistant({
+    ...shared,
+    door: core.bind(BUILT_IN_AGENT),
+    audit,
+    tools,
+    conversations,
+    allowance,
+    rubric: () => loadRubric(directory),
+    tell: (to, params) => core.events.emit("broadcast", { method: "agent.progress", params, to }),
+  });
+  core.addHandlers((action) => toolbox.handler(action));
+  return {
+    tools,
+    startTurn: assistant.startTurn,
+    send: (person, message) => assistant.send(person, message),
+    commands: agentCommands({ settings, assistant, conversations, allowance, toolbox, notes }),
+    async stop() {
+      await Promise.all([assistant.stop(), toolbox.close()]);
+    },
+  };
 }

@@ -1,0 +1,97 @@
+import type { Taint } from "../model/action.js";
+import type { Conversation, ConversationSummary, Turn } from "../model/agent.js";
+import { CallError } from "../model/errors.js";
+import type { Shelf } from "../model/shelf.js";
+import { mayHaveChanged } from "./account.js";
+import type { Message } from "./chat.js";
+
+const MAX_CONVERSATIONS = 30;
+const MAX_TURNS = 100;
+const MAX_MEMORY_LENGTH = 12_000;
+const MAX_TITLE_LENGTH = 80;
+
+/** Who started a conversation: a person or a rule. */
+export type Starter = { person: string; rule?: undefined } | { rule: string; person?: undefined };
+
+export interface StoredConversation {
+  id: string;
+  starter: Starter;
+  title: string;
+  turns: Turn[];
+  /** It outlives the turns that brought it. */
+  taint: Taint[];
+  /** What the model is shown of earlier turns, a list of messages for each. */
+  memory: Message[][];
+}
+
+function lastAt({ turns }: StoredConversation): string {
+  return turns.at(-1)?.at ?? "";
+}
+
+function summaryOf(stored: StoredConversation): ConversationSummary {
+  const { id, title, starter, taint } = stored;
+  return { id, title, rule: starter.rule, updated_at: lastAt(stored), tainted: taint.length > 0 };
+}
+
+/** The newest whole turns that fit a small model's context. */
+function recent(memory: Message[][]): Message[][] {
+  return JSON.stringify(memory).length > MAX_MEMORY_LENGTH ? recent(memory.slice(1)) : memory;
+}
+
+/** Stored conversations. A person sees their own and those that rules started, and no one else's. */
+export class Conversations {
+  constructor(private readonly shelf: Shelf<StoredConversation>) {}
+
+  /** A conversation as it is stored, or a new one. */
+  open(id: string, starter: Starter, text: string): StoredConversation {
+    const title = text.slice(0, MAX_TITLE_LENGTH);
+    return this.shelf.get(id) ?? { id, starter, title, turns: [], taint: [], memory: [] };
+  }
+
+  add(stored: StoredConversation, turn: Turn, messages: Message[]): void {
+    const turns = [...stored.turns, turn].slice(-MAX_TURNS);
+    const memory = recent([...stored.memory, messages]);
+    // A full disk must not cost the person the account of what was done.
+    this.shelf.putLater(stored.id, { ...stored, turns, memory, taint: turn.taint });
+    for (const { id } of this.of(stored.starter.person).slice(MAX_CONVERSATIONS))
+      this.shelf.putLater(id, undefined);
+  }
+
+  /** Newest first. */
+  list(person: string): ConversationSummary[] {
+    return this.all()
+      .filter(({ starter }) => starter.rule !== undefined || starter.person === person)
+      .map(summaryOf);
+  }
+
+  read(id: string, person: string): Conversation {
+    const stored = this.shelf.get(id);
+    if (!stored || (stored.starter.rule === undefined && stored.starter.person !== person))
+      throw new CallError("not_found", "You have no such conversation.");
+    return { ...summaryOf(stored), turns: stored.turns };
+  }
+
+  forget(id: string, person: string): void {
+    this.shelf.delete(this.read(id, person).id);
+  }
+
+  /** What "undo that" means: the last turn that acted here or, failing that, anywhere for this person. */
+  lastActingTurn({ turns, starter }: StoredConversation): Turn | undefined {
+    const acted = ({ actions }: Turn): boolean =>
+      actions.some(
+        (result) => !result.reversal_of && (mayHaveChanged(result) || result.outcome === "proposed"),
+      );
+    const elsewhere =
+      starter.person === undefined ? [] : this.of(starter.person).flatMap((other) => other.turns);
+    return turns.findLast(acted) ?? elsewhere.sort((a, b) => a.at.localeCompare(b.at)).findLast(acted);
+  }
+
+  private of(person: string | undefined): StoredConversation[] {
+    return this.all().filter(({ starter }) => starter.person === person);
+  }
+
+  private all(): StoredConversation[] {
+    const stored = this.shelf.entries().map(([, conversation]) => conversation);
+    return stored.sort((a, b) => lastAt(b).localeCompare(lastAt(a)));
+  }
+}

@@ -1,0 +1,109 @@
+import type { Judgement, TurnEnding } from "../model/agent.js";
+import { messageOf } from "../model/errors.js";
+import type { Calls } from "./calls.js";
+import type { ChatAnswer, Message } from "./chat.js";
+import { guidance, type Judge, judgeReply } from "./guards/judge.js";
+import type { Redact } from "./guards/redact.js";
+
+export interface LoopParts {
+  question: string;
+  calls: Calls;
+  maxSteps: number;
+  judge: Judge | undefined;
+  redact: Redact;
+  cancelled: AbortSignal;
+  /** Asks the model, with the conversation's earlier turns before these messages. */
+  ask(messages: readonly Message[]): Promise<ChatAnswer>;
+  hasTokens(): boolean;
+  /** The door's account so far. */
+  account(): string;
+  onJudging(): void;
+  onJudged(judgement: Judgement): void;
+}
+
+export interface Ending {
+  ending: TurnEnding;
+  reply: string;
+  judgement?: Judgement;
+}
+
+export const DAILY_LIMIT: Ending = {
+  ending: "daily_limit",
+  reply: "I have reached today's limit, so I stopped. An owner can raise agent.daily_limits.",
+};
+const REPEATED: Ending = {
+  ending: "repeated",
+  reply: "I kept making the same call, so I was stopped. I may not have finished what you asked.",
+};
+const STEP_LIMIT: Ending = {
+  ending: "step_limit",
+  reply: "I ran out of steps, so I was stopped. I may not have finished what you asked.",
+};
+
+/** Judges a reply, and gives a poor one a second try. What does not pass gives way to the door's account. */
+async function vet(draft: string, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
+  const { judge, calls, question, cancelled } = parts;
+  const results = messages.flatMap((message) => (message.role === "tool" ? [message.content] : []));
+  const changes = calls.actions.length > 0 ? parts.account().split("\n") : [];
+  const judged = async (reply: string): Promise<Judgement> => {
+    if (judge) parts.onJudging();
+    const judgement = await judgeReply(judge, { question, reply, changes, tool_results: results }, cancelled);
+    parts.onJudged(judgement);
+    return judgement;
+  };
+
+  let reply = parts.redact(draft);
+  let judgement = await judged(reply);
+  if (judge && judgement.status === "scored" && !judgement.passed && parts.hasTokens()) {
+    const second = await parts.ask([
+      ...messages,
+      { role: "assistant", text: draft, calls: [] },
+      { role: "user", text: guidance(judgement.worst, judge.rubric()) },
+    ]);
+    // Its calls are not run: this try is for words alone.
+    if (second.text) {
+      reply = parts.redact(second.text);
+      judgement = await judged(reply);
+    }
+  }
+  if (judgement.status === "skipped" || (judgement.status === "scored" && judgement.passed))
+    return { ending: "answered", reply, judgement };
+  return { ending: "withheld", reply: `My reply did not pass its check. ${parts.account()}`, judgement };
+}
+
+async function step(messages: Message[], parts: LoopParts): Promise<Ending | undefined> {
+  if (!parts.hasTokens()) return DAILY_LIMIT;
+  const { text, calls } = await parts.ask(messages);
+  if (calls.length === 0) {
+    if (!text) throw new Error("Its answer was empty");
+    return vet(text, messages, parts);
+  }
+  // The transcript gains only calls that were answered, since an endpoint refuses any other.
+  const said: Message = { role: "assistant", text, calls: [] };
+  for (const call of calls) {
+    parts.cancelled.throwIfAborted();
+    const content = await parts.calls.run(call);
+    if (said.calls.push(call) === 1) messages.push(said);
+    messages.push({ role: "tool", id: call.id, name: call.name, content });
+    if (parts.calls.looping) return REPEATED;
+  }
+  return undefined;
+}
+
+/** Asks the model and runs its calls until it answers or is stopped. It adds to `messages`, and never throws. */
+export async function runLoop(messages: Message[], parts: LoopParts): Promise<Ending> {
+  try {
+    for (let count = 0; count < parts.maxSteps; count++) {
+      const ending = await step(messages, parts);
+      if (ending) return ending;
+    }
+    return STEP_LIMIT;
+  } catch (error) {
+    if (parts.cancelled.aborted) return { ending: "cancelled", reply: "Stopped, as asked." };
+    const why = parts
+      .redact(messageOf(error))
+      .slice(0, 300)
+      .replace(/[.\s]+$/, "");
+    return { ending: "model_failed", reply: `The model did not answer. ${why}.` };
+  }
+}

@@ -1,0 +1,101 @@
+import { resolve } from "node:path";
+import type { AgentStatus, Note } from "../model/agent.js";
+import type { DoorView } from "../model/door.js";
+import type { ActionHandler } from "../model/handler.js";
+import type { Scrub } from "../model/log.js";
+import type { Notify } from "../model/notice.js";
+import type { RuleDesk } from "../model/rules.js";
+import type { Shelf } from "../model/shelf.js";
+import type { ListTools, Tool } from "../model/tool.js";
+import { destinationObstacle, riskObstacle } from "./guards/risks.js";
+import type { AgentSettings } from "./settings.js";
+import { type ActionTool, asTool, toolName } from "./tools/action-tool.js";
+import { type CalendarParts, calendarTools } from "./tools/calendar.js";
+import { deviceTools } from "./tools/devices.js";
+import { fileRead } from "./tools/files.js";
+import { type HomeToolParts, historyRead, homeRead } from "./tools/home.js";
+import { MESSAGE_ACTION, messageSend } from "./tools/message.js";
+import { Mount } from "./tools/mounted.js";
+import { noteTools } from "./tools/notes.js";
+import { deviceWhy, draftTool, scheduleTool } from "./tools/rules.js";
+
+export interface ToolboxParts extends HomeToolParts, CalendarParts {
+  settings: AgentSettings;
+  view: DoorView;
+  notes: Shelf<Note>;
+  notify: Notify;
+  scrub: Scrub;
+  desk: RuleDesk;
+  plannerTools: ListTools;
+}
+
+/** Every tool that this home's config and policy let load, and the handlers that the door runs for them. */
+export class Toolbox {
+  private readonly mounts: Mount[];
+
+  constructor(private readonly parts: ToolboxParts) {
+    this.mounts = Object.entries(parts.settings.mcp_servers).map(
+      ([name, server]) => new Mount(name, server, parts),
+    );
+  }
+
+  tools(): Tool[] {
+    const { home, desk, timeZone, settings, plannerTools } = this.parts;
+    const loaded = this.actionTools().filter((tool) => !this.obstacle(tool));
+    return [
+      ...deviceTools(this.parts),
+      ...loaded.map((tool) => asTool(tool, timeZone)),
+      scheduleTool(home, timeZone),
+      draftTool(desk, timeZone),
+      ...plannerTools().filter(({ risk }) => !riskObstacle(risk, settings.allow_risks)),
+    ];
+  }
+
+  leftOut(): AgentStatus["left_out"] {
+    return this.actionTools().flatMap((tool) => {
+      const why = this.obstacle(tool);
+      return why ? { name: toolName(tool.action), why } : [];
+    });
+  }
+
+  /** An outside agent can name an action without its tool, so one that did not load is refused at the door too. */
+  handler(action: string): ActionHandler | undefined {
+    const tool = this.actionTools().find((candidate) => candidate.action === action);
+    if (!tool) return undefined;
+    const obstacle = this.obstacle(tool);
+    return obstacle ? { ...tool.handler, check: () => obstacle } : tool.handler;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.mounts.map((mount) => mount.close()));
+  }
+
+  private actionTools(): ActionTool[] {
+    const { parts } = this;
+    const { files, calendar } = parts.settings;
+    return [
+      homeRead(parts),
+      historyRead(parts),
+      deviceWhy(parts.desk),
+      ...(files ? [fileRead(resolve(parts.directory, files))] : []),
+      ...(calendar ? calendarTools(calendar, parts) : []),
+      ...noteTools(parts.notes, parts.clock),
+      messageSend(parts.view.policy(MESSAGE_ACTION, "agent"), parts.notify, (text) => this.clean(text)),
+      ...this.mounts.flatMap((mount) => mount.tools()),
+    ];
+  }
+
+  private obstacle({ action, risk, handler }: ActionTool): string | undefined {
+    if (handler.read) return undefined;
+    const policy = this.parts.view.policy(action, "agent");
+    const byRisk = riskObstacle(risk, this.parts.settings.allow_risks);
+    if (byRisk || !policy) return byRisk ?? `No policy lists the action ${action}.`;
+    if (policy.tier === 0 && risk !== "read") return `Its risk is ${risk}, so ${action} cannot be tier 0.`;
+    return risk === "network" ? destinationObstacle(policy) : undefined;
+  }
+
+  private async clean(text: string): Promise<string> {
+    const { redactor } = await import("./guards/redact.js");
+    return redactor(this.parts.settings.redact)(this.parts.scrub(text));
+  }
+}

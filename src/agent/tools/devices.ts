@@ -1,0 +1,96 @@
+import type { ActionRequest, Params } from "../../model/action.js";
+import { type Bound, describeBound } from "../../model/bound.js";
+import type { Device, HomeView } from "../../model/device.js";
+import type { DoorView } from "../../model/door.js";
+import { own } from "../../model/json.js";
+import { type Kind, kind, type Property, setActionOf } from "../../model/kinds.js";
+import type { Policy } from "../../model/policy.js";
+import type { Tool } from "../../model/tool.js";
+import { deviceVerdictOf, takes, text, toolName } from "./action-tool.js";
+
+export interface DeviceToolParts {
+  home: HomeView;
+  view: Pick<DoorView, "policy">;
+  timeZone: string;
+}
+
+const PURPOSES: Partial<Record<Kind, string>> = {
+  thermostat: "Set a room's heating.",
+  battery: "Set the house battery.",
+  plug: "Switch a plug on or off.",
+  light: "Switch or dim a light.",
+  cover: "Move blinds. Position 100 is open, 0 is closed.",
+  variable: "Set a house variable.",
+};
+
+/** The narrower of the device's limits and the policy's bound, in a few words. */
+function describeRange(property: Property, bound: Bound): string {
+  if (property.type === "boolean" && !bound.enum) return "true or false";
+  const least = Math.max(property.min ?? -Infinity, bound.min ?? -Infinity);
+  const most = Math.min(property.max ?? Infinity, bound.max ?? Infinity);
+  const range = describeBound({
+    type: property.type,
+    enum: property.values?.filter((value) => bound.enum?.includes(value) ?? true) ?? bound.enum,
+    min: Number.isFinite(least) ? least : undefined,
+    max: Number.isFinite(most) ? most : undefined,
+  });
+  return [range, property.unit].filter(Boolean).join(" ");
+}
+
+function settable(device: Device, policy: Policy | undefined): [string, Property][] {
+  return Object.entries(device.properties).filter(
+    ([name, { writable }]) => writable && (!policy || own(policy.params, name)),
+  );
+}
+
+function describeReach(device: Device, policy: Policy | undefined): string {
+  const ranges = settable(device, policy).map(
+    ([name, property]) => `${name} ${describeRange(property, own(policy?.params, name) ?? {})}`,
+  );
+  return [...ranges, ...(policy && policy.tier < 3 ? [] : ["only with a person's approval"])].join(", ");
+}
+
+/** `device`, `for` and `reason` belong to the request. All else reaches the door as it was written. */
+export function deviceRequest(
+  action: string,
+  { device, for: lease, reason, ...params }: Params,
+): ActionRequest {
+  // The door checks these against its schema. Small models fill an argument that they do not need with nothing.
+  return { action, device, params, for: lease || undefined, reason: reason || undefined } as ActionRequest;
+}
+
+function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: DeviceToolParts): Tool {
+  const action = setActionOf(deviceKind);
+  const byReach = new Map<string, string[]>();
+  const properties: Record<string, object> = {};
+  for (const device of devices) {
+    const policy = view.policy(action, "agent", device.id);
+    const reach = describeReach(device, policy);
+    byReach.set(reach, [...(byReach.get(reach) ?? []), device.id]);
+    // No ranges here: a server that enforces the schema would turn "70" into a value that nobody asked for.
+    for (const [name, { type }] of settable(device, policy))
+      properties[name] = deviceKind === "variable" ? {} : { type };
+  }
+  const reaches = [...byReach].map(([reach, ids]) => `${ids.join(", ")}: ${reach}.`);
+  return {
+    name: toolName(action),
+    risk: "write_reversible",
+    description: [PURPOSES[deviceKind], ...reaches].join(" "),
+    parameters: takes(
+      { device: text(), ...properties, for: text("Only for a temporary change: how long, in m or h") },
+      ["device"],
+    ),
+    run: async (rawArguments, { submit }) => ({
+      content: deviceVerdictOf(await submit(deviceRequest(action, rawArguments)), timeZone),
+    }),
+  };
+}
+
+/** One tool for each kind of device that the home has and that can be set. */
+export function deviceTools(parts: DeviceToolParts): Tool[] {
+  const all = parts.home.devices().filter((device) => settable(device, undefined).length > 0);
+  return kind.options.flatMap((deviceKind) => {
+    const devices = all.filter((device) => device.kind === deviceKind);
+    return devices.length > 0 ? deviceTool(deviceKind, devices, parts) : [];
+  });
+}

@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { Params } from "../../model/action.js";
+import type { HomeView } from "../../model/device.js";
+import { CallError } from "../../model/errors.js";
+import { isRecord } from "../../model/json.js";
+import { setActionOf } from "../../model/kinds.js";
+import { type RuleDesk, SCHEDULE_ACTION } from "../../model/rules.js";
+import type { Tool } from "../../model/tool.js";
+import { type ActionTool, handling, takes, text, toolName, verdictOf } from "./action-tool.js";
+import { deviceRequest } from "./devices.js";
+
+const RULE_EXAMPLE =
+  '{id: night, when: {at: "23:30"}, then: [{action: thermostat.set, device: DEVICE, params: {setpoint: 19}}]}';
+
+export function deviceWhy(desk: RuleDesk): ActionTool {
+  const question = z.strictObject({ device: z.string(), at: z.string().nullish() });
+  return {
+    action: "device.why",
+    risk: "read",
+    description: "Find out why a device is or was as it is: who changed it, and what was stopped.",
+    parameters: takes({ device: text(), at: text("A past time, HH:MM. Leave out for now") }, ["device"]),
+    handler: {
+      read: true,
+      ...handling(question, ({ device, at }) => {
+        try {
+          return { status: "done", data: desk.explain(device, at || undefined).sentences };
+        } catch (error) {
+          if (error instanceof CallError) return { status: "refused", detail: error.message };
+          throw error;
+        }
+      }),
+    },
+  };
+}
+
+export function scheduleTool(home: HomeView, timeZone: string): Tool {
+  return {
+    name: toolName(SCHEDULE_ACTION),
+    risk: "write_reversible",
+    description: "Change a device once at a later time, and not now.",
+    parameters: takes(
+      {
+        at: text("HH:MM, or tomorrow HH:MM, or YYYY-MM-DD HH:MM"),
+        device: text(),
+        params: { type: "object", description: 'What to set: {"setpoint": NUMBER} or {"on": BOOLEAN}' },
+        for: text("Only for a temporary change: how long, in m or h"),
+      },
+      ["at", "device", "params"],
+    ),
+    async run({ at, params, ...rest }: Params, { submit }) {
+      const device = home.device(String(rest.device));
+      if (!device) throw new CallError("not_found", "There is no such device.");
+      if (!isRecord(params)) throw new CallError("invalid", '"params" must be an object of what to set.');
+      // As JSON, which has no `undefined`, since it is stored until its time.
+      const request: unknown = JSON.parse(
+        JSON.stringify(deviceRequest(setActionOf(device.kind), { ...params, ...rest })),
+      );
+      const result = await submit({ action: SCHEDULE_ACTION, params: { at, request } });
+      return { content: verdictOf({ ...result, data: undefined }, timeZone) };
+    },
+  };
+}
+
+export function draftTool(desk: RuleDesk, timeZone: string): Tool {
+  return {
+    name: "rule_add",
+    risk: "write_reversible",
+    description: `Draft a lasting rule, for "every day" or "from now on". An owner must approve it.`,
+    parameters: takes({ yaml: text(`Such as ${RULE_EXAMPLE}`) }, ["yaml"]),
+    async run({ yaml }, { submit }) {
+      if (typeof yaml !== "string") throw new CallError("invalid", '"yaml" must be the text of one rule.');
+      const draft = await desk.draft(yaml);
+      if (!draft.ok) throw new CallError("invalid", draft.problems.join("\n"));
+      return { content: { ...verdictOf(await submit(draft.request), timeZone), last_week: draft.replay } };
+    },
+  };
+}

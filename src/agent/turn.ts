@@ -1,0 +1,167 @@
+import type { AgentProgress, Turn } from "../model/agent.js";
+import type { Audit } from "../model/audit.js";
+import { type Clock, isoTime } from "../model/clock.js";
+import type { HomeView } from "../model/device.js";
+import type { Asker, DoorView } from "../model/door.js";
+import type { Log, Scrub } from "../model/log.js";
+import { BUILT_IN_AGENT } from "../model/source.js";
+import type { ListTools } from "../model/tool.js";
+import { accountOf } from "./account.js";
+import type { Allowance } from "./allowance.js";
+import { Calls } from "./calls.js";
+import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
+import type { Conversations, StoredConversation } from "./conversations.js";
+import { caringReply, showsDistress } from "./guards/distress.js";
+import { type Redact, redactor } from "./guards/redact.js";
+import type { Rubric } from "./guards/rubric.js";
+import { DAILY_LIMIT, type Ending, runLoop } from "./loop.js";
+import { systemPrompt, withTime } from "./prompt.js";
+import { type AgentSettings, HOW_TO_CONNECT, type ModelSettings } from "./settings.js";
+
+const MAX_REASON_LENGTH = 200;
+
+export interface TurnParts {
+  settings: AgentSettings;
+  timeZone: string;
+  door: Asker;
+  view: Pick<DoorView, "action">;
+  home: HomeView;
+  tools: ListTools;
+  conversations: Conversations;
+  allowance: Allowance;
+  audit: Pick<Audit, "record">;
+  clock: Clock;
+  log: Log;
+  scrub: Scrub;
+  rubric(): Rubric;
+}
+
+export interface TurnRequest {
+  id: string;
+  conversation: StoredConversation;
+  text: string;
+  /** When it was asked, which may be a while before it runs. */
+  atMs: number;
+  cancelled: AbortSignal;
+  report(stage: AgentProgress["stage"], tool?: string): void;
+}
+
+/** One message, from its guards to its stored answer. */
+export class TurnRun {
+  private readonly redact: Redact;
+  private readonly calls: Calls;
+  private readonly messages: Message[] = [];
+
+  constructor(
+    private readonly request: TurnRequest,
+    private readonly parts: TurnParts,
+  ) {
+    const { id, conversation, text, atMs } = request;
+    const { person, rule } = conversation.starter;
+    const redact = redactor(parts.settings.redact);
+    this.redact = (words) => redact(parts.scrub(words));
+    const asker = person === undefined ? `The rule "${rule}"` : person;
+    this.calls = new Calls({
+      ...parts,
+      tools: parts.tools(),
+      context: { group: id, answers: person === undefined ? undefined : { person, atMs } },
+      reason: `${asker} asked: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
+      taint: conversation.taint,
+      lastTurn: () => parts.conversations.lastActingTurn(conversation)?.id,
+      record: (step, data) => this.record(step, data),
+      onRun: (tool) => request.report("tool", tool),
+    });
+  }
+
+  async run(): Promise<Turn> {
+    const { id, conversation, text, atMs } = this.request;
+    this.record("start", conversation.starter);
+    const { ending, reply, judgement = { status: "skipped", why: "no_reply" } } = await this.answer();
+    // Every reader can see the audit log, so it does not say that someone was in distress.
+    this.record("end", { ending: ending === "distress" ? "answered" : ending });
+    if (ending === "model_failed") this.parts.log.warn(reply);
+    const turn: Turn = {
+      id,
+      conversation: conversation.id,
+      at: isoTime(atMs),
+      text: this.parts.scrub(text),
+      reply,
+      account: this.account(),
+      actions: this.calls.actions,
+      ending,
+      judgement,
+      taint: this.calls.taint,
+    };
+    if (this.messages.length > 0) this.messages.push({ role: "assistant", text: reply, calls: [] });
+    this.parts.conversations.add(conversation, turn, this.messages);
+    return turn;
+  }
+
+  private async answer(): Promise<Ending> {
+    const { settings, allowance } = this.parts;
+    const { conversation, text } = this.request;
+    // First of all, so that neither a limit nor a missing model stands in the way of help.
+    if (settings.distress.enabled && conversation.starter.rule === undefined && showsDistress(text))
+      return { ending: "distress", reply: caringReply(settings.distress.help) };
+    if (!settings.model) return { ending: "no_model", reply: HOW_TO_CONNECT };
+    if (!allowance.has("turns")) return DAILY_LIMIT;
+    allowance.spend("turns", 1);
+    return this.converse(await this.open(settings.model));
+  }
+
+  private async converse(writer: Chat): Promise<Ending> {
+    const { settings, clock, rubric, allowance, timeZone } = this.parts;
+    const { text, atMs, cancelled, report } = this.request;
+    const { judge } = settings;
+    this.messages.push({ role: "user", text: withTime(this.parts.scrub(text), atMs, timeZone) });
+    return runLoop(this.messages, {
+      question: text,
+      calls: this.calls,
+      maxSteps: settings.max_steps,
+      judge: judge && { chat: await this.open(judge.model), always: judge.always_judge, clock, rubric },
+      redact: this.redact,
+      cancelled,
+      ask: (messages) => this.ask(writer, messages),
+      hasTokens: () => allowance.has("tokens"),
+      account: () => this.account(),
+      onJudging: () => report("judging"),
+      onJudged: (judgement) => this.record("judgement", judgement),
+    });
+  }
+
+  private ask(writer: Chat, messages: readonly Message[]): Promise<ChatAnswer> {
+    const { settings, clock, home } = this.parts;
+    const { conversation, cancelled, report } = this.request;
+    const request = {
+      system: systemPrompt(home.devices(), settings.instructions),
+      messages: [...conversation.memory.flat(), ...messages],
+      tools: this.calls.tools,
+    };
+    report("thinking");
+    return within(clock, settings.timeout, cancelled, (signal) => writer(request, signal));
+  }
+
+  /** A model whose every call is counted and audited. */
+  private async open(model: ModelSettings): Promise<Chat> {
+    const { openModel } = await import("./models.js");
+    const chat = openModel(model, this.parts.scrub, this.redact);
+    return async (request, signal) => {
+      const answer = await chat(request, signal);
+      this.parts.allowance.spend("tokens", answer.tokens);
+      this.record("model", { model: model.name, tokens: answer.tokens, calls: answer.calls.length });
+      return answer;
+    };
+  }
+
+  private account(): string {
+    return this.redact(accountOf(this.calls.actions, this.parts.view, this.parts.timeZone));
+  }
+
+  private record(step: string, data: Record<string, unknown>): void {
+    this.parts.audit.record({
+      kind: "agent",
+      source: BUILT_IN_AGENT,
+      data: { turn: this.request.id, step, ...data },
+    });
+  }
+}
