@@ -25,6 +25,18 @@ async function createDriver(device: DrivenDevice, context: DriverContext): Promi
       return (await import("./mqtt/driver.js")).createDriver(device, context);
     case "http":
       return (await import("./http/driver.js")).createDriver(device, context);
+    case "zigbee2mqtt":
+      return (await import("./zigbee2mqtt/driver.js")).createDriver(device, context);
+    case "shelly":
+      return (await import("./shelly/driver.js")).createDriver(device, context);
+    case "tasmota":
+      return (await import("./tasmota/driver.js")).createDriver(device, context);
+    case "victron":
+      return (await import("./victron/driver.js")).createDriver(device, context);
+    case "sonnen":
+      return (await import("./sonnen/driver.js")).createDriver(device, context);
+    case "evcc":
+      return (await import("./evcc/driver.js")).createDriver(device, context);
   }
 }
 

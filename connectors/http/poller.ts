@@ -10,6 +10,9 @@ const LAST_QUICK_MS = 1000;
 /** Wi-Fi loses a request now and then. */
 const FAILURES_UNTIL_LOST = 2;
 
+/** Why a read was aborted, if it was not merely overtaken by a command. */
+export const TIMED_OUT = new Error("it did not answer in time");
+
 export interface PollOptions {
   intervalMs: number;
   /** The closest that reads may follow each other while a command waits for its confirmation. */
@@ -54,6 +57,13 @@ export class Poller {
     void this.poll();
   }
 
+  /** For a link that has just closed: at once would spin on one that keeps closing. */
+  soon(): void {
+    if (this.reading) return;
+    this.cancelNext?.();
+    this.schedule(RETRY_MS);
+  }
+
   private interrupt(): void {
     this.cancelNext?.();
     this.reading?.abort();
@@ -70,7 +80,7 @@ export class Poller {
     if (stopped.aborted) return;
     const reading = new AbortController();
     this.reading = reading;
-    const cancelTimeout = clock.after(READ_TIMEOUT_MS, () => reading.abort());
+    const cancelTimeout = clock.after(READ_TIMEOUT_MS, () => reading.abort(TIMED_OUT));
     const result = await this.options.read(reading.signal).catch(messageOf);
     cancelTimeout();
     if (this.reading !== reading) return;

@@ -7,6 +7,14 @@ const URL_FORM = "must be a URL that starts with http:// or https://";
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: URL_FORM });
 
+export const host = z
+  .string()
+  .refine(
+    (text) => /^[\w.:[\]-]+$/.test(text) && URL.canParse(`http://${text}`),
+    "must be a name or an address, such as 192.168.1.20, with no http:// and no path",
+  )
+  .describe("Its name or address, with a port if that is not 80");
+
 /** It may still hold {placeholders}, so it is checked in full once they are filled. */
 const urlPattern = z.string().regex(/^https?:\/\/\S+$/i, URL_FORM);
 

@@ -1,0 +1,131 @@
+import type { DeviceCommand, LeaseTimer, Report, SendOutcome } from "../../src/model/connector.js";
+import { SECOND_MS } from "../../src/model/duration.js";
+import { type Driver, type DriverContext, inSteps, SENT } from "../driver.js";
+import { type Call, command, read } from "../http/client.js";
+import { Poller } from "../http/poller.js";
+import { numberOf, parseRecord } from "../payload.js";
+import { type Measured, modeOfFlow, Setpoint } from "./setpoint.js";
+import type { SonnenDevice } from "./settings.js";
+
+const MANUAL = "1";
+const AUTOMATIC = { self_consumption: "2", time_of_use: "10" };
+
+type Step = () => Promise<SendOutcome>;
+
+/** Reads `/api/v2/status`. */
+export function readStatus(text: string): (Measured & { operatingMode: string }) | undefined {
+  const status = parseRecord(text) ?? {};
+  // `USOC` is the usable charge, and `Pac_total_W` is positive while it discharges.
+  const [soc, flowW] = [numberOf(status.USOC), numberOf(status.Pac_total_W, -1)];
+  const reserve = numberOf(status.BackupBuffer);
+  if (soc === undefined || flowW === undefined || reserve === undefined) return undefined;
+  return { soc, flowW, reserve, operatingMode: String(status.OperatingMode) };
+}
+
+function judgeSetpoint(text: string): SendOutcome {
+  return text.trim() === "false" ? { status: "refused", detail: "The battery refused the setpoint." } : SENT;
+}
+
+class SonnenDriver implements Driver {
+  private readonly poller: Poller;
+  private ownersMode: string;
+  private mode = "auto";
+  /** The power of a charge or discharge. The battery has no such setting, so it is kept here. */
+  private powerW: number;
+  private setpoint: Setpoint | undefined;
+  private commanded = false;
+
+  constructor(
+    private readonly device: SonnenDevice,
+    private readonly context: DriverContext,
+  ) {
+    this.ownersMode = AUTOMATIC[device.auto_mode];
+    this.powerW = device.default_power_w;
+    const offers = device.allow_no_watchdog ? undefined : { mode: { values: ["auto"] }, reserve: {} };
+    context.reporter.describe({ offers, failsSafe: false });
+    this.poller = new Poller(
+      { intervalMs: device.poll, quickestMs: SECOND_MS, read: (signal) => this.read(signal) },
+      context,
+    );
+  }
+
+  async send({ params }: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
+    const running = this.mode === "auto" ? "auto" : (this.setpoint?.mode ?? this.mode);
+    const powered = "power_w" in params && (running === "charge" || running === "discharge");
+    const mode = params.mode === undefined ? (powered ? running : undefined) : String(params.mode);
+    if (mode && mode !== "auto" && !this.device.allow_no_watchdog)
+      return {
+        status: "not_sent",
+        detail: "It has no watchdog, so this needs allow_no_watchdog in its config.",
+      };
+
+    const powerW = Math.round(Number(params.power_w ?? this.setpoint?.powerW ?? this.powerW));
+    const steps = mode ? this.stepsInto(mode, powerW, done) : [];
+    if ("reserve" in params) steps.push(() => this.configure({ EM_USOC: String(params.reserve) }, done));
+    this.commanded = true;
+    return this.poller.around(done, async () => {
+      const outcome = await inSteps(steps);
+      if (outcome.status !== "sent") return outcome;
+      const next = mode ?? running;
+      if (mode || "power_w" in params)
+        this.setpoint = next === "auto" ? undefined : new Setpoint(next, powerW);
+      if (next === "auto") this.powerW = powerW;
+      return outcome;
+    });
+  }
+
+  /** After a restart, the lease tells what the battery was last given. */
+  sustain(timer: LeaseTimer | undefined): void {
+    const { mode, power_w = this.powerW } = timer?.values ?? {};
+    if (this.commanded || typeof mode !== "string" || mode === "auto") return;
+    this.powerW = Number(power_w);
+    this.setpoint = new Setpoint(mode, this.powerW, true);
+  }
+
+  private stepsInto(mode: string, powerW: number, done: AbortSignal): Step[] {
+    if (mode === "auto") return [() => this.configure({ EM_OperatingMode: this.ownersMode }, done)];
+    const point =
+      (direction: string, watts: number): Step =>
+      () =>
+        command({ ...this.call(`setpoint/${direction}/${watts}`), method: "POST" }, done, judgeSetpoint);
+    // The other direction is zeroed first. To hold is to zero both.
+    const [other, main] = mode === "discharge" ? ["charge", "discharge"] : ["discharge", "charge"];
+    return [
+      () => this.configure({ EM_OperatingMode: MANUAL }, done),
+      point(other, 0),
+      point(main, mode === "hold" ? 0 : powerW),
+    ];
+  }
+
+  private configure(body: object, done: AbortSignal): Promise<SendOutcome> {
+    return command({ ...this.call("configurations"), method: "PUT", body }, done);
+  }
+
+  private call(path: string): Call {
+    return { url: `http://${this.device.host}/api/v2/${path}`, headers: { "Auth-Token": this.device.token } };
+  }
+
+  private async read(signal: AbortSignal): Promise<Report[]> {
+    const status = readStatus(await read(this.call("status"), signal));
+    if (!status) {
+      this.context.reporter.unreadable();
+      return [];
+    }
+    const { operatingMode, soc, flowW, reserve } = status;
+    if (Object.values(AUTOMATIC).includes(operatingMode)) this.ownersMode = operatingMode;
+    if (operatingMode === MANUAL) {
+      this.mode = this.setpoint?.shownMode(status) ?? modeOfFlow(flowW);
+      if (this.setpoint?.isReached(status)) this.powerW = this.setpoint.powerW;
+    } else {
+      // Right after a command it may not have switched yet. Later, someone has ended manual mode.
+      if (this.mode !== "auto") this.setpoint = undefined;
+      this.mode = "auto";
+    }
+    const power = this.device.allow_no_watchdog && { power_w: this.powerW };
+    return [{ state: { mode: this.mode, soc, flow_w: flowW, reserve, ...power } }];
+  }
+}
+
+export function createDriver(device: SonnenDevice, context: DriverContext): Driver {
+  return new SonnenDriver(device, context);
+}
