@@ -1,12 +1,16 @@
 import { defineConfig } from "vite";
 
 export default defineConfig({
+  base: "./",
   oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
   build: {
     outDir: "../../dist/ui",
     emptyOutDir: true,
-    // The content security policy allows no `data:` address.
-    assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
+    rolldownOptions: {
+      input: { app: "index.html", "service-worker": "service-worker.ts" },
+      // A service worker needs a lasting name, at the root of the pages that it serves.
+      output: { entryFileNames: ({ name }) => (name === "app" ? "assets/app-[hash].js" : "[name].js") },
+    },
   },
 });

@@ -1,0 +1,44 @@
+import type { VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { Note } from "../components/blocks.js";
+import { timeWords } from "../words/time.js";
+import type { ChartData } from "./chart-data.js";
+
+/** A chart whose legend gives the values under the finger, or else the present ones. */
+export function TimeChart({ label, chart }: { label: string; chart: ChartData }): VNode {
+  const canvas = useRef<HTMLDivElement>(null);
+  const [pointedAt, setPointedAt] = useState<number>();
+  const [failed, setFailed] = useState(false);
+  useEffect(() => {
+    const shown = new AbortController();
+    import("./plot.js").then(
+      ({ plot }) =>
+        canvas.current && !shown.signal.aborted && plot(canvas.current, chart, setPointedAt, shown.signal),
+      () => setFailed(true),
+    );
+    return () => shown.abort();
+  }, [chart]);
+
+  const { timesMs, lanes, nowMs = Infinity } = chart;
+  const index = pointedAt ?? timesMs.findLastIndex((timeMs) => timeMs <= nowMs);
+  const timeMs = timesMs[index];
+  return (
+    <figure class="chart" data-lanes={lanes.length}>
+      {failed && <Note tone="bad">The chart could not be loaded. Reload the page to try again.</Note>}
+      <div ref={canvas} class="chart-canvas" role="img" aria-label={label} />
+      <figcaption>
+        <strong>{pointedAt === undefined || timeMs === undefined ? "Now" : timeWords(timeMs)}</strong>
+        {lanes.flatMap(({ lines, words }) =>
+          lines.map(({ label: name, colour, dashed, values }) => {
+            const value = values[index];
+            return (
+              <span key={name} class="key" data-colour={colour} data-dashed={dashed}>
+                {name} <b>{typeof value === "number" ? words(value) : "–"}</b>
+              </span>
+            );
+          }),
+        )}
+      </figcaption>
+    </figure>
+  );
+}

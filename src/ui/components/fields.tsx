@@ -1,0 +1,126 @@
+import type { ComponentChildren, InputHTMLAttributes, VNode } from "preact";
+import { useId } from "preact/hooks";
+
+type Attributes = Pick<
+  InputHTMLAttributes<HTMLInputElement>,
+  "inputMode" | "autocomplete" | "placeholder" | "required" | "maxLength" | "min" | "max" | "step"
+>;
+
+interface FieldProps extends Attributes {
+  label: string;
+  type?: "text" | "number" | "time";
+  value: string;
+  onChange(value: string): void;
+}
+
+export function Field({ label, type = "text", onChange, ...attributes }: FieldProps): VNode {
+  return (
+    <label class="field">
+      {label}
+      <input
+        type={type as "text"}
+        autocomplete="off"
+        {...attributes}
+        onInput={({ currentTarget }) => onChange(currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+interface ChoiceProps<Option extends string> {
+  label: string;
+  value: Option | undefined;
+  /** Each value with its words. */
+  options: readonly (readonly [Option, string])[];
+  disabled?: boolean;
+  onChange(value: Option): void;
+}
+
+export function Select<Option extends string>({
+  label,
+  value,
+  options,
+  disabled,
+  onChange,
+}: ChoiceProps<Option>): VNode {
+  const id = useId();
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      <select
+        id={id}
+        value={value}
+        disabled={disabled}
+        onChange={({ currentTarget }) => onChange(currentTarget.value as Option)}
+      >
+        {options.map(([option, words]) => (
+          <option key={option} value={option}>
+            {words}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+/** Buttons and not radios, so that an arrow key on its way past an option does not send it to the house. */
+export function Segments<Option extends string>({
+  label,
+  value,
+  options,
+  disabled,
+  onChange,
+}: ChoiceProps<Option>): VNode {
+  return (
+    <fieldset class="segments" aria-label={label} disabled={disabled}>
+      {options.map(([option, words]) => (
+        <button key={option} type="button" aria-pressed={option === value} onClick={() => onChange(option)}>
+          {words}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+interface SwitchProps {
+  label: string;
+  on: boolean;
+  busy?: boolean;
+  disabled?: boolean;
+  onChange(on: boolean): void;
+}
+
+export function Switch({ label, on, busy, disabled, onChange }: SwitchProps): VNode {
+  return (
+    <button
+      type="button"
+      role="switch"
+      class="switch"
+      aria-label={label}
+      aria-checked={on}
+      aria-busy={busy}
+      disabled={disabled}
+      onClick={() => onChange(!on)}
+    />
+  );
+}
+
+interface FormProps {
+  class?: string;
+  onSubmit(): void;
+  children: ComponentChildren;
+}
+
+export function Form({ class: className = "stack", onSubmit, children }: FormProps): VNode {
+  return (
+    <form
+      class={className}
+      onSubmit={(event) => {
+        event.preventDefault();
+        onSubmit();
+      }}
+    >
+      {children}
+    </form>
+  );
+}

@@ -1,0 +1,21 @@
+import type { Device } from "../../model/device.js";
+import type { Source } from "../../model/source.js";
+import type { IconName } from "./icon.js";
+
+const SOURCES: Record<Source["kind"], IconName> = {
+  person: "person",
+  rule: "calendar",
+  planner: "bolt",
+  agent: "spark",
+  gateway: "key",
+  system: "home",
+};
+
+export function iconOfSource({ kind }: Source): IconName {
+  return SOURCES[kind];
+}
+
+export function iconOfDevice({ kind, state }: Device): IconName {
+  if (kind === "thermostat" && state.heating) return "flame";
+  return kind === "sensor" && "open" in state ? "window" : kind;
+}

@@ -1,0 +1,70 @@
+import { useEffect, useState } from "preact/hooks";
+import { messageOf } from "../../model/errors.js";
+import { showToast } from "../state/overlays.js";
+import { useStore } from "../state/store.js";
+import type { Method, News, ParamsOf, ResultOf } from "./calls.js";
+import { call, link, onNews } from "./link.js";
+
+export function useLive(): boolean {
+  return useStore(link).status === "live";
+}
+
+export interface Loaded<Answer> {
+  answer?: Answer;
+  problem?: string;
+  reload(): void;
+}
+
+/** Loads again when `key` changes, and whenever the link comes back. */
+export function useLoaded<Answer>(key: string, load: () => Promise<Answer>): Loaded<Answer> {
+  const live = useLive();
+  const [round, setRound] = useState(0);
+  const [state, setState] = useState<{ key: string; answer?: Answer; problem?: string }>();
+  useEffect(() => {
+    let wanted = live;
+    if (live) {
+      load().then(
+        (answer) => wanted && setState({ key, answer }),
+        (error) => wanted && setState({ key, problem: messageOf(error) }),
+      );
+    }
+    return () => {
+      wanted = false;
+    };
+  }, [key, live, round]);
+  return { ...(state?.key === key ? state : {}), reload: () => setRound((last) => last + 1) };
+}
+
+/** The answer to a read, asked for again on each notification named `staleOn`. */
+export function useAnswer<Name extends Method>(
+  method: Name,
+  params: ParamsOf<Name>,
+  staleOn?: keyof News,
+): Loaded<ResultOf<Name>> {
+  const loaded = useLoaded(JSON.stringify([method, params]), () => call(method, params));
+  useEffect(() => staleOn && onNews(staleOn, loaded.reload), [staleOn]);
+  return loaded;
+}
+
+export interface Task {
+  busy: boolean;
+  /** It is not busy, and the home can be reached. */
+  ready: boolean;
+  run(work: () => Promise<unknown>): void;
+}
+
+/** Runs what a tap asks for, and shows its error. */
+export function useTask(): Task {
+  const live = useLive();
+  const [busy, setBusy] = useState(false);
+  return {
+    busy,
+    ready: live && !busy,
+    run(work) {
+      setBusy(true);
+      work()
+        .catch((error) => showToast("bad", messageOf(error)))
+        .finally(() => setBusy(false));
+    },
+  };
+}

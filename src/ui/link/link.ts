@@ -1,0 +1,135 @@
+import type { CLOSE_UNAUTHORIZED } from "../../model/api.js";
+import { homeNowMs, setHomeTime } from "../state/home-clock.js";
+import { applyNews, houseStore } from "../state/house.js";
+import { signOut, token } from "../state/session.js";
+import { Store } from "../state/store.js";
+import type { Method, News, ParamsOf, ResultOf } from "./calls.js";
+import { Socket } from "./socket.js";
+
+// Keeps one socket open to the daemon, and the house's state in step with it.
+
+const UNAUTHORIZED: typeof CLOSE_UNAUTHORIZED = 4401;
+const HEARTBEAT_MS = 10_000;
+const ANSWER_WITHIN_MS = 4000;
+const CONNECT_WITHIN_MS = 15_000;
+const RETRY_MS = { first: 250, longest: 5000 };
+/** A tap that is held up on its way for longer than this is refused when it arrives. */
+const TAP_LIFE_MS = 10_000;
+
+export type LinkState = { status: "connecting" | "live" } | { status: "lost"; heardAtMs: number };
+
+export const link = new Store<LinkState>({ status: "connecting" });
+
+const listeners = new Set<(method: string, news: unknown) => void>();
+let socket: Socket | undefined;
+let timer: ReturnType<typeof setTimeout> | undefined;
+let retryMs = RETRY_MS.first;
+let heardAtMs = 0;
+
+/** Sent now or never. */
+export async function call<Name extends Method>(
+  method: Name,
+  params: ParamsOf<Name>,
+): Promise<ResultOf<Name>> {
+  if (!socket || link.value.status !== "live")
+    throw new Error("Your home is out of reach, so nothing was sent.");
+  return socket.call(method, params, new Date(homeNowMs() + TAP_LIFE_MS).toISOString());
+}
+
+export function onNews<Name extends keyof News>(
+  name: Name,
+  listener: (news: News[Name]) => void,
+): () => void {
+  const filtered = (method: string, news: unknown): void => {
+    if (method === name) listener(news as News[Name]);
+  };
+  listeners.add(filtered);
+  return () => listeners.delete(filtered);
+}
+
+export async function readHouse(): Promise<void> {
+  const snapshot = await socket?.call("home.snapshot", {});
+  if (!snapshot) return;
+  setHomeTime(snapshot.clock.now);
+  houseStore.set(snapshot);
+}
+
+export function startLink(): void {
+  onNews("snapshot.stale", () => void readHouse().catch(() => socket?.close()));
+  onNews("clock.changed", ({ now }) => setHomeTime(now));
+  token.subscribe(() => {
+    socket?.close();
+    link.set({ status: "connecting" });
+    houseStore.set(undefined);
+    connect();
+  });
+  // A sleeping phone's socket dies without a word, and its monotonic timer stands still.
+  document.addEventListener("visibilitychange", () => document.hidden || wake());
+  addEventListener("online", wake);
+  addEventListener("offline", wake);
+  connect();
+}
+
+function wake(): void {
+  if (link.value.status === "live") beat();
+  else if (!socket) connect();
+}
+
+/** At any time the link waits for one thing: an answer, the next heartbeat, or the next try. */
+function after(delayMs: number, step: () => void): void {
+  clearTimeout(timer);
+  timer = setTimeout(step, delayMs);
+}
+
+function connect(): void {
+  clearTimeout(timer);
+  const secret = token.value;
+  if (!secret) return;
+  const opening: Socket = new Socket({
+    // If this fails, the daemon closes the socket with a code that says why, or the wait below runs out.
+    opened: () => void catchUp(opening, secret).catch(() => {}),
+    heard,
+    closed,
+  });
+  socket = opening;
+  after(CONNECT_WITHIN_MS, () => opening.close());
+}
+
+async function catchUp(opened: Socket, secret: string): Promise<void> {
+  await opened.call("auth", { token: secret });
+  await readHouse();
+  retryMs = RETRY_MS.first;
+  link.set({ status: "live" });
+  rest();
+}
+
+function rest(): void {
+  heardAtMs = homeNowMs();
+  after(HEARTBEAT_MS, beat);
+}
+
+function beat(): void {
+  const asked = socket;
+  after(ANSWER_WITHIN_MS, () => asked?.close());
+  asked?.call("clock.get", {}).then(
+    ({ now }) => {
+      setHomeTime(now);
+      rest();
+    },
+    () => asked.close(),
+  );
+}
+
+function heard(method: string, news: unknown): void {
+  if (link.value.status === "live") heardAtMs = homeNowMs();
+  applyNews(method, news);
+  for (const listener of listeners) listener(method, news);
+}
+
+function closed(code?: number): void {
+  socket = undefined;
+  link.set({ status: "lost", heardAtMs });
+  after(retryMs, connect);
+  retryMs = Math.min(retryMs * 2, RETRY_MS.longest);
+  if (code === UNAUTHORIZED) signOut("This phone is no longer paired. Ask an owner for a new code.");
+}

@@ -1,0 +1,86 @@
+import type { VNode } from "preact";
+import type { AgentStatus } from "../../model/agent.js";
+import { Facts, Note, Row, Section } from "../components/blocks.js";
+import { CallButton } from "../components/button.js";
+import { useAnswer } from "../link/hooks.js";
+import { call } from "../link/link.js";
+import { isPerson, useHouse } from "../state/house.js";
+import { timeWords } from "../words/time.js";
+import { amountWords, capitalise } from "../words/values.js";
+import { StandingCard } from "./standing-card.js";
+
+export function AgentsScreen(): VNode {
+  const { standings } = useHouse();
+  const status = useAnswer("agent.status", {}).answer;
+  return (
+    <div class="page">
+      <Note>
+        After three mistakes in an hour, an agent has to ask before every change. Time or an owner restores
+        it.
+      </Note>
+      {standings.length === 0 && (
+        <div class="card list">
+          <Row
+            icon="check"
+            tone="good"
+            title="All in good standing"
+            detail="No agent has made a mistake in the last hour"
+          />
+        </div>
+      )}
+      {standings.map((standing) => (
+        <StandingCard key={standing.id} standing={standing} />
+      ))}
+      {status?.model && <Assistant status={status} model={status.model} />}
+      {status?.model && isPerson() && <Notes />}
+    </div>
+  );
+}
+
+function Assistant({
+  status: { judge, today },
+  model,
+}: {
+  status: AgentStatus;
+  model: NonNullable<AgentStatus["model"]>;
+}): VNode {
+  const usage = ({ used, limit }: AgentStatus["today"]["turns"]): string =>
+    `${amountWords(used)} of ${amountWords(limit)}`;
+  return (
+    <Section title="The assistant">
+      <div class="card padded">
+        <Facts
+          facts={[
+            ["Model", model.name],
+            ["Runs", model.remote ? "Outside your home" : "In your home"],
+            ["Replies checked by", judge ?? "No second model"],
+            ["Requests today", usage(today.turns)],
+            ["Tokens today", usage(today.tokens)],
+          ]}
+        />
+      </div>
+    </Section>
+  );
+}
+
+function Notes(): VNode | null {
+  const { answer, reload } = useAnswer("agent.notes", {});
+  if (!answer?.notes.length) return null;
+  return (
+    <Section title="What it remembers">
+      <div class="card list">
+        {answer.notes.map(({ id, at, text, tainted }) => (
+          <Row
+            key={id}
+            title={text}
+            detail={capitalise(timeWords(at)) + (tainted ? " · written after reading outside text" : "")}
+          >
+            <CallButton look="plain" onPress={() => call("agent.forget_note", { id }).then(reload)}>
+              Forget
+            </CallButton>
+          </Row>
+        ))}
+      </div>
+    </Section>
+  );
+}

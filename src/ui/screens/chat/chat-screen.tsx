@@ -1,0 +1,94 @@
+import type { VNode } from "preact";
+import { useEffect } from "preact/hooks";
+import { Awaiting, Empty, Note } from "../../components/blocks.js";
+import { Button } from "../../components/button.js";
+import { useAnswer } from "../../link/hooks.js";
+import { isPerson, useHouse } from "../../state/house.js";
+import { openSheet } from "../../state/overlays.js";
+import { useStore } from "../../state/store.js";
+import { isAssistant, StandingCard } from "../standing-card.js";
+import { chat, startConversation } from "./chat-state.js";
+import { Composer, draft } from "./composer.js";
+import { ConversationsSheet } from "./conversations-sheet.js";
+import { PendingTurn, TurnView } from "./turn-view.js";
+
+const SUGGESTIONS = ["How warm is it in each room?", "Why is the battery doing that?", "What changed today?"];
+
+export function ChatScreen(): VNode {
+  const { answer: status, problem } = useAnswer("agent.status", {});
+  if (!status) return <Awaiting problem={problem} />;
+  if (!isPerson()) {
+    return (
+      <Empty icon="chat" title="For owners and members">
+        This phone can look at the home, but cannot talk to the assistant.
+      </Empty>
+    );
+  }
+  if (!status.model) {
+    return (
+      <div class="page">
+        <Empty icon="spark" title="No assistant yet">
+          Everything else works without one. Whoever looks after your home server can connect it.
+        </Empty>
+        <pre class="card padded">{status.help}</pre>
+      </div>
+    );
+  }
+  return <Conversation />;
+}
+
+function Conversation(): VNode {
+  const { turns, pending, rule } = useStore(chat);
+  const standing = useHouse().standings.find(({ source, autonomous }) => isAssistant(source) && !autonomous);
+  const isEmpty = turns.length === 0 && !pending;
+  useEffect(() => {
+    if (!isEmpty) scrollTo(0, document.body.scrollHeight);
+  }, [turns.length, pending]);
+  return (
+    <>
+      <div class="page">
+        <div class="inline spread">
+          <Button icon="clock" disabled={!!pending} onPress={() => openSheet(<ConversationsSheet />)}>
+            Earlier
+          </Button>
+          <Button icon="plus" disabled={isEmpty || !!pending} onPress={startConversation}>
+            New conversation
+          </Button>
+        </div>
+        {isEmpty && <Welcome />}
+        <div class="stack loose" role="log" aria-label="Conversation">
+          {turns.map((turn) => (
+            <TurnView key={turn.id} turn={turn} />
+          ))}
+          {pending && <PendingTurn {...pending} />}
+        </div>
+        {!!turns.at(-1)?.taint.length && (
+          <Note tone="warn" icon="alert">
+            It has read text that someone else may have written. In this conversation, it asks before every
+            change.
+          </Note>
+        )}
+        {standing && <StandingCard standing={standing} />}
+        {rule && <Note>A rule started this conversation. Start a new one to ask something yourself.</Note>}
+      </div>
+      {!rule && <Composer working={!!pending} />}
+    </>
+  );
+}
+
+function Welcome(): VNode {
+  return (
+    <>
+      <Empty icon="spark" title="What can I do for you?">
+        The assistant can only ask for changes. Your limits decide, and you see what really happened.
+      </Empty>
+      <div class="inline centred">
+        {SUGGESTIONS.map((text) => (
+          <Button key={text} onPress={() => draft.set(text)}>
+            {text}
+          </Button>
+        ))}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+import type { VNode } from "preact";
+import { Awaiting, Row } from "../../components/blocks.js";
+import { CallButton } from "../../components/button.js";
+import { Sheet } from "../../components/sheet.js";
+import { useAnswer, useTask } from "../../link/hooks.js";
+import { call } from "../../link/link.js";
+import { closeSheet } from "../../state/overlays.js";
+import { timeWords } from "../../words/time.js";
+import { capitalise, nameWords } from "../../words/values.js";
+import { chat, openConversation, startConversation } from "./chat-state.js";
+
+export function ConversationsSheet(): VNode {
+  const { answer, problem, reload } = useAnswer("agent.conversations", {});
+  const task = useTask();
+
+  async function forget(id: string): Promise<void> {
+    await call("agent.forget", { id });
+    if (chat.value.id === id) startConversation();
+    reload();
+  }
+
+  return (
+    <Sheet title="Earlier conversations">
+      {!answer && <Awaiting problem={problem} />}
+      {answer?.conversations.length === 0 && <p class="muted">There are none yet.</p>}
+      <ul class="list flush">
+        {answer?.conversations.map(({ id, title, rule, updated_at }) => (
+          <li key={id} class="device-head">
+            <button
+              type="button"
+              class="tappable"
+              onClick={() => task.run(() => openConversation(id).then(closeSheet))}
+            >
+              <Row
+                icon={rule ? "calendar" : "chat"}
+                title={rule ? nameWords(rule) : title}
+                detail={capitalise(timeWords(updated_at))}
+              />
+            </button>
+            {!rule && (
+              <CallButton look="plain" label={`Delete “${title}”`} onPress={() => forget(id)}>
+                Delete
+              </CallButton>
+            )}
+          </li>
+        ))}
+      </ul>
+    </Sheet>
+  );
+}

@@ -1,0 +1,76 @@
+import type { VNode } from "preact";
+import type { Device } from "../../../model/device.js";
+import type { Hold, Lease } from "../../../model/oversight.js";
+import { CallButton } from "../../components/button.js";
+import { Icon } from "../../components/icon.js";
+import { call } from "../../link/link.js";
+import { groupsOf } from "../../state/groups.js";
+import { isPerson, useHouse } from "../../state/house.js";
+import { personWords, settingWords, sourceWords } from "../../words/requests.js";
+import { timeWords } from "../../words/time.js";
+
+function leaseWords(device: Device, first: Lease, leases: readonly Lease[]): string {
+  const back = settingWords(
+    device,
+    Object.fromEntries(leases.map((lease) => [lease.property, lease.returns_to])),
+  );
+  if (first.owed) return `Should be back at ${back}, but has not confirmed. Hearthgate keeps trying.`;
+  return `Set by ${sourceWords(first.source)} until ${timeWords(first.until)}, then back to ${back}`;
+}
+
+function holdWords({ by, until }: Hold): string {
+  return `Set ${by ? `by ${personWords(by)}` : "at the device"}. Rules wait until ${timeWords(until)}`;
+}
+
+interface ClaimProps {
+  words: string;
+  overdue?: boolean;
+  button: string;
+  onEnd(): Promise<unknown>;
+}
+
+function Claim({ words, overdue, button, onEnd }: ClaimProps): VNode {
+  return (
+    <div class="claim" data-tone={overdue ? "warn" : undefined}>
+      <Icon name={overdue ? "alert" : "clock"} />
+      <small>{words}</small>
+      {isPerson() && !overdue && (
+        <CallButton look="plain" onPress={onEnd}>
+          {button}
+        </CallButton>
+      )}
+    </div>
+  );
+}
+
+/** Who holds a device, and until when. */
+export function Claims({ device }: { device: Device }): VNode {
+  const house = useHouse();
+  const leases = house.leases.filter((lease) => lease.device === device.id);
+  const holds = house.holds.filter(
+    (hold) => hold.device === device.id && !leases.some(({ property }) => property === hold.property),
+  );
+  const end = (method: "lease.end" | "hold.end", claims: readonly (Hold | Lease)[]): Promise<unknown> =>
+    Promise.all(claims.map(({ property }) => call(method, { device: device.id, property })));
+  return (
+    <>
+      {groupsOf(leases, ({ action_id }) => action_id).map((group) => (
+        <Claim
+          key={group[0].action_id}
+          words={leaseWords(device, group[0], group)}
+          overdue={group[0].owed}
+          button="End now"
+          onEnd={() => end("lease.end", group)}
+        />
+      ))}
+      {groupsOf(holds, holdWords).map((group) => (
+        <Claim
+          key={group[0].property}
+          words={holdWords(group[0])}
+          button="Hand back"
+          onEnd={() => end("hold.end", group)}
+        />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import type { VNode } from "preact";
+import { useMemo } from "preact/hooks";
+import type { Calls } from "../../../model/api.js";
+import type { Device } from "../../../model/device.js";
+import type { AVAILABLE } from "../../../model/history.js";
+import type { Value } from "../../../model/kinds.js";
+import type { ChartData, Colour, Lane } from "../../chart/chart-data.js";
+import { TimeChart } from "../../chart/time-chart.js";
+import { Awaiting } from "../../components/blocks.js";
+import { useLoaded } from "../../link/hooks.js";
+import { call } from "../../link/link.js";
+import { groupsOf } from "../../state/groups.js";
+import { MINUTE_MS } from "../../words/time.js";
+import { labelOf, propertiesOf, unitOf, valueWords } from "../../words/values.js";
+
+type Day = Calls["device.history"]["result"];
+
+const REACHABLE: typeof AVAILABLE = "$available";
+const POINTS = 480;
+const SHORTEST_MS = 15 * MINUTE_MS;
+const MOST_LANES = 2;
+const COLOURS: readonly Colour[] = ["green", "ember", "blue", "gold"];
+
+async function readDay(device: string): Promise<Day> {
+  const day = await call("device.history", { device });
+  for (let { next } = day; next; ) {
+    const page = await call("device.history", { device, from: next, to: day.to });
+    day.samples = day.samples.concat(page.samples);
+    next = page.next;
+  }
+  return day;
+}
+
+/** A value stands until its next sample, and is unknown while the device is away. */
+function valuesAt(timesMs: readonly number[], day: Day, name: string): (number | null)[] {
+  const samples = day.samples.filter(({ property }) => property === name || property === REACHABLE);
+  const state: Record<string, Value | undefined> = { ...day.initial };
+  let index = 0;
+  return timesMs.map((timeMs) => {
+    for (let sample = samples[index]; sample && Date.parse(sample.at) <= timeMs; sample = samples[++index]) {
+      state[sample.property] = sample.value;
+    }
+    return state[name] === undefined || state[REACHABLE] === false ? null : Number(state[name]);
+  });
+}
+
+function chartOf(device: Device, day: Day): ChartData {
+  const toMs = Date.parse(day.to);
+  const firstKnown = Object.keys(day.initial).length > 0 ? day.from : (day.samples[0]?.at ?? day.to);
+  const spanMs = Math.max(SHORTEST_MS, toMs - Date.parse(firstKnown));
+  const timesMs = Array.from({ length: POINTS + 1 }, (_, index) => toMs - spanMs * (1 - index / POINTS));
+  // A battery's `power_w` is what it was told. What it did is its flow.
+  const isDrawn = (name: string): boolean =>
+    ["number", "boolean"].includes(typeof device.state[name]) &&
+    !(device.kind === "battery" && name === "power_w");
+  let drawn = 0;
+  const lanes = groupsOf(propertiesOf(device).filter(isDrawn), (name) => unitOf(device, name) ?? name)
+    .slice(0, MOST_LANES)
+    .map((names): Lane => {
+      const isSwitch = typeof device.state[names[0]] === "boolean";
+      return {
+        range: isSwitch ? [0, 1] : undefined,
+        words: (value) => valueWords(device, names[0], isSwitch ? value > 0 : value),
+        lines: names.map((name) => ({
+          label: labelOf(name),
+          colour: COLOURS[drawn++ % COLOURS.length] ?? "green",
+          values: valuesAt(timesMs, day, name),
+          stepped: isSwitch || device.properties[name]?.writable,
+          filled: isSwitch,
+        })),
+      };
+    });
+  return { timesMs, lanes };
+}
+
+export function DayChart({ device }: { device: Device }): VNode | null {
+  const { answer, problem } = useLoaded(device.id, () => readDay(device.id));
+  const chart = useMemo(() => answer && chartOf(device, answer), [answer]);
+  if (!chart) {
+    return (
+      <div class="chart-space">
+        <Awaiting problem={problem} />
+      </div>
+    );
+  }
+  return chart.lanes.length > 0 ? <TimeChart label="The last 24 hours" chart={chart} /> : null;
+}

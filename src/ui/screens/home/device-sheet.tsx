@@ -1,0 +1,61 @@
+import type { VNode } from "preact";
+import type { Device } from "../../../model/device.js";
+import { own } from "../../../model/json.js";
+import { Facts, Note } from "../../components/blocks.js";
+import { Sheet } from "../../components/sheet.js";
+import { useAnswer } from "../../link/hooks.js";
+import { deviceOf, useHouse } from "../../state/house.js";
+import { summaryWords } from "../../words/devices.js";
+import { deviceName } from "../../words/requests.js";
+import { labelOf, propertiesOf, valueWords } from "../../words/values.js";
+import { BoostButton } from "./boost.js";
+import { Claims } from "./claims.js";
+import { DayChart } from "./day-chart.js";
+import { PropertyControl } from "./property-control.js";
+
+export function DeviceSheet({ id }: { id: string }): VNode {
+  const control = own(useHouse().controls, id);
+  const device = deviceOf(id);
+  if (!device) return <Sheet title={deviceName(id)}>This device has been removed.</Sheet>;
+  const facts = propertiesOf(device)
+    .filter((name) => name in device.state || own(control?.params, name))
+    .map((name): [string, VNode | string] => [
+      labelOf(name),
+      control && own(control.params, name) ? (
+        <PropertyControl key={name} device={device} control={control} name={name} />
+      ) : (
+        valueWords(device, name, device.state[name])
+      ),
+    ]);
+  return (
+    <Sheet title={deviceName(id)}>
+      {!device.available && <Note tone="bad">{summaryWords(device)}. These are the last known values.</Note>}
+      <DayChart device={device} />
+      <Facts facts={facts} />
+      {control && <BoostButton device={device} control={control} />}
+      <Claims device={device} />
+      {control && !device.fails_safe && device.kind !== "variable" && (
+        <small>
+          It has no timer of its own. If the home server is off when a timed change should end, it stays as it
+          is until the server is back.
+        </small>
+      )}
+      <Why device={device} />
+    </Sheet>
+  );
+}
+
+function Why({ device }: { device: Device }): VNode | null {
+  const { answer, reload } = useAnswer("device.why", { id: device.id }, "action.updated");
+  if (!answer?.sentences.length) return null;
+  return (
+    <details onToggle={reload}>
+      <summary>Why is it set like this?</summary>
+      <ul class="reasons">
+        {answer.sentences.map((sentence) => (
+          <li key={sentence}>{sentence}</li>
+        ))}
+      </ul>
+    </details>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Property } from "../../../model/kinds.js";
+import { roundToDevice, roundToStep, toCelsius, toFahrenheit } from "../../../model/rounding.js";
+
+/** Nobody taps their way to 3 kW a watt at a time. */
+const POWER_STEP_W = 250;
+
+/** The nearest value that the device can take and the policy allows. */
+export function allowedValue(wanted: number, property: Property): number {
+  const { min = -Infinity, max = Infinity, fahrenheit_step } = property;
+  const step = fahrenheit_step ? fahrenheit_step / 1.8 : (property.step ?? 0);
+  const rounded = roundToDevice(Math.min(max, Math.max(min, wanted)), property);
+  if (rounded > max) return roundToDevice(rounded - step, property);
+  return rounded < min ? roundToDevice(rounded + step, property) : rounded;
+}
+
+/** One tap up or down. Undefined at the end of the range. */
+export function stepFrom(
+  value: number,
+  direction: 1 | -1,
+  property: Property,
+  fahrenheit: boolean,
+): number | undefined {
+  const { fahrenheit_step, step = 1, unit } = property;
+  const stride = unit === "W" ? Math.max(step, POWER_STEP_W) : step;
+  // A whole degree Fahrenheit can fall between two steps of the device, so go on until it moves.
+  const candidates = [1, 2, 3].map((taps) =>
+    fahrenheit || fahrenheit_step
+      ? toCelsius(Math.round(toFahrenheit(value)) + taps * direction)
+      : roundToStep(value + taps * direction * stride, stride),
+  );
+  return candidates
+    .map((wanted) => allowedValue(wanted, property))
+    .find((next) => (next - value) * direction > 0);
+}

@@ -1,0 +1,105 @@
+import type { VNode } from "preact";
+import type { OneOff, RulePause, RuleStatus } from "../../model/rules.js";
+import { Awaiting, Badge, Empty, Note, Row, Section } from "../components/blocks.js";
+import { CallButton } from "../components/button.js";
+import { useAnswer } from "../link/hooks.js";
+import { call } from "../link/link.js";
+import { groupsOf } from "../state/groups.js";
+import { isPerson } from "../state/house.js";
+import { explain, statusOf } from "../words/outcomes.js";
+import { deviceName, personWords, requestWords, sourceWords } from "../words/requests.js";
+import { timeWords } from "../words/time.js";
+import { capitalise, nameWords } from "../words/values.js";
+
+export function RulesScreen(): VNode {
+  const { answer, problem } = useAnswer("rules.list", {}, "rules.updated");
+  const oneOffs = useAnswer("one_offs.list", {}, "rules.updated").answer?.one_offs ?? [];
+  return (
+    <div class="page">
+      {oneOffs.length > 0 && (
+        <Section title="Just once">
+          <div class="card list">
+            {oneOffs.map((oneOff) => (
+              <OneOffRow key={oneOff.id} oneOff={oneOff} />
+            ))}
+          </div>
+        </Section>
+      )}
+      {!answer && <Awaiting problem={problem} />}
+      {answer?.rules.length === 0 && (
+        <Empty icon="calendar" title="No rules yet">
+          Ask the assistant to draft one, or add a file to <code>rules/</code> on your home server.
+        </Empty>
+      )}
+      {answer?.rules.map((rule) => (
+        <RuleCard key={rule.id} rule={rule} />
+      ))}
+    </div>
+  );
+}
+
+function OneOffRow({ oneOff: { id, at, source, request } }: { oneOff: OneOff }): VNode {
+  return (
+    <Row
+      icon="clock"
+      title={requestWords({ request, params: request.params })}
+      detail={`${capitalise(timeWords(at))} · by ${sourceWords(source)}`}
+    >
+      {isPerson() && <CallButton onPress={() => call("one_offs.cancel", { id })}>Cancel</CallButton>}
+    </Row>
+  );
+}
+
+function nextWords({ paused, active, next_run, trigger }: RuleStatus): string {
+  if (paused && !paused.devices) return "Paused";
+  if (active) return "At work now";
+  return next_run ? `Next: ${timeWords(next_run)}` : capitalise(trigger);
+}
+
+function pauseWords({ by, since, reason, devices }: RulePause): string {
+  const scope = devices ? ` for ${devices.map(deviceName).join(", ")}` : "";
+  return by
+    ? `Paused${scope} by ${personWords(by)}, ${timeWords(since)}.`
+    : `It paused itself${scope}. ${reason}`;
+}
+
+function RuleCard({ rule }: { rule: RuleStatus }): VNode {
+  const { id, description, protective, paused, last_run, waiting } = rule;
+  const kinds = groupsOf(last_run?.results ?? [], (result) => statusOf(result).label).map(
+    ([result]) => result,
+  );
+  return (
+    <article class="card padded stack tight" aria-label={nameWords(id)}>
+      <Row
+        icon={protective ? "shield" : "calendar"}
+        tone={paused ? undefined : "good"}
+        title={nameWords(id)}
+        detail={nextWords(rule)}
+      >
+        {isPerson() && (
+          <CallButton onPress={() => call(paused ? "rules.resume" : "rules.pause", { id })}>
+            {paused ? "Resume" : "Pause"}
+          </CallButton>
+        )}
+      </Row>
+      {description && <p>{description}</p>}
+      <div class="inline">
+        <small>{last_run ? `Last run: ${timeWords(last_run.at)}` : "Has not run yet"}</small>
+        {kinds.map((result) => (
+          <Badge key={result.id} {...statusOf(result)} />
+        ))}
+      </div>
+      {kinds.map((result) => result.reason !== "ok" && <small key={result.id}>{explain(result)}</small>)}
+      {paused && (
+        <Note tone="warn" icon="alert">
+          {pauseWords(paused)} {protective && "It does not protect your home meanwhile."}
+        </Note>
+      )}
+      {waiting.map(({ device, detail }) => (
+        <Note key={device} icon="clock">
+          It will try {deviceName(device)} again. {detail}
+        </Note>
+      ))}
+    </article>
+  );
+}

@@ -1,0 +1,41 @@
+import type { VNode } from "preact";
+import type { Standing } from "../../model/oversight.js";
+import type { Source } from "../../model/source.js";
+import { Facts, Row } from "../components/blocks.js";
+import { CallButton } from "../components/button.js";
+import { TaintNote } from "../components/taint.js";
+import { call } from "../link/link.js";
+import { isOwner } from "../state/house.js";
+import { sourceWords } from "../words/requests.js";
+import { timeWords } from "../words/time.js";
+import { capitalise } from "../words/values.js";
+
+const STRIKES: Record<Standing["strikes"][number]["cause"], string> = {
+  bounds: "Asked for more than your limits allow",
+  rejected: "A request was rejected",
+  undone: "A change was undone",
+};
+
+/** An outside agent has a token, and so a role. */
+export function isAssistant({ kind, role }: Source): boolean {
+  return kind === "agent" && !role;
+}
+
+export function StandingCard({ standing }: { standing: Standing }): VNode {
+  const { id, source, autonomous, strikes, taint, until } = standing;
+  const name = capitalise(sourceWords(source));
+  const asks = `Has to ask first${until ? ` until ${timeWords(until)}` : ""}`;
+  return (
+    <article class="card padded stack tight" aria-label={name}>
+      <Row
+        icon="spark"
+        tone={autonomous ? "good" : "warn"}
+        title={name}
+        detail={autonomous ? "Acts by itself, within your limits" : asks}
+      />
+      <Facts facts={strikes.map(({ at, cause }) => [STRIKES[cause], timeWords(at)])} />
+      <TaintNote taint={taint} />
+      {isOwner() && <CallButton onPress={() => call("standing.restore", { id })}>Restore trust</CallButton>}
+    </article>
+  );
+}

@@ -1,0 +1,35 @@
+import type { VNode } from "preact";
+import { Store } from "./store.js";
+
+export type Tone = "good" | "warn" | "bad" | "quiet";
+
+export interface Toast {
+  tone: Tone;
+  text: string;
+}
+
+const GOOD_NEWS_MS = 4000;
+const OTHER_NEWS_MS = 12_000;
+
+export const toast = new Store<Toast | undefined>(undefined);
+
+export function showToast(tone: Tone, text: string): void {
+  const shown = { tone, text };
+  toast.set(shown);
+  setTimeout(
+    () => toast.value === shown && toast.set(undefined),
+    tone === "good" ? GOOD_NEWS_MS : OTHER_NEWS_MS,
+  );
+}
+
+/** One sheet at a time: a new one takes the place of the last. */
+export const sheet = new Store<VNode | undefined>(undefined);
+
+export function openSheet(content: VNode): void {
+  toast.set(undefined);
+  sheet.set(content);
+}
+
+export function closeSheet(): void {
+  sheet.set(undefined);
+}

@@ -1,0 +1,91 @@
+import type { Device } from "../../model/device.js";
+import { own } from "../../model/json.js";
+import type { Property } from "../../model/kinds.js";
+import { toFahrenheit } from "../../model/rounding.js";
+import { temperatureUnit } from "../state/preferences.js";
+import { LOCALE } from "./time.js";
+
+const LABELS: Record<string, string> = {
+  setpoint: "Target",
+  on: "Power",
+  soc: "Charge level",
+  flow_w: "Flow",
+  pv_w: "Solar",
+  load_w: "Home use",
+  battery_level: "Cells",
+  battery_low: "Cells low",
+  co2: "CO₂",
+};
+
+/** For readings that a config declares by name and type alone. */
+const UNITS: readonly [RegExp, string][] = [
+  [/temperature$/, "°C"],
+  [/humidity$|^battery_level$/, "%"],
+  [/_w$/, "W"],
+  [/_kwh$/, "kWh"],
+  [/^co2$/, "ppm"],
+];
+
+const YES_AND_NO: Record<string, [string, string]> = {
+  on: ["On", "Off"],
+  open: ["Open", "Closed"],
+  present: ["Home", "Away"],
+  value: ["On", "Off"],
+};
+
+export function capitalise(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+/** `morning_warm_up` as `Morning warm up`. */
+export function nameWords(name: string): string {
+  return capitalise(name.replaceAll("_", " "));
+}
+
+export function labelOf(name: string): string {
+  return own(LABELS, name) ?? nameWords(name.replace(/_(w|kwh)$/, ""));
+}
+
+export function unitOf(device: Device | undefined, name: string): string | undefined {
+  return own(device?.properties, name)?.unit ?? UNITS.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+/** A sensor may report more than it declares. */
+export function propertiesOf(device: Device): string[] {
+  return [...new Set([...Object.keys(device.properties), ...Object.keys(device.state)])].filter(
+    (name) => !device.events.includes(name),
+  );
+}
+
+export function showsFahrenheit(unit: Property["unit"]): boolean {
+  return unit === "°C" && temperatureUnit() === "fahrenheit";
+}
+
+function digits(amount: number, maximumFractionDigits: number): string {
+  return amount.toLocaleString(LOCALE, { maximumFractionDigits, signDisplay: "negative" });
+}
+
+export function amountWords(amount: number, unit?: string): string {
+  if (showsFahrenheit(unit)) return `${digits(toFahrenheit(amount), 0)}\u00a0°F`;
+  if (unit === "W" && Math.abs(amount) >= 1000) return `${digits(amount / 1000, 2)}\u00a0kW`;
+  if (!unit) return digits(amount, 3);
+  return `${digits(amount, unit === "°C" || unit === "kWh" ? 1 : 0)}\u00a0${unit}`;
+}
+
+export function valueWords(device: Device | undefined, name: string, value: unknown): string {
+  if (value === undefined) return "Unknown";
+  if (typeof value === "number") return amountWords(value, unitOf(device, name));
+  if (typeof value === "boolean") return (own(YES_AND_NO, name) ?? ["Yes", "No"])[value ? 0 : 1];
+  return typeof value === "string" ? nameWords(value) : JSON.stringify(value);
+}
+
+export function moneyWords(amount: number, currency?: string): string {
+  const style = currency ? { style: "currency" as const, currency } : { minimumFractionDigits: 2 };
+  return amount.toLocaleString(LOCALE, { ...style, signDisplay: "negative" });
+}
+
+/** The value as it would be sent, with characters that hide or reorder text made visible. */
+export function exactWords(value: unknown): string {
+  const text = typeof value === "string" ? value : JSON.stringify(value, undefined, 2);
+  return text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+}
