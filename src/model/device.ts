@@ -66,7 +66,7 @@ export interface DeviceChange {
   previous: Device;
   /** The values that differ from the last known ones. */
   changed: State;
-  /** False for a retained report, and for a value's first report since a start or an absence. */
+  /** False for a retained report, and for a value's first report since a start. */
   live: boolean;
 }
 

@@ -1,0 +1,118 @@
+import type { Abilities } from "../model/connector.js";
+import type { Device, DeviceSettings, VariableSettings } from "../model/device.js";
+import { mapValues, own } from "../model/json.js";
+import { KINDS, type Limits, type Properties, type Property } from "../model/kinds.js";
+import type { LoadedFile } from "../model/problem.js";
+import { didYouMean } from "../model/suggest.js";
+import { fits } from "./reports.js";
+
+/** The part of the config that declares what is in the house. */
+export interface Inventory {
+  devices: Readonly<Record<string, DeviceSettings>>;
+  variables: Readonly<Record<string, VariableSettings>>;
+}
+
+function narrow(property: Property, limits: Limits = {}): Property {
+  return {
+    ...property,
+    ...Object.fromEntries(Object.entries(limits).filter(([, limit]) => limit !== undefined)),
+  };
+}
+
+/** The kind's properties, narrowed by what the device says of itself and then by the config. */
+export function propertiesOf(settings: DeviceSettings, { offers, readings }: Abilities = {}): Properties {
+  const ofKind = Object.entries(KINDS[settings.kind])
+    .filter(([name, { writable }]) => !writable || !offers || own(offers, name))
+    .map(([name, property]) => [
+      name,
+      narrow(narrow(property, own(offers, name)), own(settings.limits, name)),
+    ]);
+  return {
+    ...mapValues(readings ?? {}, (property) => ({ ...property, writable: false })),
+    ...mapValues(settings.readings, (type) => ({ type })),
+    ...Object.fromEntries(ofKind),
+  };
+}
+
+const UNHEARD = { available: false, stale: false, state: {} } as const;
+
+/** Every device and variable, as it is before anything is heard from it. */
+export function declareDevices({ devices, variables }: Inventory): Device[] {
+  const real = Object.entries(devices).map(
+    ([id, settings]): Device => ({
+      id,
+      kind: settings.kind,
+      name: settings.name ?? id,
+      room: settings.room,
+      groups: settings.groups,
+      ...UNHEARD,
+      properties: propertiesOf(settings),
+      events: settings.events ?? (settings.kind === "sensor" ? ["action"] : []),
+      safe: settings.safe ?? (settings.kind === "battery" ? { mode: "auto" } : {}),
+      outside_change: settings.outside_change ?? (settings.kind === "battery" ? "device" : "person"),
+      fails_safe: false,
+    }),
+  );
+  const virtual = Object.entries(variables).map(
+    ([id, { name = id, initial, ...limits }]): Device => ({
+      id,
+      kind: "variable",
+      name,
+      groups: [],
+      ...UNHEARD,
+      properties: { value: { ...limits, type: typeof initial as Property["type"], writable: true } },
+      events: [],
+      safe: {},
+      outside_change: "device",
+      fails_safe: true,
+    }),
+  );
+  return [...real, ...virtual];
+}
+
+function* settingsFaults(settings: DeviceSettings): Generator<[string[], string]> {
+  const properties = propertiesOf(settings);
+  const writable = Object.keys(properties).filter((name) => properties[name]?.writable);
+  for (const key of ["limits", "safe"] as const) {
+    for (const name of Object.keys(settings[key] ?? {}).filter((one) => !writable.includes(one))) {
+      yield [
+        [key, name],
+        `is not something that a ${settings.kind} can be set to.${didYouMean(name, writable) || " Remove it."}`,
+      ];
+    }
+  }
+  for (const name of writable) {
+    const { min = -Infinity, max = Infinity, values } = properties[name] as Property;
+    const known = KINDS[settings.kind][name]?.values;
+    const safe = own(settings.safe, name);
+    if (min > max) yield [["limits", name], 'has a "min" above its "max". Swap them.'];
+    if (values?.some((one) => !known?.includes(one))) {
+      yield [
+        ["limits", name, "values"],
+        known ? `can only hold: ${known.join(", ")}.` : "is only for a mode. Remove it.",
+      ];
+    }
+    if (safe !== undefined && !fits(properties[name], safe, true)) {
+      yield [["safe", name], "is not a value that the device can take. Check its type and its limits."];
+    }
+  }
+}
+
+/** What the schema alone cannot see. */
+export function inventoryProblems({ content, problem }: LoadedFile<Inventory>): string[] {
+  const problems: string[] = [];
+  const report = (path: string[], sentence: string): void => {
+    problems.push(problem(path, `${path.join(".")} ${sentence}`));
+  };
+  for (const [id, settings] of Object.entries(content.devices)) {
+    for (const [path, sentence] of settingsFaults(settings)) report(["devices", id, ...path], sentence);
+  }
+  for (const [id, { initial, min = -Infinity, max = Infinity }] of Object.entries(content.variables)) {
+    if (own(content.devices, id))
+      report(["variables", id], "has the name of a device. Rename one of the two.");
+    if (typeof initial === "number" && (initial < min || initial > max)) {
+      report(["variables", id, "initial"], 'is outside its "min" and "max". Change one of them.');
+    }
+  }
+  return problems;
+}

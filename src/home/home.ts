@@ -1,0 +1,183 @@
+import type { Cancel, Clock } from "../model/clock.js";
+import type { Abilities, DeviceListener, Report } from "../model/connector.js";
+import type { Device, HomeView } from "../model/device.js";
+import { formatDuration } from "../model/duration.js";
+import type { EventBus } from "../model/events.js";
+import { own } from "../model/json.js";
+import type { State } from "../model/kinds.js";
+import type { Log } from "../model/log.js";
+import { declareDevices, type Inventory, propertiesOf } from "./devices.js";
+import type { Recorder } from "./recorder.js";
+import { sortReport } from "./reports.js";
+
+/** A report's good values, for the door, which hears of them before anyone else. */
+export interface Observation extends Omit<Report, "state"> {
+  device: Device;
+  values: State;
+  /** Whether a property was already reported since the last start or absence. */
+  followed(property: string): boolean;
+}
+
+interface Entry {
+  device: Device;
+  sinceStart: Set<string>;
+  sinceAbsence: Set<string>;
+  loggedRubbish: Set<string>;
+  heardAtMs: number;
+  cancelWatch?: Cancel;
+}
+
+export interface HomeOptions {
+  inventory: Inventory;
+  recorder: Recorder;
+  clock: Clock;
+  events: EventBus;
+  log: Log;
+}
+
+/** Live state. Connectors write to it through `DeviceListener`, and everyone else only reads. */
+export class Home implements HomeView, DeviceListener {
+  onObservation: (observation: Observation) => void = () => {};
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(private readonly options: HomeOptions) {
+    for (const device of declareDevices(options.inventory)) {
+      this.entries.set(device.id, {
+        device: { ...device, state: sortReport(device, options.recorder.lastKnown(device.id)).values },
+        sinceStart: new Set(),
+        sinceAbsence: new Set(),
+        loggedRubbish: new Set(),
+        heardAtMs: options.clock.monotonic(),
+      });
+    }
+  }
+
+  start(): void {
+    for (const entry of this.entries.values()) this.watchSilence(entry);
+  }
+
+  stop(): void {
+    for (const entry of this.entries.values()) entry.cancelWatch?.();
+  }
+
+  device(id: string): Device | undefined {
+    return this.entries.get(id)?.device;
+  }
+
+  devices(): Device[] {
+    return [...this.entries.values()].map(({ device }) => device);
+  }
+
+  report(id: string, report: Report): void {
+    const entry = this.entries.get(id);
+    if (!entry) return;
+    const { values, presses, rubbish } = sortReport(entry.device, report.state);
+    for (const property of rubbish) this.logRubbish(entry, property);
+    if (report.unknown) this.forget(entry, report.unknown);
+    const names = Object.keys(values);
+    if (names.length === 0 && Object.keys(presses).length === 0) return;
+
+    entry.heardAtMs = this.options.clock.monotonic();
+    this.onObservation({
+      ...report,
+      device: entry.device,
+      values,
+      followed: (name) => entry.sinceAbsence.has(name),
+    });
+    this.absorb(entry, values, !report.retained);
+    for (const name of names) {
+      entry.sinceStart.add(name);
+      entry.sinceAbsence.add(name);
+    }
+    if (!entry.cancelWatch) this.watchSilence(entry);
+    // A retained press happened at some unknown time, and must not happen again at each reconnect.
+    if (!report.retained) this.press(id, presses);
+  }
+
+  lost(id: string): void {
+    const entry = this.entries.get(id);
+    entry?.sinceAbsence.clear();
+    if (entry?.device.available) this.change(entry, { available: false });
+  }
+
+  describe(id: string, abilities: Abilities): void {
+    const entry = this.entries.get(id);
+    const settings = own(this.options.inventory.devices, id);
+    if (!entry || !settings) return;
+    this.change(entry, {
+      properties: propertiesOf(settings, abilities),
+      fails_safe: abilities.failsSafe ?? false,
+    });
+  }
+
+  private absorb(entry: Entry, values: State, live: boolean): void {
+    const { state, available } = entry.device;
+    const differing = Object.entries(values).filter(([name, value]) => state[name] !== value);
+    if (differing.length === 0 && available) return;
+    // One report can hold both a property's first value and another's real change. Rules must tell them apart.
+    const crossings = differing.filter(([name]) => live && entry.sinceStart.has(name));
+    const arrivals = differing.filter((pair) => !crossings.includes(pair));
+    const apply = (pairs: typeof differing, areCrossings: boolean): void => {
+      const changed = Object.fromEntries(pairs);
+      this.change(
+        entry,
+        { available: true, stale: false, state: { ...entry.device.state, ...changed } },
+        changed,
+        areCrossings,
+      );
+    };
+    if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, false);
+    if (crossings.length > 0) apply(crossings, true);
+  }
+
+  private forget(entry: Entry, names: readonly string[]): void {
+    const { state, properties } = entry.device;
+    const kept = Object.entries(state).filter(
+      ([name]) => !names.includes(name) || properties[name]?.writable,
+    );
+    if (kept.length < Object.keys(state).length) this.change(entry, { state: Object.fromEntries(kept) });
+  }
+
+  private press(device: string, presses: State): void {
+    for (const [property, value] of Object.entries(presses)) {
+      this.options.recorder.sample(device, property, value);
+      this.options.events.emit("device.pressed", { device, property, value });
+    }
+  }
+
+  private change(entry: Entry, update: Partial<Device>, changed: State = {}, live = false): void {
+    const previous = entry.device;
+    entry.device = { ...previous, ...update };
+    const change = { device: entry.device, previous, changed, live };
+    this.options.recorder.record(change);
+    this.options.events.emit("device.changed", change);
+  }
+
+  private logRubbish(entry: Entry, property: string): void {
+    if (entry.loggedRubbish.has(property)) return;
+    entry.loggedRubbish.add(property);
+    this.options.log.warn(
+      { device: entry.device.id, property },
+      "The device reported a value that makes no sense. It is ignored.",
+    );
+  }
+
+  /** Wakes once for each `stale_after`, not for each report. */
+  private watchSilence(entry: Entry): void {
+    const { clock, events, inventory } = this.options;
+    const { id } = entry.device;
+    const staleAfterMs = own(inventory.devices, id)?.stale_after;
+    if (staleAfterMs === undefined) return;
+    const leftMs = entry.heardAtMs + staleAfterMs - clock.monotonic();
+    entry.cancelWatch = leftMs > 0 ? clock.after(leftMs, () => this.watchSilence(entry)) : undefined;
+    if (leftMs > 0) return;
+    entry.sinceAbsence.clear();
+    this.change(entry, { available: false, stale: true });
+    events.emit("notice", {
+      event: "device_silent",
+      subject: id,
+      title: `${entry.device.name} is silent`,
+      message: `Nothing has been heard from ${id} for ${formatDuration(staleAfterMs)}. It counts as unavailable until it reports.`,
+    });
+  }
+}

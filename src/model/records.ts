@@ -1,0 +1,118 @@
+import type { ActionRequest, Activity, Outcome, Params, Reason, RequestContext, Tier } from "./action.js";
+import type { Value } from "./kinds.js";
+import type { Approval } from "./oversight.js";
+import type { Source } from "./source.js";
+
+// What the door stores, as JSON. A change here needs a migration.
+// Times are steady (see `Timeline`) unless their name says `wall`.
+
+export interface LeaseRecord {
+  actionId: string;
+  source: Source;
+  value: Value;
+  returnsTo: Value;
+  returnStamp: string;
+  untilMs: number;
+  protective: boolean;
+}
+
+export interface HoldRecord {
+  /** Left out for a change made at the device. */
+  by?: string;
+  sinceMs: number;
+  untilMs: number;
+}
+
+/** A value that was sent and has not been reported yet. */
+export interface PendingValue {
+  actionId: string;
+  value: Value;
+  stamp: string;
+  untilMs: number;
+  /** A later value has been reported. This one may still land, but is no longer expected. */
+  overtaken?: boolean;
+  /** The lease that it started. */
+  starts?: LeaseRecord;
+  /** The action whose lease is over once this value arrives. */
+  ends?: string;
+  /** What comes back if it turns out never to have been sent. */
+  replaced: { lease?: LeaseRecord; hold?: HoldRecord };
+}
+
+/** All that is known of one writable property. */
+export interface PropertyRecord {
+  reported?: Value;
+  /** Names the change that gave the reported value, so that 19, 21, 19 is not mistaken for no change. */
+  stamp: string;
+  changedAtMs?: number;
+  /** Oldest first. */
+  pending: PendingValue[];
+  hold?: HoldRecord;
+  lease?: LeaseRecord;
+}
+
+/** A property just before a request set it. */
+export interface Earlier {
+  value: Value;
+  stamp: string;
+  lease?: LeaseRecord;
+}
+
+export type UndoPlan = { windowMs: number; untilMs: number } & (
+  | { by: "restore"; params: Params }
+  | { by: "compensation"; action: string; params: Params }
+);
+
+/** A request, and what has come of it so far. */
+export interface ActionRecord {
+  id: string;
+  /** The audit row of its latest decision. */
+  sequence: number;
+  wallMs: number;
+  source: Source;
+  request: ActionRequest;
+  context: RequestContext;
+  params: Params;
+  policy: string;
+  tier: Tier;
+  outcome: Outcome;
+  reason: Reason;
+  detail: string;
+  /** Its caller does the sending. */
+  delegated?: boolean;
+  /** Set while it waits: for a connector, to be collected by its gateway, or for that gateway's report. */
+  awaits?: "result" | "collection" | "report";
+  deadlineMs?: number;
+  earlier?: Record<string, Earlier>;
+  undo?: UndoPlan;
+  undoneBy?: string;
+  reversalOf?: string;
+  purpose?: Activity["purpose"];
+  leaseUntilMs?: number;
+  renewal?: boolean;
+  spent?: { atMs: number; scopes: string[] };
+  approvalId?: string;
+  approvedBy?: string;
+  /** The request whose card or permit it joined, and whose result is its own from then on. */
+  joins?: string;
+  confirmedBy?: "device" | "bridge";
+  data?: unknown;
+}
+
+export interface CardRecord {
+  id: string;
+  actionId: string;
+  status: Approval["status"];
+  sourceKey: string;
+  /** Equal for the same proposal. */
+  content: string;
+  action: string;
+  device?: string;
+  reasons: Reason[];
+  details: string[];
+  revision: number;
+  money: boolean;
+  stepUp: boolean;
+  createdAtMs: number;
+  expiresAtMs: number;
+}

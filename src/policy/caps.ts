@@ -1,0 +1,81 @@
+import type { Verdict } from "../model/door.js";
+import { formatDuration } from "../model/duration.js";
+import type { Cap } from "../model/policy.js";
+import { type Candidate, type Check, deny, type Facts, propose } from "./facts.js";
+
+export function setsOnlySafeValues({ params }: Candidate, { device }: Facts): boolean {
+  return device !== undefined && Object.entries(params).every(([name, given]) => device.safe[name] === given);
+}
+
+/** It only moves the deadline of a running lease. */
+export function isRenewal({ params, leaseMs }: Candidate, { claims }: Facts): boolean {
+  return leaseMs !== undefined && claims.every(({ property, lease }) => lease?.value === params[property]);
+}
+
+/** What a request takes from the caps if it runs. */
+export function spendOf(request: Candidate, facts: Facts): Record<Cap["unit"], number> {
+  if (setsOnlySafeValues(request, facts)) return { count: 0, amount: 0 };
+  return {
+    count: isRenewal(request, facts) ? 0 : 1,
+    amount: typeof facts.cost === "number" ? facts.cost : 0,
+  };
+}
+
+/** How far it would move a value, in hundredths. */
+export function moveOf({ params }: Candidate, { earlier }: Facts, property: string): number {
+  const [from, to] = [earlier[property], params[property]];
+  return typeof from === "number" && typeof to === "number" ? Math.round((to - from) * 100) : 0;
+}
+
+function overCap({ scope, unit, per, limit }: Cap, spent: number, money: boolean): Verdict {
+  const period = `${per === "hour" ? "an" : "a"} ${per}`;
+  if (unit === "count") return propose("cap", `The cap of ${limit} ${period} for ${scope} is used up.`);
+  const [whole, left] = [limit, Math.max(0, limit - spent)].map((cents) => (cents / 100).toFixed(2));
+  return (money ? deny : propose)(
+    "cap",
+    `It costs more than the ${left} left of the cap of ${whole} ${period} for ${scope}.`,
+  );
+}
+
+export const caps: Check = (request, facts) => {
+  if (setsOnlySafeValues(request, facts)) return undefined;
+  if (facts.cost === "unknown")
+    return propose("cap", "The price of the energy is not known, so neither is its cost.");
+  const spend = spendOf(request, facts);
+  const over = facts.usage
+    .filter(({ cap, spent }) => spend[cap.unit] > 0 && spent + spend[cap.unit] > cap.limit)
+    .map(({ cap, spent }) => overCap(cap, spent, facts.policy.money));
+  return over.find(({ outcome }) => outcome === "denied") ?? over[0];
+};
+
+/** The least time between two changes, which spares relays and compressors. */
+export const wear: Check = (request, facts) => {
+  const { nowMs, changedAtMs = -Infinity, policy, earlier } = facts;
+  const changes = Object.entries(request.params).some(([name, given]) => earlier[name] !== given);
+  if (!changes || nowMs - changedAtMs >= policy.minIntervalMs || setsOnlySafeValues(request, facts))
+    return undefined;
+  return propose(
+    "cap",
+    `${request.device} must rest for ${formatDuration(policy.minIntervalMs)} between changes.`,
+  );
+};
+
+/** Many small steps, each within bounds, must not add up to a large one. */
+export const creep: Check = (request, facts) => {
+  if (setsOnlySafeValues(request, facts)) return undefined;
+  for (const [property, { by, within }] of Object.entries(facts.policy.maxMove)) {
+    const move = moveOf(request, facts, property);
+    let total = 0;
+    for (const step of [move, ...(facts.moves[property] ?? [])]) {
+      total += step;
+      // Only a move that takes the value further is stopped, never one back toward where it was.
+      if (total * Math.sign(move) > Math.round(by * 100)) {
+        return propose(
+          "cap",
+          `It would move ${property} by more than ${by} within ${formatDuration(within)}.`,
+        );
+      }
+    }
+  }
+  return undefined;
+};

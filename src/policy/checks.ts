@@ -1,0 +1,141 @@
+import type { Verdict } from "../model/door.js";
+import { messageOf } from "../model/errors.js";
+import { describeSource, sourceKey } from "../model/source.js";
+import { bounds, lease, limits, target } from "./bounds.js";
+import { caps, creep, wear } from "./caps.js";
+import { type Candidate, type Check, deny, type Facts, type Grant, propose } from "./facts.js";
+
+const killSwitch: Check = (_request, { engaged, approved }) =>
+  engaged ? (approved ? deny : propose)("kill_switch", "The kill switch is engaged.") : undefined;
+
+const listed: Check = ({ action }, facts) => {
+  if (facts.listed) return undefined;
+  const bounded = facts.device ? "Only the device's own limits bound it." : "Nothing bounds it.";
+  return propose("default_deny", `No policy lists ${action}. ${bounded}`);
+};
+
+const reversible: Check = ({ action, params }, { tier, policy, device, earlier, restorable }) => {
+  if (tier === 3) return undefined;
+  if (!policy.undo) return propose("no_undo", `${action} has no undo.`);
+  if (policy.undo !== "restore") return undefined;
+  if (!device)
+    return restorable ? undefined : propose("no_undo", `${action} has no earlier value to restore.`);
+  const unknown = Object.keys(params).find((name) => earlier[name] === undefined);
+  return unknown
+    ? propose("no_undo", `${device.id} has not reported its ${unknown}, so it could not be undone.`)
+    : undefined;
+};
+
+const trust: Check = (_request, { distrust }) => (distrust ? propose("trust", distrust) : undefined);
+
+const available: Check = (_request, { device }) =>
+  device && !device.available
+    ? { outcome: "failed", reason: "unavailable", detail: `${device.id} is unavailable.` }
+    : undefined;
+
+const hold: Check = ({ source, protective, device }, { claims, answers }) => {
+  if (source.kind === "person" || protective) return undefined;
+  const stop = source.kind === "agent" ? propose : deny;
+  for (const claim of claims) {
+    const what = `${claim.property} of ${device}`;
+    if (claim.lease?.protective && sourceKey(claim.lease.source) !== sourceKey(source)) {
+      return stop(
+        "hold",
+        `The ${what} is held by ${describeSource(claim.lease.source)}, which is protective.`,
+      );
+    }
+    if (!claim.hold) continue;
+    const holderAsks =
+      answers !== undefined && answers.person === claim.hold.by && answers.atMs > claim.hold.sinceMs;
+    if (!holderAsks)
+      return stop(
+        "hold",
+        `The ${what} is held by ${claim.hold.by ?? "someone who changed it at the device"}.`,
+      );
+  }
+  return undefined;
+};
+
+const tier: Check = ({ action }, facts) =>
+  facts.listed && facts.tier === 3
+    ? propose("tier", `${action} is tier 3, so a person must confirm it.`)
+    : undefined;
+
+const dryRun: Check = ({ action, source }, { policy, rehearsing, approved }) =>
+  (policy.dryRun ?? (rehearsing && source.kind !== "person" && !approved))
+    ? {
+        outcome: "dry_run",
+        reason: "dry_run",
+        detail: `It would have executed, but ${action} is rehearsing. Nothing was done.`,
+      }
+    : undefined;
+
+/** In the order in which their reasons are reported. */
+const CHECKS: readonly Check[] = [
+  killSwitch,
+  listed,
+  reversible,
+  trust,
+  target,
+  limits,
+  bounds,
+  lease,
+  available,
+  hold,
+  tier,
+  dryRun,
+  caps,
+  wear,
+  creep,
+];
+
+const FOR_READS: readonly Check[] = [target, bounds];
+const AGAINST_AUTONOMY: readonly Check[] = [reversible, trust, lease, hold, tier, dryRun, caps, wear, creep];
+
+/** The checks that each grant lifts. */
+const LIFTS: Readonly<Record<Grant, readonly Check[]>> = {
+  compensation: AGAINST_AUTONOMY,
+  // The earlier value may lie outside the policy's bounds, as one set by hand can.
+  restore: [...AGAINST_AUTONOMY, listed, bounds],
+  rollback: [killSwitch],
+  // The device itself reported the value that a lease returns to, and nothing may keep a lease from ending.
+  lease_end: [...AGAINST_AUTONOMY, listed, bounds, limits, killSwitch],
+};
+
+export function passesKillSwitch(grants: readonly Grant[]): boolean {
+  return grants.some((grant) => LIFTS[grant].includes(killSwitch));
+}
+
+export interface Decision extends Verdict {
+  /** Every reason to ask a person, for the card. */
+  concerns: Verdict[];
+}
+
+function run(check: Check, request: Candidate, facts: Facts): Verdict | undefined {
+  try {
+    return check(request, facts);
+  } catch (error) {
+    return deny("bounds", `A check failed, so the request is denied: ${messageOf(error)}`);
+  }
+}
+
+export function decide(request: Candidate, facts: Facts): Decision {
+  const raised = (facts.tier === 0 ? FOR_READS : CHECKS)
+    .filter((check) => !facts.grants.some((grant) => LIFTS[grant].includes(check)))
+    .flatMap((check) => run(check, request, facts) ?? []);
+  const concerns = raised.filter(({ outcome }) => outcome === "proposed");
+  // A denial wins, so nobody is asked to approve what is out of bounds. Approval lifts only what the card showed.
+  const verdict = raised.find(({ outcome }) => outcome === "denied" || outcome === "failed") ??
+    raised.find(({ outcome, reason }) => outcome === "dry_run" || !facts.approved?.includes(reason)) ?? {
+      outcome: "permitted",
+      reason: "ok",
+      detail: "It is within policy.",
+    };
+  if (verdict.outcome === "proposed" && (facts.unattended || facts.grants.length > 0)) {
+    return {
+      ...deny(verdict.reason, `${verdict.detail} Nobody can be asked, so the answer is no.`),
+      concerns,
+    };
+  }
+  return { ...verdict, concerns };
+}

@@ -1,0 +1,71 @@
+import type { Params, Reason, Tier } from "../model/action.js";
+import type { Device } from "../model/device.js";
+import type { Verdict } from "../model/door.js";
+import type { State } from "../model/kinds.js";
+import type { Cap, Policy } from "../model/policy.js";
+import type { HoldRecord, LeaseRecord } from "../model/records.js";
+import type { Source } from "../model/source.js";
+
+/** A request as the checks see it. */
+export interface Candidate {
+  action: string;
+  device?: string;
+  /** Rounded to the device's steps. */
+  params: Params;
+  /** Asked for, or given by default. */
+  leaseMs?: number;
+  source: Source;
+  protective: boolean;
+  /** Its caller would do the sending. */
+  delegated: boolean;
+}
+
+/** What lets the door's own modules past some of the checks. Nothing from outside can carry one. */
+export type Grant = "restore" | "compensation" | "rollback" | "lease_end";
+
+/** All that the checks may know. The door gathers it, the time included; times are steady. */
+export interface Facts {
+  nowMs: number;
+  grants: readonly Grant[];
+  /** The reasons on the card that a person approved. */
+  approved?: readonly Reason[];
+  /** Nobody is there to answer a card. */
+  unattended: boolean;
+  engaged: boolean;
+  listed: boolean;
+  /** The defaults, if it is not listed. */
+  policy: Policy;
+  tier: Tier;
+  device?: Device;
+  /** The values that an undo would restore. A pending value counts. */
+  earlier: State;
+  /** Its handler can capture and restore what it changes. */
+  restorable: boolean;
+  /** What its handler says is wrong with the parameters. */
+  handlerFault?: string;
+  /** Why this agent has no autonomy now. */
+  distrust?: string;
+  /** The holds and leases now running on the properties that it sets. */
+  claims: readonly { property: string; hold?: HoldRecord; lease?: LeaseRecord }[];
+  /** The message that an untainted agent turn answers. */
+  answers?: { person: string; atMs: number };
+  /** Its first 14 days are not over. */
+  rehearsing: boolean;
+  /** Whole cents. `unknown` is a grid charge at an unknown price. */
+  cost: number | "unknown" | "unreadable";
+  usage: readonly { cap: Cap; spent: number }[];
+  /** When any writable property of the device last changed. */
+  changedAtMs?: number;
+  /** By property: how this kind of source has moved it within its `max_move` period, in hundredths, newest first. */
+  moves: Readonly<Record<string, readonly number[]>>;
+}
+
+export type Check = (request: Candidate, facts: Facts) => Verdict | undefined;
+
+export function deny(reason: Reason, detail: string): Verdict {
+  return { outcome: "denied", reason, detail };
+}
+
+export function propose(reason: Reason, detail: string): Verdict {
+  return { outcome: "proposed", reason, detail };
+}

@@ -1,0 +1,50 @@
+import { hash } from "node:crypto";
+import type { Device } from "../model/device.js";
+import { own } from "../model/json.js";
+import type { Policy, PolicyFile } from "../model/policy.js";
+import { ConfigError, type LoadedFile } from "../model/problem.js";
+import type { AskerKind } from "../model/source.js";
+import { layersOf, resolvePolicy } from "./resolve.js";
+import { policyProblems } from "./validate.js";
+
+/** Every policy file of a home, checked and merged. It never changes: a reload makes a new one. */
+export class PolicyTable {
+  readonly hash: string;
+  /** By file name, for the audit log. */
+  readonly texts: Readonly<Record<string, string>>;
+  readonly actions: readonly string[];
+  private readonly merged: PolicyFile;
+  private readonly resolved = new Map<string, Policy>();
+
+  /** Throws a `ConfigError` with all that is wrong. */
+  constructor(files: readonly LoadedFile<PolicyFile>[], devices: readonly Device[]) {
+    this.merged = {
+      actions: Object.assign({}, ...files.map(({ content }) => content.actions)),
+      budgets: Object.assign({}, ...files.map(({ content }) => content.budgets)),
+    };
+    const problems = policyProblems(files, this.merged, devices);
+    if (problems.length > 0) throw new ConfigError(problems);
+    this.texts = Object.fromEntries(files.map(({ name, text }) => [name, text]));
+    this.hash = hash("sha256", JSON.stringify(this.texts));
+    this.actions = Object.keys(this.merged.actions);
+  }
+
+  /** Undefined for an action that is not listed. With no `kind`, no override by source applies. */
+  resolve(action: string, kind?: AskerKind, device?: string): Policy | undefined {
+    const entry = own(this.merged.actions, action);
+    if (!entry) return undefined;
+    // Only a device with an override is part of the key, so made-up names cannot grow the cache.
+    const key = `${action} ${kind} ${device !== undefined && own(entry.devices, device) ? device : ""}`;
+    const policy =
+      this.resolved.get(key) ?? resolvePolicy(action, layersOf(entry, kind, device), this.merged.budgets);
+    this.resolved.set(key, policy);
+    return policy;
+  }
+
+  /** The policy of an action under each of its overrides. */
+  variants(action: string): Policy[] {
+    const devices = [undefined, ...Object.keys(own(this.merged.actions, action)?.devices ?? {})];
+    const kinds: AskerKind[] = ["rule", "planner", "agent", "gateway"];
+    return devices.flatMap((device) => kinds.flatMap((kind) => this.resolve(action, kind, device) ?? []));
+  }
+}

@@ -1,0 +1,119 @@
+import type { Audit, AuditEntry, AuditQuery, AuditRow } from "../model/audit.js";
+import { type Clock, isoTime } from "../model/clock.js";
+import type { Scrub } from "../model/log.js";
+import { exportLine, GENESIS, hashRow, type Link } from "./audit-chain.js";
+import type { Committer } from "./committer.js";
+import { type Prepare, where } from "./database.js";
+import { Timeline, type TimeMark } from "./timeline.js";
+
+export interface StoredRow extends Link {
+  content: string;
+}
+
+export class AuditLog implements Audit {
+  readonly timeline: Timeline;
+  /** The hash of the policy in force. A command at the shell takes it from the last row. */
+  policy: string;
+
+  constructor(
+    private readonly prepare: Prepare,
+    private readonly committer: Committer,
+    clock: Clock,
+    private readonly scrub: Scrub,
+    private readonly onCommitted: (link: Link) => void,
+  ) {
+    const last = prepare<TimeMark & { policy: string }>(
+      `SELECT steady_ms AS steadyMs, latest_ms AS latestMs, content ->> 'policy' AS policy
+       FROM audit ORDER BY sequence DESC LIMIT 1`,
+    ).get();
+    this.timeline = new Timeline(clock, last);
+    this.policy = last?.policy ?? "";
+  }
+
+  /** Read afresh each time, because a command in another process may have appended. */
+  head(): Link {
+    return (
+      this.prepare<Link>("SELECT sequence, hash FROM audit ORDER BY sequence DESC LIMIT 1").get() ?? GENESIS
+    );
+  }
+
+  holds({ sequence, hash }: Link): boolean {
+    const sql = `SELECT 1 FROM audit WHERE sequence = @sequence AND hash = @hash
+                 UNION ALL SELECT 1 FROM audit_archives WHERE last_sequence >= @sequence`;
+    return this.prepare(sql).get({ sequence, hash }) !== undefined;
+  }
+
+  /** From inside a write. Returns the row's sequence. A row that waited for the disk keeps its own `atMs`. */
+  append({ kind, source, action_id, device, data }: AuditEntry, atMs?: number): number {
+    const previous = this.head();
+    const sequence = previous.sequence + 1;
+    const { wallMs, steadyMs, latestMs } = this.timeline.mark();
+    const at = isoTime(atMs ?? wallMs);
+    const content = this.serialise({
+      sequence,
+      at,
+      kind,
+      source,
+      action_id,
+      device,
+      policy: this.policy,
+      data,
+    });
+    const hash = hashRow(previous.hash, content);
+    this.prepare("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
+      sequence,
+      Date.parse(at),
+      kind,
+      source?.kind,
+      source?.name,
+      action_id,
+      device,
+      hash,
+      steadyMs,
+      latestMs,
+      content,
+    );
+    this.committer.afterCommit(() => this.onCommitted({ sequence, hash }));
+    return sequence;
+  }
+
+  record(entry: AuditEntry): void {
+    const { wallMs } = this.timeline.mark();
+    void this.committer.keep(() => this.append(entry, wallMs));
+  }
+
+  query(query: AuditQuery): AuditRow[] {
+    const { clause, values } = where({
+      "sequence < ?": query.before,
+      "kind = ?": query.kind,
+      "device = ?": query.device,
+      "action_id = ?": query.actionId,
+      "source_kind = ?": query.sourceKind,
+      "source_name = ?": query.sourceName,
+      "at_ms >= ?": query.fromMs,
+      "at_ms < ?": query.toMs,
+    });
+    return this.prepare<StoredRow>(
+      `SELECT content, hash FROM audit WHERE ${clause} ORDER BY sequence DESC LIMIT ?`,
+    )
+      .all(...values, query.limit ?? 100)
+      .map((row) => JSON.parse(exportLine(row)) as AuditRow);
+  }
+
+  /** Oldest first. */
+  rowsAfter(sequence: number, limit: number): StoredRow[] {
+    return this.prepare<StoredRow>(
+      "SELECT sequence, hash, content FROM audit WHERE sequence > ? ORDER BY sequence LIMIT ?",
+    ).all(sequence, limit);
+  }
+
+  private serialise(row: Omit<AuditRow, "hash">): string {
+    const plain = JSON.stringify(row);
+    if (this.scrub(plain) === plain) return plain;
+    // Scrubbing the JSON as text could break it, so a row that holds a secret is done value by value.
+    const data: unknown = JSON.parse(JSON.stringify(row.data), (_key, item: unknown) =>
+      typeof item === "string" ? this.scrub(item) : item,
+    );
+    return JSON.stringify({ ...row, data });
+  }
+}

@@ -1,0 +1,70 @@
+import type { OpenShelf, Shelf } from "../model/shelf.js";
+import type { Committer } from "./committer.js";
+import type { Prepare } from "./database.js";
+
+class StoredShelf<Item> implements Shelf<Item> {
+  /** What `putLater` was given and the disk does not have yet. `undefined` is a deletion. */
+  private readonly unwritten = new Map<string, { text: string | undefined }>();
+
+  constructor(
+    private readonly name: string,
+    private readonly prepare: Prepare,
+    private readonly committer: Committer,
+  ) {}
+
+  get(key: string): Item | undefined {
+    const { text } = this.unwritten.get(key) ?? {
+      text: this.prepare<string>("SELECT item FROM shelves WHERE shelf = ? AND key = ?")
+        .pluck()
+        .get(this.name, key),
+    };
+    return text === undefined ? undefined : (JSON.parse(text) as Item);
+  }
+
+  entries(prefix = ""): [string, Item][] {
+    const texts = new Map<string, string | undefined>(
+      this.prepare<[string, string]>("SELECT key, item FROM shelves WHERE shelf = ? AND key >= ? AND key < ?")
+        .raw()
+        .all(this.name, prefix, `${prefix}\u{10ffff}`),
+    );
+    for (const [key, { text }] of this.unwritten) if (key.startsWith(prefix)) texts.set(key, text);
+    return [...texts]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .flatMap(([key, text]): [string, Item][] =>
+        text === undefined ? [] : [[key, JSON.parse(text) as Item]],
+      );
+  }
+
+  put(key: string, item: Item): void {
+    this.committer.commitNow(() => this.write(key, JSON.stringify(item)));
+  }
+
+  delete(key: string): boolean {
+    return this.committer.commitNow(() => this.write(key, undefined));
+  }
+
+  putLater(key: string, item: Item | undefined): void {
+    const entry = { text: item === undefined ? undefined : JSON.stringify(item) };
+    this.unwritten.set(key, entry);
+    void this.committer.keep(() => this.write(key, entry.text), `${this.name}/${key}`);
+  }
+
+  private write(key: string, text: string | undefined): boolean {
+    const superseded = this.unwritten.get(key);
+    this.committer.afterCommit(() => this.unwritten.get(key) === superseded && this.unwritten.delete(key));
+    const { changes } =
+      text === undefined
+        ? this.prepare("DELETE FROM shelves WHERE shelf = ? AND key = ?").run(this.name, key)
+        : this.prepare("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)").run(this.name, key, text);
+    return changes > 0;
+  }
+}
+
+export function shelves(prepare: Prepare, committer: Committer): OpenShelf {
+  const opened = new Map<string, Shelf<unknown>>();
+  return <Item>(name: string) => {
+    const shelf = opened.get(name) ?? new StoredShelf(name, prepare, committer);
+    opened.set(name, shelf);
+    return shelf as Shelf<Item>;
+  };
+}

@@ -1,0 +1,121 @@
+import { mkdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import type { Clock } from "../model/clock.js";
+import { CallError, messageOf } from "../model/errors.js";
+import type { Scrub } from "../model/log.js";
+import type { OpenShelf } from "../model/shelf.js";
+import { ActionTable } from "./actions.js";
+import { HeadKeeper, readHead } from "./audit-head.js";
+import { AuditLog } from "./audit-log.js";
+import { CardTable } from "./cards.js";
+import { Committer } from "./committer.js";
+import {
+  DamagedStoreError,
+  type Database,
+  isDamage,
+  openDatabase,
+  type Prepare,
+  statementCache,
+} from "./database.js";
+import { SampleTable } from "./samples.js";
+import { shelves } from "./shelves.js";
+import { SpendTable } from "./spends.js";
+
+export function databasePath(dataDirectory: string): string {
+  return join(dataDirectory, "hearthgate.db");
+}
+
+export function headPath(dataDirectory: string): string {
+  return join(dataDirectory, "audit.head");
+}
+
+export interface StoreOptions {
+  /** Left out, the store lives in memory. */
+  dataDirectory?: string;
+  clock: Clock;
+  scrub: Scrub;
+  /** Called once for each spell of failed commits. A `DamagedStoreError` means that the daemon must stop. */
+  onFault?: (error: unknown) => void;
+}
+
+export class Store {
+  readonly prepare: Prepare;
+  readonly committer: Committer;
+  readonly audit: AuditLog;
+  readonly actions: ActionTable;
+  readonly cards: CardTable;
+  readonly spends: SpendTable;
+  readonly samples: SampleTable;
+  readonly shelf: OpenShelf;
+  private readonly head: HeadKeeper | undefined;
+
+  constructor(
+    readonly database: Database,
+    { dataDirectory, clock, scrub, onFault }: StoreOptions,
+  ) {
+    this.prepare = statementCache(database);
+    this.head = dataDirectory ? new HeadKeeper(headPath(dataDirectory), clock) : undefined;
+    this.committer = new Committer(database, this.prepare, clock, (error) => {
+      if (isDamage(error)) {
+        database.pragma("query_only = ON");
+        onFault?.(new DamagedStoreError(database.name, error.message));
+        return;
+      }
+      // Besides being news, this row is the write whose success shows that the disk is back.
+      this.audit.record({ kind: "storage", data: { fault: messageOf(error) } });
+      onFault?.(error);
+    });
+    this.audit = new AuditLog(this.prepare, this.committer, clock, scrub, (link) => this.head?.advance(link));
+    this.actions = new ActionTable(this.prepare);
+    this.cards = new CardTable(this.prepare);
+    this.spends = new SpendTable(this.prepare);
+    this.samples = new SampleTable(this.prepare);
+    this.shelf = shelves(this.prepare, this.committer);
+  }
+
+  /** Resolves when no write is under way, and none follows from those that were. */
+  async idle(): Promise<void> {
+    do await setImmediate();
+    while (this.committer.busy);
+  }
+
+  close(): void {
+    this.committer.close();
+    this.head?.flush();
+    this.database.close();
+  }
+}
+
+/** Writing on would move the head past the gap, and hide it for good. */
+function checkHead(store: Store, dataDirectory: string): void {
+  // The head is read first, since a running daemon may move both.
+  const head = readHead(headPath(dataDirectory));
+  if (!head || store.audit.holds(head)) return;
+  throw new CallError(
+    "unavailable",
+    `The audit log once reached row ${head.sequence}, and that row is gone or changed: its tail was cut off, or an ` +
+      'older copy of the database was put back.\nBring a backup back with "hearthgate restore FILE", or delete ' +
+      `${headPath(dataDirectory)} to accept the log as it is.`,
+  );
+}
+
+export function openStore(options: StoreOptions): Store {
+  const { dataDirectory } = options;
+  if (!dataDirectory) return new Store(openDatabase(":memory:"), options);
+  mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
+  const path = databasePath(dataDirectory);
+  if (readHead(headPath(dataDirectory)) && !statSync(path, { throwIfNoEntry: false })?.size) {
+    throw new DamagedStoreError(path, "it is missing or empty");
+  }
+  let database: Database | undefined;
+  try {
+    database = openDatabase(path);
+    const store = new Store(database, options);
+    checkHead(store, dataDirectory);
+    return store;
+  } catch (error) {
+    database?.close();
+    throw isDamage(error) ? new DamagedStoreError(path, error.message) : error;
+  }
+}
