@@ -7,6 +7,7 @@ import { addAccessCommands } from "./access.js";
 import { addAgentCommands } from "./agent.js";
 import { addDemoCommands } from "./demo.js";
 import { addGatewayCommands } from "./gateways.js";
+import { addHomeCommands } from "./home.js";
 import { addPlannerCommands } from "./planner.js";
 import { addRuleCommands } from "./rules.js";
 import { addSetupCommands } from "./setup.js";
@@ -21,6 +22,7 @@ const program = new Command("hearthgate")
   .showHelpAfterError("Add --help to see how it is used.");
 
 // These files only declare their commands. Each loads what it needs when it runs, so that all start quickly.
+addHomeCommands(program);
 addDemoCommands(program);
 addSetupCommands(program);
 addAccessCommands(program);

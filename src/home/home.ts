@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
-import type { Device, HomeView } from "../model/device.js";
+import type { Device, DeviceChange, HomeView } from "../model/device.js";
 import { formatDuration } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
@@ -37,7 +37,7 @@ export interface HomeOptions {
 
 /** Live state. Connectors write to it through `DeviceListener`, and everyone else only reads. */
 export class Home implements HomeView, DeviceListener {
-  onObservation: (observation: Observation) => void = () => {};
+  onObservation: (observation: Observation) => DeviceChange["outside"] = () => undefined;
   private readonly entries = new Map<string, Entry>();
 
   constructor(private readonly options: HomeOptions) {
@@ -78,13 +78,13 @@ export class Home implements HomeView, DeviceListener {
     if (names.length === 0 && Object.keys(presses).length === 0) return;
 
     entry.heardAtMs = this.options.clock.monotonic();
-    this.onObservation({
+    const outside = this.onObservation({
       ...report,
       device: entry.device,
       values,
       followed: (name) => entry.sinceAbsence.has(name),
     });
-    this.absorb(entry, values, !report.retained);
+    this.absorb(entry, values, report.retained ?? false, outside);
     for (const name of names) {
       entry.sinceStart.add(name);
       entry.sinceAbsence.add(name);
@@ -110,24 +110,20 @@ export class Home implements HomeView, DeviceListener {
     });
   }
 
-  private absorb(entry: Entry, values: State, live: boolean): void {
+  private absorb(entry: Entry, values: State, retained: boolean, outside: DeviceChange["outside"]): void {
     const { state, available } = entry.device;
     const differing = Object.entries(values).filter(([name, value]) => state[name] !== value);
     if (differing.length === 0 && available) return;
     // One report can hold both a property's first value and another's real change. Rules must tell them apart.
-    const crossings = differing.filter(([name]) => live && entry.sinceStart.has(name));
+    const crossings = differing.filter(([name]) => !retained && entry.sinceStart.has(name));
     const arrivals = differing.filter((pair) => !crossings.includes(pair));
-    const apply = (pairs: typeof differing, areCrossings: boolean): void => {
+    const apply = (pairs: typeof differing, how: Partial<DeviceChange>): void => {
       const changed = Object.fromEntries(pairs);
-      this.change(
-        entry,
-        { available: true, stale: false, state: { ...entry.device.state, ...changed } },
-        changed,
-        areCrossings,
-      );
+      const update = { available: true, stale: false, state: { ...entry.device.state, ...changed } };
+      this.change(entry, update, { changed, ...how });
     };
-    if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, false);
-    if (crossings.length > 0) apply(crossings, true);
+    if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, {});
+    if (crossings.length > 0) apply(crossings, { live: true, outside });
   }
 
   private forget(entry: Entry, names: readonly string[]): void {
@@ -145,10 +141,10 @@ export class Home implements HomeView, DeviceListener {
     }
   }
 
-  private change(entry: Entry, update: Partial<Device>, changed: State = {}, live = false): void {
+  private change(entry: Entry, update: Partial<Device>, how: Partial<DeviceChange> = {}): void {
     const previous = entry.device;
     entry.device = { ...previous, ...update };
-    const change = { device: entry.device, previous, changed, live };
+    const change = { device: entry.device, previous, changed: {}, live: false, ...how };
     this.options.recorder.record(change);
     this.options.events.emit("device.changed", change);
   }

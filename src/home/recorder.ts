@@ -46,10 +46,11 @@ export class Recorder implements History {
     if (device.available !== previous.available) this.sample(device.id, AVAILABLE, device.available);
     for (const [property, value] of Object.entries(changed)) this.sample(device.id, property, value);
     if (device.state === previous.state) return;
-    // A variable has no device to ask after a crash, and a device's first state is all that is known of it.
-    if (device.kind === "variable" || Object.keys(previous.state).length === 0)
-      this.states.putLater(device.id, device.state);
-    else this.unsaved.set(device.id, device.state);
+    this.unsaved.set(device.id, device.state);
+    // A setting rides along with the door's own commit, and a first state is all that is known of a device.
+    const isFirst = Object.keys(previous.state).length === 0;
+    if (isFirst || Object.keys(changed).some((name) => device.properties[name]?.writable))
+      this.save(device.id);
   }
 
   sample(device: string, property: string, value: Value): void {
@@ -69,11 +70,15 @@ export class Recorder implements History {
     return this.store.samples.latestAt(device, atMs);
   }
 
+  private save(device: string): void {
+    this.states.putLater(device, this.unsaved.get(device));
+    this.unsaved.delete(device);
+  }
+
   private flush(): void {
     this.cancelBatch?.();
     this.cancelBatch = undefined;
-    for (const [device, state] of this.unsaved) this.states.putLater(device, state);
-    this.unsaved.clear();
+    for (const device of this.unsaved.keys()) this.save(device);
     const batch = this.batch;
     if (batch.length === 0 || this.store.committer.fault) return;
     this.batch = [];

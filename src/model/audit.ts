@@ -3,7 +3,7 @@ import { source } from "./source.js";
 
 /**
  * The door writes the kinds `decision`, `intent`, `result`, `approval`, `kill_switch`, `outside_change`, `hold`,
- * `lease`, `trust`, `rehearsal`, `policy` and `clock`. Other parts add their own, such as `agent` and `token`.
+ * `lease`, `trust`, `rehearsal`, `policy`, `clock`, `storage` and `daemon`. Other parts add their own, such as `agent` and `token`.
  */
 export const auditEntry = z.object({
   kind: z.string(),

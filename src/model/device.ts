@@ -68,6 +68,8 @@ export interface DeviceChange {
   changed: State;
   /** False for a retained report, and for a value's first report since a start. */
   live: boolean;
+  /** The writable values that changed with no command of ours behind them, and who is taken to have done it. */
+  outside?: { properties: string[]; origin: "person" | "device" };
 }
 
 export interface ButtonPress {

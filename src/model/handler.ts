@@ -1,4 +1,4 @@
-import type { Params } from "./action.js";
+import type { Params, Taint } from "./action.js";
 import type { Source } from "./source.js";
 
 export interface HandlerCall {
@@ -8,6 +8,7 @@ export interface HandlerCall {
   group?: string;
   /** The source had read free text. */
   tainted: boolean;
+  taint: readonly Taint[];
   /** The request that this one takes back. */
   reversalOf?: string;
 }

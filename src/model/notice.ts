@@ -14,6 +14,7 @@ export const noticeEvent = z.enum([
   "trust_lost",
   "clock_behind",
   "storage",
+  "reload_failed",
   "planner",
   "message",
 ]);

@@ -64,6 +64,8 @@ export const lease = z.object({
   returns_to: value,
   until: z.string(),
   protective: z.boolean(),
+  /** A `while` rule holds it, and renews it for as long as its condition is true. */
+  standing: z.boolean(),
   /** It has ended, and the device has not yet confirmed the return. */
   owed: z.boolean(),
 });

@@ -14,6 +14,7 @@ export interface LeaseRecord {
   returnStamp: string;
   untilMs: number;
   protective: boolean;
+  standing: boolean;
 }
 
 export interface HoldRecord {
@@ -95,6 +96,8 @@ export interface ActionRecord {
   approvedBy?: string;
   /** The request whose card or permit it joined, and whose result is its own from then on. */
   joins?: string;
+  /** The id under which its gateway collected the approved permit. */
+  collectedAs?: string;
   confirmedBy?: "device" | "bridge";
   data?: unknown;
 }

@@ -34,7 +34,7 @@ export function sourceOf({ name, role }: Caller): Source {
 
 /** Tokens have a name space of their own, so that none can pose as a rule or the built-in agent. */
 export function sourceKey({ kind, name, role }: Source): string {
-  return `${role ? "token" : kind}:${name}`;
+  return `${kind}${role ? "_token" : ""}:${name}`;
 }
 
 export function describeSource({ kind, name, role }: Source): string {

@@ -16,8 +16,8 @@ export class PolicyTable {
   private readonly merged: PolicyFile;
   private readonly resolved = new Map<string, Policy>();
 
-  /** Throws a `ConfigError` with all that is wrong. */
-  constructor(files: readonly LoadedFile<PolicyFile>[], devices: readonly Device[]) {
+  /** Throws a `ConfigError` with all that is wrong. With no `devices`, their names are not checked. */
+  constructor(files: readonly LoadedFile<PolicyFile>[], devices: readonly Device[] | undefined) {
     this.merged = {
       actions: Object.assign({}, ...files.map(({ content }) => content.actions)),
       budgets: Object.assign({}, ...files.map(({ content }) => content.budgets)),

@@ -142,7 +142,7 @@ function entryProblems(
   action: string,
   entry: PolicyEntry,
   table: PolicyFile,
-  devices: readonly Device[],
+  devices: readonly Device[] | undefined,
 ): string[] {
   const kind = kindOfAction(action);
   const problems: string[] = [];
@@ -150,8 +150,8 @@ function entryProblems(
     const name = within.length > 0 ? `${action}, under ${within.join(".")},` : action;
     problems.push(file.problem(["actions", action, ...within, ...path], `${name} ${sentence}`));
   };
-  const ofKind = devices.filter((device) => device.kind === kind).map(({ id }) => id);
   const overridden = Object.keys(entry.devices ?? {});
+  const ofKind = devices?.filter((device) => device.kind === kind).map(({ id }) => id) ?? overridden;
   for (const id of overridden.filter((one) => !ofKind.includes(one))) {
     const hint = didYouMean(id, ofKind) || " Remove the override, or add the device to the config.";
     report(
@@ -198,7 +198,7 @@ function duplicateProblems(files: readonly LoadedFile<PolicyFile>[], section: ke
 export function policyProblems(
   files: readonly LoadedFile<PolicyFile>[],
   table: PolicyFile,
-  devices: readonly Device[],
+  devices: readonly Device[] | undefined,
 ): string[] {
   return [
     ...duplicateProblems(files, "actions"),

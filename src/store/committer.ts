@@ -19,6 +19,7 @@ export class Committer {
   /** Why the last commit failed, until one succeeds. */
   fault: string | undefined;
   private batch: Batch | undefined;
+  private depth = 0;
   private readonly kept = new Map<string | symbol, () => void>();
   private cancelRetry: Cancel | undefined;
   private readonly inSavepoint: (work: () => unknown) => unknown;
@@ -59,17 +60,22 @@ export class Committer {
    * For what is true whether or not it can be written. If the commit fails, the work runs again until one
    * succeeds. Later work under the same key replaces it. It resolves after the first try, and never rejects.
    */
-  async keep(work: () => void, key: string | symbol = Symbol()): Promise<void> {
+  keep(work: () => void, key: string | symbol = Symbol()): Promise<void> {
     const keptWork = (): void => {
       work();
       this.afterCommit(() => this.kept.get(key) === keptWork && this.kept.delete(key));
     };
     this.kept.delete(key);
-    // While the disk is failing, the retry timer is enough: a new try for each write would replay the whole backlog.
-    const attempt = this.fault && !this.batch ? undefined : this.commit(keptWork);
-    this.kept.set(key, keptWork);
-    if (this.kept.size > MAX_KEPT) this.dropOldest();
-    await attempt?.catch(() => {});
+    try {
+      // Inside another write a failure must reach that write, or the rest of it would run outside the transaction.
+      if (this.depth > 0) keptWork();
+      // While the disk is failing, the retry timer is enough: a try for each write would replay the whole backlog.
+      else if (!this.fault || this.batch) return this.commit(keptWork).catch(() => {});
+      return Promise.resolve();
+    } finally {
+      this.kept.set(key, keptWork);
+      if (this.kept.size > MAX_KEPT) this.dropOldest();
+    }
   }
 
   /** From inside a write: runs once that write is on disk, and never if it is not. */
@@ -100,6 +106,7 @@ export class Committer {
 
   private write<Value>(work: () => Value): Value {
     let effectCount = 0;
+    this.depth += 1;
     try {
       effectCount = (this.batch ?? this.begin()).effects.length;
       return this.inSavepoint(work) as Value;
@@ -107,6 +114,8 @@ export class Committer {
       if (isSqliteError(error) && !error.code.startsWith("SQLITE_CONSTRAINT")) this.abandon(error);
       else this.batch?.effects.splice(effectCount);
       throw error;
+    } finally {
+      this.depth -= 1;
     }
   }
 
@@ -122,7 +131,7 @@ export class Committer {
         if (this.batch !== batch) throw error;
         // The disk is fine and the work itself is at fault. It must not block every write after it.
         this.kept.delete(key);
-        this.onFault(error);
+        queueMicrotask(() => this.onFault(error));
       }
     }
     return batch;
@@ -136,7 +145,8 @@ export class Committer {
     if (this.database.inTransaction) this.prepare("ROLLBACK").run();
     for (const { reject } of batch?.waiters ?? []) reject(error);
     this.cancelRetry ??= this.clock.after(RETRY_MS, () => this.retry());
-    if (isNews) this.onFault(error);
+    // Later, so that what the listener writes is no part of the write that failed.
+    if (isNews) queueMicrotask(() => this.onFault(error));
   }
 
   private retry(): void {

@@ -35,6 +35,8 @@ export interface StoreOptions {
   dataDirectory?: string;
   clock: Clock;
   scrub: Scrub;
+  /** Opens it even if the log does not reach its recorded head. Only for reading. */
+  despiteHead?: boolean;
   /** Called once for each spell of failed commits. A `DamagedStoreError` means that the daemon must stop. */
   onFault?: (error: unknown) => void;
 }
@@ -112,7 +114,7 @@ export function openStore(options: StoreOptions): Store {
   try {
     database = openDatabase(path);
     const store = new Store(database, options);
-    checkHead(store, dataDirectory);
+    if (!options.despiteHead) checkHead(store, dataDirectory);
     return store;
   } catch (error) {
     database?.close();

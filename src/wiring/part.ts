@@ -16,6 +16,7 @@ import type { Settings } from "./settings.js";
 export interface Core {
   /** The home's folder. */
   directory: string;
+  dataDirectory: string;
   settings: Settings;
   clock: Clock;
   log: Log;

@@ -1,0 +1,105 @@
+import { mkdirSync } from "node:fs";
+import { type Clock, systemClock } from "./model/clock.js";
+import { messageOf } from "./model/errors.js";
+import type { Log } from "./model/log.js";
+import type { Notify } from "./model/notice.js";
+import { lockHome } from "./store/daemon-lock.js";
+import { type AgentPart, wireAgent } from "./wiring/agent.js";
+import { wireBroker } from "./wiring/broker.js";
+import { wireConnectors } from "./wiring/connectors.js";
+import { createCore } from "./wiring/core.js";
+import { wireGateways } from "./wiring/gateways.js";
+import { loadHome, loadPolicyAndRules } from "./wiring/home-files.js";
+import { createLog, logWhatHappens, scrubberFor } from "./wiring/log.js";
+import { wireNotices } from "./wiring/notices.js";
+import type { Core, Part } from "./wiring/part.js";
+import { type PlannerPart, wirePlanner } from "./wiring/planner.js";
+import { wirePresence } from "./wiring/presence.js";
+import { type RulesPart, wireRules } from "./wiring/rules.js";
+import { type ServerPart, wireServer } from "./wiring/server.js";
+import type { Settings } from "./wiring/settings.js";
+import { dataDirectoryOf } from "./wiring/stored-home.js";
+
+export interface DaemonOptions {
+  directory: string;
+  dataDirectory?: string;
+  /** Changes the config after it is checked, as the demo does for its ports. */
+  adjust?: (settings: Settings) => Settings;
+  clock?: Clock;
+  log?: Log;
+  /** The database is damaged, and the daemon should be stopped. */
+  onDamage?: (error: Error) => void;
+}
+
+export interface Daemon {
+  core: Core;
+  parts: { server: ServerPart; rules: RulesPart; agent: AgentPart; planner: PlannerPart };
+  /** Loads the policies and rules again. On any problem it keeps the old ones, says why, and returns false. */
+  reload(): boolean;
+  stop(): Promise<void>;
+}
+
+/** Runs the steps of a shutdown, last first. One that fails does not keep the others from running. */
+async function unwind(steps: (() => unknown)[], log: Log): Promise<void> {
+  for (let step = steps.pop(); step; step = steps.pop()) {
+    try {
+      await step();
+    } catch (error) {
+      log.error({ err: error }, "A part did not stop cleanly.");
+    }
+  }
+}
+
+/** The one place where all is wired together. How each part is put together is in `wiring/`. */
+export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
+  const { directory, dataDirectory = dataDirectoryOf(directory), clock = systemClock, onDamage } = options;
+  const { config, policy, rules: loadedRules } = loadHome(directory);
+  const settings = options.adjust?.(config.content) ?? config.content;
+  const log = options.log ?? (await createLog(scrubberFor(settings)));
+  mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
+  const shutdown: (() => unknown)[] = [lockHome(dataDirectory)];
+  const start = async (part: Part): Promise<void> => {
+    shutdown.push(() => part.stop?.());
+    await part.start?.();
+  };
+
+  try {
+    await start(wireBroker(settings, log, directory));
+    const notify: Notify = (notice) => core.notify(notice);
+    const connector = await wireConnectors({ directory, settings, clock, log, notify });
+    const owned = createCore({ directory, dataDirectory, settings, policy, connector, clock, log, onDamage });
+    const { core } = owned;
+    shutdown.push(() => owned.stop());
+    logWhatHappens(core.events, log);
+
+    const notices = wireNotices(core);
+    const planner = await wirePlanner(core);
+    const rules = wireRules(core, loadedRules, { planner, agent: () => agent });
+    const agent: AgentPart = wireAgent(core, { rules, planner });
+    const parts = [notices, planner, rules, agent, wireGateways(core, { agent }), wirePresence(core)];
+    const server = wireServer(core, parts);
+
+    await owned.start();
+    for (const part of parts) await start(part);
+    await owned.connect();
+    await start(server);
+
+    const reload = (): boolean => {
+      try {
+        const files = loadPolicyAndRules(directory, config);
+        owned.loadPolicy(files.policy);
+        rules.reload(files.rules);
+        log.info("The policies and rules were loaded again.");
+        return true;
+      } catch (error) {
+        const message = `Nothing was reloaded, and the policies and rules from before stay in force.\n${messageOf(error)}`;
+        core.notify({ event: "reload_failed", title: "A policy or rule file has a problem", message });
+        return false;
+      }
+    };
+    return { core, parts: { server, rules, agent, planner }, reload, stop: () => unwind(shutdown, log) };
+  } catch (error) {
+    await unwind(shutdown, log);
+    throw error;
+  }
+}

@@ -1,0 +1,168 @@
+import type { Params, Tier } from "../model/action.js";
+import type { Device } from "../model/device.js";
+import { HOUR_MS, parseDuration } from "../model/duration.js";
+import { messageOf } from "../model/errors.js";
+import type { ActionHandler, HandlerCall } from "../model/handler.js";
+import { mapValues, own } from "../model/json.js";
+import { roundToDevice } from "../model/kinds.js";
+import type { Policy } from "../model/policy.js";
+import type { Earlier } from "../model/records.js";
+import { type Decision, decide } from "../policy/checks.js";
+import type { Candidate, Facts } from "../policy/facts.js";
+import { unlistedPolicy } from "../policy/resolve.js";
+import type { DoorContext } from "./context.js";
+import { currentLease, earlierOf } from "./property-record.js";
+import type { Rehearsals } from "./rehearsals.js";
+import { costOf, movesOf, usageOf } from "./spending.js";
+import type { Submission } from "./submission.js";
+import type { Trust } from "./trust.js";
+
+export const FORCED_MODE_LEASE_MS = HOUR_MS;
+const STANDING_LEASE_MS = 12 * HOUR_MS;
+
+export interface Assessment {
+  submission: Submission;
+  candidate: Candidate;
+  facts: Facts;
+  decision: Decision;
+  earlier: Record<string, Earlier>;
+  handler?: ActionHandler;
+  call: HandlerCall;
+}
+
+export function isForcedMode(device: Device | undefined, params: Params): boolean {
+  return device?.kind === "battery" && params.mode !== undefined && params.mode !== "auto";
+}
+
+function rounded(params: Params, device: Device): Params {
+  return mapValues(params, (given, name) => {
+    const property = own(device.properties, name);
+    return property && typeof given === "number" && Number.isFinite(given)
+      ? roundToDevice(given, property)
+      : given;
+  });
+}
+
+function leaseOf(
+  { request, context }: Submission,
+  policy: Policy,
+  device: Device | undefined,
+): number | undefined {
+  if (context.standing && device) return Math.min(policy.maxForMs, STANDING_LEASE_MS);
+  if (request.for !== undefined) return parseDuration(request.for);
+  return isForcedMode(device, request.params) ? Math.min(policy.maxForMs, FORCED_MODE_LEASE_MS) : undefined;
+}
+
+function tierOf(listed: Policy | undefined, handler: ActionHandler | undefined): Tier {
+  if (handler?.approver) return 3;
+  return listed?.tier ?? (handler?.read ? 0 : 3);
+}
+
+function handlerFaultOf(handler: ActionHandler | undefined, params: Params): string | undefined {
+  try {
+    return handler?.check?.(params);
+  } catch (error) {
+    return `Its parameters could not be checked: ${messageOf(error)}`;
+  }
+}
+
+/** Gathers the facts of a request and runs the checks over them. It changes nothing. */
+export class Assessor {
+  constructor(
+    private readonly door: DoorContext,
+    private readonly trust: Trust,
+    private readonly rehearsals: Rehearsals,
+  ) {}
+
+  assess(submission: Submission): Assessment {
+    const { door } = this;
+    const { id, source, request, context, reversal, delegated = false, grants = [] } = submission;
+    const { action } = request;
+    const device = request.device === undefined ? undefined : door.home.device(request.device);
+    const handler = request.device === undefined && !delegated ? door.findHandler(action) : undefined;
+    const listed = door.table.resolve(
+      action,
+      source.kind === "system" ? undefined : source.kind,
+      request.device,
+    );
+    const policy = listed ?? unlistedPolicy(action);
+    // What goes back is what the device itself reported, so it is neither rounded nor given a new lease.
+    const exact = reversal?.restores !== undefined;
+    const params = device && !exact ? rounded(request.params, device) : request.params;
+    const candidate: Candidate = {
+      action,
+      device: request.device,
+      params,
+      leaseMs: exact ? undefined : leaseOf(submission, policy, device),
+      source,
+      protective: context.protective ?? false,
+      delegated,
+    };
+    const taint = [...(context.taint ?? []), ...this.trust.taintOf(source)];
+    const { earlier, ...held } = this.propertiesOf(device, params);
+    const facts: Facts = {
+      ...held,
+      nowMs: door.timeline.now(),
+      grants,
+      approved: submission.approval?.card.reasons,
+      unattended: context.unattended ?? false,
+      engaged: door.latch.engaged,
+      listed: listed !== undefined,
+      policy,
+      tier: tierOf(listed, handler),
+      device,
+      earlier: mapValues(earlier, ({ value }) => value),
+      restorable: handler?.undo !== undefined,
+      handlerFault: grants.includes("restore") ? undefined : handlerFaultOf(handler, params),
+      distrust: this.trust.distrust(source, taint),
+      answers:
+        context.answers && taint.length === 0
+          ? { person: context.answers.person, atMs: door.timeline.toSteady(context.answers.atMs) }
+          : undefined,
+      rehearsing: this.rehearsals.isRunning(action),
+      cost: reversal ? 0 : costOf(door, candidate, policy),
+      usage: usageOf(door, policy),
+      moves: movesOf(door, candidate, policy),
+    };
+    const call = {
+      id,
+      source,
+      params,
+      group: context.group,
+      taint,
+      tainted: taint.length > 0,
+      reversalOf: reversal?.of,
+    };
+    return { submission, candidate, facts, decision: decide(candidate, facts), earlier, handler, call };
+  }
+
+  private propertiesOf(
+    device: Device | undefined,
+    params: Params,
+  ): Pick<Facts, "claims" | "changedAtMs"> & Pick<Assessment, "earlier"> {
+    if (!device) return { earlier: {}, claims: [] };
+    const nowMs = this.door.timeline.now();
+    const running = <Claim extends { untilMs: number }>(claim: Claim | undefined): Claim | undefined =>
+      claim && claim.untilMs > nowMs ? claim : undefined;
+    const records = Object.keys(params).map((property) => ({
+      property,
+      record: this.door.records.get(device.id, property),
+    }));
+    return {
+      earlier: Object.fromEntries(
+        records.flatMap(({ property, record }) => {
+          const earlier = earlierOf(record);
+          return earlier ? [[property, earlier]] : [];
+        }),
+      ),
+      claims: records.map(({ property, record }) => ({
+        property,
+        hold: running(record.hold),
+        lease: running(currentLease(record)),
+      })),
+      changedAtMs: Math.max(
+        ...Object.values(this.door.records.of(device.id)).map(({ changedAtMs }) => changedAtMs ?? -Infinity),
+      ),
+    };
+  }
+}

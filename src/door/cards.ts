@@ -1,0 +1,206 @@
+import { randomUUID } from "node:crypto";
+import { describeParams } from "../model/action.js";
+import { isoTime } from "../model/clock.js";
+import type { Approval } from "../model/oversight.js";
+import type { ActionRecord, CardRecord } from "../model/records.js";
+import { describeSource, type Source, sourceKey } from "../model/source.js";
+import { Alarms } from "./alarms.js";
+import type { Assessment, Assessor } from "./assessor.js";
+import type { DoorContext } from "./context.js";
+import { contentOf } from "./submission.js";
+
+const MAX_CARDS_PER_SOURCE = 20;
+const MAX_NOTICE_PARAMS_LENGTH = 300;
+
+/** What a request asks for, in a few words. */
+export function describeAsk({ request, params }: Pick<ActionRecord, "request" | "params">): string {
+  const values = describeParams(params);
+  const shown =
+    values.length > MAX_NOTICE_PARAMS_LENGTH ? `${values.slice(0, MAX_NOTICE_PARAMS_LENGTH)}…` : values;
+  return `${request.device ?? request.action}${shown && `: ${shown}`}${request.for ? ` for ${request.for}` : ""}`;
+}
+
+/** Proposals as cards: how they are made, joined, replaced and closed. What a person does with one is in `Approvals`. */
+export class Cards {
+  private readonly alarms: Alarms;
+
+  constructor(
+    private readonly door: DoorContext,
+    private readonly assessor: Assessor,
+  ) {
+    this.alarms = new Alarms(door, (id) => {
+      const card = door.store.cards.get(id);
+      if (card?.status === "waiting") void this.expire(card, "Nobody answered in time.");
+    });
+  }
+
+  start(): void {
+    for (const card of this.door.store.cards.waiting()) this.alarms.set(card.id, card.expiresAtMs);
+  }
+
+  stop(): void {
+    this.alarms.stop();
+  }
+
+  waiting(source?: Source): CardRecord[] {
+    const nowMs = this.door.timeline.now();
+    return this.door.store.cards
+      .waiting(source && sourceKey(source))
+      .filter(({ expiresAtMs }) => expiresAtMs > nowMs);
+  }
+
+  /** Inside the decision's transaction. Returns what the caller is told. */
+  raise(draft: ActionRecord, assessment: Assessment): ActionRecord {
+    const { journal, timeline } = this.door;
+    const { submission, facts } = assessment;
+    const { source, request } = draft;
+    if (submission.approval) return this.amend(submission.approval.card, draft, assessment);
+
+    const content = contentOf(request);
+    const others = this.waiting(source);
+    const same = others.find((card) => card.content === content);
+    if (same) {
+      journal.decided({ ...draft, approvalId: same.id, joins: same.actionId });
+      return journal.latest(same.actionId) as ActionRecord;
+    }
+    const older = others.find(
+      (card) => card.device !== undefined && card.device === request.device && card.action === request.action,
+    );
+    if (older) void this.expire(older, "A newer request from the same source took its place.");
+    else if (others.length >= MAX_CARDS_PER_SOURCE) {
+      const detail = `The cap of ${MAX_CARDS_PER_SOURCE} waiting cards for one source is reached.`;
+      return journal.decided({ ...draft, outcome: "denied", reason: "cap", detail });
+    }
+    const card: CardRecord = {
+      id: randomUUID(),
+      actionId: draft.id,
+      status: "waiting",
+      sourceKey: sourceKey(source),
+      content,
+      action: request.action,
+      device: request.device,
+      ...this.grounds(assessment),
+      revision: 1,
+      createdAtMs: facts.nowMs,
+      expiresAtMs: facts.nowMs + facts.policy.approvalTtlMs,
+    };
+    const record = journal.decided({ ...draft, approvalId: card.id });
+    this.save(card);
+    this.door.store.committer.afterCommit(() =>
+      this.door.events.emit("notice", {
+        event: "approval",
+        subject: card.id,
+        title: "A request needs your approval",
+        message: `From ${describeSource(source)}: ${describeAsk(record)}. ${record.detail}`,
+        approvalId: card.id,
+        expiresAtMs: timeline.toWall(card.expiresAtMs),
+      }),
+    );
+    return record;
+  }
+
+  /** Inside the transaction of any decision that is not a proposal: closes the card that it answers or outdates. */
+  settle({ submission: { approval, source, request, reversal }, decision }: Assessment): void {
+    if (approval) this.close(approval.card, "approved", { kind: "person", name: approval.by });
+    else if (
+      !reversal &&
+      request.device &&
+      decision.outcome === "permitted" &&
+      (source.kind === "rule" || source.kind === "planner")
+    ) {
+      void this.withdraw(source, request.device);
+    }
+  }
+
+  async withdraw(source: Source, device?: string): Promise<void> {
+    const cards = this.waiting(source).filter((card) => device === undefined || card.device === device);
+    await Promise.all(cards.map((card) => this.expire(card, "Its source took it back.")));
+  }
+
+  expire(card: CardRecord, detail: string): Promise<ActionRecord> {
+    const conclusion = { outcome: "denied", reason: "expired", detail } as const;
+    return this.door.journal.concluded(this.recordOf(card), conclusion, () => this.close(card, "expired"));
+  }
+
+  /** Inside a write. */
+  close(card: CardRecord, status: CardRecord["status"], by?: Source): void {
+    const data = { approval_id: card.id, status, reasons: card.reasons };
+    this.door.store.audit.append({
+      kind: "approval",
+      source: by,
+      action_id: card.actionId,
+      device: card.device,
+      data,
+    });
+    this.save({ ...card, status });
+  }
+
+  recordOf(card: CardRecord): ActionRecord {
+    return this.door.store.actions.get(card.actionId) as ActionRecord;
+  }
+
+  /** The present values and the caps are read afresh, so a card never shows a stale "from". */
+  view(card: CardRecord): Approval {
+    const { timeline } = this.door;
+    const { id, source, request, context, delegated } = this.recordOf(card);
+    const { candidate, facts, handler, call } = this.assessor.assess({
+      id,
+      source,
+      request,
+      context,
+      delegated,
+    });
+    const money = card.money || facts.policy.money;
+    return {
+      id: card.id,
+      status: card.status,
+      action_id: id,
+      source,
+      request,
+      params: candidate.params,
+      from: facts.device && facts.earlier,
+      reason: card.reasons[0] ?? "tier",
+      reasons: card.reasons,
+      details: card.details,
+      caps: facts.usage.map(({ cap: { scope, unit, per, limit }, spent }) => {
+        const size = unit === "amount" ? 100 : 1;
+        return { scope, unit, per, limit: limit / size, left: Math.max(0, limit - spent) / size };
+      }),
+      cost: facts.policy.cost !== undefined && typeof facts.cost === "number" ? facts.cost / 100 : undefined,
+      money,
+      owner_only: money || handler?.approver === "owner",
+      step_up: card.stepUp || facts.policy.stepUp,
+      taint: [...call.taint],
+      revision: card.revision,
+      created_at: isoTime(timeline.toWall(card.createdAtMs)),
+      expires_at: isoTime(timeline.toWall(card.expiresAtMs)),
+    };
+  }
+
+  /** An approval has met a reason that the card did not show. The card waits for another tap. */
+  private amend(card: CardRecord, draft: ActionRecord, assessment: Assessment): ActionRecord {
+    const record = this.door.journal.decided(draft);
+    this.save({ ...card, ...this.grounds(assessment), revision: card.revision + 1 });
+    return record;
+  }
+
+  private grounds({
+    decision,
+    facts,
+  }: Assessment): Pick<CardRecord, "reasons" | "details" | "money" | "stepUp"> {
+    const reasons = [...new Set(decision.concerns.map(({ reason }) => reason))];
+    const details = reasons.map((reason) =>
+      decision.concerns.flatMap((concern) => (concern.reason === reason ? concern.detail : [])).join(" "),
+    );
+    return { reasons, details, money: facts.policy.money, stepUp: facts.policy.stepUp };
+  }
+
+  private save(card: CardRecord): void {
+    const { store, events } = this.door;
+    store.cards.put(card);
+    store.committer.afterCommit(() => {
+      this.alarms.set(card.id, card.status === "waiting" ? card.expiresAtMs : Infinity);
+      events.emit("approval.updated", this.view(card));
+    });
+  }
+}

@@ -1,0 +1,94 @@
+import { isoTime } from "../model/clock.js";
+import type { Hold, Lease } from "../model/oversight.js";
+import type { Source } from "../model/source.js";
+import { Alarms } from "./alarms.js";
+import type { DoorContext } from "./context.js";
+
+const NO_CLAIMS = JSON.stringify({ holds: [], leases: [] });
+
+/** Holds and leases as others see them. It says when they change, and lets holds and pending values run out. */
+export class Claims {
+  private readonly alarms: Alarms;
+  private readonly announced = new Map<string, string>();
+
+  constructor(private readonly door: DoorContext) {
+    this.alarms = new Alarms(door, (device) => this.letTimePass(device));
+    door.records.onChange((device) => this.review(device));
+  }
+
+  start(): void {
+    for (const device of this.door.records.devices()) this.letTimePass(device);
+  }
+
+  stop(): void {
+    this.alarms.stop();
+  }
+
+  holds(only?: string): Hold[] {
+    const nowMs = this.door.timeline.now();
+    return this.devices(only).flatMap((device) =>
+      Object.entries(this.door.records.of(device)).flatMap(([property, { hold }]) =>
+        hold && hold.untilMs > nowMs
+          ? { device, property, by: hold.by, since: this.time(hold.sinceMs), until: this.time(hold.untilMs) }
+          : [],
+      ),
+    );
+  }
+
+  leases(only?: string): Lease[] {
+    const nowMs = this.door.timeline.now();
+    return this.devices(only).flatMap((device) =>
+      this.door.records.leases(device).map(([property, lease]) => ({
+        device,
+        property,
+        action_id: lease.actionId,
+        source: lease.source,
+        value: lease.value,
+        returns_to: lease.returnsTo,
+        until: this.time(lease.untilMs),
+        protective: lease.protective,
+        standing: lease.standing,
+        owed: lease.untilMs <= nowMs,
+      })),
+    );
+  }
+
+  endHold(by: Source, device: string, only?: string): void {
+    const ended = this.holds(device).flatMap(({ property }) =>
+      (only ?? property) === property ? property : [],
+    );
+    if (ended.length === 0) return;
+    this.door.store.audit.record({ kind: "hold", source: by, device, data: { ended } });
+    this.door.records.applyWhere(device, { type: "end_hold" }, (_record, property) =>
+      ended.includes(property),
+    );
+  }
+
+  private letTimePass(device: string): void {
+    this.door.records.applyWhere(device, { type: "time_passed" });
+    this.review(device);
+  }
+
+  private review(device: string): void {
+    const nowMs = this.door.timeline.now();
+    const deadlines = Object.values(this.door.records.of(device)).flatMap(({ hold, lease, pending }) => [
+      ...pending.map(({ untilMs }) => untilMs),
+      hold?.untilMs ?? Infinity,
+      lease && lease.untilMs > nowMs ? lease.untilMs : Infinity,
+    ]);
+    this.alarms.set(device, ...deadlines);
+    const claims = { holds: this.holds(device), leases: this.leases(device) };
+    const text = JSON.stringify(claims);
+    if (text === (this.announced.get(device) ?? NO_CLAIMS)) return;
+    this.announced.set(device, text);
+    this.door.events.emit("claims.changed", { device, ...claims });
+  }
+
+  private devices(only: string | undefined): string[] {
+    return only === undefined ? this.door.records.devices() : [only];
+  }
+
+  private time(steadyMs: number): string {
+    return isoTime(this.door.timeline.toWall(steadyMs));
+  }
+}

@@ -1,0 +1,30 @@
+import type { Clock } from "../model/clock.js";
+import type { HomeView } from "../model/device.js";
+import type { EventBus } from "../model/events.js";
+import type { EstimateCost, FindHandler } from "../model/handler.js";
+import type { Log } from "../model/log.js";
+import type { PolicyTable } from "../policy/table.js";
+import type { Store } from "../store/store.js";
+import type { Timeline } from "../store/timeline.js";
+import type { Journal } from "./journal.js";
+import type { Latch } from "./latch.js";
+import type { PropertyRecords } from "./property-records.js";
+
+/** The state that the door's modules share. The connectors are not in it. */
+export interface DoorContext {
+  readonly store: Store;
+  readonly clock: Clock;
+  readonly timeline: Timeline;
+  readonly timeZone: string;
+  readonly home: HomeView;
+  readonly events: EventBus;
+  readonly log: Log;
+  readonly journal: Journal;
+  readonly records: PropertyRecords;
+  readonly latch: Latch;
+  readonly findHandler: FindHandler;
+  /** How long a device has to confirm a command. */
+  timeoutMs(device: string): number;
+  table: PolicyTable;
+  estimateCost: EstimateCost;
+}

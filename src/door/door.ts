@@ -1,0 +1,121 @@
+import type { Home } from "../home/home.js";
+import type { Activity } from "../model/action.js";
+import type { Sender } from "../model/connector.js";
+import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
+import type { EstimateCost, FindHandler } from "../model/handler.js";
+import { describeSource, type Source } from "../model/source.js";
+import type { PolicyTable } from "../policy/table.js";
+import { describeAsk } from "./cards.js";
+import type { DoorContext } from "./context.js";
+import { INTERRUPTED } from "./dispatcher.js";
+import { askerOf, controlsOf, viewOf } from "./faces.js";
+import { Journal } from "./journal.js";
+import { isAutonomous } from "./kill-switch.js";
+import { Latch } from "./latch.js";
+import { DoorModules } from "./modules.js";
+import { PropertyRecords } from "./property-records.js";
+
+export interface DoorOptions
+  extends Pick<DoorContext, "store" | "clock" | "timeZone" | "events" | "log" | "table" | "timeoutMs"> {
+  home: Home;
+  sender: Sender;
+}
+
+/** The door from outside: how it starts and stops, and what it hands to the rest of the daemon. */
+export class Door {
+  readonly view: DoorView;
+  readonly controls: DoorControls;
+  readonly permits: Permits;
+  private readonly context: DoorContext;
+  private readonly modules: DoorModules;
+  private readonly handlers: FindHandler[] = [];
+
+  constructor({ sender, ...options }: DoorOptions) {
+    const { store, events, home } = options;
+    const { timeline } = store.audit;
+    this.context = {
+      ...options,
+      timeline,
+      journal: new Journal(store, events),
+      records: new PropertyRecords(store.shelf("properties"), timeline),
+      latch: new Latch(store.shelf("kill_switch"), timeline),
+      findHandler: (action) => this.handlers.map((find) => find(action)).find(Boolean),
+      estimateCost: () => undefined,
+    };
+    this.modules = new DoorModules(this.context, sender);
+    this.view = viewOf(this.modules);
+    this.controls = controlsOf(this.modules);
+    this.permits = this.modules.permits;
+    home.onObservation = (observation) => this.modules.observer.observe(observation);
+    events.on("action.updated", (activity) => this.offerUndo(activity));
+  }
+
+  /** Takes up where the last run stopped. Nothing that was under way is sent again. */
+  async start(): Promise<void> {
+    const { store, journal, timeline, table } = this.context;
+    const { clockWatch, claims, leases, cards, permits } = this.modules;
+    this.loadPolicy(table);
+    for (const record of store.actions.awaiting("result")) void journal.concluded(record, INTERRUPTED);
+    if (timeline.behind) this.endAllThatWasTimed();
+    for (const module of [clockWatch, claims, leases, cards, permits]) module.start();
+    await store.idle();
+  }
+
+  async stop(): Promise<void> {
+    const { clockWatch, claims, leases, cards, permits, rehearsals, executor } = this.modules;
+    for (const module of [clockWatch, claims, leases, cards, permits, rehearsals]) module.stop();
+    await executor.stop();
+  }
+
+  /** Replaces the whole table. Its text goes into the audit log whenever it differs from the last one's. */
+  loadPolicy(table: PolicyTable): void {
+    const { store, events } = this.context;
+    const files = store.audit.policy === table.hash ? undefined : table.texts;
+    this.context.table = table;
+    store.audit.policy = table.hash;
+    store.audit.record({ kind: "policy", data: { files } });
+    this.modules.rehearsals.adoptTable();
+    events.emit("policy.changed", { hash: table.hash });
+  }
+
+  bind(source: Source): Asker {
+    return askerOf(this.modules, source);
+  }
+
+  addHandlers(find: FindHandler): void {
+    this.handlers.push(find);
+  }
+
+  setCostEstimator(estimate: EstimateCost): void {
+    this.context.estimateCost = estimate;
+  }
+
+  /** With the clock behind, nobody knows how long the daemon was away. So every stored deadline counts as passed. */
+  private endAllThatWasTimed(): void {
+    const { store, journal, timeline, latch } = this.context;
+    const { leases, cards, permits } = this.modules;
+    // Under the switch, a rollback counts from when it was engaged.
+    const untilMs = latch.engagement?.sinceMs ?? timeline.now();
+    leases.end({ kind: "system", name: "clock" }, () => true);
+    for (const card of cards.waiting())
+      void cards.expire(card, "The clock was wrong at a start, so its age is unknown.");
+    for (const { id } of store.actions.awaiting("collection")) permits.lapse(id);
+    for (const { id, undo } of store.actions.undoableAt(untilMs)) {
+      if (undo) void journal.amend(id, { undo: { ...undo, untilMs } });
+    }
+  }
+
+  private offerUndo(activity: Activity): void {
+    const { id, source, outcome, undo_until, approved_by, reversal_of } = activity;
+    if (outcome !== "executed" || !undo_until) return;
+    if (!isAutonomous({ source, approvedBy: approved_by, reversalOf: reversal_of })) return;
+    this.context.events.emit("notice", {
+      event: "action",
+      title: "The house changed by itself",
+      message: `Done by ${describeSource(source)}: ${describeAsk(activity)}.`,
+      subject: id,
+      actionId: id,
+      expiresAtMs: Date.parse(undo_until),
+    });
+  }
+}

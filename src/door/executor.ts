@@ -1,0 +1,118 @@
+import { messageOf } from "../model/errors.js";
+import type { ActionRecord } from "../model/records.js";
+import type { Assessment, Assessor } from "./assessor.js";
+import type { Cards } from "./cards.js";
+import type { DoorContext } from "./context.js";
+import type { Conclusion, Dispatcher } from "./dispatcher.js";
+import { claimProperties, draftRecord, intentRecord } from "./intent.js";
+import { refund, reserve } from "./spending.js";
+import type { Submission } from "./submission.js";
+import type { Trust } from "./trust.js";
+import { Turns } from "./turns.js";
+
+interface Decided {
+  record: ActionRecord;
+  assessment: Assessment;
+}
+
+/** Decide and reserve, send, report the result. Everything that changes the house goes through these three. */
+export class Executor {
+  readonly turns = new Turns();
+  private stopping = false;
+
+  constructor(
+    private readonly door: DoorContext,
+    private readonly assessor: Assessor,
+    private readonly dispatcher: Dispatcher,
+    private readonly cards: Cards,
+    private readonly trust: Trust,
+  ) {}
+
+  /** The caller holds the request's turn. The decision is made before this first yields. */
+  async execute(submission: Submission): Promise<ActionRecord> {
+    const { device } = submission.request;
+    if (device !== undefined) this.dispatcher.occupy(device, submission.id);
+    try {
+      const { record, assessment } = await this.decideAndReserve(submission);
+      if (record.awaits !== "result") return record;
+      const conclusion = this.stopping
+        ? this.notSent("The daemon is stopping.")
+        : await this.dispatcher.send(assessment);
+      return await this.reportResult(record, conclusion);
+    } finally {
+      if (device !== undefined) this.dispatcher.occupy(device, undefined);
+    }
+  }
+
+  /** Transaction B. Only a sure failure gives back the caps, the lease and the hold. */
+  reportResult(record: ActionRecord, conclusion: Conclusion): Promise<ActionRecord> {
+    if (conclusion.outcome === "failed") {
+      this.unclaim(record);
+      return this.door.journal.concluded(record, { ...conclusion, undo: undefined }, () =>
+        refund(this.door, record),
+      );
+    }
+    const undo = record.undo && { ...record.undo, untilMs: this.door.timeline.now() + record.undo.windowMs };
+    return this.door.journal.concluded(record, { ...conclusion, undo });
+  }
+
+  async stop(): Promise<void> {
+    this.stopping = true;
+    this.dispatcher.interruptAll();
+    await this.turns.idle();
+  }
+
+  /** Transaction A. It resolves once the intent is on disk. */
+  private async decideAndReserve(submission: Submission): Promise<Decided> {
+    try {
+      return await this.door.store.committer.commit(() => {
+        const assessment = this.assessor.assess(submission);
+        this.trust.note(assessment);
+        return { assessment, record: this.write(assessment) };
+      });
+    } catch (error) {
+      this.unclaim(submission);
+      return this.withoutDisk(this.assessor.assess(submission), error);
+    }
+  }
+
+  private write(assessment: Assessment): ActionRecord {
+    const { door } = this;
+    const { submission, candidate, facts, decision } = assessment;
+    if (decision.outcome === "proposed") return this.cards.raise(draftRecord(door, assessment), assessment);
+    this.cards.settle(assessment);
+    if (decision.outcome !== "permitted") return door.journal.decided(draftRecord(door, assessment));
+
+    const spent = submission.reversal ? undefined : reserve(door, submission.id, candidate, facts);
+    const record = door.journal.decided({ ...intentRecord(door, assessment), spent });
+    claimProperties(door, assessment);
+    submission.alongside?.();
+    return record;
+  }
+
+  /** With no intent on disk nothing is sent, but for a read and for the end of a lease. Their rows follow later. */
+  private withoutDisk(assessment: Assessment, error: unknown): Decided {
+    const { door } = this;
+    const { facts, decision } = assessment;
+    const goesOn =
+      decision.outcome === "permitted" && (facts.tier === 0 || facts.grants.includes("lease_end"));
+    const record = goesOn
+      ? intentRecord(door, assessment)
+      : {
+          ...draftRecord(door, assessment),
+          ...this.notSent(`Its intent could not be written: ${messageOf(error)}.`),
+        };
+    if (goesOn) claimProperties(door, assessment);
+    door.store.audit.record(door.journal.decisionRow(record));
+    return { record, assessment };
+  }
+
+  private unclaim({ id, request }: Pick<Submission, "id" | "request">): void {
+    if (request.device !== undefined)
+      this.door.records.applyWhere(request.device, { type: "failed", actionId: id });
+  }
+
+  private notSent(why: string): Conclusion {
+    return { outcome: "failed", reason: "unavailable", detail: `Nothing was sent. ${why}` };
+  }
+}

@@ -1,0 +1,93 @@
+import type { Asker, DoorControls, DoorView } from "../model/door.js";
+import { CallError } from "../model/errors.js";
+import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
+import { checkedRequest } from "./intake.js";
+import type { DoorModules } from "./modules.js";
+import { requirePerson } from "./roles.js";
+
+// The door as a source, a reader and a person see it.
+
+export function askerOf({ door, intake, assessor, leases, cards, undo }: DoorModules, source: Source): Asker {
+  const isOwn = (other: { source: Source }): boolean => sourceKey(other.source) === sourceKey(source);
+  return {
+    submit: async (request, context = {}) =>
+      door.journal.result(await intake.submit({ source, request: checkedRequest(request), context })),
+    preview(request, context = {}) {
+      const { outcome, reason, detail } = assessor.assess({ id: "", source, request, context }).decision;
+      return { outcome, reason, detail };
+    },
+    endLeases: (device) => leases.end(source, isOwn, device),
+    withdraw: (device) => cards.withdraw(source, device),
+    // What a person approved is no longer the source's alone to take back.
+    undoGroup: (group) => undo.group(group, { by: source }, (record) => isOwn(record) && !record.approvedBy),
+  };
+}
+
+export function viewOf({ door, cards, claims, rehearsals, trust, clockWatch }: DoorModules): DoorView {
+  const { journal, store } = door;
+  return {
+    action(id) {
+      const record = journal.latest(id);
+      return record && journal.activity(record);
+    },
+    activity: (query) => store.actions.query(query).map((record) => journal.activity(record)),
+    approvals: () => cards.waiting().map((card) => cards.view(card)),
+    approval(id) {
+      const card = store.cards.get(id);
+      return card && cards.view(card);
+    },
+    holds: (device) => claims.holds(device),
+    leases: (device) => claims.leases(device),
+    rehearsals: () => rehearsals.list(),
+    standings: () => trust.standings(),
+    killSwitch: () => door.latch.state(),
+    clock: () => clockWatch.state(),
+    policy: (action, kind, device) => door.table.resolve(action, kind, device),
+    listedActions: () => [...door.table.actions],
+  };
+}
+
+export function controlsOf(modules: DoorModules): DoorControls {
+  const { door, undo, approvals, killSwitch, claims, leases, rehearsals, trust, clockWatch } = modules;
+  const person = (caller: Caller, deed: string): Source => {
+    requirePerson(caller, deed);
+    return sourceOf(caller);
+  };
+  const known = (device: string): string => {
+    if (!door.home.device(device)) throw new CallError("not_found", "There is no such device.");
+    return device;
+  };
+  /** Answers only once the change is on disk, or has been tried. */
+  const stored = async <Value>(change: () => Value): Promise<Value> => {
+    const value = change();
+    await door.store.committer.keep(() => {});
+    return value;
+  };
+  return {
+    undo: async (caller, id, { force } = {}) => undo.one(id, { by: person(caller, "undo"), force }),
+    async undoGroup(caller, group, { force } = {}) {
+      const by = person(caller, "undo");
+      if (door.store.actions.query({ group, limit: 1, reads: true }).length === 0) {
+        throw new CallError("not_found", "There is no such group.");
+      }
+      return undo.group(group, { by, force });
+    },
+    approve: (caller, id, consent) => approvals.approve(caller, id, consent),
+    reject: (caller, id) => approvals.reject(caller, id),
+    engage: (caller, options) => killSwitch.engage(caller, options),
+    release: (caller) => killSwitch.release(caller),
+    endHold: (caller, device, property) =>
+      stored(() => claims.endHold(person(caller, "end a hold"), known(device), property)),
+    endLease: (caller, device, property) =>
+      stored(() =>
+        leases.end(
+          person(caller, "end a lease"),
+          (_lease, name) => (property ?? name) === name,
+          known(device),
+        ),
+      ),
+    endRehearsal: (caller, action) => stored(() => rehearsals.end(caller, action)),
+    restoreTrust: (caller, id) => stored(() => trust.restore(caller, id)),
+    acceptClock: (caller) => stored(() => clockWatch.accept(caller)),
+  };
+}

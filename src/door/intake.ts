@@ -1,0 +1,84 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { type ActionRequest, actionRequest } from "../model/action.js";
+import { CallError } from "../model/errors.js";
+import { canonicalJson } from "../model/json.js";
+import type { ActionRecord } from "../model/records.js";
+import { sourceKey } from "../model/source.js";
+import type { DoorContext } from "./context.js";
+import type { Executor } from "./executor.js";
+import { type Submission, turnOf } from "./submission.js";
+
+/** A device that does not answer works off one request for each timeout, so its queue must have an end. */
+const MAX_WAITING_FOR_A_TURN = 256;
+
+export type Ask = Pick<Submission, "source" | "request" | "context" | "delegated">;
+
+export function checkedRequest(request: ActionRequest): ActionRequest {
+  const parsed = actionRequest.safeParse(request);
+  if (!parsed.success) throw new CallError("invalid", z.prettifyError(parsed.error));
+  return parsed.data;
+}
+
+function isSameAsk(first: Ask, second: Ask): boolean {
+  return (
+    sourceKey(first.source) === sourceKey(second.source) &&
+    Boolean(first.delegated) === Boolean(second.delegated) &&
+    canonicalJson(first.request) === canonicalJson(second.request)
+  );
+}
+
+/** Takes requests from the sources, and makes a retry by id safe. */
+export class Intake {
+  private readonly underWay = new Map<string, { ask: Ask; answer: Promise<ActionRecord> }>();
+  private readonly waiting = new Map<string, number>();
+
+  constructor(
+    private readonly door: DoorContext,
+    private readonly executor: Executor,
+  ) {}
+
+  /** What came of this very request before, if its id is known. It throws if the id was used for another. */
+  recall(ask: Ask): ActionRecord | Promise<ActionRecord> | undefined {
+    const { id } = ask.request;
+    if (id === undefined) return undefined;
+    const running = this.underWay.get(id);
+    const first = running?.ask ?? this.door.store.actions.get(id);
+    if (first && !isSameAsk(first, ask)) {
+      throw new CallError(
+        "conflict",
+        `The id ${JSON.stringify(id)} belongs to another request. Use a new one.`,
+      );
+    }
+    return running?.answer ?? this.door.journal.latest(id);
+  }
+
+  async submit(ask: Ask): Promise<ActionRecord> {
+    const known = this.recall(ask);
+    if (known) return known;
+    const submission = { ...ask, id: ask.request.id ?? randomUUID() };
+    const turn = turnOf(submission);
+    if (this.count(turn, 0) >= MAX_WAITING_FOR_A_TURN) {
+      throw new CallError(
+        "too_many",
+        `${MAX_WAITING_FOR_A_TURN} requests are already waiting for this device.`,
+      );
+    }
+    const answer = this.executor.turns.take(turn, () => this.executor.execute(submission));
+    this.underWay.set(submission.id, { ask, answer });
+    this.count(turn, 1);
+    try {
+      return await answer;
+    } finally {
+      this.underWay.delete(submission.id);
+      this.count(turn, -1);
+    }
+  }
+
+  private count(turn: string, change: number): number {
+    const count = (this.waiting.get(turn) ?? 0) + change;
+    if (count > 0) this.waiting.set(turn, count);
+    else this.waiting.delete(turn);
+    return count;
+  }
+}

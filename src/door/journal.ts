@@ -1,0 +1,150 @@
+import type { Activity, Result } from "../model/action.js";
+import type { AuditEntry } from "../model/audit.js";
+import { isoTime } from "../model/clock.js";
+import type { EventBus } from "../model/events.js";
+import { mapValues } from "../model/json.js";
+import type { ActionRecord } from "../model/records.js";
+import type { Store } from "../store/store.js";
+
+function withoutBlanks<Shape extends object>(shape: Shape): Shape {
+  for (const key in shape) if (shape[key] === undefined) delete shape[key];
+  return shape;
+}
+
+/** A request's two homes, kept in step: its rows in the audit log, and its latest state. */
+export class Journal {
+  constructor(
+    private readonly store: Store,
+    private readonly events: EventBus,
+  ) {}
+
+  /** Follows a request that joined another. */
+  latest(id: string): ActionRecord | undefined {
+    const record = this.store.actions.get(id);
+    return record?.joins ? this.store.actions.get(record.joins) : record;
+  }
+
+  /** From inside a write. An intent is announced only when it has a result. */
+  decided(draft: ActionRecord): ActionRecord {
+    const record = { ...draft, sequence: this.store.audit.append(this.decisionRow(draft)) };
+    // A request that joined another is kept only if its caller knows it by an id of its own.
+    if (!record.joins || record.request.id) this.store.actions.put(record);
+    if (record.awaits !== "result" && !record.joins)
+      this.store.committer.afterCommit(() => this.announce(record));
+    return record;
+  }
+
+  /** Adds a result. It has happened whether or not it can be written, so a full disk only delays the row. */
+  async concluded(
+    record: ActionRecord,
+    change: Partial<ActionRecord>,
+    alongside?: () => void,
+  ): Promise<ActionRecord> {
+    const { actions, audit, committer } = this.store;
+    const closing = { ...change, awaits: undefined, deadlineMs: undefined };
+    const { id, source, request, outcome, reason, detail, confirmedBy } = { ...record, ...closing };
+    const { wallMs } = audit.timeline.mark();
+    await committer.keep(() => {
+      const data = { outcome, reason, detail, confirmed_by: confirmedBy };
+      const sequence = audit.append(
+        { kind: "result", source, action_id: id, device: request.device, data },
+        wallMs,
+      );
+      const stored = actions.get(id);
+      // What a read returned is kept only for a caller that can ask again by its own id.
+      const kept = record.tier === 0 && !request.id ? { ...closing, data: undefined } : closing;
+      if (stored) actions.update({ ...stored, ...kept });
+      else actions.put({ ...record, ...kept, sequence });
+      alongside?.();
+    });
+    const concluded = { ...record, ...closing };
+    this.announce(concluded);
+    return concluded;
+  }
+
+  /** A change that is no new result, such as having been undone. */
+  amend(id: string, change: Partial<ActionRecord>): Promise<void> {
+    const { actions, committer } = this.store;
+    return committer.keep(() => {
+      const stored = actions.get(id);
+      if (!stored) return;
+      actions.update({ ...stored, ...change });
+      committer.afterCommit(() => this.announce({ ...stored, ...change }));
+    });
+  }
+
+  decisionRow(record: ActionRecord): AuditEntry {
+    const { id, data: _data, ...result } = this.result(record);
+    const { source, request, context, params, approvedBy, purpose, joins } = record;
+    const { group, protective, standing, taint } = context;
+    return {
+      kind: record.awaits ? "intent" : "decision",
+      source,
+      action_id: id,
+      device: request.device,
+      data: {
+        request,
+        params,
+        ...result,
+        ...(record.awaits && { outcome: "permitted", detail: undefined }),
+        group,
+        protective,
+        standing,
+        read: taint?.map(({ origin }) => origin),
+        approved_by: approvedBy,
+        purpose,
+        joins,
+      },
+    };
+  }
+
+  result(record: ActionRecord): Result {
+    const { id, outcome, reason, detail, tier, earlier, undo, undoneBy } = record;
+    const acted = outcome === "executed" || outcome === "unconfirmed";
+    return withoutBlanks({
+      id,
+      outcome,
+      reason,
+      detail,
+      tier,
+      before: earlier && mapValues(earlier, ({ value }) => value),
+      undo_until: this.time(acted && !undoneBy ? undo?.untilMs : undefined),
+      lease_until: this.time(acted ? record.leaseUntilMs : undefined),
+      approval_id: record.approvalId,
+      reversal_of: record.reversalOf,
+      undone_by: undoneBy,
+      confirmed_by: record.confirmedBy,
+      report_by: this.time(record.awaits === "report" ? record.deadlineMs : undefined),
+      data: record.data,
+    });
+  }
+
+  activity(record: ActionRecord): Activity {
+    const { sequence, source, request, params, purpose, policy, context } = record;
+    return withoutBlanks({
+      ...this.result(record),
+      sequence,
+      at: isoTime(record.wallMs),
+      source,
+      request,
+      params,
+      group: context.group,
+      protective: context.protective,
+      approved_by: record.approvedBy,
+      purpose,
+      policy,
+    });
+  }
+
+  private announce(record: ActionRecord): void {
+    // What a read returned is for its caller alone.
+    this.events.emit(
+      "action.updated",
+      this.activity(record.tier === 0 ? { ...record, data: undefined } : record),
+    );
+  }
+
+  private time(steadyMs: number | undefined): string | undefined {
+    return steadyMs === undefined ? undefined : isoTime(this.store.audit.timeline.toWall(steadyMs));
+  }
+}

@@ -1,0 +1,81 @@
+import type { KillState } from "../model/oversight.js";
+import type { ActionRecord } from "../model/records.js";
+import { type Caller, sourceOf } from "../model/source.js";
+import type { DoorContext } from "./context.js";
+import type { Leases } from "./leases.js";
+import { requireOwner, requirePerson } from "./roles.js";
+import type { Undo } from "./undo.js";
+
+/** Done by a rule, the planner or an agent, with no person's say. */
+export function isAutonomous({
+  source,
+  approvedBy,
+  reversalOf,
+}: Pick<ActionRecord, "source" | "approvedBy" | "reversalOf">): boolean {
+  return ["rule", "planner", "agent"].includes(source.kind) && !approvedBy && !reversalOf;
+}
+
+export class KillSwitch {
+  constructor(
+    private readonly door: DoorContext,
+    private readonly leases: Leases,
+    private readonly undo: Undo,
+  ) {}
+
+  async engage(
+    caller: Caller,
+    { reason, rollback = false }: { reason?: string; rollback?: boolean | string[] } = {},
+  ): Promise<KillState> {
+    requirePerson(caller, "engage the kill switch");
+    const { latch, timeline, events } = this.door;
+    const isNew = !latch.engaged;
+    // Engaging again keeps the first time, since that is what a later rollback counts from.
+    const engagement = latch.engagement ?? { by: caller.name, reason, sinceMs: timeline.now() };
+    latch.set(engagement);
+    const stored = this.store(caller, { engaged: true, reason, rollback });
+    this.leases.end(sourceOf(caller), ({ protective }) => !protective);
+    if (rollback) this.rollBack(caller, rollback, engagement.sinceMs);
+    if (isNew) {
+      events.emit("kill.changed", latch.state());
+      events.emit("notice", {
+        event: "kill_switch",
+        subject: `engaged at ${engagement.sinceMs}`,
+        title: "The kill switch is engaged",
+        message: `${caller.name} engaged the kill switch${reason ? `: ${reason}` : ""}. Nothing runs by itself until an owner releases it.`,
+      });
+    }
+    await stored;
+    return latch.state();
+  }
+
+  async release(caller: Caller): Promise<KillState> {
+    requireOwner(caller, "release the kill switch");
+    const { latch, events } = this.door;
+    if (latch.engaged) {
+      latch.set(undefined);
+      const stored = this.store(caller, { engaged: false });
+      events.emit("kill.changed", latch.state());
+      await stored;
+    }
+    return latch.state();
+  }
+
+  private store(caller: Caller, data: Record<string, unknown>): Promise<void> {
+    const { audit, committer } = this.door.store;
+    return committer.keep(() => audit.append({ kind: "kill_switch", source: sourceOf(caller), data }));
+  }
+
+  private rollBack(caller: Caller, which: true | string[], engagedAtMs: number): void {
+    const { store, journal, log } = this.door;
+    const sweep = which === true;
+    // An unknown id is passed over. It must never keep the switch from latching.
+    const parents = sweep
+      ? store.actions
+          .undoableAt(engagedAtMs)
+          .filter((record) => isAutonomous(record) && !record.context.protective)
+      : [...new Set(which)].flatMap((id) => journal.latest(id) ?? []);
+    this.undo
+      .all(parents, { by: sourceOf(caller), rollback: { engagedAtMs, sweep } })
+      .catch((error: unknown) => log.error({ err: error }, "The rollback stopped before its end."));
+  }
+}

@@ -1,0 +1,37 @@
+import { isoTime } from "../model/clock.js";
+import type { KillState } from "../model/oversight.js";
+import type { Shelf } from "../model/shelf.js";
+import type { Timeline } from "../store/timeline.js";
+
+export interface Engagement {
+  by: string;
+  reason?: string;
+  sinceMs: number;
+}
+
+/** The kill switch's state. It latches in memory first, so it works with a full disk. */
+export class Latch {
+  engagement: Engagement | undefined;
+
+  constructor(
+    private readonly shelf: Shelf<Engagement>,
+    private readonly timeline: Timeline,
+  ) {
+    this.engagement = shelf.get("engagement");
+  }
+
+  get engaged(): boolean {
+    return this.engagement !== undefined;
+  }
+
+  set(engagement: Engagement | undefined): void {
+    this.engagement = engagement;
+    this.shelf.putLater("engagement", engagement);
+  }
+
+  state(): KillState {
+    if (!this.engagement) return { engaged: false };
+    const { by, reason, sinceMs } = this.engagement;
+    return { engaged: true, by, reason, since: isoTime(this.timeline.toWall(sinceMs)) };
+  }
+}

@@ -1,0 +1,56 @@
+import type { Sender } from "../model/connector.js";
+import { Approvals } from "./approvals.js";
+import { Assessor } from "./assessor.js";
+import { Cards } from "./cards.js";
+import { Claims } from "./claims.js";
+import { ClockWatch } from "./clock-watch.js";
+import type { DoorContext } from "./context.js";
+import { Dispatcher } from "./dispatcher.js";
+import { Executor } from "./executor.js";
+import { Intake } from "./intake.js";
+import { KillSwitch } from "./kill-switch.js";
+import { Leases } from "./leases.js";
+import { Observer } from "./observer.js";
+import { PermitDesk } from "./permits.js";
+import { Rehearsals } from "./rehearsals.js";
+import { Trust } from "./trust.js";
+import { Undo } from "./undo.js";
+
+/** The executor, and the modules around it. Each is handed the ones that it calls, and no others. */
+export class DoorModules {
+  readonly trust: Trust;
+  readonly rehearsals: Rehearsals;
+  readonly assessor: Assessor;
+  readonly cards: Cards;
+  readonly executor: Executor;
+  readonly observer: Observer;
+  readonly intake: Intake;
+  readonly approvals: Approvals;
+  readonly permits: PermitDesk;
+  readonly undo: Undo;
+  readonly leases: Leases;
+  readonly claims: Claims;
+  readonly killSwitch: KillSwitch;
+  readonly clockWatch: ClockWatch;
+
+  constructor(
+    readonly door: DoorContext,
+    sender: Sender,
+  ) {
+    const dispatcher = new Dispatcher(door, sender);
+    this.trust = new Trust(door);
+    this.rehearsals = new Rehearsals(door);
+    this.assessor = new Assessor(door, this.trust, this.rehearsals);
+    this.cards = new Cards(door, this.assessor);
+    this.executor = new Executor(door, this.assessor, dispatcher, this.cards, this.trust);
+    this.observer = new Observer(door, dispatcher);
+    this.intake = new Intake(door, this.executor);
+    this.approvals = new Approvals(door, this.executor, this.cards, this.trust);
+    this.permits = new PermitDesk(door, this.intake, this.executor, this.assessor);
+    this.undo = new Undo(door, this.executor, this.trust);
+    this.leases = new Leases(door, this.executor, dispatcher);
+    this.claims = new Claims(door);
+    this.killSwitch = new KillSwitch(door, this.leases, this.undo);
+    this.clockWatch = new ClockWatch(door);
+  }
+}

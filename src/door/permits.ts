@@ -1,0 +1,161 @@
+import type { ActionRequest, Reason, Result } from "../model/action.js";
+import type { Permits, ReportedOutcome } from "../model/door.js";
+import { CallError } from "../model/errors.js";
+import type { ActionRecord } from "../model/records.js";
+import { type Caller, sourceKey, sourceOf } from "../model/source.js";
+import { Alarms } from "./alarms.js";
+import type { Assessor } from "./assessor.js";
+import type { DoorContext } from "./context.js";
+import type { Executor } from "./executor.js";
+import { type Ask, checkedRequest, type Intake } from "./intake.js";
+import { refund } from "./spending.js";
+import { contentOf } from "./submission.js";
+
+function refusal({ id, tier }: ActionRecord, reason: Reason, detail: string): Result {
+  return { id, outcome: "denied", reason, detail, tier };
+}
+
+/** For a caller that does the sending itself: it is permitted, and must then say what came of it. */
+export class PermitDesk implements Permits {
+  private readonly alarms: Alarms;
+
+  constructor(
+    private readonly door: DoorContext,
+    private readonly intake: Intake,
+    private readonly executor: Executor,
+    private readonly assessor: Assessor,
+  ) {
+    this.alarms = new Alarms(door, (id) => this.lapse(id));
+    door.events.on("action.updated", ({ id, outcome }) => {
+      this.alarms.set(id, (outcome === "permitted" && door.journal.latest(id)?.deadlineMs) || Infinity);
+    });
+  }
+
+  start(): void {
+    const { actions } = this.door.store;
+    for (const { id, deadlineMs = 0 } of [...actions.awaiting("collection"), ...actions.awaiting("report")]) {
+      this.alarms.set(id, deadlineMs);
+    }
+  }
+
+  stop(): void {
+    this.alarms.stop();
+  }
+
+  async decide(caller: Caller, request: ActionRequest): Promise<Result> {
+    const ask: Ask = {
+      source: sourceOf(caller),
+      request: checkedRequest(request),
+      context: {},
+      delegated: true,
+    };
+    const known = this.intake.recall(ask);
+    if (known instanceof Promise) return this.door.journal.result(await known);
+    if (known) return this.answerRetry(ask, known);
+    const permit = this.door.store.actions.awaiting("collection").find((one) => this.canCollect(ask, one));
+    return this.door.journal.result(await (permit ? this.collect(ask, permit) : this.intake.submit(ask)));
+  }
+
+  async report(caller: Caller, id: string, outcome: ReportedOutcome): Promise<Result> {
+    const record = this.door.journal.latest(id);
+    if (!record?.delegated) throw new CallError("not_found", "There is no such permit.");
+    if (sourceKey(record.source) !== sourceKey(sourceOf(caller))) {
+      throw new CallError("forbidden", "Only the token that was given a permit can report on it.");
+    }
+    if (record.awaits === "collection" || record.outcome === "proposed") {
+      throw new CallError("conflict", "No permit has been collected for this request.");
+    }
+    if (!record.awaits) return refusal(record, "already_resolved", `It is already ${record.outcome}.`);
+    if (this.isLate(record)) return refusal(record, "expired", "The time to report has passed.");
+    const reason = outcome === "executed" ? "ok" : "connector_error";
+    return this.door.journal.result(
+      await this.executor.reportResult(record, {
+        outcome,
+        reason,
+        detail: `Its caller reports it as ${outcome}.`,
+      }),
+    );
+  }
+
+  /** Closes a permit whose time is up. One that was never collected surely did nothing, so its caps go back. */
+  lapse(id: string): void {
+    const record = this.door.journal.latest(id);
+    if (record?.awaits === "report") {
+      void this.executor.reportResult(record, {
+        outcome: "unconfirmed",
+        reason: "timeout",
+        detail: "Its caller never reported. The caps stay spent.",
+      });
+    } else if (record?.awaits === "collection") {
+      const conclusion = {
+        outcome: "denied",
+        reason: "expired",
+        detail: "It was approved, but its caller never collected it.",
+      } as const;
+      void this.door.journal.concluded(record, conclusion, () => refund(this.door, record));
+    }
+  }
+
+  /** Several ids can wait on one card. Only the one that collects its permit may ever hear `permitted`. */
+  private async answerRetry(ask: Ask, record: ActionRecord): Promise<Result> {
+    if (record.awaits === "collection") {
+      if (this.canCollect(ask, record)) return this.door.journal.result(await this.collect(ask, record));
+      return this.door.latch.engaged
+        ? refusal(record, "kill_switch", "The kill switch is engaged.")
+        : refusal(record, "expired", "The permit has expired, or the policy no longer allows it.");
+    }
+    if (
+      record.awaits === "report" &&
+      record.collectedAs !== undefined &&
+      record.collectedAs !== ask.request.id
+    ) {
+      return refusal(record, "already_resolved", "Its permit has already been collected.");
+    }
+    return this.door.journal.result(record);
+  }
+
+  private canCollect(ask: Ask, permit: ActionRecord): boolean {
+    return (
+      !this.door.latch.engaged &&
+      !this.isLate(permit) &&
+      sourceKey(permit.source) === sourceKey(ask.source) &&
+      contentOf(permit.request) === contentOf(ask.request) &&
+      this.assessor.assess({ ...ask, id: permit.id }).decision.reason !== "bounds"
+    );
+  }
+
+  private collect({ source, request }: Ask, permit: ActionRecord): Promise<ActionRecord> {
+    const { store, journal } = this.door;
+    const { nowMs, policy } = this.assessor.assess({
+      source,
+      request,
+      id: permit.id,
+      context: {},
+      delegated: true,
+    }).facts;
+    return store.committer.commit(() => {
+      if (request.id !== undefined && !store.actions.get(request.id)) {
+        journal.decided({
+          ...permit,
+          id: request.id,
+          request,
+          joins: permit.id,
+          awaits: undefined,
+          undo: undefined,
+        });
+      }
+      const detail = `Approved by ${permit.approvedBy}.`;
+      return journal.decided({
+        ...permit,
+        detail,
+        awaits: "report",
+        deadlineMs: nowMs + policy.reportWithinMs,
+        collectedAs: request.id ?? "",
+      });
+    });
+  }
+
+  private isLate({ deadlineMs = 0 }: ActionRecord): boolean {
+    return deadlineMs <= this.door.timeline.now();
+  }
+}

@@ -1,0 +1,95 @@
+import type { LeaseTimer } from "../model/connector.js";
+import type { Device } from "../model/device.js";
+import { own } from "../model/json.js";
+import type { LeaseRecord, PropertyRecord } from "../model/records.js";
+import type { Shelf } from "../model/shelf.js";
+import type { Timeline } from "../store/timeline.js";
+import { BLANK_RECORD, currentLease, nextRecord, type PropertyEvent } from "./property-record.js";
+
+type DeviceRecords = Readonly<Record<string, PropertyRecord>>;
+
+/** Every property's record. They change in memory first, so that a lease can end while the disk is full. */
+export class PropertyRecords {
+  private readonly records: Map<string, DeviceRecords>;
+  private readonly listeners: ((device: string) => void)[] = [];
+  private readonly changed = new Set<string>();
+
+  constructor(
+    private readonly shelf: Shelf<DeviceRecords>,
+    private readonly timeline: Timeline,
+  ) {
+    this.records = new Map(shelf.entries());
+  }
+
+  devices(): string[] {
+    return [...this.records.keys()];
+  }
+
+  of(device: string): DeviceRecords {
+    return this.records.get(device) ?? {};
+  }
+
+  get(device: string, property: string): PropertyRecord {
+    return own(this.records.get(device), property) ?? BLANK_RECORD;
+  }
+
+  /** Running or owed, by property. */
+  leases(device: string): [property: string, lease: LeaseRecord][] {
+    return Object.entries(this.of(device)).flatMap(([property, record]): [string, LeaseRecord][] => {
+      const lease = currentLease(record);
+      return lease ? [[property, lease]] : [];
+    });
+  }
+
+  /** For the device's own timer. It runs with the lease on the first property, which is the one that switches. */
+  timer(device: Device): LeaseTimer | undefined {
+    const nowMs = this.timeline.now();
+    const order = Object.keys(device.properties);
+    const running = this.leases(device.id)
+      .filter(([, { untilMs }]) => untilMs > nowMs)
+      .sort(([a], [b]) => order.indexOf(a) - order.indexOf(b));
+    if (!running[0]) return undefined;
+    return {
+      values: Object.fromEntries(running.map(([property, { value }]) => [property, value])),
+      returnsTo: Object.fromEntries(running.map(([property, { returnsTo }]) => [property, returnsTo])),
+      remainingMs: running[0][1].untilMs - nowMs,
+    };
+  }
+
+  /** Inside a write, the new records are part of it. */
+  apply(device: string, events: Readonly<Record<string, PropertyEvent>>): void {
+    const nowMs = this.timeline.now();
+    const before = this.of(device);
+    let after = before;
+    for (const [property, event] of Object.entries(events)) {
+      const record = this.get(device, property);
+      const next = nextRecord(record, event, nowMs);
+      if (next !== record) after = { ...after, [property]: next };
+    }
+    if (after === before) return;
+    this.records.set(device, after);
+    if (this.changed.size === 0) queueMicrotask(() => this.announce());
+    this.changed.add(device);
+    this.shelf.putLater(device, after);
+  }
+
+  applyWhere(
+    device: string,
+    event: PropertyEvent,
+    matches: (record: PropertyRecord, property: string) => boolean = () => true,
+  ): void {
+    const chosen = Object.entries(this.of(device)).filter(([property, record]) => matches(record, property));
+    this.apply(device, Object.fromEntries(chosen.map(([property]) => [property, event])));
+  }
+
+  /** Listeners run just after a change, never in the middle of the transaction that makes it. */
+  onChange(listener: (device: string) => void): void {
+    this.listeners.push(listener);
+  }
+
+  private announce(): void {
+    const devices = [...this.changed];
+    this.changed.clear();
+    for (const device of devices) for (const listener of this.listeners) listener(device);
+  }
+}

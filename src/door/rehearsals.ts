@@ -1,0 +1,107 @@
+import { isoTime } from "../model/clock.js";
+import { DAY_MS } from "../model/duration.js";
+import { CallError } from "../model/errors.js";
+import type { Rehearsal } from "../model/oversight.js";
+import type { Shelf } from "../model/shelf.js";
+import { type Caller, sourceOf } from "../model/source.js";
+import { Alarms } from "./alarms.js";
+import type { DoorContext } from "./context.js";
+import { requireOwner } from "./roles.js";
+
+const REHEARSAL_MS = 14 * DAY_MS;
+const WARNING_MS = DAY_MS;
+
+interface Term {
+  untilMs: number;
+  warned?: boolean;
+}
+
+/** A new action type rehearses for 14 days from when it was first loaded. */
+export class Rehearsals {
+  private readonly shelf: Shelf<Term>;
+  private readonly terms: Map<string, Term>;
+  private readonly alarms: Alarms;
+
+  constructor(private readonly door: DoorContext) {
+    this.shelf = door.store.shelf("rehearsals");
+    this.terms = new Map(this.shelf.entries());
+    this.alarms = new Alarms(door, (action) => {
+      if (this.isRunning(action)) this.warn(action);
+      else door.events.emit("policy.changed", { hash: door.table.hash });
+    });
+  }
+
+  /** Starts the term of each action in the table that has never had one. */
+  adoptTable(): void {
+    for (const action of this.door.table.actions) {
+      if (!this.terms.has(action)) this.save(action, { untilMs: this.door.timeline.now() + REHEARSAL_MS });
+      this.arm(action);
+    }
+  }
+
+  stop(): void {
+    this.alarms.stop();
+  }
+
+  /** A listed action with no term yet is as new as can be. */
+  isRunning(action: string): boolean {
+    return (this.terms.get(action)?.untilMs ?? Infinity) > this.door.timeline.now();
+  }
+
+  list(): Rehearsal[] {
+    const { table, store, timeline } = this.door;
+    return table.actions.flatMap((action) => {
+      const timed = this.isTimed(action);
+      if (!timed && !table.variants(action).some(({ dryRun }) => dryRun)) return [];
+      const until = timed ? isoTime(timeline.toWall(this.terms.get(action)?.untilMs ?? 0)) : undefined;
+      return { action, until, count: store.actions.rehearsedCount(action) };
+    });
+  }
+
+  end(caller: Caller, action: string): void {
+    requireOwner(caller, "end a rehearsal");
+    const { store, timeline, events, table } = this.door;
+    if (!this.isTimed(action)) {
+      throw new CallError(
+        "not_found",
+        'That action has no rehearsal to end. "dry_run: true" ends only by editing the policy.',
+      );
+    }
+    this.save(action, { untilMs: timeline.now() });
+    this.arm(action);
+    store.audit.record({ kind: "rehearsal", source: sourceOf(caller), data: { action, ended: true } });
+    events.emit("policy.changed", { hash: table.hash });
+  }
+
+  /** Whether the term holds anyone back. */
+  private isTimed(action: string): boolean {
+    const variants = this.door.table.variants(action);
+    return (
+      this.isRunning(action) &&
+      variants.some(({ dryRun, tier }) => dryRun === undefined && (tier === 1 || tier === 2))
+    );
+  }
+
+  private arm(action: string): void {
+    const term = this.terms.get(action);
+    if (term && this.isTimed(action)) this.alarms.set(action, term.untilMs - (term.warned ? 0 : WARNING_MS));
+    else this.alarms.set(action);
+  }
+
+  private warn(action: string): void {
+    this.save(action, { ...(this.terms.get(action) as Term), warned: true });
+    this.arm(action);
+    const count = this.door.store.actions.rehearsedCount(action);
+    this.door.events.emit("notice", {
+      event: "rehearsal_ending",
+      subject: action,
+      title: "A rehearsal ends within a day",
+      message: `${action} will soon run for real. So far it would have run ${count} times. To stop that, set "dry_run: true" in its policy.`,
+    });
+  }
+
+  private save(action: string, term: Term): void {
+    this.terms.set(action, term);
+    this.shelf.putLater(action, term);
+  }
+}

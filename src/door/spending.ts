@@ -1,0 +1,104 @@
+import { isRecord, mapValues, own } from "../model/json.js";
+import { inZone } from "../model/local-time.js";
+import { GRID_CHARGE, type Policy } from "../model/policy.js";
+import type { ActionRecord } from "../model/records.js";
+import { moveOf, spendOf } from "../policy/caps.js";
+import type { Candidate, Facts } from "../policy/facts.js";
+import type { DoorContext } from "./context.js";
+import { currentLease, earlierOf } from "./property-record.js";
+
+const LARGEST_AMOUNT = 1e12;
+
+/** A part of a cent counts as a whole one, so that no amount is small enough to be free. */
+function toCents(amount: number): number {
+  return Math.ceil(Number((amount * 100).toPrecision(15)));
+}
+
+function gridChargeOf(door: DoorContext, { device = "", params, leaseMs }: Candidate): Facts["cost"] {
+  const nowMs = door.timeline.now();
+  const present = mapValues(door.records.of(device), (record) => earlierOf(record)?.value);
+  const settings = { ...present, ...params };
+  if (settings.mode !== "charge") return 0;
+  const paidUntilMs = Math.max(nowMs, currentLease(door.records.get(device, "mode"))?.untilMs ?? 0);
+  const untilMs = params.mode === undefined ? paidUntilMs : nowMs + (leaseMs ?? 0);
+  // The same charge, made longer, costs only its new part.
+  const fromMs = settings.mode === present.mode && settings.power_w === present.power_w ? paidUntilMs : nowMs;
+  if (untilMs <= fromMs) return 0;
+  const { timeline } = door;
+  const cost = door.estimateCost({
+    device,
+    params: settings,
+    fromMs: timeline.toWall(fromMs),
+    untilMs: timeline.toWall(untilMs),
+  });
+  return cost !== undefined && Number.isFinite(cost) ? toCents(Math.max(0, cost)) : "unknown";
+}
+
+export function costOf(door: DoorContext, request: Candidate, { cost }: Policy): Facts["cost"] {
+  if (cost === undefined) return 0;
+  if (cost === GRID_CHARGE && request.action === "battery.set") return gridChargeOf(door, request);
+  const amount = cost
+    .split(".")
+    .reduce<unknown>((part, key) => (isRecord(part) ? own(part, key) : undefined), request.params);
+  return typeof amount === "number" && amount >= 0 && amount <= LARGEST_AMOUNT
+    ? toCents(amount)
+    : "unreadable";
+}
+
+export function usageOf({ store, timeline }: DoorContext, policy: Policy): Facts["usage"] {
+  return policy.caps.map((cap) => ({
+    cap,
+    spent: store.spends.total(cap.scope, cap.per, timeline.now())[cap.unit],
+  }));
+}
+
+function moveScope({ source, device }: Candidate, property: string): string {
+  return `move ${source.kind} ${device} ${property}`;
+}
+
+export function movesOf(
+  { store, timeline }: DoorContext,
+  request: Candidate,
+  policy: Policy,
+): Facts["moves"] {
+  return mapValues(policy.maxMove, ({ within }, property) =>
+    store.spends.since(moveScope(request, property), timeline.now() - within),
+  );
+}
+
+/** Inside the intent's transaction: takes from every cap at once. */
+export function reserve(
+  door: DoorContext,
+  actionId: string,
+  request: Candidate,
+  facts: Facts,
+): ActionRecord["spent"] {
+  const { policy, nowMs: atMs } = facts;
+  const { count, amount } = spendOf(request, facts);
+  const capScopes = count + amount > 0 ? new Set(policy.caps.map(({ scope }) => scope)) : [];
+  const spends = [
+    ...[...capScopes].map((scope) => ({ scope, count, hundredths: amount })),
+    ...Object.keys(policy.maxMove)
+      .map((property) => ({
+        scope: moveScope(request, property),
+        count: 0,
+        hundredths: moveOf(request, facts, property),
+      }))
+      .filter(({ hundredths }) => hundredths !== 0),
+  ];
+  if (spends.length === 0) return undefined;
+  const today = inZone(door.timeline.toWall(atMs), door.timeZone).toPlainDate();
+  const startOf = (date: typeof today): number =>
+    door.timeline.toSteady(date.toZonedDateTime(door.timeZone).epochMilliseconds);
+  const ends = {
+    dayEndsMs: startOf(today.add({ days: 1 })),
+    monthEndsMs: startOf(today.with({ day: 1 }).add({ months: 1 })),
+  };
+  for (const spend of spends) door.store.spends.add({ ...spend, ...ends, atMs, actionId });
+  return { atMs, scopes: spends.map(({ scope }) => scope) };
+}
+
+/** Inside a write. Only for what surely did not happen. */
+export function refund({ store }: DoorContext, { id, spent }: ActionRecord): void {
+  if (spent) for (const scope of spent.scopes) store.spends.remove(scope, spent.atMs, id);
+}

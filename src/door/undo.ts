@@ -1,0 +1,187 @@
+import { randomUUID } from "node:crypto";
+import type { Reason, Result } from "../model/action.js";
+import { CallError } from "../model/errors.js";
+import { mapValues } from "../model/json.js";
+import type { ActionRecord, Earlier, UndoPlan } from "../model/records.js";
+import type { Source } from "../model/source.js";
+import type { Grant } from "../policy/facts.js";
+import type { DoorContext } from "./context.js";
+import type { Executor } from "./executor.js";
+import { earlierOf } from "./property-record.js";
+import { type Submission, turnOf } from "./submission.js";
+import type { Trust } from "./trust.js";
+
+export interface UndoOptions {
+  by: Source;
+  force?: boolean;
+  /** Under the kill switch: the steady time at which it was engaged. `sweep` skips what cannot simply go back. */
+  rollback?: { engagedAtMs: number; sweep: boolean };
+}
+
+const REFUSALS = {
+  not_undoable: "It cannot be undone.",
+  already_undone: "It has already been undone.",
+  undo_expired: "The time to undo it has passed.",
+  kill_switch: "The kill switch is engaged. Engage it again with a rollback to take this back.",
+  undo_conflict: "It has been changed since. Force the undo to overrule that change.",
+} as const satisfies Partial<Record<Reason, string>>;
+
+function hasActed({ outcome }: ActionRecord): boolean {
+  return outcome === "executed" || outcome === "unconfirmed";
+}
+
+/** An undo is a new request through the door, marked as the reversal of its parent. */
+export class Undo {
+  constructor(
+    private readonly door: DoorContext,
+    private readonly executor: Executor,
+    private readonly trust: Trust,
+  ) {}
+
+  find(id: string): ActionRecord {
+    const record = this.door.journal.latest(id);
+    if (!record) throw new CallError("not_found", "There is no such request.");
+    return record;
+  }
+
+  async one(id: string, options: UndoOptions): Promise<Result> {
+    const [result] = await this.all([this.find(id)], options);
+    return result as Result;
+  }
+
+  /** What a rule run or an agent's turn did and has not been taken back yet. */
+  group(
+    group: string,
+    options: UndoOptions,
+    matches: (record: ActionRecord) => boolean = () => true,
+  ): Promise<Result[]> {
+    const records = this.door.store.actions.query({ group, limit: -1 }).filter(matches);
+    return this.all(
+      records.filter((record) => hasActed(record) && !record.undoneBy && !record.reversalOf),
+      options,
+    );
+  }
+
+  /** Newest first on each device, and among the actions with none. Devices do not wait for each other. */
+  async all(parents: readonly ActionRecord[], options: UndoOptions): Promise<Result[]> {
+    const lines = new Map<string | undefined, Promise<unknown>>();
+    const reversals = parents
+      .toSorted((a, b) => b.sequence - a.sequence)
+      .map((parent) => {
+        const inTurn = (): Promise<ActionRecord | undefined> =>
+          this.executor.turns.take(turnOf(parent), () => this.reverse(this.find(parent.id), options));
+        const reversal = lines.get(parent.request.device)?.then(inTurn) ?? inTurn();
+        lines.set(parent.request.device, reversal);
+        return reversal;
+      });
+    return (await Promise.all(reversals)).flatMap((record) =>
+      record ? this.door.journal.result(record) : [],
+    );
+  }
+
+  private async reverse(parent: ActionRecord, options: UndoOptions): Promise<ActionRecord | undefined> {
+    const { journal } = this.door;
+    const refusal = this.whyNot(parent, options);
+    if (refusal) return options.rollback?.sweep ? undefined : this.refuse(parent, options, refusal);
+    const submission = this.reversalOf(parent, parent.undo as UndoPlan, options);
+    const reversal = await this.executor.execute({
+      ...submission,
+      alongside: () => {
+        void journal.amend(parent.id, { undoneBy: submission.id });
+        if (options.by.kind === "person") this.trust.strike(parent, "undone");
+      },
+    });
+    if (reversal.outcome === "failed") await journal.amend(parent.id, { undoneBy: undefined });
+    return reversal;
+  }
+
+  private whyNot(parent: ActionRecord, { force, rollback }: UndoOptions): keyof typeof REFUSALS | undefined {
+    if (!parent.undo || !hasActed(parent)) return "not_undoable";
+    if (parent.undoneBy) return "already_undone";
+    if (parent.undo.untilMs <= (rollback?.engagedAtMs ?? this.door.timeline.now())) return "undo_expired";
+    if (this.door.latch.engaged && !rollback) return "kill_switch";
+    return !force && this.hasChanged(parent, rollback?.sweep ?? false) ? "undo_conflict" : undefined;
+  }
+
+  private hasChanged(parent: ActionRecord, sweep: boolean): boolean {
+    const { id, source, request, params, context, outcome } = parent;
+    if (request.device === undefined) {
+      const taint = context.taint ?? [];
+      const call = { id, source, params, group: context.group, taint, tainted: taint.length > 0 };
+      return this.door.findHandler(request.action)?.undo?.conflicts?.(call) ?? false;
+    }
+    const { device } = request;
+    return Object.entries(params).some(([property, value]) => {
+      const record = this.door.records.get(device, property);
+      const [before, now] = [parent.earlier?.[property], earlierOf(record)];
+      // A person or a protective rule may since have asked for the very same value. A sweep leaves them their say.
+      const adopted =
+        now?.lease?.protective ||
+        (record.hold && this.door.timeline.toWall(record.hold.sinceMs) >= parent.wallMs);
+      if (sweep && adopted) return true;
+      if (now?.stamp === (before?.value === value ? before?.stamp : id)) return false;
+      // A value that never arrived has left the property as it was.
+      return outcome === "executed" || now?.stamp !== before?.stamp;
+    });
+  }
+
+  /** A lease that the action replaced comes back with it, unless it would have ended by now. */
+  private restored({ value, stamp, lease }: Earlier): Earlier {
+    if (!lease) return { value, stamp };
+    const isOver =
+      lease.untilMs <= this.door.timeline.now() || (this.door.latch.engaged && !lease.protective);
+    return isOver ? { value: lease.returnsTo, stamp: lease.returnStamp } : { value, stamp, lease };
+  }
+
+  private reversalOf(parent: ActionRecord, plan: UndoPlan, { by, rollback }: UndoOptions): Submission {
+    const { action, device } = parent.request;
+    const restores =
+      plan.by === "restore" && parent.earlier
+        ? mapValues(parent.earlier, (earlier) => this.restored(earlier))
+        : undefined;
+    const grants: Grant[] = rollback ? [plan.by, "rollback"] : [plan.by];
+    return {
+      id: randomUUID(),
+      source: by,
+      request: {
+        action: plan.by === "compensation" ? plan.action : action,
+        device,
+        params: restores ? mapValues(restores, ({ value }) => value) : plan.params,
+      },
+      context: {},
+      grants,
+      reversal: {
+        of: parent.id,
+        purpose: rollback ? "rollback" : "undo",
+        restores,
+        startsHold: !rollback?.sweep,
+      },
+    };
+  }
+
+  private refuse(
+    parent: ActionRecord,
+    { by, rollback }: UndoOptions,
+    reason: keyof typeof REFUSALS,
+  ): Promise<ActionRecord> {
+    const { action, device } = parent.request;
+    const params = parent.undo?.params ?? {};
+    const record: ActionRecord = {
+      id: randomUUID(),
+      sequence: 0,
+      wallMs: Math.floor(this.door.clock.now()),
+      source: by,
+      request: { action, device, params },
+      context: {},
+      params,
+      policy: this.door.table.hash,
+      tier: parent.tier,
+      outcome: "denied",
+      reason,
+      detail: REFUSALS[reason],
+      reversalOf: parent.id,
+      purpose: rollback ? "rollback" : "undo",
+    };
+    return this.door.store.committer.keep(() => this.door.journal.decided(record)).then(() => record);
+  }
+}

@@ -1,0 +1,120 @@
+import { Door } from "../door/door.js";
+import { Home } from "../home/home.js";
+import { Recorder } from "../home/recorder.js";
+import { withVariables } from "../home/variables.js";
+import type { Clock } from "../model/clock.js";
+import type { Connector } from "../model/connector.js";
+import { SECOND_MS } from "../model/duration.js";
+import { messageOf } from "../model/errors.js";
+import { EventBus } from "../model/events.js";
+import { own } from "../model/json.js";
+import type { Log } from "../model/log.js";
+import type { Notify } from "../model/notice.js";
+import type { PolicyTable } from "../policy/table.js";
+import { DamagedStoreError } from "../store/database.js";
+import { openStore, type Store } from "../store/store.js";
+import { scrubberFor } from "./log.js";
+import type { Core } from "./part.js";
+import type { Settings } from "./settings.js";
+
+export interface CoreOptions {
+  directory: string;
+  dataDirectory: string;
+  /** Keeps nothing on disk, as a replay must not. */
+  inMemory?: boolean;
+  settings: Settings;
+  policy: PolicyTable;
+  connector: Connector;
+  clock: Clock;
+  log: Log;
+  /** The database has turned out to be damaged, and nothing more is written to it. */
+  onDamage?: (error: Error) => void;
+}
+
+/** A `Core`, with what only its maker may do. */
+export interface OwnedCore {
+  core: Core;
+  store: Store;
+  /** Recovers what the last run left. Wire the notices first, so that none is missed. */
+  start(): Promise<void>;
+  /** Lets the devices speak. Start the rules first, so that they hear the first reports. */
+  connect(): Promise<void>;
+  loadPolicy(policy: PolicyTable): void;
+  /** Concludes what is under way, and writes all that is waiting. */
+  stop(): Promise<void>;
+}
+
+/** The store, the live state and the door, over any clock and connector. */
+export function createCore(options: CoreOptions): OwnedCore {
+  const { directory, dataDirectory, settings, clock, log } = options;
+  const scrub = scrubberFor(settings);
+  const events = new EventBus((error) => log.error({ err: error }, "A listener failed."));
+  const notify: Notify = (notice) => events.emit("notice", notice);
+  const onFault = (error: unknown): void => {
+    const message = `The database cannot be written (${messageOf(error)}). New requests fail until it can. Leases still end, and the kill switch works.`;
+    if (error instanceof DamagedStoreError) options.onDamage?.(error);
+    else notify({ event: "storage", subject: "fault", title: "The disk is full or failing", message });
+  };
+  const store = openStore({
+    dataDirectory: options.inMemory ? undefined : dataDirectory,
+    clock,
+    scrub,
+    onFault,
+  });
+  const recorder = new Recorder(store, clock);
+  const home = new Home({ inventory: settings, recorder, clock, events, log });
+  const connector = withVariables(options.connector, settings.variables, home);
+  const door = new Door({
+    store,
+    clock,
+    events,
+    log,
+    home,
+    sender: connector,
+    table: options.policy,
+    timeZone: settings.timezone,
+    timeoutMs: (device) => own(settings.devices, device)?.timeout ?? SECOND_MS,
+  });
+  const core: Core = {
+    directory,
+    dataDirectory,
+    settings,
+    clock,
+    log,
+    scrub,
+    events,
+    notify,
+    home: { device: (id) => home.device(id), devices: () => home.devices() },
+    history: recorder,
+    audit: store.audit,
+    shelf: store.shelf,
+    view: door.view,
+    controls: door.controls,
+    permits: door.permits,
+    bind: (source) => door.bind(source),
+    addHandlers: (find) => door.addHandlers(find),
+    setCostEstimator: (estimate) => door.setCostEstimator(estimate),
+    fault: () => store.committer.fault && `The database cannot be written: ${store.committer.fault}`,
+  };
+  return {
+    core,
+    store,
+    async start() {
+      recorder.start();
+      home.start();
+      await door.start();
+      store.audit.record({ kind: "daemon", data: { event: "started" } });
+    },
+    connect: () => connector.start(home),
+    loadPolicy: (policy) => door.loadPolicy(policy),
+    async stop() {
+      await door.stop();
+      await connector.stop();
+      home.stop();
+      recorder.stop();
+      store.audit.record({ kind: "daemon", data: { event: "stopped" } });
+      await store.idle();
+      store.close();
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { Journal } from "../door/journal.js";
+import type { Audit } from "../model/audit.js";
+import { systemClock } from "../model/clock.js";
+import type { DoorView } from "../model/door.js";
+import { CallError } from "../model/errors.js";
+import { EventBus } from "../model/events.js";
+import type { History } from "../model/history.js";
+import type { OpenShelf } from "../model/shelf.js";
+import { openStore, type Store } from "../store/store.js";
+import { scrubberFor } from "./log.js";
+
+export const CONFIG_FILE = "config/hearthgate.yaml";
+
+export function dataDirectoryOf(directory: string): string {
+  return join(directory, "data");
+}
+
+export function requireHome(directory: string): void {
+  if (existsSync(join(directory, CONFIG_FILE))) return;
+  throw new CallError(
+    "not_found",
+    `${directory} is not a home: it has no ${CONFIG_FILE}. Name one with --home, or make one with "hearthgate init".`,
+  );
+}
+
+export interface StoredHome extends Pick<DoorView, "activity"> {
+  store: Store;
+  shelf: OpenShelf;
+  audit: Audit;
+  /** A running daemon writes it every 30 seconds. */
+  history: History;
+  /** Writes what is waiting. */
+  close(): void;
+}
+
+/** A home's database, for a command at the shell. The daemon may be running or not. */
+export function openStoredHome(directory: string): StoredHome {
+  requireHome(directory);
+  const store = openStore({
+    dataDirectory: dataDirectoryOf(directory),
+    clock: systemClock,
+    scrub: scrubberFor({}),
+  });
+  const journal = new Journal(store, new EventBus(() => {}));
+  return {
+    store,
+    shelf: store.shelf,
+    audit: store.audit,
+    history: store.samples,
+    activity: (query) => store.actions.query(query).map((record) => journal.activity(record)),
+    close: () => store.close(),
+  };
+}
