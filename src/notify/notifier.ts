@@ -28,10 +28,7 @@ export class Notifier {
 
   /** Never waits. */
   take(notice: Notice): void {
-    if (!this.parts.channels().some(({ events }) => events.includes(notice.event))) return;
-    // Whoever heard that the switch is off must hear at once that it is on again.
-    if (notice.event === "kill_switch") this.post(notice);
-    else this.repeats.take(notice);
+    if (this.parts.channels().some(({ events }) => events.includes(notice.event))) this.repeats.take(notice);
   }
 
   stop(): void {

@@ -35,7 +35,7 @@ export function ntfyChannel(
   const topic = folders.pop();
   root.pathname = [...folders, ""].join("/");
   return {
-    key: ntfy,
+    key: `${ntfy} ${token}`,
     name: `ntfy at ${root.host}`,
     events,
     write: (notice) =>

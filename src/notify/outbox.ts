@@ -50,7 +50,7 @@ export class Outbox {
     if (!entry || this.isStopped) return;
     const isSettled = await this.attempt(entry.notice);
     if (isSettled || this.isStopped) return void this.sendNext();
-    // Order matters: "released" must not arrive before "engaged".
+    // It keeps its place, so that older news never arrives after newer.
     this.waiting = [entry, ...this.waiting].filter(({ giveUpMs }) => this.clock.monotonic() < giveUpMs);
     const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), LONGEST_RETRY_MS);
     this.busy = this.clock.after(pauseMs, () => void this.sendNext());

@@ -32,7 +32,7 @@ export interface PushParts {
 }
 
 const BROWSER_MAKERS =
-  /^https:\/\/(fcm\.googleapis\.com|jmt17\.google\.com|([\w-]+\.)+(push\.apple\.com|push\.services\.mozilla\.com|notify\.windows\.com))$/;
+  /^https:\/\/(fcm\.googleapis\.com|jmt\d+\.google\.com|([\w-]+\.)+(push\.apple\.com|push\.services\.mozilla\.com|notify\.windows\.com))$/;
 
 /** An endpoint comes from a phone. Unchecked, it would let any viewer have the daemon POST to a plug. */
 export function isPushService(endpoint: string, services: readonly string[]): boolean {

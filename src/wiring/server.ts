@@ -66,7 +66,7 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
 }
 
 export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
-  const { shelf, audit, clock, log, events, directory } = core;
+  const { shelf, audit, clock, log, events, directory, dataDirectory } = core;
   const { http, tls } = core.settings;
   const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
   const access = new Access({ shelf, audit, clock }, () => passkeyOrigin(listening()));
@@ -81,7 +81,7 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
     settings: http,
     certificate: tls && (() => readCertificate(directory, tls)),
     appDirectory: join(packageRoot, "dist", "ui"),
-    dataDirectory: join(directory, "data"),
+    dataDirectory,
     fault: () => core.fault(),
     events,
     clock,

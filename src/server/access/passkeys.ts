@@ -46,7 +46,8 @@ export class Passkeys {
   ) {}
 
   count(id: string): number {
-    return this.origin() ? this.usable(id).length : 0;
+    // The command line does not know the daemon's name, and counts them all.
+    return (this.origin() ? this.usable(id) : (this.shelf.get(id) ?? [])).length;
   }
 
   async beginEnrolment(id: string, userName: string): Promise<Json> {
