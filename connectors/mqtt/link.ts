@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { resolve } from "node:path";
 import { connect, type IClientOptions, type MqttClient } from "mqtt";
-import type { Cancel } from "../../src/model/clock.js";
+import { type Cancel, type Clock, systemClock } from "../../src/model/clock.js";
 import type { SendOutcome } from "../../src/model/connector.js";
 import { messageOf } from "../../src/model/errors.js";
 import type { Log } from "../../src/model/log.js";
@@ -18,6 +18,7 @@ export interface LinkOptions {
   /** The home, which certificate files are relative to. */
   directory: string;
   log: Log;
+  clock?: Clock;
   /** Retained by the broker when the link dies. */
   will?: { topic: string; payload: string };
   /** A process other than the daemon, which the embedded broker does not know as the door. */
@@ -37,12 +38,15 @@ interface Watcher {
   down?(why: string): void;
 }
 
+const RECONNECT_MS = 1000;
+
 const CLIENT_OPTIONS: IClientOptions = {
   // With these two and QoS 0, neither this client nor the broker keeps a command for later.
   clean: true,
   queueQoSZero: false,
   resubscribe: false,
-  reconnectPeriod: 1000,
+  // The link reconnects, on our clock. The second key makes a refused login close the connection.
+  reconnectPeriod: 0,
   reconnectOnConnackError: true,
   connectTimeout: 10_000,
   keepalive: 15,
@@ -71,11 +75,13 @@ export class BrokerLink {
   private readonly outage: Outage;
   private subscribed = false;
   private fault: string | undefined;
+  private cancelReconnect: Cancel | undefined;
 
   constructor(
     private readonly client: MqttClient,
     private readonly name: string,
     private readonly log: Log,
+    private readonly clock: Clock,
   ) {
     this.outage = new Outage(log, name);
     client.on("connect", () => void this.connect());
@@ -136,6 +142,7 @@ export class BrokerLink {
   }
 
   async close(): Promise<void> {
+    this.cancelReconnect?.();
     this.watchers.clear();
     this.subscriptions.clear();
     const { stream } = this.client;
@@ -168,6 +175,8 @@ export class BrokerLink {
   private disconnect(): void {
     this.subscribed = false;
     if (this.client.disconnecting) return;
+    this.cancelReconnect?.();
+    this.cancelReconnect = this.clock.after(RECONNECT_MS, () => this.client.reconnect());
     const why = this.fault ?? "the connection closed";
     this.outage.begin(why);
     for (const watcher of [...this.watchers]) watcher.down?.(why);
@@ -197,5 +206,10 @@ export function openBroker(broker: BrokerSettings, options: LinkOptions): Broker
     clientId: `hearthgate-${randomBytes(6).toString("hex")}`,
     will: options.will && { ...options.will, qos: 1, retain: true },
   });
-  return new BrokerLink(client, `The broker at ${new URL(url).host}`, options.log);
+  return new BrokerLink(
+    client,
+    `The broker at ${new URL(url).host}`,
+    options.log,
+    options.clock ?? systemClock,
+  );
 }

@@ -54,7 +54,8 @@ function ruleFor(name: string, feature: Feature, property: Property): MappedProp
   if (name === "brightness" && property.unit === "%") return { scale: 100 / (value_max ?? 254), step: 1 };
   // `contact` is true when closed, and names false as its `value_on`, so this also gives `open`.
   if (type === "binary") return { values: { true: value_on ?? true, false: value_off ?? false } };
-  if (type === "enum") {
+  // A button may send more actions than it lists.
+  if (type === "enum" && name !== "action") {
     const shared = (values ?? []).map(String).filter((value) => property.values?.includes(value));
     return { values: Object.fromEntries(shared.map((value) => [value, value])) };
   }
