@@ -26,6 +26,7 @@ export interface ServerPart extends Part {
   access: Access;
   /** Where a person opens the app. With `http.port: 0`, ask after the start. */
   url(): string;
+  port(): number;
 }
 
 export interface OpenPart extends Part {
@@ -91,6 +92,7 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
   return {
     access,
     url,
+    port: () => server.port,
     async start() {
       await server.start();
       log.info(`The app and the API are at ${url()}`);

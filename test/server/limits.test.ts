@@ -1,0 +1,114 @@
+import { once } from "node:events";
+import { connect } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { LIMITS } from "../../src/server/limits.js";
+import { bareRequest } from "./clients.js";
+import { hanging, lamp, servedHouse, setpoint } from "./served-house.js";
+
+const times = <Item>(count: number, make: () => Promise<Item>) =>
+  Promise.all(Array.from({ length: count }, make));
+
+test("a flood from one token is refused, while its kill switch and other tokens are served", async () => {
+  const house = await servedHouse({ config: { http: { calls_per_second: 5 } } });
+  const statuses = await times(30, () => house.owner.status("GET", "/v1/kill-switch"));
+  expect(statuses.filter((status) => status === 200)).toHaveLength(5 * LIMITS.burstSeconds);
+  const refused = await house.owner.send("GET", "/v1/devices");
+  expect([refused.status, refused.headers.get("retry-after")]).toEqual([429, "1"]);
+  const phone = await house.socket(house.owner);
+  await expect(phone.call("device.list")).rejects.toMatchObject({ code: 429 });
+
+  expect(await phone.call("kill.engage")).toMatchObject({ engaged: true });
+  expect(await house.owner.status("PUT", "/v1/kill-switch", { engaged: true })).toBe(200);
+  expect(await house.as("member").status("GET", "/v1/devices")).toBe(200);
+  await house.clock.advance(200);
+  expect(await house.owner.status("GET", "/v1/devices")).toBe(200);
+});
+
+test("a token's calls under way are limited, and the kill switch is not among them", async () => {
+  const house = await servedHouse({ parts: [{ commands: [hanging] }] });
+  const phone = await house.socket(house.owner);
+  for (let sent = 0; sent < LIMITS.runningCallsPerToken; sent++) phone.call(hanging.name).catch(() => {});
+  await expect(phone.call("device.list")).rejects.toThrow("under way");
+  expect(await phone.call("kill.engage")).toMatchObject({ engaged: true });
+  phone.socket.close();
+  await expect.poll(() => house.owner.status("GET", "/v1/devices")).toBe(200);
+});
+
+test("guessed secrets are slowed, and lock no real token out", async () => {
+  const house = await servedHouse();
+  const allowed = LIMITS.wrongSecretsPerSecond * LIMITS.burstSeconds;
+  for (let guess = 0; guess < allowed; guess++)
+    expect(await house.stranger.status("GET", "/v1/devices")).toBe(401);
+  expect(await house.stranger.status("GET", "/v1/devices")).toBe(429);
+  expect(await house.stranger.status("POST", "/pair", { code: "guess" })).toBe(429);
+  expect(await house.owner.status("GET", "/v1/devices")).toBe(200);
+});
+
+test("a body that grows past the limit is refused before it ends", async () => {
+  const house = await servedHouse();
+  const headers = { authorization: `Bearer ${house.owner.token}` };
+  const { outgoing, answer } = bareRequest(house.url(), { method: "POST", path: "/v1/actions", headers });
+  outgoing.on("error", () => {}).write(" ".repeat(LIMITS.messageBytes + 1));
+  expect((await answer).status).toBe(413);
+  expect(await house.stranger.status("POST", "/pair", { code: "x".repeat(LIMITS.tokenlessBytes) })).toBe(413);
+  expect(
+    await house.owner.status("POST", "/v1/actions", JSON.stringify(lamp(true)).padEnd(LIMITS.messageBytes)),
+  ).toBe(200);
+});
+
+test("a body held back until its token is revoked does nothing", async () => {
+  const house = await servedHouse();
+  const headers = { authorization: `Bearer ${house.owner.token}`, expect: "100-continue" };
+  const { outgoing, answer } = bareRequest(house.url(), { method: "POST", path: "/v1/actions", headers });
+  await once(outgoing, "continue");
+  house.access.tokens.revoke("owner");
+  outgoing.end(JSON.stringify(lamp(true)));
+  expect((await answer).status).toBe(401);
+  expect(house.received("lamp")).toEqual([]);
+});
+
+test("deep nesting is refused on both faces, and an oversized message closes its socket", async () => {
+  const house = await servedHouse();
+  const deep = JSON.stringify(setpoint(21)).replace("21", "[".repeat(100_000) + "]".repeat(100_000));
+  await expect(house.owner.post("/v1/actions", deep)).rejects.toThrow(/^400 .*nests deeper/);
+  const phone = await house.socket(house.owner);
+  phone.socket.send(`{"jsonrpc":"2.0","id":1,"method":"action.submit","params":${deep}}`);
+  await expect.poll(() => phone.messages.at(-1).error?.message).toMatch("nests deeper");
+  phone.socket.send(" ".repeat(LIMITS.messageBytes + 1));
+  expect(await phone.closed).toBe(1009);
+});
+
+test("idle connections past the limit are dropped, and neither a phone nor a newcomer is", async () => {
+  const house = await servedHouse();
+  const phone = await house.socket(house.owner);
+  let dropped = 0;
+  for (let opened = 0; opened < LIMITS.connections; opened += 128) {
+    await times(128, () => {
+      const socket = connect(Number(new URL(house.url()).port), "127.0.0.1");
+      onTestFinished(() => void socket.destroy());
+      return once(
+        socket.resume().on("close", () => dropped++),
+        "connect",
+      );
+    });
+  }
+  await expect.poll(() => dropped).toBe(1);
+  expect(await house.owner.status("PUT", "/v1/kill-switch", { engaged: true })).toBe(200);
+  await phone.hears("kill.changed", { engaged: true });
+});
+
+test("past the limits on sockets the oldest goes, and only from the same crowd", async () => {
+  const house = await servedHouse();
+  const viewer = house.as("viewer");
+  const [phone, oldest, firstMute] = [
+    await house.socket(house.owner),
+    await house.socket(viewer),
+    await house.socket(),
+  ];
+  for (let opened = 0; opened < LIMITS.socketsPerToken; opened++) await house.socket(viewer);
+  await oldest.closed;
+  await times(LIMITS.anonymousSockets, () => house.socket());
+  await firstMute.closed;
+  await (await house.socket(house.owner)).call("kill.engage");
+  await phone.hears("kill.changed", { engaged: true });
+});
