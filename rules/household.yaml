@@ -1,3 +1,9 @@
+- id: steamy_bathroom
+  description: Air the bathroom after a shower
+  when: { device: bathroom, property: humidity, above: 70 }
+  then:
+    - { action: plug.set, device: fan, params: { on: true }, for: 20m }
+
 - id: hot_water
   description: Heat water on the night tariff
   when: { at: "04:00" }

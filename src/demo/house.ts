@@ -10,6 +10,8 @@ const STEP_MS = MINUTE_MS;
 const HEATING_C_PER_HOUR = 4;
 /** The share of the difference to outdoors that a room loses in an hour. */
 const LOSS_PER_HOUR = { shut: 0.06, open: 0.9 };
+const DRY_BATHROOM_PERCENT = 55;
+const DRYING_PER_HOUR = { still: 1, fan: 8 };
 const BATTERY = { capacityWh: 10_000, maxW: 5000, efficiency: 0.95 };
 const PLUG_W = { water_heater: 2000, fan: 35, freezer: 90 };
 const BLINDS_PERCENT_PER_SECOND = 25;
@@ -73,6 +75,11 @@ export class SimulatedHouse {
     this.step(0);
   }
 
+  /** Steams up the bathroom, which dries slowly unless the fan runs. */
+  shower(): void {
+    this.devices.bathroom.humidity = 85;
+  }
+
   advance(durationMs: number): void {
     for (let leftMs = durationMs; leftMs > 0; leftMs -= STEP_MS) this.step(Math.min(leftMs, STEP_MS));
   }
@@ -98,7 +105,9 @@ export class SimulatedHouse {
   }
 
   private warmRooms({ temperatureC }: Outside, hours: number): void {
-    const { living_room, bedroom, nursery, bathroom, window } = this.devices;
+    const { living_room, bedroom, nursery, bathroom, window, fan } = this.devices;
+    bathroom.humidity -=
+      (bathroom.humidity - DRY_BATHROOM_PERCENT) * DRYING_PER_HOUR[fan.on ? "fan" : "still"] * hours;
     for (const room of [living_room, bedroom, nursery, bathroom]) {
       const loss = LOSS_PER_HOUR[room === bedroom && window.open ? "open" : "shut"];
       const gain = room.heating ? HEATING_C_PER_HOUR : 0;

@@ -8,3 +8,7 @@ export function inZone(timeMs: number, timeZone: string): Temporal.ZonedDateTime
 export function formatLocalTime(timeMs: number, timeZone: string): string {
   return inZone(timeMs, timeZone).toPlainDateTime().toString({ smallestUnit: "minute" }).replace("T", " ");
 }
+
+export function machineTimeZone(): string {
+  return new Intl.DateTimeFormat().resolvedOptions().timeZone;
+}

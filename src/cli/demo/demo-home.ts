@@ -1,0 +1,89 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { type Daemon, startDaemon } from "../../daemon.js";
+import { writeDemoHome } from "../../demo/files.js";
+import { SimulatedHouse } from "../../demo/house.js";
+import { livedInHouse } from "../../demo/past.js";
+import { Peers } from "../../demo/peers.js";
+import { systemClock } from "../../model/clock.js";
+import type { Sample } from "../../model/history.js";
+import { machineTimeZone } from "../../model/local-time.js";
+import type { Log } from "../../model/log.js";
+import { openStoredHome } from "../../wiring/stored-home.js";
+
+export interface DemoOptions {
+  host: string;
+  /** Left out: the usual one, or any that is free. */
+  port?: number;
+  /** With no rules and no past, nothing happens that was not asked for. */
+  still?: boolean;
+  log?: Log;
+}
+
+export interface Demo {
+  daemon: Daemon;
+  house: SimulatedHouse;
+  stop(): Promise<void>;
+}
+
+const USUAL_PORT = 8470;
+
+/** The port if it is free, or else another. */
+async function freePort(host: string, port = 0): Promise<number> {
+  const server = createServer();
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    if (port === 0) throw error;
+    return freePort(host);
+  }
+  const found = (server.address() as AddressInfo).port;
+  await once(server.close(), "close");
+  return found;
+}
+
+async function storePast(directory: string, past: readonly Sample[]): Promise<void> {
+  const { store } = openStoredHome(directory);
+  await store.committer.commit(() => {
+    store.samples.append(past);
+    store.samples.fold();
+  });
+  store.close();
+}
+
+function everyDeviceHeard({ core }: Daemon): Promise<void> {
+  return new Promise((resolve) => {
+    const look = (): void => {
+      if (!core.home.devices().every(({ available }) => available)) return;
+      cancel();
+      resolve();
+    };
+    const cancel = core.events.on("device.changed", look);
+    look();
+  });
+}
+
+/** Writes the demo home into an empty folder, and runs the daemon there against the simulated house. */
+export async function startDemo(directory: string, { host, port, still, log }: DemoOptions): Promise<Demo> {
+  const [timeZone, nowMs] = [machineTimeZone(), systemClock.now()];
+  const { house, past } = still
+    ? { house: new SimulatedHouse(nowMs, timeZone), past: [] }
+    : livedInHouse(nowMs, timeZone);
+  const peers = new Peers(house, systemClock);
+  try {
+    const devicesPort = await peers.serveHttp();
+    const http = { host, port: port ?? (await freePort(host, USUAL_PORT)) };
+    const brokerPort = await freePort("127.0.0.1");
+    const folders = ["config", "policies", ...(still ? [] : ["rules"])];
+    writeDemoHome(directory, { timeZone, nowMs, http, brokerPort, devicesPort }, folders);
+    await storePast(directory, past);
+
+    const daemon = await startDaemon({ directory, log });
+    await peers.joinBroker(`mqtt://127.0.0.1:${brokerPort}`);
+    await everyDeviceHeard(daemon);
+    return { daemon, house, stop: () => daemon.stop().finally(() => peers.stop()) };
+  } catch (error) {
+    await peers.stop();
+    throw error;
+  }
+}
