@@ -78,6 +78,10 @@ export class Door {
     events.emit("policy.changed", { hash: table.hash });
   }
 
+  get table(): PolicyTable {
+    return this.context.table;
+  }
+
   bind(source: Source): Asker {
     return askerOf(this.modules, source);
   }

@@ -89,6 +89,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     audit: store.audit,
     shelf: store.shelf,
     view: door.view,
+    policyTable: () => door.table,
     controls: door.controls,
     permits: door.permits,
     bind: (source) => door.bind(source),

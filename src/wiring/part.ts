@@ -10,6 +10,7 @@ import type { Log, Scrub } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { OpenShelf } from "../model/shelf.js";
 import type { Source } from "../model/source.js";
+import type { PolicyTable } from "../policy/table.js";
 import type { Settings } from "./settings.js";
 
 /** What the wiring has to hand out. A part gets only the pieces that it needs. */
@@ -28,6 +29,8 @@ export interface Core {
   audit: Audit;
   shelf: OpenShelf;
   view: DoorView;
+  /** The table in force, for a replay to run under. */
+  policyTable(): PolicyTable;
   controls: DoorControls;
   permits: Permits;
   bind(source: Source): Asker;

@@ -1,33 +1,125 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { loadFolder } from "../config/folder.js";
+import { parseYaml } from "../config/yaml-file.js";
+import { declareDevices } from "../home/devices.js";
+import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
-import type { LoadedFile } from "../model/problem.js";
-import type { RuleDesk } from "../model/rules.js";
+import { ConfigError, type LoadedFile } from "../model/problem.js";
+import { ADD_RULE_ACTION, RULES_UPDATED, type RuleDesk, SCHEDULE_ACTION } from "../model/rules.js";
+import { ruleCommands } from "../rules/commands.js";
+import { Drafts } from "../rules/drafts.js";
+import { Engine } from "../rules/engine/engine.js";
+import { explain } from "../rules/explain.js";
+import { compileRules, type RuleFile } from "../rules/load/compile.js";
+import { ruleFile } from "../rules/load/schema.js";
+import { OneOffs } from "../rules/one-offs.js";
+import { type Rule, ruleSource } from "../rules/rule.js";
+import { Tokens } from "../server/access/tokens.js";
 import type { AgentPart } from "./agent.js";
 import type { Core, Part } from "./part.js";
 import type { PlannerPart } from "./planner.js";
 import type { Settings } from "./settings.js";
 
-export type LoadedRules = readonly unknown[];
+/** A burst of runs is one piece of news for the app. */
+const UPDATE_DELAY_MS = 250;
+
+export type LoadedRules = readonly Rule[];
 
 export interface RulesPart extends Part {
   desk: RuleDesk;
   reload(rules: LoadedRules): void;
 }
 
-export function loadRules(
-  _directory: string,
-  _config: LoadedFile<Settings>,
-  _devices: readonly Device[],
+function compile(
+  loaded: { files: RuleFile[]; problems: string[] },
+  settings: Settings,
+  devices: readonly Device[],
 ): LoadedRules {
-  return [];
+  const { rules, problems } = compileRules(loaded.files, devices, settings);
+  if (loaded.problems.length + problems.length > 0) throw new ConfigError([...loaded.problems, ...problems]);
+  return rules;
+}
+
+export function loadRules(
+  directory: string,
+  config: LoadedFile<Settings>,
+  devices: readonly Device[],
+): LoadedRules {
+  return compile(loadFolder(directory, "rules", ruleFile, { empty: [] }), config.content, devices);
+}
+
+function wireDrafts(core: Core, engine: Engine, planner: Pick<PlannerPart, "energy">): Drafts {
+  const { clock, shelf, settings, directory } = core;
+  return new Drafts({
+    clock,
+    shelf,
+    rules: () => engine.rules(),
+    compile(name, yaml) {
+      const files = [parseYaml(name, yaml, ruleFile, { empty: [] })];
+      return compile({ files, problems: [] }, settings, declareDevices(settings));
+    },
+    replay: async (rule) =>
+      (await import("./replay.js")).replayDraft({ ...core, energy: planner.energy }, engine.rules(), rule),
+    create(name, text) {
+      const path = join(directory, name);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, text, { flag: "wx", flush: true });
+    },
+    adopt: (rule) => engine.load([...engine.rules(), rule]),
+  });
 }
 
 export function wireRules(
-  _core: Core,
-  _rules: LoadedRules,
-  _peers: { planner: PlannerPart; agent: () => AgentPart },
+  core: Core,
+  rules: LoadedRules,
+  { planner, agent }: { planner: Pick<PlannerPart, "energy">; agent: () => Pick<AgentPart, "startTurn"> },
 ): RulesPart {
-  const absent = (): never => {
-    throw new Error("No rule engine is built in.");
+  const { clock, log, events, home, view, audit, history, shelf, notify } = core;
+  const { timezone: timeZone, location } = core.settings;
+  let cancelUpdate: Cancel | undefined;
+  const onUpdate = (): void => {
+    cancelUpdate ??= clock.after(UPDATE_DELAY_MS, () => {
+      cancelUpdate = undefined;
+      events.emit("broadcast", { method: RULES_UPDATED, params: {} });
+    });
   };
-  return { desk: { explain: absent, draft: absent, oneOffs: () => [], rules: () => [] }, reload() {} };
+  const shared = { clock, log, events, home, view, audit, shelf, notify, timeZone, onUpdate };
+  const engine = new Engine({
+    ...shared,
+    location,
+    askerOf: (rule) => core.bind(ruleSource(rule)),
+    energy: planner.energy,
+    startTurn: (step) => agent().startTurn(step),
+  });
+  const oneOffs = new OneOffs({ ...shared, bind: (source) => core.bind(source), tokens: new Tokens(shared) });
+  const drafts = wireDrafts(core, engine, planner);
+  const handlers = new Map([
+    [SCHEDULE_ACTION, oneOffs.handler],
+    [ADD_RULE_ACTION, drafts.handler],
+  ]);
+  core.addHandlers((action) => handlers.get(action));
+
+  const desk: RuleDesk = {
+    explain: (device, at) => explain({ ...shared, history, devices: home.devices() }, device, at),
+    draft: (yaml) => drafts.draft(yaml),
+    oneOffs: () => oneOffs.list(),
+    rules: () => engine.statuses(),
+  };
+  return {
+    desk,
+    commands: ruleCommands(desk, engine, oneOffs),
+    reload: (reloaded) => engine.load(reloaded),
+    start() {
+      engine.load(rules);
+      oneOffs.start();
+    },
+    stop() {
+      engine.stop();
+      oneOffs.stop();
+      cancelUpdate?.();
+      // A request that is still under way must not start the timer again.
+      cancelUpdate = () => {};
+    },
+  };
 }

@@ -1,0 +1,38 @@
+import type { Device } from "../../model/device.js";
+import { kindOfAction } from "../../model/kinds.js";
+import type { LoadedFile } from "../../model/problem.js";
+import { type Policies, reachOfKind, reachOfRule, refusedSteps } from "../../rules/reach.js";
+import type { Rule } from "../../rules/rule.js";
+import type { Settings } from "../../wiring/settings.js";
+
+const PLANNER_ACTIONS = ["battery.set", "plug.set", "thermostat.set"];
+
+export interface UnattendedReport {
+  /** The worst that each source can do with nobody asked, ready to print. */
+  lines: string[];
+  /** Each starts with `file:line:column`. */
+  warnings: string[];
+}
+
+export function unattendedReport(home: {
+  config: LoadedFile<Settings>;
+  devices: readonly Device[];
+  policy: Policies;
+  rules: readonly Rule[];
+}): UnattendedReport {
+  const { config, devices, policy, rules } = home;
+  const byId = new Map(devices.map((device) => [device.id, device]));
+  const withNoDevice = policy.actions.filter((action) => !kindOfAction(action));
+  const sections = new Map([["An agent", reachOfKind("agent", policy.actions, policy, devices)]]);
+  if (config.content.energy)
+    sections.set("The planner", reachOfKind("planner", PLANNER_ACTIONS, policy, devices));
+  sections.set("A gateway", reachOfKind("gateway", withNoDevice, policy, devices));
+  for (const rule of rules) sections.set(`The rule "${rule.id}"`, reachOfRule(rule, policy, byId));
+  const body = [...sections].flatMap(([source, lines]) =>
+    lines.length === 0 ? [`  ${source}: nothing`] : [`  ${source}`, ...lines.map((line) => `    ${line}`)],
+  );
+  return {
+    lines: ["The worst that each source can do with nobody asked:", ...body],
+    warnings: rules.flatMap((rule) => refusedSteps(rule, policy, byId)),
+  };
+}

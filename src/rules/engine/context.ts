@@ -1,0 +1,32 @@
+import type { StartTurn } from "../../model/agent.js";
+import type { Audit } from "../../model/audit.js";
+import type { Clock } from "../../model/clock.js";
+import type { HomeView } from "../../model/device.js";
+import type { Asker, DoorView } from "../../model/door.js";
+import type { EnergyView } from "../../model/energy.js";
+import type { Events } from "../../model/events.js";
+import type { Log } from "../../model/log.js";
+import type { Notice } from "../../model/notice.js";
+import type { OpenShelf } from "../../model/shelf.js";
+import type { Location } from "../slots.js";
+
+/** All that the engine is handed. It can read and ask, and that is all. */
+export interface EngineContext {
+  clock: Clock;
+  log: Log;
+  events: Events;
+  home: HomeView;
+  view: DoorView;
+  audit: Pick<Audit, "record">;
+  shelf: OpenShelf;
+  /** A `notify` step's message says which rule sent it. */
+  notify(notice: Notice & { rule?: string }): void;
+  /** The door, as that rule. */
+  askerOf(rule: string): Asker;
+  timeZone: string;
+  location?: Location;
+  energy: Pick<EnergyView, "facts" | "onChange">;
+  startTurn: StartTurn;
+  /** Something that the list of rules shows has changed. */
+  onUpdate(): void;
+}

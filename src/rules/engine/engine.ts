@@ -1,0 +1,232 @@
+import { result } from "../../model/action.js";
+import { type Cancel, isoTime } from "../../model/clock.js";
+import { CallError } from "../../model/errors.js";
+import type { RuleStatus } from "../../model/rules.js";
+import type { Shelf } from "../../model/shelf.js";
+import type { Caller } from "../../model/source.js";
+import { didYouMean } from "../../model/suggest.js";
+import { ENERGY, Facts } from "../facts.js";
+import type { Body, Rule } from "../rule.js";
+import { Alarms } from "./alarms.js";
+import type { EngineContext } from "./context.js";
+import { Pauses } from "./pauses.js";
+import { type Runner, RunningRule, type Services } from "./running-rule.js";
+import { StepWish } from "./step-wish.js";
+import { TimetableRunner } from "./timetable-runner.js";
+import { Watchers } from "./watchers.js";
+import { WhenRunner } from "./when-runner.js";
+import { WhileRunner } from "./while-runner.js";
+import { Wishes } from "./wishes.js";
+
+interface Entry {
+  running: RunningRule;
+  /** None while it is paused. */
+  runners: Runner[];
+}
+
+function runnerOf(rule: RunningRule, member: string, body: Body): Runner {
+  if (body.kind === "when") return new WhenRunner(rule, member, body);
+  return body.kind === "while"
+    ? new WhileRunner(rule, member, body)
+    : new TimetableRunner(rule, member, body);
+}
+
+/** Runs a table of rules, and routes the house's events to those that they concern. */
+export class Engine {
+  private entries = new Map<string, Entry>();
+  private readonly services: Services;
+  /** Of each rule that has stored state. */
+  private readonly fingerprints: Shelf<string>;
+  private readonly cancels: Cancel[];
+
+  constructor(private readonly context: EngineContext) {
+    const { clock, events, home, view, shelf, energy } = context;
+    const clockBehind = (): boolean => view.clock().behind;
+    const watchers = new Watchers(clock, home);
+    const wishes = new Wishes(context, (device) => watchers.awaitedForMs(device));
+    this.fingerprints = shelf("rule_fingerprints");
+    this.services = {
+      context,
+      watchers,
+      wishes,
+      facts: new Facts({ ...context, clockBehind, energy: () => energy.facts() }),
+      alarms: new Alarms(clock, clockBehind),
+      pauses: new Pauses(context, (id) => this.pauseChanged(id)),
+      memory: shelf("rule_memory"),
+      lastRuns: shelf("rule_runs"),
+    };
+    this.cancels = [
+      events.on("device.changed", (change) => {
+        watchers.deviceChanged(change);
+        wishes.deviceChanged(change);
+      }),
+      events.on("device.pressed", (press) => watchers.pressed(press)),
+      events.on("claims.changed", ({ device }) => wishes.look(device)),
+      events.on("action.updated", (activity) => wishes.actionUpdated(activity)),
+      events.on("kill.changed", () => wishes.lookAtAll()),
+      events.on("policy.changed", () => wishes.lookAtAll()),
+      events.on("clock.changed", () => {
+        this.lookAt([...this.entries.values()]);
+        watchers.timeChanged();
+      }),
+      energy.onChange(() => watchers.changed(ENERGY)),
+    ];
+  }
+
+  /** Replaces the table. A rule that does the same as before keeps its timers, wishes and leases. */
+  load(rules: readonly Rule[]): void {
+    const earlier = this.entries;
+    const stored = new Map(this.fingerprints.entries());
+    const cards = this.context.view.approvals().filter(({ source }) => source.kind === "rule");
+    const added: Entry[] = [];
+    this.entries = new Map();
+    for (const rule of rules) {
+      const kept = earlier.get(rule.id);
+      if (kept?.running.rule.fingerprint === rule.fingerprint) {
+        kept.running.rule = rule;
+        this.entries.set(rule.id, kept);
+        continue;
+      }
+      if (kept) this.halt(kept);
+      if (stored.get(rule.id) !== rule.fingerprint) this.renew(rule, stored.has(rule.id));
+      const entry = { running: new RunningRule(rule, this.services), runners: [] };
+      for (const { source, request } of cards)
+        if (source.name === rule.id) entry.running.carded.add(request.device);
+      this.entries.set(rule.id, entry);
+      added.push(entry);
+    }
+    // Every stored wish is back before anything is looked at, or a lease would seem to be nobody's.
+    for (const entry of added) this.begin(entry);
+    for (const id of stored.keys()) if (!this.entries.has(id)) this.remove(id, earlier.get(id));
+    this.lookAt(added);
+  }
+
+  rules(): Rule[] {
+    return [...this.entries.values()].map(({ running }) => running.rule);
+  }
+
+  /** Looks at what is due on the wall clock. */
+  wake(): void {
+    this.services.alarms.wake();
+  }
+
+  statuses(): RuleStatus[] {
+    return [...this.entries.keys()].map((id) => this.status(id));
+  }
+
+  status(id: string): RuleStatus {
+    const { running, runners } = this.entry(id);
+    const { description, file, kind, trigger, protective } = running.rule;
+    const { pauses, lastRuns, wishes } = this.services;
+    const nextMs = Math.min(...runners.map((runner) => runner.nextRunMs?.() ?? Infinity));
+    const last = lastRuns.get(id);
+    return {
+      ...{ id, description, file, kind, trigger, protective },
+      devices: [...running.devices],
+      active: runners.some((runner) => runner.active?.()),
+      paused: pauses.get(id),
+      next_run: Number.isFinite(nextMs) ? isoTime(nextMs) : undefined,
+      last_run: last && {
+        at: isoTime(last.atMs),
+        group: last.group,
+        results: this.context.view.activity({ group: last.group, limit: 20 }).map((one) => result.parse(one)),
+      },
+      waiting: wishes.of(running, running.devices).flatMap((wish) => {
+        const detail = wish.obstacle();
+        return detail ? [{ device: wish.request.device, detail }] : [];
+      }),
+    };
+  }
+
+  pause(id: string, caller: Caller): RuleStatus {
+    this.services.pauses.pause(this.entry(id).running, caller);
+    return this.status(id);
+  }
+
+  resume(id: string, caller: Caller): RuleStatus {
+    this.services.pauses.resume(this.entry(id).running.id, caller);
+    return this.status(id);
+  }
+
+  stop(): void {
+    const { alarms, watchers, wishes } = this.services;
+    for (const cancel of this.cancels) cancel();
+    for (const { runners } of this.entries.values()) for (const runner of runners) runner.stop();
+    for (const service of [alarms, watchers, wishes]) service.stop();
+  }
+
+  private entry(id: string): Entry {
+    const entry = this.entries.get(id);
+    if (entry) return entry;
+    throw new CallError("not_found", `There is no rule "${id}".${didYouMean(id, [...this.entries.keys()])}`);
+  }
+
+  private begin(entry: Entry): void {
+    const { running } = entry;
+    if (this.services.pauses.halts(running.id)) return;
+    entry.runners = [...running.rule.bodies].map(([member, body]) => runnerOf(running, member, body));
+  }
+
+  private lookAt(entries: readonly Entry[]): void {
+    const look = (kinds: readonly Rule["kind"][]): void => {
+      for (const { running, runners } of entries) {
+        if (kinds.includes(running.rule.kind)) for (const runner of runners) runner.look();
+      }
+    };
+    // Standing rules come first, because scheduled steps wait for them.
+    look(["while", "when"]);
+    this.wake();
+    look(["timetable"]);
+    this.services.wishes.lookAtAll();
+    this.context.onUpdate();
+  }
+
+  /** Stops a rule and drops all that it remembers, so that it has missed nothing when it next begins. */
+  private halt(entry: Entry): void {
+    const { running, runners } = entry;
+    const { wishes } = this.services;
+    for (const runner of runners.splice(0)) runner.stop();
+    for (const wish of wishes.of(running, running.devices)) wishes.remove(wish);
+    this.forget(running.id);
+  }
+
+  private forget(id: string): void {
+    const { memory } = this.services;
+    for (const [key] of memory.entries(`${id}/`)) memory.putLater(key, undefined);
+    this.context
+      .askerOf(id)
+      .withdraw()
+      .catch((error) =>
+        this.context.log.error({ err: error, rule: id }, "A rule's cards could not be withdrawn"),
+      );
+  }
+
+  /** The rule is new, or does something else than when its state was stored. */
+  private renew({ id, fingerprint }: Rule, edited: boolean): void {
+    const { pauses } = this.services;
+    if (edited) this.forget(id);
+    if (!pauses.get(id)?.by) pauses.forget(id);
+    this.fingerprints.putLater(id, fingerprint);
+  }
+
+  private remove(id: string, entry: Entry | undefined): void {
+    if (entry) this.halt(entry);
+    else this.forget(id);
+    this.services.pauses.forget(id);
+    this.services.lastRuns.putLater(id, undefined);
+    this.fingerprints.putLater(id, undefined);
+    this.context.askerOf(id).endLeases();
+  }
+
+  private pauseChanged(id: string): void {
+    const entry = this.entry(id);
+    const { running } = entry;
+    const { pauses, wishes } = this.services;
+    if (pauses.halts(id)) this.halt(entry);
+    else if (entry.runners.length === 0) this.begin(entry);
+    for (const wish of wishes.of(running, pauses.get(id)?.devices ?? [])) {
+      if (wish instanceof StepWish) wishes.remove(wish);
+    }
+    this.lookAt([entry]);
+  }
+}

@@ -1,0 +1,80 @@
+import { isoTime } from "../../model/clock.js";
+import type { RulePause } from "../../model/rules.js";
+import type { Shelf } from "../../model/shelf.js";
+import { type Caller, sourceOf } from "../../model/source.js";
+import type { EngineContext } from "./context.js";
+import { noteOnRule } from "./notes.js";
+
+interface Paused {
+  id: string;
+  /** Those that it commands. */
+  devices: readonly string[];
+}
+
+/** Which rules are paused. A pause outlives a restart, and only a person or an edit of the rule ends it. */
+export class Pauses {
+  private readonly shelf: Shelf<RulePause>;
+  private readonly paused: Map<string, RulePause>;
+
+  constructor(
+    private readonly context: EngineContext,
+    private readonly onChange: (rule: string) => void,
+  ) {
+    this.shelf = context.shelf("rule_pauses");
+    this.paused = new Map(this.shelf.entries());
+  }
+
+  get(rule: string): RulePause | undefined {
+    return this.paused.get(rule);
+  }
+
+  /** It is paused for all of its devices. */
+  halts(rule: string): boolean {
+    const pause = this.paused.get(rule);
+    return pause !== undefined && !pause.devices;
+  }
+
+  pause({ id, devices }: Paused, caller: Caller): void {
+    if (this.halts(id)) return;
+    this.recordChoice(id, caller, true);
+    noteOnRule(this.context.audit, id, devices, { event: "paused", note: `was paused by ${caller.name}.` });
+    this.set(id, {
+      by: caller.name,
+      since: isoTime(this.context.clock.now()),
+      reason: `${caller.name} paused it.`,
+    });
+  }
+
+  resume(rule: string, caller: Caller): void {
+    if (!this.paused.has(rule)) return;
+    this.recordChoice(rule, caller, false);
+    this.set(rule, undefined);
+  }
+
+  /** For one device, or for all. */
+  pauseItself({ id, devices }: Paused, reason: string, only?: string): void {
+    const { audit, clock, notify } = this.context;
+    const note = `paused itself${only ? ` for ${only}` : ""}. ${reason}`;
+    noteOnRule(audit, id, only ? [only] : devices, { event: "paused", note });
+    const message = `The rule "${id}" ${note} Resume it once that is settled.`;
+    notify({ event: "rule_paused", title: "A rule has paused", message });
+    const left = only ? [...(this.paused.get(id)?.devices ?? []), only] : undefined;
+    this.set(id, { since: isoTime(clock.now()), reason, devices: left });
+  }
+
+  /** The rule is gone, or its edit may have settled what it paused for. */
+  forget(rule: string): void {
+    if (this.paused.delete(rule)) this.shelf.putLater(rule, undefined);
+  }
+
+  private recordChoice(rule: string, caller: Caller, paused: boolean): void {
+    this.context.audit.record({ kind: "rule_pause", source: sourceOf(caller), data: { rule, paused } });
+  }
+
+  private set(rule: string, pause: RulePause | undefined): void {
+    if (pause) this.paused.set(rule, pause);
+    else this.paused.delete(rule);
+    this.shelf.putLater(rule, pause);
+    this.onChange(rule);
+  }
+}

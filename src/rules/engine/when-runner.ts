@@ -1,0 +1,157 @@
+import type { Cancel } from "../../model/clock.js";
+import { joinReads, type Reads } from "../facts.js";
+import { type PressTrigger, readsOfSteps, type StateTrigger, type WhenBody } from "../rule.js";
+import { anySlots, type Slots } from "../slots.js";
+import type { Alarm } from "./alarms.js";
+import { Edge } from "./edge.js";
+import { noteOnRule } from "./notes.js";
+import type { Runner, RunningRule } from "./running-rule.js";
+import { Runs } from "./runs.js";
+import { Timer } from "./timer.js";
+import { AS_IT_STANDS, type Cause } from "./watchers.js";
+import { FIGHT_WINDOW_MS } from "./wish.js";
+
+/** Runs a `when` rule: on a schedule, on a crossing or on a press, if its `if` is true then. */
+export class WhenRunner implements Runner {
+  private readonly cancels: Cancel[] = [];
+  private readonly edges: Edge[] = [];
+  private alarm?: Alarm;
+  private readonly runs: Runs;
+  private readonly reads: Reads;
+  private readonly devices: readonly string[];
+  /** A slot that came due at a start, before the devices that the rule reads had reported. */
+  private dueMs?: number;
+  private readonly firstReports: Timer;
+  private firedMs = -Infinity;
+
+  constructor(
+    private readonly rule: RunningRule,
+    member: string,
+    private readonly body: WhenBody,
+  ) {
+    this.runs = new Runs(rule, member, this.allowed);
+    this.reads = joinReads([body.guard, readsOfSteps(body.steps)]);
+    this.devices = body.steps.flatMap((step) => (step.type === "action" && step.request.device) || []);
+    this.firstReports = new Timer(rule.services.context.clock, () => this.runIfDue());
+    body.triggers.forEach((trigger, index) => {
+      if (trigger.type === "state") this.watch(trigger, `${member}/edge/${index}`);
+      if (trigger.type === "press") this.listen(trigger);
+    });
+    const schedules = body.triggers.flatMap((trigger) => (trigger.type === "time" ? [trigger.slots] : []));
+    if (schedules.length > 0) this.schedule(anySlots(schedules), `${member}/cursor`);
+  }
+
+  look(): void {
+    for (const edge of this.edges) edge.look(AS_IT_STANDS);
+  }
+
+  nextRunMs(): number | undefined {
+    return this.alarm?.nextMs;
+  }
+
+  stop(): void {
+    for (const cancel of this.cancels) cancel();
+    for (const edge of this.edges) edge.stop();
+    this.firstReports.clear();
+  }
+
+  private readonly allowed = (): boolean | undefined =>
+    this.body.guard ? this.body.guard.evaluate(this.rule.services.facts) : true;
+
+  private schedule(slots: Slots, key: string): void {
+    const { alarms, watchers } = this.rule.services;
+    this.alarm = {
+      slots,
+      catchUpMs: this.body.catchUpMs,
+      cursorMs: this.rule.recall(key),
+      remember: (cursorMs) => this.rule.remember(key, cursorMs),
+      ring: (slotMs) => {
+        this.dueMs = slotMs;
+        this.runIfDue();
+      },
+    };
+    const look = (): void => {
+      this.runIfDue();
+      this.runs.look();
+    };
+    this.cancels.push(alarms.add(this.alarm), watchers.add(this.reads, { look }));
+  }
+
+  private runIfDue(): void {
+    const slotMs = this.dueMs;
+    if (slotMs === undefined) return;
+    const { watchers } = this.rule.services;
+    const allowed = this.allowed();
+    const { steps, catchUpMs: lateMs } = this.body;
+    this.dueMs = undefined;
+    if (allowed === false) return;
+    if (allowed && this.runs.make(steps, { origin: "schedule", slotMs, lateMs, wanted: this.allowed }))
+      return;
+    const waitMs = Math.max(0, ...[...this.reads].map((read) => watchers.awaitedForMs(read)));
+    if (waitMs === 0) {
+      this.noteUnknown();
+      return;
+    }
+    this.dueMs = slotMs;
+    this.firstReports.set(waitMs);
+  }
+
+  private watch(trigger: StateTrigger, key: string): void {
+    const { watchers, facts } = this.rule.services;
+    let fired = this.rule.carded.size > 0;
+    const edge = new Edge(this.rule, key, trigger, {
+      fire: (cause) => {
+        fired = true;
+        if (this.goesOn(trigger, cause)) this.fire(() => trigger.condition.evaluate(facts) !== false);
+      },
+      ended: () => {
+        if (fired) for (const device of this.devices) this.rule.withdraw(device);
+        fired = false;
+      },
+    });
+    this.edges.push(edge);
+    this.cancels.push(watchers.add(trigger.condition.reads, edge));
+  }
+
+  /** A rule that puts back the very value that it watches is in a fight if it has to do so again and again. */
+  private goesOn({ watches, forMs }: StateTrigger, cause: Cause): boolean {
+    const { clock, view } = this.rule.services.context;
+    const again = clock.monotonic() - this.firedMs < FIGHT_WINDOW_MS;
+    this.firedMs = clock.monotonic();
+    if (!this.rule.admits(cause)) return false;
+    if (!again || !watches || forMs > 0 || cause.commanded) return true;
+    const { device, property } = watches;
+    const putsBack = this.body.steps.some(
+      (step) =>
+        step.type === "action" &&
+        step.request.device === device &&
+        property in { ...step.request.params, ...step.computed },
+    );
+    return (
+      !putsBack || view.holds(device).length > 0 || this.rule.leavesAlone(device) || this.rule.fights(device)
+    );
+  }
+
+  private listen({ device, property, value }: PressTrigger): void {
+    const cancel = this.rule.services.watchers.add(new Set([device]), {
+      pressed: (press) => {
+        if ((property ?? press.property) === press.property && (value ?? press.value) === press.value) {
+          this.fire(() => true);
+        }
+      },
+    });
+    this.cancels.push(cancel);
+  }
+
+  private fire(wanted: () => boolean): void {
+    const allowed = this.allowed();
+    if (allowed === false) return;
+    const slotMs = this.rule.services.context.clock.now();
+    if (!allowed || !this.runs.make(this.body.steps, { origin: "edge", slotMs, wanted })) this.noteUnknown();
+  }
+
+  private noteUnknown(): void {
+    const note = "was due, but did not run: a value that it reads was unknown.";
+    noteOnRule(this.rule.services.context.audit, this.rule.id, this.devices, { event: "skipped", note });
+  }
+}

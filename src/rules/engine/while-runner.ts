@@ -1,0 +1,181 @@
+import type { Cancel } from "../../model/clock.js";
+import { formatDuration, MINUTE_MS } from "../../model/duration.js";
+import { joinReads } from "../facts.js";
+import { readsOfSteps, type WhileBody } from "../rule.js";
+import { noteOnRule } from "./notes.js";
+import type { Runner, RunningRule } from "./running-rule.js";
+import { deviceRequests } from "./runs.js";
+import { StandingWish } from "./standing-wish.js";
+import { Stopwatch, Timer } from "./timer.js";
+import { AS_IT_STANDS, type Cause } from "./watchers.js";
+import type { DeviceRequest } from "./wish.js";
+
+const UNKNOWN_MS = 30 * MINUTE_MS;
+
+interface Run {
+  group: string;
+  requests: DeviceRequest[];
+}
+
+interface Stored {
+  run?: Run;
+  trueSinceMs?: number;
+  activeSinceMs?: number;
+  unknownSinceMs?: number;
+}
+
+/** Runs a `while` rule: its wishes stand from when the condition has held for `after` until it ends. */
+export class WhileRunner implements Runner {
+  private run?: Run;
+  private readonly wishes = new Map<number, StandingWish>();
+  private readonly trueFor: Stopwatch;
+  private readonly activeFor: Stopwatch;
+  private readonly unknownFor: Stopwatch;
+  private readonly timer: Timer;
+  private readonly unwatch: Cancel;
+  private readonly key: string;
+  private stored: string;
+
+  constructor(
+    private readonly rule: RunningRule,
+    private readonly member: string,
+    private readonly body: WhileBody,
+  ) {
+    const { context, watchers } = rule.services;
+    this.key = `${member}/while`;
+    const stored = rule.recall<Stored>(this.key) ?? {};
+    this.run = stored.run;
+    this.trueFor = new Stopwatch(context.clock, stored.trueSinceMs);
+    this.activeFor = new Stopwatch(context.clock, stored.activeSinceMs);
+    this.unknownFor = new Stopwatch(context.clock, stored.unknownSinceMs);
+    this.stored = this.outline();
+    this.timer = new Timer(context.clock, () => this.look());
+    this.unwatch = watchers.add(joinReads([body.condition, body.until, readsOfSteps(body.steps)]), this);
+    this.syncWishes(true);
+  }
+
+  look(cause: Cause = AS_IT_STANDS): void {
+    const holds = this.body.condition.evaluate(this.rule.services.facts);
+    if (!holds && !this.run && !this.trueFor.running) return;
+    if (holds && !this.run && !this.trueFor.running && !this.rule.admits(cause)) return;
+    if (this.run) this.goOn(holds);
+    else this.awaitStart(holds);
+    if (!this.store() && cause !== AS_IT_STANDS) return;
+    this.syncWishes(false);
+    this.lookAtDevices();
+  }
+
+  active(): boolean {
+    return this.run !== undefined;
+  }
+
+  stop(): void {
+    this.unwatch();
+    this.timer.clear();
+  }
+
+  private awaitStart(holds: boolean | undefined): void {
+    if (holds) this.trueFor.start();
+    if (holds === false) this.trueFor.reset();
+    const waitMs = holds ? this.trueFor.until(this.body.afterMs) : Infinity;
+    this.timer.set(waitMs || Infinity);
+    const requests = waitMs === 0 && deviceRequests(this.body.steps, this.rule.services.facts);
+    if (!requests) return;
+    this.trueFor.reset();
+    this.activeFor.start();
+    this.rule.run(this.body.steps, (group) => {
+      this.run = { group, requests };
+    });
+  }
+
+  private goOn(holds: boolean | undefined): void {
+    const { until, steps, atLeastMs } = this.body;
+    const { facts, watchers } = this.rule.services;
+    const over = holds ? false : until ? until.evaluate(facts) : holds === false || undefined;
+    const requests = deviceRequests(steps, facts);
+    if (this.run && requests && !over) this.run.requests = requests;
+    if (over || (over === false && requests)) this.unknownFor.reset();
+    else this.unknownFor.start();
+
+    // After a start, its devices get their time to report before the wait counts as over.
+    const awaitedMs = (): number =>
+      Math.max(0, ...[...this.body.condition.reads].map((read) => watchers.awaitedForMs(read)));
+    const waitMs = over ? this.activeFor.until(atLeastMs) : this.unknownFor.until(UNKNOWN_MS) || awaitedMs();
+    this.timer.set(waitMs || Infinity);
+    if (waitMs > 0) return;
+    if (!over) this.tellUnknown();
+    this.end();
+  }
+
+  private end(): void {
+    const devices = this.run?.requests.map(({ device }) => device) ?? [];
+    this.run = undefined;
+    this.activeFor.reset();
+    this.unknownFor.reset();
+    for (const device of devices) this.rule.withdraw(device);
+    this.rule.services.context.onUpdate();
+  }
+
+  private tellUnknown(): void {
+    const { context } = this.rule.services;
+    const { id } = this.rule;
+    const absent = [...joinReads([this.body.condition, this.body.until])].filter(
+      (read) => context.home.device(read)?.available === false,
+    );
+    const devices = [...new Set(this.run?.requests.map(({ device }) => device))];
+    const cause = absent.length > 0 ? `${absent.join(", ")} was unavailable` : "its condition was unknown";
+    const note = `let go${devices.length > 0 ? ` of ${devices.join(", ")}` : ""}, because ${cause} for ${formatDuration(UNKNOWN_MS)}.`;
+    noteOnRule(context.audit, id, devices, { event: "let_go", note });
+    context.notify({
+      event: "lease_ended",
+      title: "A rule cannot see",
+      message: `The rule "${id}" ${note}`,
+      subject: `${id} ${this.member}`,
+    });
+  }
+
+  /** Makes the wishes match the run. */
+  private syncWishes(resumed: boolean): void {
+    const { wishes, context } = this.rule.services;
+    const { group = "", requests = [] } = this.run ?? {};
+    for (const [index, wish] of this.wishes) {
+      if (requests[index] && !this.rule.leavesAlone(wish.request.device)) continue;
+      this.wishes.delete(index);
+      wishes.remove(wish);
+    }
+    for (const [index, request] of requests.entries()) {
+      const wish = this.wishes.get(index);
+      wish?.change(request);
+      if (wish || this.rule.leavesAlone(request.device)) continue;
+      const sinceMs = this.activeFor.stored() ?? context.clock.now();
+      const known = (): boolean => !this.unknownFor.running;
+      const added = new StandingWish(wishes, this.rule, request, { group, sinceMs, resumed, known });
+      this.wishes.set(index, added);
+      wishes.add(added);
+    }
+  }
+
+  private lookAtDevices(): void {
+    for (const step of this.body.steps) {
+      if (step.type === "action" && step.request.device) this.rule.services.wishes.look(step.request.device);
+    }
+  }
+
+  private outline(): string {
+    return JSON.stringify([this.run, this.trueFor.running, this.unknownFor.running]);
+  }
+
+  /** Stores its state if that has changed, and says whether it had. */
+  private store(): boolean {
+    const outline = this.outline();
+    if (outline === this.stored) return false;
+    this.stored = outline;
+    this.rule.remember(this.key, {
+      run: this.run,
+      trueSinceMs: this.trueFor.stored(),
+      activeSinceMs: this.activeFor.stored(),
+      unknownSinceMs: this.unknownFor.stored(),
+    } satisfies Stored);
+    return true;
+  }
+}

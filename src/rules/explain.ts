@@ -1,0 +1,251 @@
+import { type Activity, describeParams, type Reason } from "../model/action.js";
+import type { Audit, AuditRow } from "../model/audit.js";
+import { type Clock, isoTime } from "../model/clock.js";
+import type { Device } from "../model/device.js";
+import type { DoorView } from "../model/door.js";
+import { DAY_MS } from "../model/duration.js";
+import { CallError } from "../model/errors.js";
+import { AVAILABLE, type History, type Sample } from "../model/history.js";
+import { own } from "../model/json.js";
+import { formatLocalTime } from "../model/local-time.js";
+import { parseMoment } from "../model/moment.js";
+import type { Explanation } from "../model/rules.js";
+import { describeSource } from "../model/source.js";
+import { didYouMean } from "../model/suggest.js";
+
+const MAX_REQUESTS = 500;
+const MAX_STOPPED = 8;
+
+/** A result's own detail can quote the requester, whose words must not reach an agent as fact. */
+const STOPPED_BY: Partial<Record<Reason, string>> = {
+  kill_switch: "the kill switch was engaged",
+  default_deny: "no policy lists that action",
+  tier: "it is tier 3, and needs a person's approval",
+  no_undo: "it could not have been undone",
+  trust: "that agent had lost its autonomy",
+  bounds: "it was out of bounds",
+  hold: "a person or a protective rule held the value",
+  dry_run: "the action was only rehearsing",
+  cap: "a cap or a wear limit was used up",
+  unavailable: "the device was unavailable",
+  timeout: "the device did not confirm it",
+  connector_error: "the device or its link gave an error",
+  interrupted: "the daemon stopped before the device confirmed it",
+  rejected: "a person rejected it",
+  expired: "it waited for an approval that never came",
+};
+
+export interface Records {
+  clock: Pick<Clock, "now">;
+  timeZone: string;
+  devices: readonly Device[];
+  view: Pick<DoorView, "activity" | "action">;
+  audit: Pick<Audit, "query">;
+  history: Pick<History, "latestAt">;
+}
+
+type Cause = Explanation["values"][number];
+
+/** Says who set a device's values, and what was stopped in the day before. It reads only what was recorded. */
+export function explain(records: Records, name: string, at?: string): Explanation {
+  const { clock, timeZone, devices } = records;
+  const device =
+    devices.find(({ id }) => id === name) ??
+    devices.find((one) => one.name.toLowerCase() === name.toLowerCase());
+  if (!device) {
+    const ids = devices.map(({ id }) => id);
+    throw new CallError("not_found", `There is no such device.${didYouMean(name, ids)}`);
+  }
+  const atMs = at === undefined ? clock.now() : parseMoment(at, clock.now(), timeZone, "latest");
+  if (atMs === undefined) {
+    throw new CallError(
+      "invalid",
+      'The time must be such as "07:30", "yesterday 22:00" or "2027-01-14 07:30".',
+    );
+  }
+  if (atMs > clock.now())
+    throw new CallError("invalid", `${formatLocalTime(atMs, timeZone)} has not come yet.`);
+  return new Inquiry(records, device, atMs).explanation();
+}
+
+class Inquiry {
+  /** Newest first. */
+  private readonly requests: Activity[];
+
+  constructor(
+    private readonly records: Records,
+    private readonly device: Device,
+    private readonly atMs: number,
+  ) {
+    this.requests = records.view.activity({
+      device: device.id,
+      toMs: atMs + 1,
+      fromMs: atMs - DAY_MS,
+      limit: MAX_REQUESTS,
+    });
+  }
+
+  explanation(): Explanation {
+    const { id, properties } = this.device;
+    const samples = this.records.history.latestAt(id, this.atMs);
+    const writable = Object.keys(properties).filter((name) => properties[name]?.writable);
+    const causes = writable.flatMap(
+      (name) =>
+        this.causeOf(
+          name,
+          samples.find(({ property }) => property === name),
+        ) ?? [],
+    );
+    const gone = samples.find(({ property, value }) => property === AVAILABLE && value === false);
+    const sentences = [
+      ...(gone ? [`${id} had been unavailable since ${this.time(gone.atMs)}.`] : []),
+      ...causes.map(({ sentence }) => sentence),
+      ...this.readings(samples),
+      ...this.stopped(),
+    ];
+    return {
+      device: id,
+      at: isoTime(this.atMs),
+      values: causes.map(({ cause }) => cause),
+      sentences:
+        sentences.length > 0 ? sentences : [`Nothing had been recorded of ${id} by ${this.time(this.atMs)}.`],
+    };
+  }
+
+  private causeOf(
+    property: string,
+    sample: Sample | undefined,
+  ): { cause: Cause; sentence: string } | undefined {
+    const { view, audit } = this.records;
+    const query = { device: this.device.id, toMs: this.atMs + 1, limit: MAX_REQUESTS };
+    const set = view
+      .activity({ ...query, outcome: "executed" })
+      .find(({ params }) => Object.hasOwn(params, property));
+    const outside = audit
+      .query({ ...query, kind: "outside_change" })
+      .find(({ data }) => data.property === property);
+    const stated = (value: unknown): string =>
+      `${this.device.id} had ${describeParams({ [property]: value })}`;
+
+    // History is written in batches, so the audit log knows first.
+    if (outside && outside.sequence > (set?.sequence ?? 0)) {
+      const value = outside.data.to as Cause["value"];
+      const sentence = `${stated(value)}. ${describeOutside(outside)} at ${this.time(outside.at)}.`;
+      return { cause: { property, value, cause: "outside", since: outside.at }, sentence };
+    }
+    if (set) {
+      const { id, source, policy, purpose, params, at } = set;
+      const value = params[property] as Cause["value"];
+      const cause = purpose === "rollback" ? "undo" : (purpose ?? "request");
+      return {
+        cause: { property, value, cause, since: at, source, action_id: id, policy },
+        sentence: `${stated(value)}. ${this.describeSet(set)}`,
+      };
+    }
+    if (!sample) return undefined;
+    return {
+      cause: { property, value: sample.value, cause: "unknown", since: isoTime(sample.atMs) },
+      sentence: `${stated(sample.value)}. It reported that at ${this.time(sample.atMs)}, and nobody here set it.`,
+    };
+  }
+
+  private describeSet({
+    source,
+    at,
+    purpose,
+    reversal_of,
+    approved_by,
+    lease_until,
+    tier,
+    policy,
+    protective,
+  }: Activity): string {
+    const parent = reversal_of ? this.records.view.action(reversal_of) : undefined;
+    const whose = parent ? describeSource(parent.source) : "someone";
+    const [who, when] = [capitalised(describeSource(source)), this.time(at)];
+    if (purpose === "lease_end") return `It went back to that at ${when}, when the lease of ${whose} ended.`;
+    if (purpose) return `${who} put it back at ${when}, undoing a change by ${whose}.`;
+    const terms = [
+      `${who} set it at ${when}`,
+      protective && "protectively",
+      lease_until && `on a lease until ${this.time(lease_until)} at the latest`,
+      approved_by && `with the approval of ${approved_by}`,
+      `at tier ${tier} under the policy ${policy.slice(0, 8)}.`,
+    ];
+    return terms.filter(Boolean).join(", ");
+  }
+
+  /** Only numbers and switches: a sensor's text is free text. */
+  private readings(samples: readonly Sample[]): string[] {
+    const shown = samples.filter(
+      ({ property, value }) =>
+        property !== AVAILABLE &&
+        typeof value !== "string" &&
+        !own(this.device.properties, property)?.writable,
+    );
+    const values = describeParams(Object.fromEntries(shown.map(({ property, value }) => [property, value])));
+    return values ? [`At ${this.time(this.atMs)} it read ${values}.`] : [];
+  }
+
+  /** What did not come through in the day before, newest first, with repeats joined. */
+  private stopped(): string[] {
+    const notes = this.records.audit.query({
+      kind: "rule",
+      device: this.device.id,
+      fromMs: this.atMs - DAY_MS,
+      toMs: this.atMs + 1,
+      limit: MAX_REQUESTS,
+    });
+    const events = [
+      ...this.requests.flatMap((request) => {
+        const why = STOPPED_BY[request.reason];
+        const verb = request.outcome === "proposed" ? "It is waiting" : "That did not come through";
+        const text = `${describeSource(request.source)} asked for ${this.describeAsked(request)}. ${verb}: ${why}.`;
+        return why ? { ...request, text } : [];
+      }),
+      ...notes.map((row) => ({
+        ...row,
+        text: `${row.source ? describeSource(row.source) : "a rule"} ${row.data.note}`,
+      })),
+    ].sort((a, b) => b.sequence - a.sequence);
+    const joined = new Map<string, { at: string; count: number }>();
+    for (const { text, at } of events) {
+      const { at: latest = at, count = 0 } = joined.get(text) ?? {};
+      joined.set(text, { at: latest, count: count + 1 });
+    }
+    return [...joined]
+      .slice(0, MAX_STOPPED)
+      .map(
+        ([text, { at, count }]) =>
+          `At ${this.time(at)}${count > 1 ? `, the last of ${count} times,` : ""} ${text}`,
+      );
+  }
+
+  /** Leaves out what the device has no name or value for, since that is the requester's own text. */
+  private describeAsked({ params }: Activity): string {
+    const known = Object.entries(params).filter(([name, value]) => {
+      const property = own(this.device.properties, name);
+      return (
+        property &&
+        typeof value === property.type &&
+        (typeof value !== "string" || property.values?.includes(value))
+      );
+    });
+    return describeParams(Object.fromEntries(known)) || "something that it cannot take";
+  }
+
+  private time(at: number | string): string {
+    return formatLocalTime(new Date(at).getTime(), this.records.timeZone);
+  }
+}
+
+function describeOutside({ data }: AuditRow): string {
+  if (data.by === "person")
+    return `It was changed from ${JSON.stringify(data.from)} at the device, or by another system,`;
+  if (data.by === "device") return `The device itself changed it from ${JSON.stringify(data.from)}`;
+  return `It had changed from ${JSON.stringify(data.from)} unseen, and was found so`;
+}
+
+function capitalised(text: string): string {
+  return text.startsWith("the ") ? `T${text.slice(1)}` : text;
+}

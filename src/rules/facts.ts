@@ -1,0 +1,78 @@
+import type { Clock } from "../model/clock.js";
+import type { Device, HomeView } from "../model/device.js";
+import { MINUTE_MS } from "../model/duration.js";
+import type { EnergyFacts } from "../model/energy.js";
+import type { State } from "../model/kinds.js";
+import { inZone } from "../model/local-time.js";
+import { suncalc } from "./libraries.js";
+import { type Location, WEEKDAYS } from "./slots.js";
+
+/** What a formula depends on: device ids, and these two. No device can have their names. */
+export type Reads = ReadonlySet<string>;
+export const TIME = "$time";
+export const ENERGY = "$energy";
+
+export function joinReads(formulas: readonly ({ reads: Reads } | undefined)[]): Reads {
+  return new Set(formulas.flatMap((formula) => [...(formula?.reads ?? [])]));
+}
+
+export interface FactSources {
+  home: HomeView;
+  clock: Clock;
+  /** While the wall clock is known to be wrong, the time of day is unknown. */
+  clockBehind(): boolean;
+  timeZone: string;
+  location?: Location;
+  energy(): EnergyFacts;
+}
+
+/** What formulas can read. Whatever is unknown is left out. */
+export class Facts {
+  private readonly views = new WeakMap<Device, State>();
+  private local?: { minute: number; now: State };
+
+  constructor(private readonly sources: FactSources) {}
+
+  device(id: string): State {
+    const device = this.sources.home.device(id);
+    if (!device) return {};
+    let view = this.views.get(device);
+    if (!view) {
+      const { name, room = "", available, stale, state } = device;
+      view = { ...(available && state), id, name, room, available, stale };
+      this.views.set(device, view);
+    }
+    return view;
+  }
+
+  now(): State {
+    if (this.sources.clockBehind()) return {};
+    const nowMs = this.sources.clock.now();
+    const minute = Math.floor(nowMs / MINUTE_MS);
+    if (this.local?.minute !== minute) {
+      const local = inZone(nowMs, this.sources.timeZone);
+      const now = {
+        date: local.toPlainDate().toString(),
+        time: local.toPlainTime().toString({ smallestUnit: "minute" }),
+        weekday: WEEKDAYS[local.dayOfWeek - 1] ?? "",
+        month: local.month,
+        day: local.day,
+        hour: local.hour,
+        minute: local.minute,
+      };
+      this.local = { minute, now };
+    }
+    return this.local.now;
+  }
+
+  sun(): State {
+    const { location, clock, clockBehind } = this.sources;
+    if (!location || clockBehind()) return {};
+    const { altitude } = suncalc().getPosition(new Date(clock.now()), location.latitude, location.longitude);
+    return { elevation: altitude, up: altitude > 0 };
+  }
+
+  energy(): EnergyFacts {
+    return this.sources.energy();
+  }
+}

@@ -1,0 +1,174 @@
+import type { Environment, ParseResult } from "@marcbachmann/cel-js";
+import type { Device } from "../../model/device.js";
+import type { Value } from "../../model/kinds.js";
+import type { KeyPath } from "../../model/problem.js";
+import { ENERGY, type Facts, joinReads, TIME } from "../facts.js";
+import { cel } from "../libraries.js";
+import type { Formula } from "../rule.js";
+import { type House, RuleFault } from "./house.js";
+import { type Complain, ROOTS, Survey } from "./survey.js";
+import { baseEnvironment, celFields, celShape, HOUSE_FIELDS } from "./vocabulary.js";
+
+const OPEN_DEVICE = "map<string, dyn>";
+const TYPE_WORDS = { bool: "true or false", double: "a number", string: "text" } as const;
+export type CelType = keyof typeof TYPE_WORDS;
+
+/** Where an expression is written, and the device that `it` stands for there. */
+export interface Place {
+  path: KeyPath;
+  it: Device | undefined;
+  /** Where it starts within a longer text. */
+  offset?: number;
+}
+
+export interface Expression<Answer> extends Formula<Answer> {
+  /** Each `device.property` that it names. */
+  values: ReadonlySet<string>;
+}
+
+/** Turns CEL into formulas. All is checked against the house's types, then run on plain live values. */
+export class Expressions {
+  private running?: Environment;
+  private checking?: { environment: Environment; itTypes: Map<string, string> };
+  private readonly checkers = new Map<string, Environment>();
+
+  constructor(private readonly house: House) {}
+
+  condition(text: string, place: Place): Expression<boolean> {
+    return this.compile(text, place, "bool") as Expression<boolean>;
+  }
+
+  /** Text with `{{ CEL }}` in it. A value that is unknown says so. */
+  template(text: string, place: Place): Formula<string> {
+    let offset = 0;
+    const parts = text.split(/\{\{(.*?)\}\}/s).map((part, index) => {
+      const compiled = index % 2 === 0 ? part : this.compile(part, { ...place, offset });
+      offset += part.length + 2;
+      return compiled;
+    });
+    return {
+      reads: joinReads(parts.filter((part) => typeof part !== "string")),
+      evaluate: (facts) =>
+        parts.map((part) => (typeof part === "string" ? part : show(part.evaluate(facts)))).join(""),
+    };
+  }
+
+  compile(text: string, { path, it, offset = 0 }: Place, wanted?: CelType): Expression<Value> {
+    const complain: Complain = (sentence, at) => {
+      throw new RuleFault(path, sentence, offset + at);
+    };
+    const survey = new Survey(this.house, it, complain);
+    survey.walk(this.parse(text, complain).ast);
+
+    // CEL tells 20 from 20.0 and makes 7 / 2 three. A household does not, so each whole number gets a ".0".
+    const ends = [...new Set(survey.integerEnds)].sort((a, b) => a - b);
+    const source = ends.reduceRight((sum, end) => `${sum.slice(0, end)}.0${sum.slice(end)}`, text);
+    const asWritten = (at: number): number =>
+      at - 2 * ends.filter((end, index) => end + 2 * index < at).length;
+
+    const { error, type = "" } = this.checker(it).check(source);
+    if (error) complain(`The types do not fit: ${error.summary}.`, asWritten(error.range?.start ?? 0));
+    const given = type === "int" ? "double" : type;
+    if (given !== "dyn" && (wanted ? given !== wanted : !Object.hasOwn(TYPE_WORDS, given))) {
+      const hint = /^Device|^map/.test(given) ? " Add the property, such as .on or .value." : "";
+      complain(`This must give ${wanted ? TYPE_WORDS[wanted] : "a single value"}.${hint}`, 0);
+    }
+    return formulaOf(this.parse(source, complain), survey, it, wanted);
+  }
+
+  private parse(text: string, complain: Complain): ParseResult {
+    this.running ??= ROOTS.reduce(
+      (sum, root) => sum.registerVariable(root, "dyn"),
+      baseEnvironment().clone(),
+    );
+    try {
+      return this.running.parse(text);
+    } catch (error) {
+      if (!(error instanceof cel().ParseError)) throw error;
+      return complain(`This is not valid CEL. ${error.summary}.`, error.range?.start ?? 0);
+    }
+  }
+
+  private checker(it: Device | undefined): Environment {
+    this.checking ??= declareHouse(this.house);
+    const type = this.checking.itTypes.get(it?.id ?? "") ?? "dyn";
+    const checker = this.checkers.get(type) ?? this.checking.environment.clone().registerVariable("it", type);
+    this.checkers.set(type, checker);
+    return checker;
+  }
+}
+
+function declareHouse(house: House): { environment: Environment; itTypes: Map<string, string> } {
+  const environment = baseEnvironment().clone();
+  const names = new Map<string, string>();
+  const typeOf = (devices: readonly Device[]): string => {
+    const fields = celShape(devices);
+    if (!fields) return OPEN_DEVICE;
+    const key = JSON.stringify(fields);
+    const name = names.get(key) ?? `Device${names.size}`;
+    if (!names.has(key)) environment.registerType(name, { fields });
+    names.set(key, name);
+    return name;
+  };
+  const itTypes = new Map([...house.devices].map(([id, device]) => [id, typeOf([device])]));
+  environment.registerVariable({ name: "home", schema: Object.fromEntries(itTypes) });
+  for (const name of ["group", "room"] as const) {
+    const lists = [...house[name]].map(([key, members]) => [key, `list<${typeOf(members)}>`]);
+    environment.registerVariable({ name, schema: Object.fromEntries(lists) });
+  }
+  for (const [name, fields] of Object.entries(HOUSE_FIELDS)) {
+    environment.registerVariable({ name, schema: celFields(fields) });
+  }
+  return { environment, itTypes };
+}
+
+function formulaOf(
+  run: ParseResult,
+  survey: Survey,
+  it: Device | undefined,
+  wanted?: CelType,
+): Expression<Value> {
+  const { roots, home, group, room, values } = survey;
+  const devices = [...home.values(), ...group.values(), ...room.values(), it && roots.has("it") ? it : []];
+  const reads = new Set(devices.flat().map(({ id }) => id));
+  if (roots.has("now") || roots.has("sun")) reads.add(TIME);
+  if (roots.has("energy")) reads.add(ENERGY);
+
+  const lists = (sets: Map<string, Device[]>, facts: Facts): Map<string, unknown> =>
+    new Map([...sets].map(([name, members]) => [name, members.map(({ id }) => facts.device(id))]));
+  const gather = {
+    home: (facts: Facts) => new Map([...home.keys()].map((id) => [id, facts.device(id)])),
+    group: (facts: Facts) => lists(group, facts),
+    room: (facts: Facts) => lists(room, facts),
+    it: (facts: Facts) => facts.device(it?.id ?? ""),
+    now: (facts: Facts) => facts.now(),
+    sun: (facts: Facts) => facts.sun(),
+    energy: (facts: Facts) => facts.energy(),
+  };
+  return {
+    reads,
+    values,
+    evaluate(facts) {
+      const context: Record<string, unknown> = {};
+      for (const root of roots) context[root] = gather[root](facts);
+      try {
+        return asValue(run(context), wanted);
+      } catch {
+        // CEL throws for a value that is missing, unless the rest decides the answer without it.
+        return undefined;
+      }
+    },
+  };
+}
+
+function asValue(answer: unknown, wanted: CelType | undefined): Value | undefined {
+  const fits = (type: CelType): boolean => (wanted ?? type) === type;
+  if (typeof answer === "boolean") return fits("bool") ? answer : undefined;
+  if (typeof answer === "string") return fits("string") ? answer : undefined;
+  const amount = typeof answer === "bigint" ? Number(answer) : answer;
+  return typeof amount === "number" && Number.isFinite(amount) && fits("double") ? amount : undefined;
+}
+
+function show(value: Value | undefined): string {
+  return String(typeof value === "number" ? Number(value.toFixed(3)) : (value ?? "unknown"));
+}

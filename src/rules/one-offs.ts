@@ -1,0 +1,212 @@
+import { z } from "zod";
+import type { TokenView } from "../model/access.js";
+import {
+  type ActionRequest,
+  actionRequest,
+  describeParams,
+  type Params,
+  type Taint,
+} from "../model/action.js";
+import { type Cancel, isoTime } from "../model/clock.js";
+import type { Asker } from "../model/door.js";
+import { DAY_MS, HOUR_MS } from "../model/duration.js";
+import { CallError } from "../model/errors.js";
+import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handler.js";
+import { formatLocalTime } from "../model/local-time.js";
+import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
+import { ADD_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
+import type { Shelf } from "../model/shelf.js";
+import { type Caller, describeSource, type Source, sourceKey, sourceOf } from "../model/source.js";
+import type { EngineContext } from "./engine/context.js";
+import { Timer } from "./engine/timer.js";
+
+const MAX_PER_SOURCE = 50;
+const MAX_AHEAD_MS = 366 * DAY_MS;
+/** How long a one-off waits for the daemon or its device to come back. */
+const CATCH_UP_MS = HOUR_MS;
+
+const scheduling = z.strictObject({ at: z.string().max(64), request: actionRequest.omit({ id: true }) });
+
+interface Stored {
+  atMs: number;
+  source: Source;
+  /** Its authority ends with this token, even if a new one takes the name. */
+  tokenId?: string;
+  request: ActionRequest;
+  taint: readonly Taint[];
+}
+
+export interface OneOffContext
+  extends Pick<
+    EngineContext,
+    "clock" | "log" | "events" | "home" | "view" | "audit" | "shelf" | "notify" | "timeZone" | "onUpdate"
+  > {
+  bind(source: Source): Asker;
+  tokens: TokenView;
+}
+
+/** Requests kept for later. Each is decided when it is due, as if whoever scheduled it had asked just then. */
+export class OneOffs {
+  private readonly shelf: Shelf<Stored>;
+  private readonly timer: Timer;
+  private cancels: Cancel[] = [];
+  /** The devices that are away and have a one-off. */
+  private readonly awaited = new Set<string>();
+
+  readonly handler: ActionHandler = {
+    check: (params) => {
+      const read = this.read(params);
+      return typeof read === "string" ? read : undefined;
+    },
+    run: async (call) => this.add(call),
+    undo: {
+      capture: ({ id }) => ({ id }),
+      conflicts: ({ id }) => !this.shelf.get(id),
+      restore: async ({ params }) => {
+        if (!this.shelf.delete(String(params.id))) {
+          return { status: "refused", detail: "It has already run, or was cancelled." };
+        }
+        this.context.onUpdate();
+        return { status: "done", detail: "The one-off is cancelled." };
+      },
+    },
+  };
+
+  constructor(private readonly context: OneOffContext) {
+    this.shelf = context.shelf("one_offs");
+    this.timer = new Timer(context.clock, () => this.wake());
+  }
+
+  start(): void {
+    const { events } = this.context;
+    this.cancels = [
+      events.on("clock.changed", () => this.wake()),
+      events.on("device.changed", ({ device, previous }) => {
+        if (this.awaited.has(device.id) && device.available && !previous.available) this.wake();
+      }),
+    ];
+    this.wake();
+  }
+
+  stop(): void {
+    for (const cancel of this.cancels) cancel();
+    this.timer.clear();
+  }
+
+  list(): OneOff[] {
+    return this.standing().map(([id, stored]) => describe(id, stored));
+  }
+
+  cancel(id: string, caller: Caller): void {
+    if (!this.shelf.delete(id)) {
+      throw new CallError("not_found", "There is no such one-off. It may have run already.");
+    }
+    this.context.audit.record({
+      kind: "one_off",
+      source: sourceOf(caller),
+      action_id: id,
+      data: { event: "cancelled" },
+    });
+    this.context.onUpdate();
+  }
+
+  private wake(): void {
+    const { clock, home, view } = this.context;
+    this.awaited.clear();
+    let nextMs = Infinity;
+    for (const [id, stored] of view.clock().behind ? [] : this.standing()) {
+      const { device } = stored.request;
+      const away = device !== undefined && home.device(device)?.available === false;
+      const dueMs = stored.atMs + (away ? CATCH_UP_MS : 0);
+      if (away) this.awaited.add(device);
+      if (dueMs <= clock.now()) void this.run(id, stored);
+      else nextMs = Math.min(nextMs, stored.atMs > clock.now() ? stored.atMs : dueMs);
+    }
+    this.timer.set(nextMs - clock.now());
+  }
+
+  /** Soonest first. Those of a revoked token are dropped on the way. */
+  private standing(): [string, Stored][] {
+    const standing: [string, Stored][] = [];
+    for (const [id, stored] of this.shelf.entries()) {
+      if (stored.tokenId === undefined || this.context.tokens.holderOf(stored.tokenId))
+        standing.push([id, stored]);
+      else this.shelf.putLater(id, undefined);
+    }
+    return standing.sort(([, a], [, b]) => a.atMs - b.atMs);
+  }
+
+  private async run(id: string, stored: Stored): Promise<void> {
+    const { clock, bind, log, onUpdate } = this.context;
+    const { atMs, source, request, taint } = stored;
+    // Written in the same commit as the request, so a crash cannot make it run twice.
+    this.shelf.putLater(id, undefined);
+    onUpdate();
+    if (clock.now() - atMs >= CATCH_UP_MS) {
+      this.tell(id, stored, "The device or Hearthgate was away for an hour after it was due.");
+      return;
+    }
+    try {
+      const { outcome, detail } = await bind(source).submit(request, { taint });
+      if (["denied", "failed", "unconfirmed"].includes(outcome)) this.tell(id, stored, detail);
+    } catch (error) {
+      log.error({ err: error, id }, "A one-off got no verdict");
+      this.tell(id, stored, "It got no verdict.");
+    }
+  }
+
+  private tell(id: string, { atMs, source, request }: Stored, why: string): void {
+    const { notify, audit, timeZone } = this.context;
+    const { action, device, params } = request;
+    audit.record({ kind: "one_off", source, action_id: id, device, data: { event: "missed" } });
+    notify({
+      event: "command_lost",
+      title: "A one-off did not come through",
+      message: `${device ?? action} was to get ${describeParams(params)} at ${formatLocalTime(atMs, timeZone)}, as ${describeSource(source)} had asked. ${why}`,
+    });
+  }
+
+  /** The time and the request, or a sentence on what is wrong with them. */
+  private read(params: Params): { atMs: number; request: ActionRequest } | string {
+    const { clock, timeZone } = this.context;
+    const { data } = scheduling.safeParse(params);
+    if (!data) return 'It takes "at", and a "request" of action, device, params, for and reason.';
+    const atMs = parseMoment(data.at, clock.now(), timeZone);
+    if (atMs === undefined) return `"at" must be a time such as ${MOMENT_FORMS}.`;
+    if (atMs <= clock.now()) return `${formatLocalTime(atMs, timeZone)} has passed.`;
+    if (atMs > clock.now() + MAX_AHEAD_MS) return "A one-off can be a year ahead at most.";
+    if ([SCHEDULE_ACTION, ADD_RULE_ACTION].includes(data.request.action)) {
+      return `${data.request.action} cannot be scheduled.`;
+    }
+    return { atMs, request: data.request };
+  }
+
+  private add({ id, source, params, taint }: HandlerCall): HandlerOutcome {
+    const { bind, tokens, timeZone, onUpdate } = this.context;
+    const read = this.read(params);
+    if (typeof read === "string") return { status: "refused", detail: read };
+    const own = this.standing().filter(([, other]) => sourceKey(other.source) === sourceKey(source));
+    if (own.length >= MAX_PER_SOURCE) {
+      return {
+        status: "refused",
+        detail: `A source can have ${MAX_PER_SOURCE} one-offs waiting, and no more.`,
+      };
+    }
+    // What is out of bounds today is better refused now than at night.
+    const { reason, detail } = bind(source).preview(read.request);
+    if (reason === "bounds" || reason === "unknown_device") return { status: "refused", detail };
+    const stored: Stored = { ...read, source, taint, tokenId: source.role && tokens.idOf(source.name) };
+    this.shelf.put(id, stored);
+    this.wake();
+    onUpdate();
+    return {
+      status: "done",
+      detail: `It is scheduled for ${formatLocalTime(read.atMs, timeZone)}, and will be decided then.`,
+      data: describe(id, stored),
+    };
+  }
+}
+
+function describe(id: string, { atMs, source, request, taint }: Stored): OneOff {
+  return { id, at: isoTime(atMs), source, request, tainted: taint.length > 0 };
+}

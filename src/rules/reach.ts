@@ -1,0 +1,170 @@
+import { type Bound, describeBound, firstViolation } from "../model/bound.js";
+import type { Device } from "../model/device.js";
+import { DAY_MS, formatDuration, parseDuration } from "../model/duration.js";
+import { mapValues, own } from "../model/json.js";
+import { kindOfAction, type Property, roundToDevice } from "../model/kinds.js";
+import type { Cap, Policy } from "../model/policy.js";
+import type { AskerKind } from "../model/source.js";
+import { type ActionStep, actionStepsOf, type Rule } from "./rule.js";
+
+// What the policy lets happen with nobody watching, and which rules it would never let through.
+
+export interface Policies {
+  actions: readonly string[];
+  resolve(action: string, kind: AskerKind, device?: string): Policy | undefined;
+}
+
+/** A month's allowance can all go in one day. */
+const PERIODS_A_DAY = { minute: 1440, hour: 24, day: 1, month: 1 } as const;
+
+function runsByItself(policy: Policy | undefined): policy is Policy {
+  return policy !== undefined && (policy.tier === 1 || policy.tier === 2) && policy.dryRun !== true;
+}
+
+function mostADay(caps: readonly Cap[], unit: Cap["unit"]): number {
+  return Math.min(
+    ...caps.filter((cap) => cap.unit === unit).map(({ limit, per }) => limit * PERIODS_A_DAY[per]),
+  );
+}
+
+function describeLimits({ caps, minIntervalMs, maxMove, cost }: Policy): string[] {
+  const [count, cents] = [mostADay(caps, "count"), mostADay(caps, "amount")];
+  const changes = Math.ceil(DAY_MS / minIntervalMs);
+  return [
+    count < Infinity && `at most ${count} a day in all`,
+    changes < count && `at most ${changes} changes a day each`,
+    Math.min(count, changes) === Infinity && "as often as it likes",
+    cents < Infinity
+      ? `costing at most ${(cents / 100).toFixed(2)} a day`
+      : cost !== undefined && "at any cost",
+    ...Object.entries(maxMove).map(
+      ([name, { by, within }]) => `moving ${name} by at most ${by} in ${formatDuration(within)}`,
+    ),
+  ].filter((part) => typeof part === "string");
+}
+
+/** What both the policy and the device allow. */
+function narrowed(bound: Bound, property: Property | undefined): Bound {
+  if (!property) return bound;
+  const { type, min = -Infinity, max = Infinity, values } = property;
+  const finite = (limit: number): number | undefined => (Number.isFinite(limit) ? limit : undefined);
+  return {
+    ...bound,
+    type,
+    min: finite(Math.max(min, bound.min ?? min)),
+    max: finite(Math.min(max, bound.max ?? max)),
+    enum: bound.enum ?? values ?? (type === "boolean" ? [true, false] : undefined),
+  };
+}
+
+function rangeOf(policy: Policy, name: string, device: Device | undefined): string {
+  return describeBound(narrowed(own(policy.params, name) ?? {}, own(device?.properties, name)));
+}
+
+/** Gathers `ACTION on DEVICES: TERMS`, with one line for all devices that have the same terms. */
+class Lines {
+  private readonly devices = new Map<string, { action: string; terms: string; ids: string[] }>();
+
+  add(action: string, device: string | undefined, ranges: readonly string[], policy: Policy): void {
+    const terms = [...ranges, ...describeLimits(policy)].join("; ");
+    const line = this.devices.get(`${action} ${terms}`) ?? { action, terms, ids: [] };
+    this.devices.set(`${action} ${terms}`, line);
+    if (device) line.ids.push(device);
+  }
+
+  all(): string[] {
+    return [...this.devices.values()].map(
+      ({ action, terms, ids }) => `${action}${ids.length > 0 ? ` on ${ids.join(", ")}` : ""}: ${terms}`,
+    );
+  }
+}
+
+/** The worst that a kind of source can do by itself with these actions, a line for each set of terms. */
+export function reachOfKind(
+  kind: AskerKind,
+  actions: readonly string[],
+  policies: Policies,
+  devices: readonly Device[],
+): string[] {
+  const lines = new Lines();
+  for (const action of actions) {
+    const deviceKind = kindOfAction(action);
+    for (const device of deviceKind ? devices.filter((one) => one.kind === deviceKind) : [undefined]) {
+      const policy = policies.resolve(action, kind, device?.id);
+      if (!runsByItself(policy)) continue;
+      const names = Object.keys(policy.params).filter((name) => !device || device.properties[name]?.writable);
+      const ranges = names.map((name) => `${name} ${rangeOf(policy, name, device)}`);
+      if (!device || names.length > 0) lines.add(action, device?.id, ranges, policy);
+    }
+  }
+  return lines.all();
+}
+
+/** A rule can ask only for what it says, unless it computes a value. Steps that never run are left out. */
+export function reachOfRule(rule: Rule, policies: Policies, devices: ReadonlyMap<string, Device>): string[] {
+  const targets = new Map<
+    string,
+    { action: string; id?: string; policy: Policy; values: Map<string, Set<string>> }
+  >();
+  for (const step of actionStepsOf(rule)) {
+    const { action, device: id, params } = step.request;
+    const [policy, device] = [policies.resolve(action, "rule", id), devices.get(id ?? "")];
+    if (!runsByItself(policy) || refusalOf(step, policy, device)) continue;
+    const target = targets.get(`${action} ${id}`) ?? { action, id, policy, values: new Map() };
+    targets.set(`${action} ${id}`, target);
+    const asked = {
+      ...mapValues(params, (value) => JSON.stringify(value)),
+      ...mapValues(step.computed, (_formula, name) => rangeOf(policy, name, device)),
+    };
+    for (const [name, text] of Object.entries(asked)) {
+      target.values.set(name, (target.values.get(name) ?? new Set()).add(text));
+    }
+  }
+  const lines = new Lines();
+  for (const { action, id, policy, values } of targets.values()) {
+    const ranges = [...values].map(([name, texts]) => `${name} ${[...texts].join(" or ")}`);
+    lines.add(action, id, ranges, policy);
+  }
+  return lines.all();
+}
+
+/** Why the door would never let a step run by itself, if it would not. */
+function refusalOf(
+  { request, computed }: ActionStep,
+  policy: Policy | undefined,
+  device: Device | undefined,
+): string | undefined {
+  if (!policy) return `would always wait for a person: no policy lists ${request.action}.`;
+  const params = mapValues(request.params, (value, name) =>
+    typeof value === "number" ? roundToDevice(value, own(device?.properties, name) ?? {}) : value,
+  );
+  const written = Object.entries(policy.params).filter(([name]) => !own(computed, name));
+  const bounds = mapValues(Object.fromEntries(written), (bound, name) =>
+    narrowed(bound, own(device?.properties, name)),
+  );
+  const unlisted = Object.keys(computed).find((name) => !own(policy.params, name));
+  const fault =
+    firstViolation(params, bounds) ??
+    (unlisted && `The policy lists no parameter "${unlisted}".`) ??
+    ((parseDuration(request.for ?? "") ?? 0) > policy.maxForMs &&
+      `Its lease is over the longest of ${formatDuration(policy.maxForMs)}.`);
+  if (fault) return `would always be denied. ${fault}`;
+  if (policy.tier === 3) return "would always wait for a person: it is tier 3 for rules.";
+  if (policy.dryRun) return 'would only ever rehearse: its policy has "dry_run: true".';
+  const safe =
+    Object.keys(computed).length === 0 &&
+    Object.entries(params).every(([name, value]) => device?.safe[name] === value);
+  if (mostADay(policy.caps, "count") === 0 && !safe)
+    return "would always wait for a person: its cap is zero.";
+  return undefined;
+}
+
+/** `file:line:column: sentence` for each step that the policy would always stop. */
+export function refusedSteps(rule: Rule, policies: Policies, devices: ReadonlyMap<string, Device>): string[] {
+  const warnings = actionStepsOf(rule).flatMap((step) => {
+    const { action, device } = step.request;
+    const refusal = refusalOf(step, policies.resolve(action, "rule", device), devices.get(device ?? ""));
+    return refusal ? [rule.locate(`${action}${device ? ` on ${device}` : ""} ${refusal}`)] : [];
+  });
+  return [...new Set(warnings)];
+}

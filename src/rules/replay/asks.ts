@@ -1,0 +1,93 @@
+import { z } from "zod";
+import { actionRequest, outcome, params, reason } from "../../model/action.js";
+import type { AuditRow } from "../../model/audit.js";
+import { MINUTE_MS } from "../../model/duration.js";
+import { canonicalJson } from "../../model/json.js";
+import { type Source, sourceKey } from "../../model/source.js";
+
+/** A request and its counterpart can be this far apart, since a replay knows nothing of stalls. */
+export const SAME_TIME_MS = 2 * MINUTE_MS;
+
+const decided = z.object({
+  request: actionRequest,
+  params,
+  outcome,
+  reason,
+  tier: z.number(),
+  group: z.string().optional(),
+  standing: z.boolean().optional(),
+  lease_until: z.string().optional(),
+  /** Where an agent had read free text. */
+  read: z.array(z.string()).optional(),
+  approved_by: z.string().optional(),
+  reversal_of: z.string().optional(),
+  purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
+});
+
+/** A request with the door's verdict, as the audit log has it. `permitted` means that it was sent. */
+export interface Ask extends z.infer<typeof decided> {
+  id: string;
+  atMs: number;
+  source: Source;
+}
+
+export function askOf({ kind, action_id: id, at, source, data }: AuditRow): Ask | undefined {
+  const ask = (kind === "decision" || kind === "intent") && decided.safeParse(data).data;
+  if (!ask || !id || !source || ask.tier === 0) return undefined;
+  // Only a rule's requests are made again where there is no device: the others' handlers are not in a replay.
+  if (ask.request.device === undefined && source.kind !== "rule") return undefined;
+  return { ...ask, id, atMs: Date.parse(at), source };
+}
+
+/** Leaves out what says nothing of a rule or a policy: renewals, and the ends of leases that are not a rule's. */
+export function comparable(asks: readonly Ask[]): Ask[] {
+  const sources = new Map(asks.map(({ id, source }) => [id, source]));
+  const leased = new Map<string | undefined, Map<string, string>>();
+  return asks.filter(
+    ({ request: { device }, purpose, reversal_of = "", standing, outcome, source, params }) => {
+      const leases = leased.get(device) ?? new Map<string, string>();
+      const terms = canonicalJson([source.name, params]);
+      const renews = standing && Object.keys(params).every((name) => leases.get(name) === terms);
+      for (const name of outcome === "permitted" ? Object.keys(params) : [])
+        leases.set(name, standing ? terms : "");
+      leased.set(device, leases);
+      return purpose === "lease_end" ? sources.get(reversal_of)?.kind === "rule" : !renews;
+    },
+  );
+}
+
+/** One side is missing where a request would not be made, or was not. */
+export interface Difference {
+  recorded?: Ask;
+  replayed?: Ask;
+}
+
+function subjectOf({ source, request, params, purpose }: Ask): string {
+  // What a reversal goes back to follows from earlier requests, whose own differences are shown.
+  const asked = purpose ? [purpose, Object.keys(params).sort()] : [params, request.for];
+  return canonicalJson([sourceKey(source), request.action, request.device, asked]);
+}
+
+/** Pairs the same requests in order of time. Both lists, and the differences, are oldest first. */
+export function differences(recorded: readonly Ask[], replayed: readonly Ask[]): Difference[] {
+  const waiting = new Map<string, Ask[]>();
+  for (const ask of replayed.toReversed()) {
+    const subject = subjectOf(ask);
+    if (!waiting.get(subject)?.push(ask)) waiting.set(subject, [ask]);
+  }
+  const found: Difference[] = [];
+  for (const was of recorded) {
+    const candidates = waiting.get(subjectOf(was)) ?? [];
+    const nextAtMs = (): number => candidates.at(-1)?.atMs ?? Infinity;
+    while (nextAtMs() < was.atMs - SAME_TIME_MS) found.push({ replayed: candidates.pop() });
+    const would = nextAtMs() <= was.atMs + SAME_TIME_MS ? candidates.pop() : undefined;
+    if (would?.outcome !== was.outcome || would.reason !== was.reason)
+      found.push({ recorded: was, replayed: would });
+  }
+  for (const ask of [...waiting.values()].flat()) found.push({ replayed: ask });
+  return found.sort((a, b) => timeOf(a) - timeOf(b));
+}
+
+export function timeOf({ recorded, replayed }: Difference): number {
+  return recorded?.atMs ?? replayed?.atMs ?? 0;
+}

@@ -1,0 +1,26 @@
+import type { Audit } from "../../model/audit.js";
+import type { Clock } from "../../model/clock.js";
+import type { Connector } from "../../model/connector.js";
+import type { Asker, DoorControls } from "../../model/door.js";
+import type { FindHandler } from "../../model/handler.js";
+import type { State } from "../../model/kinds.js";
+import type { Source } from "../../model/source.js";
+import type { EngineContext } from "../engine/context.js";
+
+/** A real door over a database in memory, which can reach no device. */
+export interface Sandbox extends Pick<EngineContext, "log" | "events" | "home" | "view" | "shelf"> {
+  audit: Audit;
+  controls: DoorControls;
+  bind(source: Source): Asker;
+  addHandlers(find: FindHandler): void;
+  /** Resolves once all that can happen with no time passing has happened. */
+  settle(): Promise<void>;
+  stop(): Promise<void>;
+}
+
+/** `variables` are the house variables' first values. */
+export type OpenSandbox = (options: {
+  clock: Clock;
+  connector: Connector;
+  variables: State;
+}) => Promise<Sandbox>;

@@ -1,0 +1,103 @@
+import { DAY_MS, SECOND_MS } from "../model/duration.js";
+import { messageOf } from "../model/errors.js";
+import { croner, nodeCron, suncalc } from "./libraries.js";
+
+export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+export interface Location {
+  latitude: number;
+  longitude: number;
+}
+
+/** The moments at which something is due. It gives the first one after a time, if there is any. */
+export type Slots = (afterMs: number) => number | undefined;
+
+/** Why a cron expression cannot be used, if it cannot. */
+export function cronFault(expression: string): string | undefined {
+  const { errors, fields } = nodeCron().validateDetailed(expression);
+  const [error] = errors;
+  if (error?.field === "expression")
+    return 'Write five fields, such as "30 6 * * 1-5", or six with seconds first';
+  if (error) return `Its field ${error.field} cannot be "${error.value}"`;
+  if (fields && fields.dayOfMonth.length < 31 && fields.dayOfWeek.length < 7) {
+    return 'It names both a day of the month and a weekday, which cron programs read in two ways. Keep one, and test the other in "if"';
+  }
+  try {
+    new (croner().Cron)(expression);
+    return undefined;
+  } catch (cause) {
+    return `${messageOf(cause).replace(/^CronPattern: /, "")}. Write a range past midnight in two parts, such as 22-23,0-2`;
+  }
+}
+
+/** node-cron counts only from the real clock and loses runs at summer time, so croner finds the slots. */
+export function cronSlots(expression: string, timeZone: string): Slots {
+  const cron = new (croner().Cron)(expression, { timezone: timeZone });
+  return (afterMs) => cron.nextRun(new Date(afterMs))?.getTime();
+}
+
+/** `days` count from 0 for Monday. */
+export function weeklySlots(
+  days: readonly number[],
+  { hour, minute }: { hour: number; minute: number },
+  timeZone: string,
+): Slots {
+  return cronSlots(`${minute} ${hour} * * ${days.map((day) => (day + 1) % 7).join(",")}`, timeZone);
+}
+
+export function singleSlot(atMs: number): Slots {
+  return (afterMs) => (atMs > afterMs ? atMs : undefined);
+}
+
+export function anySlots(schedules: readonly Slots[]): Slots {
+  return (afterMs) => {
+    const slotMs = Math.min(...schedules.map((slots) => slots(afterMs) ?? Infinity));
+    return Number.isFinite(slotMs) ? slotMs : undefined;
+  };
+}
+
+export type SunEvent = "sunrise" | "sunset" | "dawn" | "dusk";
+
+export function sunSlots(event: SunEvent, offsetMs: number, { latitude, longitude }: Location): Slots {
+  return (afterMs) => {
+    const firstDayMs = afterMs - offsetMs - 2 * DAY_MS;
+    // Near the poles, the sun neither rises nor sets for months.
+    for (let day = 0; day < 370; day++) {
+      const moment = suncalc().getTimes(new Date(firstDayMs + day * DAY_MS), latitude, longitude)[event];
+      const slotMs = moment && Math.round(moment.getTime() / SECOND_MS) * SECOND_MS + offsetMs;
+      if (slotMs && slotMs > afterMs) return slotMs;
+    }
+    return undefined;
+  };
+}
+
+/** The last slot after `afterMs` and up to `untilMs`. It looks back in widening steps, so a long gap costs little. */
+export function latestSlot(slots: Slots, afterMs: number, untilMs: number): number | undefined {
+  for (let spanMs = SECOND_MS; ; spanMs *= 16) {
+    const fromMs = Math.max(afterMs, untilMs - spanMs);
+    let latestMs: number | undefined;
+    for (let slotMs = slots(fromMs); slotMs !== undefined && slotMs <= untilMs; slotMs = slots(slotMs)) {
+      latestMs = slotMs;
+    }
+    if (latestMs !== undefined || fromMs === afterMs) return latestMs;
+  }
+}
+
+const DAY_NAMES = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const DAY_SETS = new Map(
+  Object.entries({ daily: "mon-sun", weekdays: "mon-fri", weekend: "sat-sun", weekends: "sat-sun" }),
+);
+
+/** Reads `mon-fri`, `sat,sun`, `fri-mon` or `daily`, as days that count from 0 for Monday. */
+export function parseDays(text: string): number[] | undefined {
+  const days = new Set<number>();
+  for (const part of text.toLowerCase().split(",")) {
+    const ends = (DAY_SETS.get(part.trim()) ?? part)
+      .split(/[-–]/)
+      .map((name) => DAY_NAMES.findIndex((day) => name.trim().length >= 3 && day.startsWith(name.trim())));
+    const [first = -1, last = first] = ends;
+    if (ends.length > 2 || first < 0 || last < 0) return undefined;
+    for (let step = 0; step <= (last - first + 7) % 7; step++) days.add((first + step) % 7);
+  }
+  return [...days];
+}
