@@ -47,6 +47,7 @@ const document = {
     .describe("The keys of a slot in the list"),
   area: z.string().optional().describe("For nordpool: the delivery area"),
 };
+export type PriceDocument = z.infer<z.ZodObject<typeof document>>;
 
 const tariff = z.discriminatedUnion("source", [
   z.strictObject({ source: z.literal("fixed"), price: z.number().describe("For each kWh"), ...surcharges }),

@@ -1,18 +1,58 @@
 import type { EnergyView } from "../model/energy.js";
 import type { LoadedFile } from "../model/problem.js";
+import { PLANNER } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
+import { energyCommands, PLANNER_OFF } from "../planner/commands.js";
+import type { PlannerContext } from "../planner/context.js";
+import { gridChargeCost } from "../planner/cost.js";
+import { energyProblems } from "../planner/problems.js";
+import type { Solve } from "../planner/solver.js";
+import { watchTopic } from "./connectors.js";
 import type { Core, Part } from "./part.js";
 import type { Settings } from "./settings.js";
 
 export interface PlannerPart extends Part {
   tools: ListTools;
   energy: EnergyView;
+  /** Resolves when the plans and requests under way are done, for a simulated clock to wait on. */
+  idle(): Promise<void>;
 }
 
-export function plannerProblems(_config: LoadedFile<Settings>): string[] {
-  return [];
+export function plannerProblems(config: LoadedFile<Settings>): string[] {
+  return energyProblems(config);
 }
 
-export async function wirePlanner(_core: Core): Promise<PlannerPart> {
-  return { tools: () => [], energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} } };
+export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPart> {
+  const { energy, timezone, location } = core.settings;
+  if (!energy) return plannerOff(core);
+
+  const { assemblePlanner } = await import("../planner/assemble.js");
+  const { solveInWorker } = await import("../planner/solver.js");
+  const { clock, log, events, notify, home, history, shelf, view } = core;
+  const context: PlannerContext = {
+    ...{ clock, log, events, notify, home, history, shelf, view },
+    settings: energy,
+    timeZone: timezone,
+    place: location,
+    askerFor: (source) => core.bind(source.kind === "agent" ? source : PLANNER),
+    previewFor: (source) => (request) => core.bind(source).preview(request),
+    watchTopic: (topic, onMessage) => watchTopic(core, topic, onMessage),
+    solve: solve ?? solveInWorker,
+  };
+  const { handlers, estimateCost, ...part } = assemblePlanner(context);
+  core.addHandlers(handlers);
+  core.setCostEstimator(estimateCost);
+  return part;
+}
+
+function plannerOff(core: Core): PlannerPart {
+  const unknown = (): undefined => undefined;
+  // With no prices a charge has no known cost, but every other battery request is still free.
+  core.setCostEstimator(gridChargeCost(core.home, unknown, unknown));
+  return {
+    commands: energyCommands(PLANNER_OFF),
+    tools: () => [],
+    energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} },
+    idle: async () => {},
+  };
 }

@@ -1,0 +1,195 @@
+import type { Bound } from "../model/bound.js";
+import type { Device } from "../model/device.js";
+import { DAY_MS, HOUR_MS } from "../model/duration.js";
+import { type BatteryMode, batteryMode } from "../model/energy.js";
+import { own } from "../model/json.js";
+import type { State } from "../model/kinds.js";
+import type { Policy } from "../model/policy.js";
+import { PLANNER } from "../model/source.js";
+import type { PlannerContext } from "./context.js";
+import { askerOf, type BatteryGoal, describeGoal, type Outlook } from "./goals/goal.js";
+import type { Ledger } from "./ledger.js";
+import { clamp } from "./numbers.js";
+import type { Battery, BatteryCommand } from "./optimiser/battery.js";
+import { HORIZON_HOURS, type PlanInput, PRICE_MEMORY_DAYS } from "./optimiser/plan.js";
+import type { Allowance } from "./optimiser/strategy.js";
+import { pastBefore } from "./past.js";
+import { joined, QUARTER_MS, quarterOf, quartersIn } from "./quarters.js";
+import type { BatterySettings } from "./settings.js";
+import type { Market } from "./sources/market.js";
+import type { Step } from "./step.js";
+import { explain, type TimedSlot } from "./why.js";
+import type { Words } from "./words.js";
+
+const ACTION = "battery.set";
+/** A goal this close, in % of the capacity, is met. */
+const CLOSE_ENOUGH_PERCENT = 2;
+
+export interface BatteryOutcome {
+  slots: TimedSlot[];
+  steps: Step[];
+  outlook?: Omit<Outlook, "steps">;
+}
+
+/** Why there can be no plan. Its message is a sentence for people. */
+export class NoPlan extends Error {}
+
+export function modelOf(settings: BatterySettings, device: Device | undefined): Battery {
+  return {
+    capacityKwh: settings.capacity_kwh,
+    floorKwh: (Number(device?.state.reserve ?? 0) / 100) * settings.capacity_kwh,
+    maxChargeKw: settings.max_charge_w / 1000,
+    maxDischargeKw: (settings.max_discharge_w ?? settings.max_charge_w) / 1000,
+    efficiency: settings.efficiency,
+    wearPerKwh: settings.wear_per_kwh,
+  };
+}
+
+/** Turns the home as it is into the optimiser's input, and the optimiser's plan into steps. */
+export class BatteryPlanner {
+  constructor(
+    private readonly settings: BatterySettings,
+    private readonly context: PlannerContext,
+    private readonly parts: { market: Market; ledger: Ledger; words: Words },
+  ) {}
+
+  async plan(nowMs: number, goal: BatteryGoal | undefined, stop: AbortSignal): Promise<BatteryOutcome> {
+    const startMs = quarterOf(nowMs);
+    const input = this.gather(startMs, goal);
+    const plan = await this.context.solve(input, stop);
+    const slots = plan.slots.map((slot, index) => ({
+      ...slot,
+      fromMs: startMs + index * QUARTER_MS,
+      priced: input.prices[index] !== undefined,
+    }));
+    if (slots.some(({ storedKwh, flowKw }) => !Number.isFinite(storedKwh + flowKw)))
+      throw new Error("The plan is not finite.");
+    this.parts.ledger.expect(
+      startMs + QUARTER_MS,
+      (100 * (slots[1]?.storedKwh ?? 0)) / this.settings.capacity_kwh,
+    );
+
+    // Nothing is promised, or done, on a guessed price.
+    const forced = slots.flatMap((slot, index) => {
+      if (!slot.priced || slot.command.mode === "auto") return [];
+      const without = plan.target?.commandsWithout[index] ?? slot.command;
+      const forGoal = goal && slot.fromMs < goal.byMs && !isSame(without, slot.command);
+      return [
+        { slot, fromMs: slot.fromMs, untilMs: slot.fromMs + QUARTER_MS, goal: forGoal ? goal : undefined },
+      ];
+    });
+    const runs = joined(
+      forced,
+      (one, other) => isSame(one.slot.command, other.slot.command) && one.goal === other.goal,
+    );
+    const steps = runs.map(({ slot, fromMs, untilMs, goal: served }) => ({
+      device: this.settings.device,
+      action: ACTION,
+      params: this.paramsOf(slot.command),
+      fromMs,
+      untilMs,
+      why: served ? this.explainGoal(slot, served) : explain(slot, slots, this.parts.words),
+      goal: served?.device,
+      source: served ? askerOf(served) : PLANNER,
+    }));
+    return { slots, steps, outlook: goal && this.outlookOf(goal, slots, plan.target?.extraCost) };
+  }
+
+  private gather(startMs: number, goal: BatteryGoal | undefined): PlanInput {
+    const { settings, home, timeZone } = this.context;
+    const { market, ledger } = this.parts;
+    const device = home.device(this.settings.device);
+    if (!device?.available) throw new NoPlan(`${this.settings.device} is unavailable.`);
+    if (typeof device.state.soc !== "number") throw new NoPlan(`${device.id} has not said how full it is.`);
+    const silent = [settings.load ?? settings.grid, settings.pv].find(
+      (meter) => meter && !home.device(meter.device)?.available,
+    );
+    if (silent) throw new NoPlan(`The meter ${silent.device} is unavailable.`);
+    if (!market.priceAt(startMs)) throw new NoPlan("The present price is unknown.");
+
+    const battery = modelOf(this.settings, device);
+    const kwhAt = (soc: number): number => (clamp(soc, 0, 100) / 100) * battery.capacityKwh;
+    const ahead = quartersIn({ fromMs: startMs, untilMs: startMs + HORIZON_HOURS * HOUR_MS });
+    const behind = quartersIn({ fromMs: startMs - PRICE_MEMORY_DAYS * DAY_MS, untilMs: startMs });
+    const targetSlot = goal ? Math.max(1, Math.floor((goal.byMs - startMs) / QUARTER_MS)) : Infinity;
+    return {
+      past: pastBefore(startMs, {
+        entryAt: (timeMs) => ledger.at(timeMs),
+        pvForecastWAt: (timeMs) => market.pvForecastWAt(timeMs),
+        dailyLoadKwh: settings.daily_load_kwh,
+        timeZone,
+      }),
+      pastPrices: behind.map((timeMs) => ledger.at(timeMs)?.price),
+      prices: ahead.map((timeMs) => market.priceAt(timeMs)),
+      pvForecastKw: ahead.map((timeMs) => Number(market.pvForecastWAt(timeMs)) / 1000),
+      battery,
+      storedKwh: kwhAt(device.state.soc),
+      previous: commandOf(device.state),
+      allowed: this.allowance(device, battery, goal),
+      maxImportKw: (settings.max_import_w ?? Infinity) / 1000,
+      maxExportKw: (settings.max_export_w ?? Infinity) / 1000,
+      target: goal && targetSlot < ahead.length ? { slot: targetSlot, kwh: kwhAt(goal.soc) } : undefined,
+    };
+  }
+
+  /** What both the device and the policy take, so that no plan rests on a command that would be denied. */
+  private allowance(device: Device, battery: Battery, goal: BatteryGoal | undefined): Allowance {
+    const policies = this.policies(goal);
+    const bounds = (name: string): (Bound | undefined)[] => policies.map(({ params }) => own(params, name));
+    const takes = (mode: BatteryMode): boolean =>
+      Boolean(device.properties.mode?.values?.includes(mode)) &&
+      bounds("mode").every((bound) => bound && (bound.enum?.includes(mode) ?? true));
+    const limits = [device.properties.power_w, ...bounds("power_w")];
+    const mostKw = Math.min(...limits.map((limit) => limit?.max ?? Infinity)) / 1000;
+    const leastKw = Math.max(...limits.map((limit) => limit?.min ?? 0)) / 1000;
+    return {
+      chargeKw: takes("charge") ? Math.min(battery.maxChargeKw, mostKw) : 0,
+      dischargeKw: takes("discharge") ? Math.min(battery.maxDischargeKw, mostKw) : 0,
+      leastKw: this.setsPower() ? leastKw : Math.min(battery.maxChargeKw, battery.maxDischargeKw),
+      hold: takes("hold"),
+    };
+  }
+
+  private policies(goal?: BatteryGoal): Policy[] {
+    const kinds =
+      goal && askerOf(goal) !== PLANNER ? (["planner", "agent"] as const) : (["planner"] as const);
+    return kinds.flatMap((kind) => this.context.view.policy(ACTION, kind, this.settings.device) ?? []);
+  }
+
+  /** Some batteries take only a mode, and then run at full power. */
+  private setsPower(): boolean {
+    const offered = this.context.home.device(this.settings.device)?.properties.power_w?.writable === true;
+    return offered && this.policies().every(({ params }) => Object.hasOwn(params, "power_w"));
+  }
+
+  private paramsOf({ mode, powerKw }: BatteryCommand): State {
+    return powerKw > 0 && this.setsPower() ? { mode, power_w: Math.round(powerKw * 1000) } : { mode };
+  }
+
+  private explainGoal({ command, price }: TimedSlot, goal: BatteryGoal): string {
+    const { words } = this.parts;
+    const verb = command.mode === "charge" ? "Charges" : "Spares the battery";
+    return `${verb} while power costs ${words.price(price.import)}, to have ${describeGoal(goal, words)}.`;
+  }
+
+  private outlookOf(
+    goal: BatteryGoal,
+    slots: readonly TimedSlot[],
+    extraCost?: number,
+  ): BatteryOutcome["outlook"] {
+    const due = slots.find(({ fromMs }, index) => index > 0 && fromMs + QUARTER_MS > goal.byMs);
+    if (!due || slots.some(({ fromMs, priced }) => fromMs < due.fromMs && !priced))
+      return { status: "waiting_for_prices" };
+    const met = (100 * due.storedKwh) / this.settings.capacity_kwh >= goal.soc - CLOSE_ENOUGH_PERCENT;
+    return { status: met ? "planned" : "out_of_reach", extraCost };
+  }
+}
+
+function commandOf(state: State): BatteryCommand {
+  const mode = batteryMode.catch("auto").parse(state.mode);
+  return { mode, powerKw: mode === "charge" || mode === "discharge" ? Number(state.power_w ?? 0) / 1000 : 0 };
+}
+
+function isSame(one: BatteryCommand, other: BatteryCommand): boolean {
+  return one.mode === other.mode && one.powerKw === other.powerKw;
+}

@@ -1,0 +1,34 @@
+import type { Clock } from "../model/clock.js";
+import type { HomeView } from "../model/device.js";
+import type { Asker, DoorView } from "../model/door.js";
+import type { EventBus } from "../model/events.js";
+import type { History } from "../model/history.js";
+import type { Log } from "../model/log.js";
+import type { Notify } from "../model/notice.js";
+import type { OpenShelf } from "../model/shelf.js";
+import type { Source } from "../model/source.js";
+import type { EnergySettings } from "./settings.js";
+import type { Solve } from "./solver.js";
+import type { Place } from "./sources/solar.js";
+import type { WatchTopic } from "./sources/tariff.js";
+
+/** All that the planner is handed. */
+export interface PlannerContext {
+  settings: EnergySettings;
+  timeZone: string;
+  place?: Place;
+  clock: Clock;
+  log: Log;
+  events: Pick<EventBus, "on" | "emit">;
+  notify: Notify;
+  home: HomeView;
+  history: History;
+  shelf: OpenShelf;
+  view: Pick<DoorView, "leases" | "policy" | "action" | "clock">;
+  /** The door for the planner itself, or for an agent whose goal it works on. Never for anyone else. */
+  askerFor(source: Source): Asker;
+  /** What the door would say to anyone who sets a goal. */
+  previewFor(source: Source): Asker["preview"];
+  watchTopic: WatchTopic;
+  solve: Solve;
+}

@@ -1,0 +1,176 @@
+import type { ActionRequest, Params } from "../../model/action.js";
+import { DAY_MS, MINUTE_MS, parseDuration } from "../../model/duration.js";
+import type { Goal, GoalKind } from "../../model/energy.js";
+import type { ActionHandler, HandlerCall, HandlerOutcome } from "../../model/handler.js";
+import { type Kind, roundToDevice, setActionOf } from "../../model/kinds.js";
+import { MOMENT_FORMS, parseMoment } from "../../model/moment.js";
+import { describeSource, PLANNER, type Source } from "../../model/source.js";
+import type { PlannerContext } from "../context.js";
+import type { Planner } from "../planner.js";
+import type { Aim, StoredGoal } from "./goal.js";
+
+const FURTHEST_DAYS = 7;
+/** Long enough for a plan on a slow machine, since the answer names the goal's cost. */
+const TIMEOUT_MS = 2 * MINUTE_MS;
+
+export const GOAL_DEVICES: Readonly<Record<GoalKind, Kind>> = {
+  battery: "battery",
+  plug: "plug",
+  room: "thermostat",
+};
+
+type Wish = Aim & { device: string; byMs: number };
+
+/** The handlers of `goal.battery`, `goal.plug`, `goal.room` and `goal.cancel`. */
+export class GoalActions {
+  constructor(
+    private readonly context: PlannerContext,
+    private readonly planner: Pick<Planner, "goals" | "words" | "changeGoal">,
+  ) {}
+
+  setter(kind: GoalKind): ActionHandler {
+    const deviceOf = (params: Params): string =>
+      String(params.device ?? this.context.settings.battery?.device);
+    return {
+      timeoutMs: TIMEOUT_MS,
+      check: (params) => {
+        const wish = this.read(kind, params);
+        return typeof wish === "string" ? wish : undefined;
+      },
+      run: (call) => this.set(kind, call),
+      undo: this.undo(deviceOf, (call) => call.id),
+    };
+  }
+
+  canceller(): ActionHandler {
+    return {
+      timeoutMs: TIMEOUT_MS,
+      check: ({ device }) =>
+        typeof device === "string" ? undefined : "device must name the device whose goal ends.",
+      run: async ({ params, source }) => {
+        const goal = this.planner.goals.get(String(params.device));
+        if (!goal) return { status: "refused", detail: "That device has no goal." };
+        const detail = this.beyondReach(goal.device, goal.kind, source);
+        if (detail) return { status: "refused", detail };
+        await this.planner.changeGoal(goal.device, undefined);
+        return { status: "done", detail: `The goal for ${goal.device} is cancelled.` };
+      },
+      undo: this.undo(
+        ({ device }) => String(device),
+        () => undefined,
+      ),
+    };
+  }
+
+  /** `leaves` gives the id of the request whose goal stands after a call. */
+  private undo(
+    deviceOf: (params: Params) => string,
+    leaves: (call: HandlerCall) => string | undefined,
+  ): ActionHandler["undo"] {
+    const { goals } = this.planner;
+    return {
+      capture: ({ params }) => ({ device: deviceOf(params), goal: goals.get(deviceOf(params)) ?? null }),
+      conflicts: (call) => goals.get(deviceOf(call.params))?.actionId !== leaves(call),
+      restore: async ({ params }) => {
+        await this.planner.changeGoal(String(params.device), (params.goal as StoredGoal | null) ?? undefined);
+        return { status: "done" };
+      },
+    };
+  }
+
+  private async set(kind: GoalKind, { id, source, params }: HandlerCall): Promise<HandlerOutcome> {
+    const wish = this.read(kind, params);
+    if (typeof wish === "string") return { status: "refused", detail: wish };
+    const detail = this.refusal(wish, source) ?? this.refusal(wish, PLANNER);
+    if (detail) return { status: "refused", detail };
+    const goal = await this.planner.changeGoal(wish.device, {
+      ...wish,
+      setAtMs: this.context.clock.now(),
+      source,
+      actionId: id,
+    });
+    return { status: "done", detail: goal && this.account(goal), data: goal };
+  }
+
+  /** The wish, or a sentence on what is wrong with it. */
+  private read(kind: GoalKind, params: Params): Wish | string {
+    const { clock, timeZone, home, settings } = this.context;
+    const device = home.device(String(params.device ?? settings.battery?.device));
+    if (kind === "battery" && (!device || device.id !== settings.battery?.device))
+      return "The planner has no such battery.";
+    if (device?.kind !== GOAL_DEVICES[kind]) return `device must name a ${GOAL_DEVICES[kind]}.`;
+    const byMs = typeof params.by === "string" ? parseMoment(params.by, clock.now(), timeZone) : undefined;
+    if (byMs === undefined) return `by must be a time such as ${MOMENT_FORMS}.`;
+    const leftMs = byMs - clock.now();
+    if (leftMs <= 0) return `by is ${this.planner.words.moment(byMs)}, which has passed.`;
+    if (leftMs > FURTHEST_DAYS * DAY_MS) return `by is more than ${FURTHEST_DAYS} days away.`;
+
+    const { soc, temperature, duration } = params;
+    const base = { device: device.id, byMs };
+    if (kind === "battery") {
+      return typeof soc === "number" && soc >= 0 && soc <= 100
+        ? { ...base, kind, soc }
+        : "soc must be a number from 0 to 100.";
+    }
+    if (kind === "room") {
+      if (typeof temperature !== "number") return "temperature must be a number, in °C.";
+      return { ...base, kind, temperature: roundToDevice(temperature, device.properties.setpoint ?? {}) };
+    }
+    const durationMs = typeof duration === "string" ? parseDuration(duration) : undefined;
+    if (durationMs === undefined || durationMs < MINUTE_MS)
+      return "duration must be a minute or more, such as 3h or 90m.";
+    return durationMs > leftMs
+      ? `duration ${duration} does not fit before ${this.planner.words.moment(byMs)}.`
+      : { ...base, kind, durationMs };
+  }
+
+  /** Why a source may not have the commands that a goal leads to. A goal is no way round a policy. */
+  private refusal(wish: Wish, source: Source): string | undefined {
+    const params = {
+      battery: { mode: "charge" },
+      plug: { on: true },
+      room: { setpoint: wish.kind === "room" && wish.temperature },
+    };
+    const request: ActionRequest = {
+      action: setActionOf(GOAL_DEVICES[wish.kind]),
+      device: wish.device,
+      params: params[wish.kind],
+      for: "1m",
+    };
+    // The planner's own steps may wait for a person, so only its bounds rule a goal out.
+    const reach = source === PLANNER ? undefined : this.beyondReach(wish.device, wish.kind, source);
+    // A battery's power is chosen later, within the bounds.
+    const verdict = wish.kind === "battery" ? undefined : this.context.previewFor(source)(request);
+    return reach ?? (verdict?.reason === "bounds" ? verdict.detail : this.barredMode(wish, source));
+  }
+
+  private barredMode({ kind, device }: Wish, source: Source): string | undefined {
+    if (kind !== "battery" || source.kind === "system") return undefined;
+    const modes = this.context.view.policy("battery.set", source.kind, device)?.params.mode?.enum;
+    return modes && !modes.includes("charge")
+      ? `The policy does not let ${describeSource(source)} charge ${device}.`
+      : undefined;
+  }
+
+  private beyondReach(device: string, kind: GoalKind, source: Source): string | undefined {
+    const policy =
+      source.kind === "system"
+        ? undefined
+        : this.context.view.policy(setActionOf(GOAL_DEVICES[kind]), source.kind, device);
+    if (policy && policy.tier < 3) return undefined;
+    return `The policy does not let ${describeSource(source)} command ${device} without approval, so its goals are out of reach too.`;
+  }
+
+  private account({ summary, status, extra_cost }: Goal): string {
+    const cost =
+      extra_cost === undefined
+        ? "Its cost is not known."
+        : `It adds about ${this.planner.words.amount(extra_cost)} to the bill.`;
+    const standing = {
+      planned: cost,
+      waiting_for_prices: "The prices until then are not out yet. It is kept, and planned when they come.",
+      out_of_reach: `It cannot be met in full as things stand. ${cost}`,
+    };
+    return `Goal: ${summary}. ${standing[status]}`;
+  }
+}

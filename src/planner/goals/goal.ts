@@ -1,0 +1,67 @@
+import { isoTime } from "../../model/clock.js";
+import { formatDuration } from "../../model/duration.js";
+import type { Goal } from "../../model/energy.js";
+import { roundToStep } from "../../model/kinds.js";
+import { PLANNER, type Source } from "../../model/source.js";
+import type { Step } from "../step.js";
+import type { Words } from "../words.js";
+
+export type Aim =
+  | { kind: "battery"; soc: number }
+  | { kind: "plug"; durationMs: number }
+  | { kind: "room"; temperature: number };
+
+/** A goal as it is stored, under its device's id. */
+export type StoredGoal = Aim & {
+  device: string;
+  byMs: number;
+  setAtMs: number;
+  source: Source;
+  actionId: string;
+};
+export type BatteryGoal = Extract<StoredGoal, { kind: "battery" }>;
+export type PlugGoal = Extract<StoredGoal, { kind: "plug" }>;
+export type RoomGoal = Extract<StoredGoal, { kind: "room" }>;
+
+/** How a goal stands in the present plan. */
+export interface Outlook {
+  status: Goal["status"];
+  extraCost?: number;
+  steps: Step[];
+}
+
+/**
+ * The steps of an agent's goal are asked for in that agent's name. Its bounds, tier, caps and trust then apply to each
+ * of them, and a goal gets it nothing that it could not have asked for itself.
+ */
+export function askerOf({ source }: StoredGoal): Source {
+  return source.kind === "agent" ? source : PLANNER;
+}
+
+export function describeGoal(goal: StoredGoal, words: Words): string {
+  const by = `by ${words.moment(goal.byMs)}`;
+  if (goal.kind === "battery") return `${goal.device} at ${goal.soc} % ${by}`;
+  if (goal.kind === "room") return `${goal.device} at ${goal.temperature} °C ${by}`;
+  return `${goal.device} on for the cheapest ${formatDuration(goal.durationMs)} ${by}`;
+}
+
+export function showGoal(
+  goal: StoredGoal,
+  { status, extraCost }: Omit<Outlook, "steps">,
+  words: Words,
+): Goal {
+  return {
+    id: goal.device,
+    kind: goal.kind,
+    device: goal.device,
+    by: isoTime(goal.byMs),
+    soc: goal.kind === "battery" ? goal.soc : undefined,
+    duration: goal.kind === "plug" ? formatDuration(goal.durationMs) : undefined,
+    temperature: goal.kind === "room" ? goal.temperature : undefined,
+    summary: describeGoal(goal, words),
+    status,
+    extra_cost: extraCost === undefined ? undefined : roundToStep(extraCost, 0.01),
+    source: goal.source,
+    action_id: goal.actionId,
+  };
+}

@@ -1,0 +1,82 @@
+import type { Shelf } from "../../model/shelf.js";
+import type { PlannerContext } from "../context.js";
+import type { PriceAt } from "../cost.js";
+import { isPlanned } from "../driver.js";
+import type { Words } from "../words.js";
+import type { Outlook, PlugGoal, RoomGoal, StoredGoal } from "./goal.js";
+import { type GoalFacts, planPlug } from "./plug.js";
+import { KEPT_WARM_MS, learnRates, planRoom, type Rates } from "./room.js";
+
+/** The goals that stand, one for each device at most. */
+export class Goals {
+  private readonly shelf: Shelf<StoredGoal>;
+  /** Learnt once for each goal. Two weeks of history are too much to read for every plan. */
+  private readonly rates = new WeakMap<RoomGoal, Rates>();
+  private readonly standing: Map<string, StoredGoal>;
+
+  constructor(
+    private readonly context: PlannerContext,
+    private readonly priceAt: PriceAt,
+    private readonly words: Words,
+  ) {
+    this.shelf = context.shelf("goals");
+    this.standing = new Map(this.shelf.entries());
+  }
+
+  get(device: string): StoredGoal | undefined {
+    return this.standing.get(device);
+  }
+
+  /** Soonest first. Those whose time is up, or whose device has left the config, are dropped. */
+  all(): StoredGoal[] {
+    const { clock, home } = this.context;
+    for (const goal of this.standing.values()) {
+      const endMs = goal.byMs + (goal.kind === "room" ? KEPT_WARM_MS : 0);
+      if (endMs > clock.now() && home.device(goal.device)) continue;
+      this.standing.delete(goal.device);
+      this.shelf.putLater(goal.device, undefined);
+    }
+    return [...this.standing.values()].sort((one, other) => one.byMs - other.byMs);
+  }
+
+  /** With no goal, it removes the device's. */
+  set(device: string, goal: StoredGoal | undefined): void {
+    if (goal) {
+      this.shelf.put(device, goal);
+      this.standing.set(device, goal);
+    } else {
+      this.shelf.delete(device);
+      this.standing.delete(device);
+    }
+  }
+
+  plan(goal: PlugGoal | RoomGoal, nowMs: number): Outlook {
+    const { history, settings } = this.context;
+    const facts = {
+      nowMs,
+      history,
+      priceAt: this.priceAt,
+      ratedW: settings.rated_w[goal.device],
+      words: this.words,
+    };
+    return goal.kind === "plug" ? planPlug(goal, facts) : this.planRoom(goal, facts);
+  }
+
+  private planRoom(goal: RoomGoal, facts: GoalFacts): Outlook {
+    const { home, view } = this.context;
+    const { temperature, setpoint, mode } = home.device(goal.device)?.state ?? {};
+    if (typeof setpoint !== "number" || mode === "off" || mode === "cool")
+      return { status: "out_of_reach", steps: [] };
+    const rates = this.rates.get(goal) ?? learnRates(facts.history, goal.device, facts.nowMs);
+    this.rates.set(goal, rates);
+    const lease = view.leases(goal.device).find((held) => isPlanned(held) && !held.owed);
+    const room = {
+      // A valve with no thermometer is taken to hold its setpoint.
+      temperature: Number(temperature ?? lease?.returns_to ?? setpoint),
+      setpoint: Number(lease?.returns_to ?? setpoint),
+      started: lease?.value === goal.temperature,
+      rates,
+    };
+    return planRoom(goal, room, facts);
+  }
+}

@@ -1,0 +1,118 @@
+import { DAY_MS, HOUR_MS } from "../../model/duration.js";
+import type { History } from "../../model/history.js";
+import { costOfDraw, type PriceAt } from "../cost.js";
+import { clamp, lowest } from "../numbers.js";
+import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
+import { numbersOf, readingsOf, valueAt } from "../readings.js";
+import { askerOf, describeGoal, type Outlook, type RoomGoal } from "./goal.js";
+import { type GoalFacts, LAST_WAIT_MS } from "./plug.js";
+
+/** The room is kept warm this long past its deadline, for whoever it was warmed for. */
+export const KEPT_WARM_MS = HOUR_MS;
+const LEARNT_FROM_MS = 14 * DAY_MS;
+/** Closer to its setpoint than this, a thermostat throttles, and the room shows neither of its rates. */
+const SETTLED_DEGREES = 0.5;
+const EARLIEST_START_MS = 12 * HOUR_MS;
+
+/** Degrees an hour, both positive. */
+export interface Rates {
+  warming: number;
+  cooling: number;
+}
+
+/** They count as one hour of readings, so that the first real ones soon outweigh them. */
+const ASSUMED: Rates = { warming: 1, cooling: 0.3 };
+
+export function learnRates(history: History, device: string, nowMs: number): Rates {
+  const stretch = { fromMs: quarterOf(nowMs) - LEARNT_FROM_MS, untilMs: quarterOf(nowMs) };
+  const means = (property: string): Map<number, number> =>
+    byQuarter(numbersOf(history, device, property, stretch), stretch);
+  const [temperatures, setpoints] = [means("temperature"), means("setpoint")];
+  const modes = readingsOf(history, device, "mode", stretch);
+  const seen = {
+    warming: { degrees: ASSUMED.warming, hours: 1 },
+    cooling: { degrees: ASSUMED.cooling, hours: 1 },
+  };
+  for (const [startMs, before] of temperatures) {
+    const after = temperatures.get(startMs + QUARTER_MS);
+    const setpoint = setpoints.get(startMs);
+    if (after === undefined || setpoint === undefined || setpoint !== setpoints.get(startMs + QUARTER_MS))
+      continue;
+    if (
+      Math.abs(setpoint - before) <= SETTLED_DEGREES ||
+      ["off", "cool"].includes(String(valueAt(modes, startMs)))
+    )
+      continue;
+    const phase = setpoint > before ? seen.warming : seen.cooling;
+    phase.degrees += (after - before) * Math.sign(setpoint - before);
+    phase.hours += QUARTER_HOURS;
+  }
+  return {
+    warming: clamp(seen.warming.degrees / seen.warming.hours, 0.1, 10),
+    cooling: clamp(seen.cooling.degrees / seen.cooling.hours, 0.05, 5),
+  };
+}
+
+export interface Room {
+  temperature: number;
+  /** What its thermostat would hold without the goal. */
+  setpoint: number;
+  /** It is already being warmed for the goal. */
+  started: boolean;
+  rates: Rates;
+}
+
+/** Picks when to turn the thermostat up. An early start can warm the room cheaply, but must then keep it warm. */
+export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook {
+  const { nowMs, priceAt, words } = facts;
+  const { warming, cooling } = room.rates;
+  const warmAtMs = (startMs: number): number => {
+    const cooled = room.temperature - (cooling * (startMs - nowMs)) / HOUR_MS;
+    const temperature = Math.max(cooled, Math.min(room.temperature, room.setpoint));
+    return startMs + (Math.max(0, goal.temperature - temperature) / warming) * HOUR_MS;
+  };
+  const costFrom = (startMs: number, watts: number, prices: PriceAt): number => {
+    const warmMs = Math.min(warmAtMs(startMs), Math.max(startMs, goal.byMs));
+    const upkeepW = (watts * cooling) / (warming + cooling);
+    return (
+      Number(costOfDraw(watts, [{ fromMs: startMs, untilMs: warmMs }], prices)) +
+      Number(costOfDraw(upkeepW, [{ fromMs: warmMs, untilMs: Math.max(warmMs, goal.byMs) }], prices))
+    );
+  };
+
+  const window = { fromMs: Math.max(nowMs, goal.byMs - EARLIEST_START_MS), untilMs: goal.byMs };
+  const prices = new Map(quartersIn(window).map((startMs) => [startMs, priceAt(startMs)]));
+  // Latest first, so that a tie, or prices that never came, heat for no longer than is needed.
+  const starts = [...prices.keys()]
+    .map((startMs) => Math.max(startMs, nowMs))
+    .filter((startMs) => warmAtMs(startMs) <= goal.byMs)
+    .reverse();
+  const score = (startMs: number): number => {
+    const cost = costFrom(startMs, 1000, (timeMs) => prices.get(quarterOf(timeMs)));
+    return Number.isNaN(cost) ? Number.MAX_VALUE : cost;
+  };
+  const justInTimeMs = Math.max(nowMs, quarterOf(goal.byMs - (warmAtMs(window.fromMs) - window.fromMs)));
+  const fromMs = room.started ? nowMs : (lowest(starts, score) ?? justInTimeMs);
+  if (fromMs - nowMs > LAST_WAIT_MS && [...prices.values()].includes(undefined))
+    return { status: "waiting_for_prices", steps: [] };
+
+  const extraCost = costFrom(fromMs, Number(facts.ratedW), priceAt);
+  const late = nowMs < goal.byMs && warmAtMs(fromMs) > goal.byMs + QUARTER_MS;
+  const why = `Warms at about ${warming.toFixed(1)} °C an hour, to have ${describeGoal(goal, words)} for the least cost.`;
+  const step = {
+    device: goal.device,
+    action: "thermostat.set",
+    params: { setpoint: goal.temperature },
+    why,
+    goal: goal.device,
+  };
+  return {
+    status: late ? "out_of_reach" : "planned",
+    extraCost: Number.isNaN(extraCost) ? undefined : extraCost,
+    // A goal never turns a thermostat down.
+    steps:
+      room.setpoint < goal.temperature
+        ? [{ ...step, fromMs, untilMs: goal.byMs + KEPT_WARM_MS, source: askerOf(goal) }]
+        : [],
+  };
+}

@@ -1,0 +1,134 @@
+import { setImmediate as letOthersRun } from "node:timers/promises";
+import { isoTime } from "../model/clock.js";
+import { DAY_MS, HOUR_MS } from "../model/duration.js";
+import { type BatteryMode, batteryMode } from "../model/energy.js";
+import type { History } from "../model/history.js";
+import type { Shelf } from "../model/shelf.js";
+import { LEDGER_DAYS } from "./commands.js";
+import { flowForKw, type Price } from "./optimiser/battery.js";
+import { HISTORY_DAYS } from "./optimiser/scenarios.js";
+import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn, type Stretch } from "./quarters.js";
+import { numbersOf, readingsOf, valueAt } from "./readings.js";
+import type { EnergySettings, MeterSettings } from "./settings.js";
+
+/** History is read this much at a time, so that catching up never stalls the door. */
+const BATCH_MS = 6 * HOUR_MS;
+
+/** What happened in one quarter-hour. What was not measured is left out. */
+export interface Entry {
+  price?: Price;
+  loadW?: number;
+  pvW?: number;
+  flowW?: number;
+  /** In %, at its start and end. */
+  soc?: number;
+  endSoc?: number;
+  plannedSoc?: number;
+  /** `auto` only if it was so throughout. */
+  mode?: BatteryMode;
+}
+
+/** The home's energy by quarter-hour. It is summed up once from the history, which is fine-grained and is thinned. */
+export class Ledger {
+  private readonly entries: Map<number, Entry>;
+  private readonly plannedSocs = new Map<number, number>();
+  private untilMs: number;
+
+  constructor(
+    private readonly settings: EnergySettings,
+    private readonly history: History,
+    private readonly shelf: Shelf<Entry>,
+    private readonly priceAt: (timeMs: number) => Price | undefined,
+  ) {
+    this.entries = new Map(shelf.entries().map(([start, entry]) => [Date.parse(start), entry]));
+    this.untilMs = Math.max(0, ...this.entries.keys()) + QUARTER_MS;
+  }
+
+  at(timeMs: number): Entry | undefined {
+    return this.entries.get(quarterOf(timeMs));
+  }
+
+  /** Notes the charge level that a plan expects at the start of a coming quarter-hour. */
+  expect(startMs: number, soc: number): void {
+    this.plannedSocs.set(startMs, soc);
+  }
+
+  plannedSocAt(startMs: number): number | undefined {
+    return this.plannedSocs.get(startMs) ?? this.at(startMs)?.plannedSoc;
+  }
+
+  /** Enters the quarter-hours that have ended since the last call, and drops the oldest. */
+  async catchUp(nowMs: number): Promise<void> {
+    const endMs = quarterOf(nowMs);
+    let fromMs = Math.max(this.untilMs, endMs - HISTORY_DAYS * DAY_MS);
+    for (; fromMs < endMs; fromMs += BATCH_MS) {
+      this.enter({ fromMs, untilMs: Math.min(endMs, fromMs + BATCH_MS) });
+      if (fromMs + BATCH_MS < endMs) await letOthersRun();
+    }
+    this.untilMs = endMs;
+    for (const startMs of this.entries.keys()) {
+      if (startMs >= endMs - LEDGER_DAYS * DAY_MS) break;
+      this.entries.delete(startMs);
+      this.shelf.putLater(isoTime(startMs), undefined);
+    }
+  }
+
+  private enter(stretch: Stretch): void {
+    const { load, pv, grid, battery } = this.settings;
+    const [loads, pvs, grids] = [load, pv, grid].map((meter) => meter && this.means(meter, stretch));
+    const batteryAt = this.batteryReadings(stretch);
+    for (const startMs of quartersIn(stretch)) {
+      const measured = batteryAt(startMs);
+      const pvW = pvs ? pvs.get(startMs) : 0;
+      // NaN, if any of its parts is unknown.
+      const derivedW = Number(grids?.get(startMs)) + Number(pvW) - (battery ? Number(measured.flowW) : 0);
+      const loadW = loads?.get(startMs) ?? (Number.isNaN(derivedW) ? undefined : derivedW);
+      const plannedSoc = this.plannedSocs.get(startMs);
+      this.plannedSocs.delete(startMs);
+      // The month before the first start holds nothing, and a tariff alone is no record of it.
+      if (
+        loadW === undefined &&
+        measured.soc === undefined &&
+        this.entries.size === 0 &&
+        stretch.untilMs - stretch.fromMs > QUARTER_MS
+      )
+        continue;
+      const entry = { price: this.priceAt(startMs), loadW, pvW, plannedSoc, ...measured };
+      this.entries.set(startMs, entry);
+      this.shelf.putLater(isoTime(startMs), entry);
+    }
+  }
+
+  private means({ device, property, multiply }: MeterSettings, stretch: Stretch): Map<number, number> {
+    const spans = numbersOf(this.history, device, property, stretch);
+    return byQuarter(
+      spans.map((span) => ({ ...span, value: span.value * multiply })),
+      stretch,
+    );
+  }
+
+  private batteryReadings(stretch: Stretch): (startMs: number) => Entry {
+    const { battery } = this.settings;
+    if (!battery) return () => ({});
+    const { device, capacity_kwh } = battery;
+    const flows = this.means({ device, property: "flow_w", multiply: 1 }, stretch);
+    const socs = numbersOf(this.history, device, "soc", { ...stretch, untilMs: stretch.untilMs + 1 });
+    const modes = readingsOf(this.history, device, "mode", stretch);
+    return (startMs) => {
+      const [soc, endSoc] = [valueAt(socs, startMs), valueAt(socs, startMs + QUARTER_MS)];
+      const during = modes.filter((span) => span.untilMs > startMs && span.fromMs < startMs + QUARTER_MS);
+      const mode = batteryMode.safeParse(
+        (during.findLast(({ value }) => value !== "auto") ?? during[0])?.value,
+      ).data;
+      if (flows.has(startMs) || soc === undefined || endSoc === undefined) {
+        return { soc, endSoc, mode, flowW: flows.get(startMs) };
+      }
+      return {
+        soc,
+        endSoc,
+        mode,
+        flowW: 1000 * flowForKw(battery, ((endSoc - soc) / 100) * capacity_kwh, QUARTER_HOURS),
+      };
+    };
+  }
+}

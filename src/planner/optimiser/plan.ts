@@ -1,0 +1,136 @@
+import { clamp, mean, series, sum } from "../numbers.js";
+import { AUTO, type Battery, type BatteryCommand, type Price, runSlot } from "./battery.js";
+import { makeLattice, type Outcome } from "./lattice.js";
+import { makeScenarios, type Past, type Scenario } from "./scenarios.js";
+import { type Allowance, type Problem, Strategy } from "./strategy.js";
+
+export const HORIZON_HOURS = 48;
+export const PRICE_MEMORY_DAYS = 7;
+
+/** All that a plan depends on. It is plain data, so it can go to a worker, and the same input gives the same plan. */
+export interface PlanInput {
+  past: Past;
+  /** The slots before now, oldest first. Undefined where a price is unknown. */
+  pastPrices: readonly (Price | undefined)[];
+  /** From this slot on, as far as they are known. */
+  prices: readonly (Price | undefined)[];
+  pvForecastKw?: readonly number[];
+  battery: Battery;
+  storedKwh: number;
+  previous: BatteryCommand;
+  /** Left out, all that the battery can do. */
+  allowed?: Allowance;
+  maxImportKw?: number;
+  maxExportKw?: number;
+  target?: Problem["target"];
+}
+
+export interface PlannedSlot {
+  command: BatteryCommand;
+  /** At the slot's start. */
+  storedKwh: number;
+  flowKw: number;
+  loadKw: number;
+  pvKw: number;
+  /** Guessed, where the input has none. */
+  price: Price;
+}
+
+export interface BatteryPlan {
+  slots: PlannedSlot[];
+  /** What the target adds to the expected bill, and the commands that would run without it. */
+  target?: { extraCost: number; commandsWithout: BatteryCommand[] };
+}
+
+/** The command for the present slot: the first of `makePlan`, without the work of laying out the rest. */
+export function nextCommand(input: PlanInput): BatteryCommand {
+  return new Strategy(pose(input).problem).decide(0, input.storedKwh, input.previous).command;
+}
+
+export function makePlan(input: PlanInput): BatteryPlan {
+  const { problem, scenarios } = pose(input);
+  const free = new Strategy({ ...problem, target: undefined });
+  const freeSlots = layOut(input, problem, scenarios, free);
+  if (!input.target) return { slots: freeSlots };
+
+  const slots = layOut(input, problem, scenarios, new Strategy(problem));
+  const at = Math.min(input.target.slot, slots.length - 1);
+  // Up to the deadline the two plans are compared slot by slot, and after it by what their charge is worth.
+  const costOf = (planned: PlannedSlot[]): number =>
+    sum(planned.slice(0, at).map((slot) => run(input, slot).cost)) +
+    free.decide(at, planned[at]?.storedKwh ?? 0, AUTO).cost;
+  const extraCost = Math.max(0, costOf(slots) - costOf(freeSlots));
+  return { slots, target: { extraCost, commandsWithout: freeSlots.map(({ command }) => command) } };
+}
+
+function pose(input: PlanInput): { problem: Problem; scenarios: Scenario[] } {
+  const { slotHours } = input.past;
+  const slotCount = Math.round(HORIZON_HOURS / slotHours);
+  const scenarios = makeScenarios(input.past, slotCount, input.pvForecastKw);
+  const lattice = makeLattice(scenarios, slotCount, slotHours);
+  const problem = {
+    battery: input.battery,
+    slotHours,
+    prices: withGuesses(input, slotCount),
+    allowances: lattice.slots.map((outcomes) => allowanceFor(input, outcomes)),
+    lattice,
+    target: input.target,
+  };
+  return { problem, scenarios };
+}
+
+/** An unknown price is taken as the last week's mean for that time of day, and never as free. */
+function withGuesses({ past, pastPrices, prices }: PlanInput, slotCount: number): Price[] {
+  const perDay = Math.round(24 / past.slotHours);
+  const all = [...pastPrices, ...prices];
+  const meanOf = (candidates: readonly (Price | undefined)[]): Price | undefined => {
+    const known = candidates.filter((price) => price !== undefined);
+    if (known.length === 0) return undefined;
+    return {
+      import: mean(known.map((price) => price.import)),
+      export: mean(known.map((price) => price.export)),
+    };
+  };
+  const overall = meanOf(all);
+  if (!overall) throw new Error("No price is known.");
+  const sameTime = (slot: number): (Price | undefined)[] =>
+    series(PRICE_MEMORY_DAYS, (day) => all[pastPrices.length + slot - (day + 1) * perDay]);
+  return series(slotCount, (slot) => prices[slot] ?? meanOf(sameTime(slot)) ?? overall);
+}
+
+/** A forced flow must fit through the grid connection beside the worst of the scenarios. */
+function allowanceFor(input: PlanInput, outcomes: readonly Outcome[]): Allowance {
+  const { battery, allowed, maxImportKw = Infinity, maxExportKw = Infinity } = input;
+  const nets = outcomes.map(({ netKw }) => netKw);
+  return {
+    chargeKw: clamp(maxImportKw - Math.max(...nets), 0, allowed?.chargeKw ?? battery.maxChargeKw),
+    dischargeKw: clamp(maxExportKw + Math.min(...nets), 0, allowed?.dischargeKw ?? battery.maxDischargeKw),
+    leastKw: allowed?.leastKw ?? 0,
+    hold: allowed?.hold ?? true,
+  };
+}
+
+/** Follows the strategy through the mean of the scenarios, which is the plan that people see. */
+function layOut(
+  input: PlanInput,
+  problem: Problem,
+  scenarios: Scenario[],
+  strategy: Strategy,
+): PlannedSlot[] {
+  let { storedKwh, previous } = input;
+  return problem.prices.map((price, index) => {
+    const expected = (key: "loadKw" | "pvKw"): number =>
+      sum(scenarios.map((scenario) => scenario.weight * (scenario[key][index] ?? 0)));
+    const { command } = strategy.decide(index, storedKwh, previous);
+    const slot = { command, storedKwh, price, loadKw: expected("loadKw"), pvKw: expected("pvKw") };
+    const after = run(input, slot);
+    storedKwh = after.storedKwh;
+    previous = command;
+    return { ...slot, flowKw: after.flowKw };
+  });
+}
+
+function run({ battery, past }: PlanInput, slot: Omit<PlannedSlot, "flowKw">): ReturnType<typeof runSlot> {
+  const conditions = { price: slot.price, netKw: slot.loadKw - slot.pvKw, hours: past.slotHours };
+  return runSlot(battery, slot.storedKwh, slot.command, conditions);
+}

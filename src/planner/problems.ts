@@ -1,0 +1,54 @@
+import { own } from "../model/json.js";
+import type { Kind } from "../model/kinds.js";
+import type { KeyPath, LoadedFile } from "../model/problem.js";
+import type { EnergySettings } from "./settings.js";
+
+/** The services that price in one currency only. */
+const CURRENCIES: Readonly<Record<string, string>> = {
+  awattar: "EUR",
+  "energy-charts": "EUR",
+  octopus: "GBP",
+};
+
+interface Config {
+  energy?: EnergySettings;
+  devices: Readonly<Record<string, { kind: Kind }>>;
+  location?: object;
+  mqtt?: object;
+}
+
+/** What is wrong between the `energy` section and the rest of the config. */
+export function energyProblems(file: LoadedFile<Config>): string[] {
+  const { energy, devices, location, mqtt } = file.content;
+  if (!energy) return [];
+  const problems: string[] = [];
+  const report = (path: KeyPath, sentence: string): void => {
+    problems.push(file.problem(["energy", ...path], `energy.${path.join(".")} ${sentence}`));
+  };
+
+  for (const key of ["battery", "load", "pv", "grid"] as const) {
+    const id = energy[key]?.device;
+    if (id === undefined) continue;
+    const kind = own(devices, id)?.kind;
+    if (!kind) report([key, "device"], `is "${id}", which is not among the devices.`);
+    else if (key === "battery" && kind !== key)
+      report([key, "device"], `is "${id}", which is a ${kind}. Name a battery.`);
+  }
+  for (const id of Object.keys(energy.rated_w)) {
+    if (!own(devices, id)) report(["rated_w", id], "is not among the devices.");
+  }
+  for (const key of ["import_price", "export_price"] as const) {
+    const { source, multiply } = energy[key];
+    const currency = CURRENCIES[source] ?? energy.currency;
+    if (source === "mqtt" && !mqtt)
+      report([key], 'reads a topic, but the home has no broker. Add an "mqtt" section.');
+    if (currency !== energy.currency && multiply === 1) {
+      report(
+        [key],
+        `is in ${currency}, but the currency is ${energy.currency}. Set "currency", or give the exchange rate as "multiply".`,
+      );
+    }
+  }
+  if (energy.solar && !location) report(["solar"], 'needs to know where the home is. Add "location".');
+  return problems;
+}

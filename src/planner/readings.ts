@@ -1,0 +1,41 @@
+import { AVAILABLE, type History } from "../model/history.js";
+import type { Value } from "../model/kinds.js";
+import type { Span, Stretch } from "./quarters.js";
+
+/** A property's values through a stretch of history. It has none while its device is unavailable. */
+export function readingsOf(
+  history: History,
+  device: string,
+  property: string,
+  { fromMs, untilMs }: Stretch,
+): (Stretch & { value: Value })[] {
+  const samples = [
+    ...history.latestAt(device, fromMs),
+    ...[property, AVAILABLE]
+      .flatMap((name) => history.samples({ device, property: name, fromMs, toMs: untilMs }))
+      .sort((one, other) => one.atMs - other.atMs),
+  ];
+  let value: Value | undefined;
+  let available = true;
+  return samples.flatMap((sample, index) => {
+    if (sample.property === property) value = sample.value;
+    if (sample.property === AVAILABLE) available = sample.value === true;
+    const stretch = { fromMs: Math.max(fromMs, sample.atMs), untilMs: samples[index + 1]?.atMs ?? untilMs };
+    return available && value !== undefined && stretch.untilMs > stretch.fromMs
+      ? [{ ...stretch, value }]
+      : [];
+  });
+}
+
+export function numbersOf(history: History, device: string, property: string, stretch: Stretch): Span[] {
+  return readingsOf(history, device, property, stretch).filter(
+    (span): span is Span => typeof span.value === "number",
+  );
+}
+
+export function valueAt<Item extends Stretch & { value: unknown }>(
+  spans: readonly Item[],
+  timeMs: number,
+): Item["value"] | undefined {
+  return spans.find(({ fromMs, untilMs }) => fromMs <= timeMs && timeMs < untilMs)?.value;
+}

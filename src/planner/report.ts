@@ -1,0 +1,118 @@
+import { isoTime } from "../model/clock.js";
+import { DAY_MS, HOUR_MS } from "../model/duration.js";
+import type { EnergyPlan, EnergySavings, EnergySlot } from "../model/energy.js";
+import { roundToStep } from "../model/kinds.js";
+import { modelOf } from "./battery-plan.js";
+import { noSavings } from "./commands.js";
+import type { PlannerContext } from "./context.js";
+import { HORIZON_HOURS } from "./optimiser/plan.js";
+import type { Planner } from "./planner.js";
+import { joined, quarterOf, quartersIn } from "./quarters.js";
+import { savingsOf } from "./savings.js";
+
+/** The plan and the record, as the app and the API show them. */
+export class Report {
+  constructor(
+    private readonly context: PlannerContext,
+    private readonly planner: Planner,
+  ) {}
+
+  plan(): EnergyPlan {
+    const { settings, clock } = this.context;
+    const { schedule, market, driver } = this.planner;
+    const startMs = quarterOf(clock.now());
+    const ahead = quartersIn({ fromMs: startMs, untilMs: startMs + HORIZON_HOURS * HOUR_MS });
+    const unpricedMs = ahead.find((timeMs) => market.import.at(timeMs) === undefined);
+    // A change of power within a charge is no news to a person.
+    const changes = [...new Set(schedule.steps.map(({ device }) => device))]
+      .flatMap((device) =>
+        joined(
+          schedule.steps.filter((step) => step.device === device && step.untilMs > clock.now()),
+          (one, other) => one.params.mode === other.params.mode && one.goal === other.goal,
+        ),
+      )
+      .sort((one, other) => one.fromMs - other.fromMs);
+    return {
+      status: schedule.fallback ? "fallback" : "planning",
+      detail: [this.standing(), ...driver.obstacles(), ...market.faults()].join(" "),
+      currency: settings.currency,
+      battery: settings.battery?.device,
+      made_at: schedule.madeAtMs === undefined ? undefined : isoTime(schedule.madeAtMs),
+      prices_until: unpricedMs === undefined ? undefined : isoTime(unpricedMs),
+      slots: [
+        ...quartersIn({ fromMs: startMs - DAY_MS, untilMs: startMs }).map((timeMs) => this.pastSlot(timeMs)),
+        ...ahead.map((timeMs) => this.comingSlot(timeMs, timeMs === startMs)),
+      ],
+      changes: changes.map(({ device, fromMs, untilMs, params, why, goal }) => ({
+        device,
+        from: isoTime(fromMs),
+        until: isoTime(untilMs),
+        params,
+        why,
+        goal,
+      })),
+      goals: schedule.goals,
+      credits: market.credits(),
+    };
+  }
+
+  savings(days: number): EnergySavings {
+    const { settings, clock, timeZone, home } = this.context;
+    const { battery, currency } = settings;
+    if (!battery) return noSavings(currency);
+    const model = modelOf(battery, home.device(battery.device));
+    return {
+      currency,
+      ...savingsOf((timeMs) => this.planner.ledger.at(timeMs), model, { days, nowMs: clock.now(), timeZone }),
+    };
+  }
+
+  private standing(): string {
+    const { battery } = this.context.settings;
+    const { fallback, steps } = this.planner.schedule;
+    if (!battery) return fallback ?? "The planner has no battery, and works on goals alone.";
+    if (fallback) return `${fallback} ${battery.device} is left in auto.`;
+    return steps.some(({ device }) => device === battery.device)
+      ? `The planner steers ${battery.device}, and leaves it in auto between its changes.`
+      : `At the known prices, auto is best for ${battery.device}.`;
+  }
+
+  private pastSlot(startMs: number): EnergySlot {
+    const { ledger, market } = this.planner;
+    const { price, loadW, pvW, mode, soc, plannedSoc } = ledger.at(startMs) ?? {};
+    return {
+      start: isoTime(startMs),
+      import_price: price?.import ?? market.import.at(startMs),
+      export_price: price?.export ?? market.export.at(startMs),
+      load_w: rounded(loadW, 1),
+      pv_w: rounded(pvW, 1),
+      mode,
+      planned_soc: rounded(plannedSoc, 0.1),
+      soc,
+    };
+  }
+
+  private comingSlot(startMs: number, present: boolean): EnergySlot {
+    const { settings, home } = this.context;
+    const { schedule, market } = this.planner;
+    const planned = schedule.slots.find(({ fromMs }) => fromMs === startMs);
+    const soc = present && settings.battery ? home.device(settings.battery.device)?.state.soc : undefined;
+    return {
+      start: isoTime(startMs),
+      import_price: market.import.at(startMs),
+      export_price: market.export.at(startMs),
+      load_w: rounded(planned && planned.loadKw * 1000, 1),
+      pv_w: rounded(planned ? planned.pvKw * 1000 : market.pvForecastWAt(startMs), 1),
+      mode: planned?.priced ? planned.command.mode : undefined,
+      planned_soc: rounded(
+        planned && settings.battery && (100 * planned.storedKwh) / settings.battery.capacity_kwh,
+        0.1,
+      ),
+      soc: typeof soc === "number" ? soc : undefined,
+    };
+  }
+}
+
+function rounded(value: number | undefined, step: number): number | undefined {
+  return value === undefined ? undefined : roundToStep(value, step);
+}

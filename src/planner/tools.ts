@@ -1,0 +1,72 @@
+import { type Kind, setActionOf } from "../model/kinds.js";
+import type { Risk, Tool } from "../model/tool.js";
+import type { PlannerContext } from "./context.js";
+
+type Properties = Record<string, object>;
+
+const by = { type: "string", description: 'Local time, such as "17:00" or "tomorrow 06:00"' };
+
+/** The agent's tools. One is left out where the policy or the home gives it nothing to work on. */
+export function energyTools({
+  settings,
+  home,
+  view,
+}: Pick<PlannerContext, "settings" | "home" | "view">): Tool[] {
+  const inReach = (kind: Kind): string[] =>
+    home
+      .devices()
+      .filter(
+        (device) =>
+          device.kind === kind && (view.policy(setActionOf(kind), "agent", device.id)?.tier ?? 3) < 3,
+      )
+      .map(({ id }) => id);
+  const batteries = inReach("battery").filter((id) => id === settings.battery?.device);
+  const [plugs, rooms] = [inReach("plug"), inReach("thermostat")];
+  const oneOf = (devices: string[]): object => ({ type: "string", enum: devices });
+  const goal = (action: string, devices: string[], description: string, properties: Properties): Tool[] =>
+    devices.length > 0 && view.policy(action, "agent")
+      ? [tool(action, "write_reversible", description, properties)]
+      : [];
+
+  return [
+    tool("energy.plan", "read", "Electricity prices, what the battery will do and why, and the goals.", {}),
+    tool("energy.savings", "read", "The money that the battery planner saved or lost.", {
+      days: { type: "integer", description: "How many days back. 30 if left out" },
+    }),
+    ...goal(
+      "goal.battery",
+      batteries,
+      "Have the battery charged to a level by a time, when power is cheapest.",
+      {
+        soc: { type: "number", description: "Percent. Full is 100" },
+        by,
+      },
+    ),
+    ...goal("goal.plug", plugs, "Run a plug in the cheapest hours before a time.", {
+      device: oneOf(plugs),
+      duration: { type: "string", description: 'Such as "3h"' },
+      by,
+    }),
+    ...goal("goal.room", rooms, "Have a room warm by a time, preheated when power is cheap.", {
+      device: oneOf(rooms),
+      temperature: { type: "number", description: "°C" },
+      by,
+    }),
+    ...goal("goal.cancel", [...batteries, ...plugs, ...rooms], "Cancel a device's goal.", {
+      device: oneOf([...batteries, ...plugs, ...rooms]),
+    }),
+  ];
+}
+
+function tool(action: string, risk: Risk, description: string, properties: Properties): Tool {
+  return {
+    name: action.replace(".", "_"),
+    risk,
+    description,
+    parameters: { type: "object", properties, required: risk === "read" ? [] : Object.keys(properties) },
+    async run(params, call) {
+      const { outcome, reason, detail, data } = await call.submit({ action, params });
+      return { content: outcome === "observed" ? data : { outcome, reason, detail } };
+    },
+  };
+}
