@@ -102,7 +102,7 @@ export function draftPolicy(
       const level = ancestors.length / 2;
       const tool = level === 2 && isScalar(key) && byAction.get(String(key.value));
       if (tool) key.commentBefore = commentOn(tool);
-      if (level === 4 && isMap(value)) value.flow = true;
+      if (level >= 4 && isMap(value)) value.flow = !value.items.some((pair) => isMap(pair.value));
     },
   });
   const skipped = tools.filter((tool) => !isNameable(tool)).map(({ name }) => oneLine(name));

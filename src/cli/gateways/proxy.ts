@@ -1,6 +1,7 @@
 import { McpProxy } from "../../gateways/proxy/proxy.js";
 import { systemClock } from "../../model/clock.js";
 import { CallError } from "../../model/errors.js";
+import { MINUTE_MS, parseDuration } from "../../model/time-units.js";
 import { daemonAt, warn } from "./shared.js";
 
 export interface ProxyFlags {
@@ -10,12 +11,11 @@ export interface ProxyFlags {
   timeout?: string;
 }
 
-const DEFAULT_TIMEOUT_MS = 5 * 60_000;
+const DEFAULT_TIMEOUT_MS = 5 * MINUTE_MS;
 
-async function durationFlag(flag: string, text: string | undefined): Promise<number | undefined> {
+function durationFlag(flag: string, text: string | undefined): number | undefined {
   if (text === undefined) return undefined;
-  // That module loads zod, which a proxy with no such flag can start without.
-  const durationMs = (await import("../../model/duration.js")).parseDuration(text);
+  const durationMs = parseDuration(text);
   if (!durationMs)
     throw new CallError("invalid", `${flag} must be a duration above zero, such as 30s or 10m.`);
   return durationMs;
@@ -25,8 +25,8 @@ export async function runProxy(command: [string, ...string[]], flags: ProxyFlags
   const proxy = new McpProxy({
     daemon: daemonAt(flags.url),
     name: flags.name,
-    waitMs: (await durationFlag("--wait", flags.wait)) ?? 0,
-    timeoutMs: (await durationFlag("--timeout", flags.timeout)) ?? DEFAULT_TIMEOUT_MS,
+    waitMs: durationFlag("--wait", flags.wait) ?? 0,
+    timeoutMs: durationFlag("--timeout", flags.timeout) ?? DEFAULT_TIMEOUT_MS,
     command,
     environment: process.env,
     input: process.stdin,
