@@ -7,16 +7,23 @@ import type { Problem, PushMessage } from "../model/api.js";
 
 declare const self: ServiceWorkerGlobalScope;
 
-const CACHE = "app";
-const APP_FILES: readonly RequestDestination[] = ["document", "script", "style", "image"];
-const ICON = "icon-192.png";
+/** The build puts this in. The names carry hashes, so each new app comes with a new worker. */
+declare const ASSETS: string[];
 
-self.addEventListener("install", () => void self.skipWaiting());
+const PAGE = "./";
+const KEPT = [PAGE, "icon.svg", ...ASSETS];
+const CACHE = ASSETS.join();
+const ICON = "icon-192.png";
+/** Away from home, a call to the home's address can hang for minutes. */
+const PATIENCE_MS = 3000;
+
+self.addEventListener("install", (event) => event.waitUntil(keepApp()));
+self.addEventListener("activate", (event) => event.waitUntil(dropOlderApps()));
 
 self.addEventListener("fetch", (event) => {
-  if (event.request.method === "GET" && APP_FILES.includes(event.request.destination)) {
-    event.respondWith(freshOrKept(event.request));
-  }
+  const { request } = event;
+  const path = KEPT.find((kept) => new URL(kept, location.href).pathname === new URL(request.url).pathname);
+  if (path && request.method === "GET") event.respondWith(answer(request, path));
 });
 
 self.addEventListener("push", (event) => {
@@ -38,17 +45,22 @@ self.addEventListener("notificationclick", (event) => {
   event.waitUntil(event.action && message.button ? press(message, message.button) : open(message.url));
 });
 
-async function freshOrKept(request: Request): Promise<Response> {
-  // A pairing link's code is in the fragment, and must not be kept.
-  const address = request.url.replace(/#.*/, "");
-  const cache = await caches.open(CACHE);
-  try {
-    const response = await fetch(request);
-    if (response.ok) void cache.put(address, response.clone());
-    return response;
-  } catch {
-    return (await cache.match(address)) ?? Response.error();
-  }
+async function keepApp(): Promise<void> {
+  await (await caches.open(CACHE)).addAll(KEPT);
+  await self.skipWaiting();
+}
+
+async function dropOlderApps(): Promise<void> {
+  for (const name of await caches.keys()) if (name !== CACHE) await caches.delete(name);
+}
+
+/** The page comes from the daemon if that answers, so that an upgrade shows at once. */
+async function answer(request: Request, path: string): Promise<Response> {
+  const kept = await caches.match(path, { cacheName: CACHE, ignoreVary: true });
+  if (!kept) return fetch(request);
+  if (path !== PAGE) return kept;
+  const patience = new Promise<Response>((resolve) => setTimeout(resolve, PATIENCE_MS, kept));
+  return Promise.race([fetch(request).catch(() => kept), patience]);
 }
 
 async function open(url: string): Promise<void> {

@@ -1,7 +1,19 @@
-import { defineConfig } from "vite";
+import { defineConfig, type Plugin } from "vite";
+
+/** Tells the service worker which files to keep. */
+const listAssets: Plugin = {
+  name: "list-assets",
+  enforce: "post",
+  generateBundle(_options, bundle) {
+    const assets = Object.keys(bundle).filter((name) => name.startsWith("assets/"));
+    const worker = bundle["service-worker.js"];
+    if (worker?.type === "chunk") worker.code = `const ASSETS = ${JSON.stringify(assets)};\n${worker.code}`;
+  },
+};
 
 export default defineConfig({
   base: "./",
+  plugins: [listAssets],
   oxc: { jsx: { runtime: "automatic", importSource: "preact" } },
   build: {
     outDir: "../../dist/ui",

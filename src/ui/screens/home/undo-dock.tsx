@@ -1,28 +1,56 @@
 import type { VNode } from "preact";
+import type { Activity } from "../../../model/action.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Row } from "../../components/blocks.js";
 import { useSettled } from "../../components/use-settled.js";
-import { useHouse } from "../../state/house.js";
+import { type Group, groupsOf } from "../../state/groups.js";
+import { homeNowMs } from "../../state/home-clock.js";
+import { house, useHouse } from "../../state/house.js";
 import { statusOf } from "../../words/outcomes.js";
 import { requestWords, sourceWords } from "../../words/requests.js";
+import { MINUTE_MS } from "../../words/time.js";
 
 /** An undo cannot be undone, so a tap aimed at the change before must not land on this one. */
 const GLANCE_MS = 500;
 
-/** The newest change that can be undone. It floats under the thumb, so that its coming moves no control. */
+function isOwnRecentTap([{ source, at }]: Group<Activity>): boolean {
+  return (
+    source.kind === "person" && source.name === house().me.name && homeNowMs() - Date.parse(at) < MINUTE_MS
+  );
+}
+
+/**
+ * The newest change that can be undone. It floats under the thumb, so that its coming moves no control.
+ * A person's own tap keeps its place for a minute, and what comes after it stands above.
+ */
 export function UndoDock(): VNode | null {
-  const undoable = useUndoable(useHouse().activity);
-  const newest = undoable[0];
-  const settled = useSettled(newest?.id ?? "", GLANCE_MS);
-  if (!newest) return null;
-  const items = newest.group ? undoable.filter(({ group }) => group === newest.group) : [newest];
+  const changes = groupsOf(useUndoable(useHouse().activity), ({ id, group }) => group ?? id);
+  const shown = [...new Set([changes[0], changes.find(isOwnRecentTap)])].filter(
+    (change) => change !== undefined,
+  );
+  if (shown.length === 0) return null;
+  return (
+    <section class="dock" aria-label="Latest change">
+      {shown.map((items) => (
+        <DockedChange key={items[0].id} items={items} />
+      ))}
+    </section>
+  );
+}
+
+function DockedChange({ items }: { items: Group<Activity> }): VNode {
+  const [newest] = items;
+  const settled = useSettled(newest.id, GLANCE_MS);
   const more = items.length > 1 ? ` and ${items.length - 1} more` : "";
   const status = statusOf(items.find(({ outcome }) => outcome !== "executed") ?? newest);
+  const detail = (
+    <>
+      <b data-tone={status.tone}>{status.label}</b> · by {sourceWords(newest.source)}
+    </>
+  );
   return (
-    <section class="dock" aria-label="Latest change" data-tone={status.tone}>
-      <Row title={requestWords(newest) + more} detail={`${status.label} · by ${sourceWords(newest.source)}`}>
-        <UndoButton items={items} look="primary" disabled={!settled} />
-      </Row>
-    </section>
+    <Row title={requestWords(newest) + more} detail={detail}>
+      <UndoButton items={items} look="primary" disabled={!settled} />
+    </Row>
   );
 }

@@ -26,6 +26,7 @@ const KINDS: Record<NoticeEvent, string> = {
   message: "Messages from rules and the assistant",
   clock_behind: SERVER,
   storage: SERVER,
+  reload_failed: SERVER,
 };
 
 async function subscribe(publicKey: string, events?: NoticeEvent[]): Promise<void> {

@@ -1,0 +1,115 @@
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { GATEWAY, plug, plugPolicy, setpoint, thermostatPolicy } from "../support/house.js";
+import { button, goTo, needsChromium, shows } from "./support/browser.js";
+import { appHome } from "./support/home.js";
+
+needsChromium();
+
+const guardedPlug = { "plug.set": { ...plugPolicy, tier: 3, step_up: true } };
+
+async function addVirtualPasskeyStore(phone: Page) {
+  const session = await phone.context().newCDPSession(phone);
+  await session.send("WebAuthn.enable");
+  await session.send("WebAuthn.addVirtualAuthenticator", {
+    options: {
+      protocol: "ctap2",
+      transport: "internal",
+      hasResidentKey: true,
+      hasUserVerification: true,
+      isUserVerified: true,
+    },
+  });
+}
+
+test("a card says from what to what and why, and ignores taps while it is new or has just changed", async () => {
+  const capped = { ...thermostatPolicy, tier: 2, caps: [{ count: 1, per: "hour" }] };
+  const home = await appHome({ actions: { "thermostat.set": capped } });
+  const phone = await home.phone();
+  await phone.clock.install();
+  await phone.reload();
+  await goTo(phone, "Approvals");
+  await home.rule(setpoint(20));
+  await phone.clock.pauseAt(Date.now() + 3000);
+
+  const approve = button(phone, "Approve");
+  const isReadyLater = async () => {
+    await phone.clock.runFor(500);
+    return approve.isEnabled();
+  };
+  await home.rule(setpoint(21, { reason: "Guests are coming", for: "2h" }));
+  const card = phone.getByRole("article", { name: "Living room" });
+  await shows(card, /Guests are coming Target 20 °C to 21 °C Lasts 2 hours Left this hour 0 of 1 times/);
+  await shows(card, /This goes over an allowance.* Expires in (59:\d\d|60 min)/);
+  await approve.tap({ force: true });
+  await expect.poll(isReadyLater).toBe(true);
+
+  await home.rule(setpoint(23));
+  await shows(card, "20 °C to 23 °C");
+  await approve.tap({ force: true });
+  await expect.poll(isReadyLater).toBe(true);
+  expect(home.peers.commands).toHaveLength(1);
+  await approve.tap();
+  await expect.poll(() => home.peers.states.living_room.setpoint).toBe(23);
+});
+
+test("a person's own tier 3 tap confirms on the spot, with a one-time code", async () => {
+  const home = await appHome({ actions: guardedPlug });
+  const phone = await home.phone();
+  const authenticator = await home.authenticator("Anna");
+  await phone.reload();
+  await phone.getByRole("switch", { name: "Heater" }).click();
+  const sheet = phone.getByRole("dialog", { name: "Please confirm" });
+  await shows(sheet, "Off to On");
+
+  await sheet.getByLabel("One-time code").fill(authenticator.generate({ timestamp: 0 }));
+  await button(sheet, "Approve").click();
+  await shows(sheet, "That code is wrong");
+  expect(home.peers.commands).toEqual([]);
+  await sheet.getByLabel("One-time code").fill(authenticator.generate());
+  await button(sheet, "Approve").click();
+  await sheet.waitFor({ state: "detached" });
+  await expect.poll(() => home.peers.states.heater.on).toBe(true);
+});
+
+test("a passkey, enrolled just after pairing, approves a card", async () => {
+  const home = await appHome({ actions: guardedPlug });
+  const phone = await home.phone();
+  await addVirtualPasskeyStore(phone);
+  await button(phone, "Add a passkey").click();
+  await button(phone, "Create the passkey").click();
+  await shows(phone, "Your passkey is ready");
+
+  await home.rule(plug("heater", true));
+  await goTo(phone, "Approvals");
+  await button(phone, "Approve with passkey").click();
+  await shows(phone, "Approved and done");
+  expect(home.peers.states.heater.on).toBe(true);
+});
+
+test("money takes an owner who types the amount, and a member can only reject it", async () => {
+  const params = { amount_eur: { min: 0, max: 500 }, payee: { type: "string" } };
+  const payment = { tier: 3, money: true, params, cost: "amount_eur", caps: [{ amount: 800, per: "month" }] };
+  const home = await appHome({ actions: { "mcp.send_payment": payment } });
+  const pay = (amount_eur: number, payee: string) =>
+    home.daemon.core.permits.decide(GATEWAY, { action: "mcp.send_payment", params: { amount_eur, payee } });
+  const outcomeOf = ({ id }: { id: string }) => home.daemon.core.view.action(id)?.outcome;
+  const [plumber, stranger] = [await pay(120.5, "Plumber"), await pay(7, "Stranger\u202e")];
+  const [anna, ben] = await Promise.all([home.phone(), home.phone("Ben", "member")]);
+  await Promise.all([goTo(anna, "Approvals"), goTo(ben, "Approvals")]);
+  expect(await button(anna, /all/i).count()).toBe(0);
+
+  const strangersCard = ben.getByRole("article").last();
+  await shows(strangersCard, /Stranger\\u\{202e\}.* Only an owner can approve this/);
+  await button(strangersCard, "Reject").click();
+  await expect.poll(() => outcomeOf(stranger)).toBe("denied");
+
+  const card = anna.getByRole("article").first();
+  await shows(card, "Left this month 800.00 of 800.00");
+  await button(card, "Reject").click({ trial: true });
+  await card.getByLabel("Type the amount").fill("120");
+  expect(await button(card, "Approve").isEnabled()).toBe(false);
+  await card.getByLabel("Type the amount").fill("120,50");
+  await button(card, "Approve").click();
+  await expect.poll(() => outcomeOf(plumber)).toBe("permitted");
+});
