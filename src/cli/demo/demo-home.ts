@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
-import { type Daemon, startDaemon } from "../../daemon.js";
+import { type Daemon, type DaemonOptions, startDaemon } from "../../daemon.js";
 import { writeDemoHome } from "../../demo/files.js";
 import { SimulatedHouse } from "../../demo/house.js";
 import { livedInHouse } from "../../demo/past.js";
@@ -11,7 +11,7 @@ import { machineTimeZone } from "../../model/local-time.js";
 import type { Log } from "../../model/log.js";
 import { openStoredHome } from "../../wiring/stored-home.js";
 
-export interface DemoOptions {
+export interface DemoOptions extends Pick<DaemonOptions, "adjust"> {
   host: string;
   /** Left out: the usual one, or any that is free. */
   port?: number;
@@ -64,7 +64,10 @@ function everyDeviceHeard({ core }: Daemon): Promise<void> {
 }
 
 /** Writes the demo home into an empty folder, and runs the daemon there against the simulated house. */
-export async function startDemo(directory: string, { host, port, still, log }: DemoOptions): Promise<Demo> {
+export async function startDemo(
+  directory: string,
+  { host, port, still, log, adjust }: DemoOptions,
+): Promise<Demo> {
   const [timeZone, nowMs] = [machineTimeZone(), systemClock.now()];
   const { house, past } = still
     ? { house: new SimulatedHouse(nowMs, timeZone), past: [] }
@@ -78,7 +81,7 @@ export async function startDemo(directory: string, { host, port, still, log }: D
     writeDemoHome(directory, { timeZone, nowMs, http, brokerPort, devicesPort }, folders);
     await storePast(directory, past);
 
-    const daemon = await startDaemon({ directory, log });
+    const daemon = await startDaemon({ directory, log, adjust });
     await peers.joinBroker(`mqtt://127.0.0.1:${brokerPort}`);
     await everyDeviceHeard(daemon);
     return { daemon, house, stop: () => daemon.stop().finally(() => peers.stop()) };
