@@ -5,6 +5,8 @@ import type { ChatAnswer, Message } from "./chat.js";
 import { guidance, type Judge, judgeReply } from "./guards/judge.js";
 import type { Redact } from "./guards/redact.js";
 
+const MAX_ERROR_LENGTH = 300;
+
 export interface LoopParts {
   question: string;
   calls: Calls;
@@ -40,6 +42,13 @@ const STEP_LIMIT: Ending = {
   reply: "I ran out of steps, so I was stopped. I may not have finished what you asked.",
 };
 
+/** An endpoint's error, fit to be shown. */
+function brief(error: string, { redact }: LoopParts): string {
+  return redact(error)
+    .slice(0, MAX_ERROR_LENGTH)
+    .replace(/[.\s]+$/, "");
+}
+
 /** Judges a reply, and gives a poor one a second try. What does not pass gives way to the door's account. */
 async function vet(draft: string, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
   const { judge, calls, question, cancelled } = parts;
@@ -47,7 +56,9 @@ async function vet(draft: string, messages: readonly Message[], parts: LoopParts
   const changes = calls.actions.length > 0 ? parts.account().split("\n") : [];
   const judged = async (reply: string): Promise<Judgement> => {
     if (judge) parts.onJudging();
-    const judgement = await judgeReply(judge, { question, reply, changes, tool_results: results }, cancelled);
+    const given = await judgeReply(judge, { question, reply, changes, tool_results: results }, cancelled);
+    // An endpoint's error can quote the key that it was sent.
+    const judgement = given.status === "failed" ? { ...given, why: brief(given.why, parts) } : given;
     parts.onJudged(judgement);
     return judgement;
   };
@@ -100,10 +111,6 @@ export async function runLoop(messages: Message[], parts: LoopParts): Promise<En
     return STEP_LIMIT;
   } catch (error) {
     if (parts.cancelled.aborted) return { ending: "cancelled", reply: "Stopped, as asked." };
-    const why = parts
-      .redact(messageOf(error))
-      .slice(0, 300)
-      .replace(/[.\s]+$/, "");
-    return { ending: "model_failed", reply: `The model did not answer. ${why}.` };
+    return { ending: "model_failed", reply: `The model did not answer. ${brief(messageOf(error), parts)}.` };
   }
 }

@@ -5,6 +5,8 @@ import { risk } from "../model/tool.js";
 
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
 
+export const CALENDAR_URL = /^(https?|webcal):/i;
+
 const anyModel = {
   name: z.string().min(1).describe("The model's name at that endpoint"),
   remote: z
@@ -80,7 +82,12 @@ const agentSettings = z
       .prefault({})
       .describe("For each day in the home's time zone"),
     files: z.string().min(1).optional().describe("The only folder that it can read, relative to the home"),
-    calendar: z.string().min(1).optional().describe("An ICS file, relative to the home, or its URL"),
+    calendar: z
+      .string()
+      .min(1)
+      .refine((place) => !CALENDAR_URL.test(place) || URL.canParse(place), "is not a valid URL")
+      .optional()
+      .describe("An ICS file, relative to the home, or its URL"),
     allow_risks: z.array(gatedRisk).default([]).describe("The risks whose tools may load"),
     mcp_servers: z
       .record(

@@ -17,6 +17,8 @@ import type { PlannerPart } from "./planner.js";
 import type { RulesPart } from "./rules.js";
 import type { Settings } from "./settings.js";
 
+export const NOTES_SHELF = "agent_notes";
+
 export interface AgentPart extends Part {
   tools: ListTools;
   startTurn: StartTurn;
@@ -44,7 +46,7 @@ export function wireAgent(
   const { directory, clock, log, scrub, notify, home, view, history, audit } = core;
   const { agent: settings, timezone: timeZone } = core.settings;
   const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
-  const notes = core.shelf<Note>("agent_notes");
+  const notes = core.shelf<Note>(NOTES_SHELF);
   const conversations = new Conversations(core.shelf("agent_conversations"));
   const allowance = new Allowance(settings.daily_limits, core.shelf("agent_usage"), clock, timeZone);
   const toolbox = new Toolbox({

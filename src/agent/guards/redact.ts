@@ -16,7 +16,7 @@ const FIGURE = new RegExp(
   `(?<!\\d[.-]?)(${DATE.source}|${TIME.source}|${AMOUNT.source})(?!\\.?\\d|-\\d\\d-)`,
 );
 
-const DIALLED = /(?<![\p{L}\d+]|\d[.,])\(?\+?\d(?:[\p{Zs}\p{Pd}()./]{0,3}\d){6,40}/gu;
+const DIALLED = /(?<![\p{L}\d+]|\d[.,])(?:\((?=\+?\d{1,6}\)))?\+?\d(?:[\p{Zs}\p{Pd}()./]{0,3}\d){6,40}/gu;
 const NORTH_AMERICAN = /^(1\D{1,2})?\(?[2-9]\d\d\D{1,2}\d{3}\D\d{4}$/;
 const DECIMAL = /^\+?\d+\.\d{1,3}$/;
 const WORD_GAP = /(\p{Zs})/u;

@@ -5,6 +5,7 @@ import { messageOf } from "../../model/errors.js";
 import type { HandlerOutcome } from "../../model/handler.js";
 import { formatLocalTime, inZone } from "../../model/local-time.js";
 import type { Log } from "../../model/log.js";
+import { CALENDAR_URL } from "../settings.js";
 import { type ActionTool, handling, takes } from "./action-tool.js";
 
 const MAX_EVENTS = 50;
@@ -19,7 +20,7 @@ export interface CalendarParts {
 
 function calendarTool(source: string, withTitles: boolean, parts: CalendarParts): ActionTool {
   const { directory, clock, log, timeZone } = parts;
-  const place = /^(https?|webcal):/i.test(source)
+  const place = CALENDAR_URL.test(source)
     ? new URL(source.replace(/^webcal:/i, "https:"))
     : resolve(directory, source);
 

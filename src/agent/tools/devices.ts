@@ -80,9 +80,13 @@ function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: Dev
       { device: text(), ...properties, for: text("Only for a temporary change: how long, in m or h") },
       ["device"],
     ),
-    run: async (rawArguments, { submit }) => ({
-      content: deviceVerdictOf(await submit(deviceRequest(action, rawArguments)), timeZone),
-    }),
+    async run(rawArguments, { submit }) {
+      const result = await submit(deviceRequest(action, rawArguments));
+      // The door names the first bound that was broken, which may be the device's own and wider than the policy's.
+      const reach = [...byReach].find(([, ids]) => ids.includes(String(rawArguments.device)))?.[0];
+      const allowed = result.reason === "bounds" ? reach : undefined;
+      return { content: { ...deviceVerdictOf(result, timeZone), allowed } };
+    },
   };
 }
 
