@@ -3,7 +3,8 @@ import { isRecord, own } from "../src/model/json.js";
 /** Far above any device's report. A longer one is ignored unparsed. */
 export const MAX_PAYLOAD_BYTES = 256 * 1024;
 
-export type Path = readonly string[];
+/** Keys of objects, and as numbers, places in lists. */
+export type Path = readonly (string | number)[];
 
 /** Undefined for what is not JSON. */
 export function parseJson(text: string): unknown {
@@ -20,7 +21,7 @@ export function parseRecord(text: string): Record<string, unknown> | undefined {
 }
 
 /** What a path leads to, through objects and lists alike. */
-export function dig(document: unknown, ...path: readonly (string | number)[]): unknown {
+export function dig(document: unknown, ...path: Path): unknown {
   let found = document;
   for (const key of path) {
     if (typeof found !== "object" || found === null) return undefined;
@@ -34,9 +35,14 @@ const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 /** A number, also one sent as text, times a factor. An empty text is not zero. */
 export function numberOf(raw: unknown, factor = 1): number | undefined {
   const amount = typeof raw === "string" && DECIMAL.test(raw) ? Number(raw) : raw;
-  if (typeof amount !== "number" || !Number.isFinite(amount)) return undefined;
+  if (typeof amount !== "number" || !Number.isFinite(amount * factor)) return undefined;
   // `toPrecision` drops the binary dust of factors such as 0.1, and adding zero turns -0 into 0.
   return (factor === 1 ? amount : Number((amount * factor).toPrecision(12))) + 0;
+}
+
+/** Empty for all but a plain value. `String` would throw on some objects that a device can send. */
+export function plainText(raw: unknown): string {
+  return typeof raw === "object" || raw === undefined ? "" : String(raw);
 }
 
 /** Leaves out what a payload did not hold. */

@@ -4,7 +4,7 @@ import { own } from "../../src/model/json.js";
 import { type Driver, type DriverContext, SENT } from "../driver.js";
 import { command, read } from "../http/client.js";
 import { Poller } from "../http/poller.js";
-import { dig, numberOf, parseJson, present } from "../payload.js";
+import { dig, numberOf, parseJson, plainText, present } from "../payload.js";
 import { Watchdog } from "../watchdog.js";
 import type { EvccDevice } from "./settings.js";
 
@@ -60,7 +60,7 @@ export function createDriver(device: EvccDevice, context: DriverContext): Driver
       return [];
     }
     asked = dig(site, "batteryModeExternal") ?? "unknown";
-    const mode = modeOf(String(dig(site, "batteryMode") ?? "unknown"));
+    const mode = modeOf(plainText(dig(site, "batteryMode") ?? "unknown"));
     const flow_w = numberOf(dig(site, "battery", "power") ?? dig(site, "batteryPower"), -1);
     return [{ state: present<unknown>({ mode, soc, flow_w }), unknown: mode ? [] : ["mode"] }];
   };

@@ -30,7 +30,7 @@ function callFor({ target, payload }: Message, method: string): Call {
 /** Any device with a URL to read: flat JSON under our own names, or whatever its mapping says. */
 export function createDriver(device: HttpDevice, context: DriverContext): Driver {
   const { reporter, directory } = context;
-  const codec = new Codec(device, httpLayout(device), () => reporter.unreadable());
+  const codec = new Codec(device, httpLayout(device), reporter);
   const access = {
     headers: headersOf(device),
     ca: device.ca_file ? readFileSync(resolve(directory, device.ca_file)) : undefined,

@@ -3,7 +3,9 @@ import type { DeviceSettings } from "../../src/model/device.js";
 import { own } from "../../src/model/json.js";
 import { KINDS, type Property, type State } from "../../src/model/kinds.js";
 import { dig, type Path, parseJson, parseRecord } from "../payload.js";
-import { Field, parsePath } from "./field.js";
+import type { Reporter } from "../reporter.js";
+import { Field } from "./field.js";
+import { parsePath, placed } from "./path.js";
 import type { MappedProperty } from "./settings.js";
 
 /** Where reports come from and commands go to: topics, or URLs. */
@@ -54,13 +56,6 @@ function entriesOf(device: Described, layout: Layout): Entry[] {
   });
 }
 
-function placed(document: unknown, [key, ...rest]: Path, value: unknown): unknown {
-  if (key === undefined) return value;
-  const inner = placed(dig(document, key), rest, value);
-  if (!/^\d+$/.test(key)) return { ...(document as object), [key]: inner };
-  return Object.assign(Array.isArray(document) ? document : [], { [key]: inner });
-}
-
 export function textOf(payload: unknown): string {
   return typeof payload === "string" ? payload : JSON.stringify(payload);
 }
@@ -70,10 +65,13 @@ export class Codec {
   /** Undefined where the device speaks our own flat JSON. */
   private readonly entries: readonly Entry[] | undefined;
 
+  /** It has been heard to say something that we know, so its mapping is not plain wrong. */
+  private understood = false;
+
   constructor(
-    device: Described,
+    private readonly device: Described,
     private readonly layout: Layout,
-    private readonly onUnreadable: () => void,
+    private readonly reporter?: Pick<Reporter, "unreadable" | "warnOnce">,
   ) {
     this.entries = layout.properties && entriesOf(device, layout);
   }
@@ -95,7 +93,8 @@ export class Codec {
   decode(source: string, text: string): Report | undefined {
     if (this.entries) return this.decodeMapped(this.entries, source, text);
     const state = parseRecord(text);
-    if (!state) this.onUnreadable();
+    if (!state) this.reporter?.unreadable();
+    else if (!this.understood) this.expectKnown(Object.keys(state));
     return state && { state };
   }
 
@@ -123,16 +122,27 @@ export class Codec {
     const json = parseJson(text);
     const state: State = {};
     const unknown: string[] = [];
+    let garbled = false;
     for (const { name, field, path, source: place } of entries) {
       if (place !== source) continue;
       const raw = json === undefined && path.length === 0 ? text.trim() : dig(json, ...path);
       const value = field.read(raw);
       if (value !== undefined) state[name] = value;
       else if (raw === null) unknown.push(name);
-      else if (raw !== undefined || typeof json !== "object") this.onUnreadable();
+      else garbled ||= raw !== undefined || typeof json !== "object";
     }
+    if (garbled) this.reporter?.unreadable();
+    else if (!this.understood) this.expectKnown([...Object.keys(state), ...unknown]);
     if (unknown.length > 0) return { state, unknown };
     return Object.keys(state).length > 0 ? { state } : undefined;
+  }
+
+  private expectKnown(names: readonly string[]): void {
+    this.understood = names.some((name) => this.device.kind === "sensor" || propertyOf(this.device, name));
+    if (!this.understood)
+      this.reporter?.warnOnce(
+        'sent JSON with none of its properties in it. Say where they stand under "properties"',
+      );
   }
 
   private places(which: keyof Places): string[] {

@@ -7,7 +7,7 @@ import {
   toFahrenheit,
   type Value,
 } from "../../src/model/kinds.js";
-import { numberOf, type Path } from "../payload.js";
+import { numberOf } from "../payload.js";
 import type { MappedProperty } from "./settings.js";
 import { UNITS } from "./units.js";
 
@@ -19,10 +19,6 @@ const BOOLEAN_WORDS: Readonly<Record<string, boolean>> = {
   off: false,
   0: false,
 };
-
-export function parsePath(text: string): Path {
-  return text.split(/[.[\]]+/).filter(Boolean);
-}
 
 /** How wire values are compared: `1` is `"1"`, and `ON` is `on`. */
 export function wordOf(raw: unknown): string | undefined {
@@ -52,6 +48,7 @@ export class Field {
 
   /** Undefined for what this property cannot be. */
   read(raw: unknown): Value | undefined {
+    if (raw === null && this.rule.null_means !== undefined) return this.read(this.rule.null_means);
     const word = wordOf(raw);
     if (word === undefined) return undefined;
     if (this.table) return this.table.get(word);
@@ -65,6 +62,7 @@ export class Field {
     }
     if (amount === undefined) return undefined;
     const ours = this.flip(unit === "°F" ? toCelsius(amount) : amount);
+    if (!Number.isFinite(ours)) return undefined;
     // A brightness of 128 in 255 is the 50 % that was asked for.
     return this.property?.unit === "%" && this.isFinerThanShown() ? Math.round(ours) : ours;
   }

@@ -13,12 +13,12 @@ import { UNITS } from "./units.js";
 /** A key under the device, and the end of a sentence about it. */
 export type Fault = [KeyPath, string];
 
-export function layoutOf(device: GenericDevice): Layout {
+function layoutOf(device: GenericDevice): Layout {
   return device.connector === "mqtt" ? mqttLayout(device) : httpLayout(device);
 }
 
 export function codecOf(device: GenericDevice): Codec {
-  return new Codec(device, layoutOf(device), () => {});
+  return new Codec(device, layoutOf(device));
 }
 
 function* ruleFaults(rule: MappedProperty, property: Property | undefined): Generator<[string, string]> {
@@ -38,6 +38,11 @@ function* ruleFaults(rule: MappedProperty, property: Property | undefined): Gene
         yield [key, `has the key "${ours}". Its keys are our values: ${known?.join(", ") ?? "numbers"}`];
     }
   }
+  // Such a plug could be switched on, and never off again.
+  const sent = rule.command_values ?? rule.values;
+  const lacking =
+    property?.type === "boolean" && property.writable && sent && known?.find((ours) => !(ours in sent));
+  if (lacking) yield [rule.command_values ? "command_values" : "values", `lacks "${lacking}". Add it`];
   const words = Object.values(rule.values ?? {}).flatMap((theirs) => [
     ...new Set([theirs].flat().map(wordOf)),
   ]);

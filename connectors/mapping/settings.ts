@@ -1,15 +1,9 @@
 import { z } from "zod";
 import { identifier } from "../../src/model/device.js";
+import { wirePath } from "./path.js";
 import { UNITS, type Unit } from "./units.js";
 
 export const wireValue = z.union([z.string(), z.number(), z.boolean()]);
-
-export const wirePath = z
-  .string()
-  .regex(
-    /^(\.|([^.[\]]+|\[\d{1,3}\])(\.[^.[\]]+|\[\d{1,3}\]){0,15})$/,
-    'must be a path such as meters[0].power, or "." for the whole payload',
-  );
 
 /** How one property looks on the wire. */
 export const mappedProperty = z.strictObject({
@@ -30,7 +24,8 @@ export const mappedProperty = z.strictObject({
     .optional()
     .describe("The device's unit, after scaling"),
   step: z.number().positive().optional().describe("The device's smallest step, in its own numbers"),
-  read_only: z.boolean().optional(),
+  null_means: wireValue.optional().describe("The device's value that a null stands for. Left out: unknown"),
+  read_only: z.boolean().optional().describe("It is never sent"),
 });
 export type MappedProperty = z.infer<typeof mappedProperty>;
 

@@ -4,4 +4,4 @@ with: { inverter: 1 }
 state_url: http://{host}/solar_api/v1/GetPowerFlowRealtimeData.fcgi
 properties:
   soc: { path: "Body.Data.Inverters.{inverter}.SOC" }
-  flow_w: { path: Body.Data.Site.P_Akku, invert: true }
+  flow_w: { path: Body.Data.Site.P_Akku, invert: true, null_means: 0 }

@@ -2,4 +2,4 @@ description: A HomeWizard P1 or kWh meter as a sensor, with its local API (v1) t
 connector: http
 state_url: http://{host}/api/v1/data
 properties:
-  power_w: { path: active_power_w }
+  power_w: { path: active_power_w, unit: W }

@@ -1,8 +1,9 @@
 import type { Report } from "../../src/model/connector.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import { Codec, textOf, UNMAPPED } from "../mapping/codec.js";
-import { parsePath, wordOf } from "../mapping/field.js";
+import { wordOf } from "../mapping/field.js";
 import { mqttLayout } from "../mapping/layouts.js";
+import { parsePath } from "../mapping/path.js";
 import { dig, parseJson } from "../payload.js";
 import { EchoFilter } from "./echo-filter.js";
 import type { MqttDevice } from "./settings.js";
@@ -18,7 +19,7 @@ function isOnline(text: string, words: NonNullable<MqttDevice["availability"]>):
 export async function createDriver(device: MqttDevice, context: DriverContext): Promise<Driver> {
   const { reporter, clock, stopped } = context;
   const link = await context.broker(device.broker);
-  const codec = new Codec(device, mqttLayout(device), () => reporter.unreadable());
+  const codec = new Codec(device, mqttLayout(device), reporter);
   const echoes =
     device.optimistic || (device.optimistic === undefined && device.kind === "cover")
       ? new EchoFilter(device.optimistic ?? false, clock, (report) => reporter.report(report))

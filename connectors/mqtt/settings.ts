@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { deviceSettings, identifier } from "../../src/model/device.js";
 import { embeddedBroker } from "../embedded-broker/settings.js";
-import { mappedProperty, mappingChoice, propertyTable, wirePath, wireValue } from "../mapping/settings.js";
+import { wirePath } from "../mapping/path.js";
+import { mappedProperty, mappingChoice, propertyTable, wireValue } from "../mapping/settings.js";
 
 export const topic = z
   .string()

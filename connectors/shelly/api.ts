@@ -6,7 +6,8 @@ import { parseRecord } from "../payload.js";
 export interface Status {
   /** Empty if the Shelly has no such output. */
   report: Report;
-  timerRuns?: boolean;
+  /** The whole length of its flip-back timer, if one runs. */
+  timerS?: number;
 }
 
 /** One output of a Shelly, whatever its generation. */

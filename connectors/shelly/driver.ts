@@ -4,7 +4,7 @@ import type { State } from "../../src/model/kinds.js";
 import type { Driver, DriverContext } from "../driver.js";
 import { Poller } from "../http/poller.js";
 import { PlugTimer } from "../plug-timer.js";
-import { identify, type ShellyApi } from "./api.js";
+import { identify, type ShellyApi, type Status } from "./api.js";
 import { gen1Api } from "./gen1.js";
 import { channelOf, gen2Api, readGen2 } from "./gen2.js";
 import { Rpc } from "./rpc.js";
@@ -24,6 +24,8 @@ class ShellyDriver implements Driver {
   /** Known once it has said which generation it is. */
   private api: ShellyApi | undefined;
   private sending = false;
+  /** The length of the last timer that we armed, and whether a later command should have cleared it. */
+  private ours: { lengthS: number; cleared: boolean } | undefined;
 
   constructor(
     private readonly device: ShellyDevice,
@@ -51,9 +53,23 @@ class ShellyDriver implements Driver {
     if (this.api && !this.sending && this.timer.needsArming(timer?.values.on)) this.poller.now();
   }
 
-  private set(api: ShellyApi, params: State, signal: AbortSignal): Promise<SendOutcome> {
+  private async set(api: ShellyApi, params: State, signal: AbortSignal): Promise<SendOutcome> {
     const timerMs = this.device.kind === "plug" ? this.timer.arm(params.on) : undefined;
-    return api.set(params, timerMs && Math.ceil(timerMs / SECOND_MS), signal);
+    const lengthS = timerMs && Math.ceil(timerMs / SECOND_MS);
+    if (lengthS) this.ours = { lengthS, cleared: false };
+    const outcome = await api.set(params, lengthS, signal);
+    if (!lengthS && this.ours && outcome.status === "sent") this.ours.cleared = true;
+    return outcome;
+  }
+
+  private async mendTimer(api: ShellyApi, { report, timerS }: Status, signal: AbortSignal): Promise<void> {
+    const { on } = report.state;
+    // Shelly's docs do not say that a plain command clears the timer, so that is checked.
+    if (this.ours?.cleared && timerS === this.ours.lengthS)
+      this.context.reporter.warnOnce("has kept the timer of an ended lease, and will switch by itself");
+    if (timerS === undefined) this.timer.forget();
+    // Arming also switches, so it is done only to a plug that is already as the lease wants.
+    if (this.timer.needsArming(on)) await this.set(api, { on: Boolean(on) }, signal);
   }
 
   private async read(signal: AbortSignal): Promise<Report[]> {
@@ -68,12 +84,7 @@ class ShellyDriver implements Driver {
     }
     if (Object.keys(status.report.state).length === 0)
       throw new Error(`it reports no ${device.kind} on this channel. Check "kind" and "channel"`);
-    if (device.kind === "plug" && !this.sending && !signal.aborted) {
-      const { on } = status.report.state;
-      if (!status.timerRuns) this.timer.forget();
-      // Arming also switches, so it is done only to a plug that is already as the lease wants.
-      if (this.timer.needsArming(on)) await this.set(api, { on: Boolean(on) }, signal);
-    }
+    if (device.kind === "plug" && !this.sending && !signal.aborted) await this.mendTimer(api, status, signal);
     return [status.report];
   }
 

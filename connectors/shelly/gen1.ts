@@ -59,7 +59,7 @@ export function readGen1(status: unknown, kind: Kind, channel: number): Status {
   const origin = dig(output, "overpower") === true ? "device" : originOf(dig(output, "source"));
   return {
     report: { state: present(stateOf(status, kind, channel)), origin },
-    timerRuns: dig(output, "has_timer") === true,
+    timerS: dig(output, "has_timer") === true ? (numberOf(dig(output, "timer_duration")) ?? 0) : undefined,
   };
 }
 

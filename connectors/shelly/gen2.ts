@@ -4,7 +4,7 @@ import type { State } from "../../src/model/kinds.js";
 import { SENT } from "../driver.js";
 import { TIMED_OUT } from "../http/poller.js";
 import { UNITS } from "../mapping/units.js";
-import { dig, numberOf, present } from "../payload.js";
+import { dig, numberOf, plainText, present } from "../payload.js";
 import { originOf, type ShellyApi, type Status } from "./api.js";
 import { explainCode, type Rpc } from "./rpc.js";
 import type { ShellyDevice } from "./settings.js";
@@ -68,7 +68,7 @@ export function readGen2(status: unknown, kind: Kind, channel: number): Status {
   const output = dig(status, `${COMPONENTS[kind]}:${channel}`);
   return {
     report: { state: present(stateOf(status, kind, channel)), origin: originOf(dig(output, "source")) },
-    timerRuns: typeof dig(output, "timer_duration") === "number",
+    timerS: numberOf(dig(output, "timer_duration")),
   };
 }
 
@@ -76,7 +76,7 @@ export function readGen2(status: unknown, kind: Kind, channel: number): Status {
 export function statusOfComponents(page: unknown): Record<string, unknown> {
   const components = dig(page, "components");
   if (!Array.isArray(components)) return {};
-  return Object.fromEntries(components.map((one) => [String(dig(one, "key")), dig(one, "status")]));
+  return Object.fromEntries(components.map((one) => [plainText(dig(one, "key")), dig(one, "status")]));
 }
 
 function orderFor(kind: Kind, id: number, params: State, flipAfterS: number | undefined): [string, object] {
@@ -101,7 +101,7 @@ export function gen2Api(device: ShellyDevice, rpc: Rpc): ShellyApi {
     const page = await ask("Shelly.GetComponents", { dynamic_only: true, offset }, signal);
     const status = statusOfComponents(page);
     const next = offset + Object.keys(status).length;
-    const more = next > offset && next < Number(dig(page, "total"));
+    const more = next > offset && next < (numberOf(dig(page, "total")) ?? 0);
     return more && !(`blutrv:${channel}` in status) ? findValve(signal, next) : status;
   };
 

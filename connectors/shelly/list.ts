@@ -1,7 +1,7 @@
 import type { Clock } from "../../src/model/clock.js";
 import { type FoundDevice, listenFor } from "../found.js";
 import { read } from "../http/client.js";
-import { parseJson } from "../payload.js";
+import { parseJson, plainText } from "../payload.js";
 import { identify } from "./api.js";
 import { readGen1 } from "./gen1.js";
 import { readGen2, statusOfComponents } from "./gen2.js";
@@ -46,8 +46,8 @@ export async function entriesAt(host: string, signal: AbortSignal): Promise<Foun
   const outputs: Output[] = locked
     ? [{ kind: "plug" }]
     : outputsIn(await statusOf(host, isGen1, signal), isGen1 ? readGen1 : readGen2);
-  const name = String(identity.name ?? identity.id ?? host);
-  const model = `Shelly ${identity.app ?? identity.type}${locked ? ", which needs its password" : ""}`;
+  const name = plainText(identity.name ?? identity.id) || host;
+  const model = `Shelly ${plainText(identity.app ?? identity.type)}${locked ? ", which needs its password" : ""}`;
   return outputs.map(({ kind, channel }, index) => ({
     name: outputs.length > 1 ? `${name} ${index + 1}` : name,
     model,

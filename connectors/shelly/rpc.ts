@@ -2,7 +2,7 @@ import { createHash, randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { WebSocket } from "ws";
 import { z } from "zod";
-import { dig, MAX_PAYLOAD_BYTES, parseJson, parseRecord } from "../payload.js";
+import { dig, MAX_PAYLOAD_BYTES, numberOf, parseJson, parseRecord, plainText } from "../payload.js";
 
 const UNAUTHORIZED = 401;
 
@@ -60,11 +60,13 @@ export class Rpc extends EventEmitter<{ status: [changed: unknown]; closed: []; 
   async call(method: string, params: object, signal: AbortSignal): Promise<Reply> {
     let frame = await this.exchange(method, params, signal);
     if (dig(frame, "error", "code") === UNAUTHORIZED && this.password) {
-      this.challenge = challenge.safeParse(parseJson(String(dig(frame, "error", "message")))).data;
+      this.challenge = challenge.safeParse(parseJson(plainText(dig(frame, "error", "message")))).data;
       frame = await this.exchange(method, params, signal);
     }
     const errorCode = dig(frame, "error", "code");
-    return errorCode === undefined ? { result: dig(frame, "result") } : { errorCode: Number(errorCode) };
+    return errorCode === undefined
+      ? { result: dig(frame, "result") }
+      : { errorCode: numberOf(errorCode) ?? 0 };
   }
 
   private connect(): WebSocket {

@@ -13,13 +13,14 @@ const AUTOMATIC = { self_consumption: "2", time_of_use: "10" };
 type Step = () => Promise<SendOutcome>;
 
 /** Reads `/api/v2/status`. */
-export function readStatus(text: string): (Measured & { operatingMode: string }) | undefined {
+function readStatus(text: string): (Measured & { operatingMode: string }) | undefined {
   const status = parseRecord(text) ?? {};
   // `USOC` is the usable charge, and `Pac_total_W` is positive while it discharges.
   const [soc, flowW] = [numberOf(status.USOC), numberOf(status.Pac_total_W, -1)];
   const reserve = numberOf(status.BackupBuffer);
-  if (soc === undefined || flowW === undefined || reserve === undefined) return undefined;
-  return { soc, flowW, reserve, operatingMode: String(status.OperatingMode) };
+  const operatingMode = numberOf(status.OperatingMode)?.toString();
+  if (soc === undefined || flowW === undefined || reserve === undefined || !operatingMode) return undefined;
+  return { soc, flowW, reserve, operatingMode };
 }
 
 function judgeSetpoint(text: string): SendOutcome {

@@ -43,7 +43,7 @@ function outputsOf(codes: readonly number[]): Output[] {
 }
 
 /** The entries for one device's retained `tasmota/discovery/MAC/config`. */
-export function entriesOf(text: string): FoundDevice[] {
+function entriesOf(text: string): FoundDevice[] {
   const said = announcement.safeParse(parseJson(text)).data;
   if (!said) return [];
   const [command, status, telemetry] = said.tp;

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import type { Log } from "../../src/model/log.js";
 import type { BrokerLink } from "../mqtt/link.js";
 import { Outage } from "../outage.js";
-import { dig, parseJson } from "../payload.js";
+import { dig, parseJson, plainText } from "../payload.js";
 import { type ListedDevice, MAX_LIST_BYTES, parseDeviceList } from "./device-list.js";
 
 interface BridgeEvents {
@@ -47,7 +47,7 @@ export class Bridge extends EventEmitter<BridgeEvents> {
     link.subscribe(`${baseTopic}/bridge/logging`, (text) => {
       // By default each state message is also logged here, so most are skipped unparsed.
       const entry = text.includes('"error"') ? parseJson(text) : undefined;
-      if (dig(entry, "level") === "error") this.emit("complaint", String(dig(entry, "message")));
+      if (dig(entry, "level") === "error") this.emit("complaint", plainText(dig(entry, "message")));
     });
   }
 

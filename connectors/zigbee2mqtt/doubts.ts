@@ -44,10 +44,11 @@ export class Doubts {
     for (const doubt of this.open.values()) doubt.askedAtMs = undefined;
   }
 
-  /** Whether a message with this value would be the first to carry our command. */
-  isEcho({ name }: Binding, value: Value): boolean {
+  /** Whether this is the value of our last command, and a message has carried it yet. */
+  standingOf({ name }: Binding, value: Value): "awaited" | "echoed" | undefined {
     const doubt = this.open.get(name);
-    return doubt?.value === value && !doubt.cached;
+    if (doubt?.value !== value) return undefined;
+    return doubt.cached ? "echoed" : "awaited";
   }
 
   /** `news` holds the keys in which the message differs from the one before. */

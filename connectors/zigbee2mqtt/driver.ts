@@ -47,8 +47,7 @@ class Zigbee2mqttDriver implements Driver {
     bridge.on("listed", () => this.find());
     bridge.on("online", (restarted) => {
       if (restarted) this.replayUntilMs = context.clock.monotonic() + CACHE_REPLAY_MS;
-      this.doubts.forgetQuestions();
-      this.ask(this.bindings);
+      this.resume();
     });
     bridge.on("offline", () => {
       this.latest = undefined;
@@ -124,12 +123,14 @@ class Zigbee2mqttDriver implements Driver {
   private hearAvailability(online: boolean | undefined): void {
     if (online === undefined || online !== this.offline) return;
     this.offline = !online;
-    if (this.offline) {
-      this.context.reporter.lost("Zigbee2MQTT says that it is offline");
-      return;
-    }
-    // The message that woke it may have come just before this.
+    if (this.offline) this.context.reporter.lost("Zigbee2MQTT says that it is offline");
+    else this.resume();
+  }
+
+  /** Its state may have come just before the word that it, or the bridge, is back. */
+  private resume(): void {
     this.doubts.forgetQuestions();
+    if (!this.bridge.online || this.offline) return;
     if (this.latest) this.report(this.latest, [], true);
     this.ask(this.bindings);
   }
@@ -160,9 +161,12 @@ class Zigbee2mqttDriver implements Driver {
       const value = binding.field.read(raw);
       if (raw === null) unknown.push(binding.name);
       if (value === undefined) continue;
-      // What else changes with our command is its doing, as a light that comes on when it is dimmed.
-      if (this.doubts.isEcho(binding, value)) origin = "device";
-      heard[this.doubts.witness(binding, value, news)][binding.name] = value;
+      const standing = this.doubts.standingOf(binding, value);
+      const witness = this.doubts.witness(binding, value, news);
+      // Our command is no person's, even if a sleeping valve takes it hours late. Nor is what else
+      // changes with it, as a light that comes on when it is dimmed.
+      if (standing === "awaited" || (standing === "echoed" && witness !== "nobody")) origin = "device";
+      heard[witness][binding.name] = value;
     }
     const { setpoint } = heard.device;
     if (setpoint !== undefined && setpoint !== this.known.setpoint)
@@ -170,7 +174,7 @@ class Zigbee2mqttDriver implements Driver {
     Object.assign(this.known, heard.device, heard.bridge);
     reporter.report({ state: heard.device, unknown, retained, origin });
     if (Object.keys(heard.bridge).length > 0)
-      reporter.report({ state: heard.bridge, retained, bridgeOnly: true });
+      reporter.report({ state: heard.bridge, retained, origin, bridgeOnly: true });
   }
 
   private ask(bindings: readonly Binding[]): void {

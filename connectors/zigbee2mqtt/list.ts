@@ -9,7 +9,7 @@ import { DEFAULT_BASE_TOPIC } from "./settings.js";
 const LIST_WITHIN_MS = 2000;
 
 /** One entry for each output of a device, or one for a sensor. */
-export function entriesOf(listed: ListedDevice, baseTopic: string = DEFAULT_BASE_TOPIC): FoundDevice[] {
+function entriesOf(listed: ListedDevice, baseTopic: string = DEFAULT_BASE_TOPIC): FoundDevice[] {
   const { ieee_address, friendly_name, definition } = listed;
   const { exposes, vendor, model } = definition;
   // In this order, a thermostat that also has a relay is a thermostat.
