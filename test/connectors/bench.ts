@@ -1,16 +1,15 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pino } from "pino";
 import { expect, onTestFinished } from "vitest";
 import { parseYaml } from "../../src/config/yaml-file.js";
 import type { Abilities, LeaseTimer, Report, SendOutcome } from "../../src/model/connector.js";
 import type { State } from "../../src/model/kinds.js";
-import type { Notice } from "../../src/model/notice.js";
 import { SimulatedClock } from "../../src/model/simulated-clock.js";
 import { connectionProblems, wireConnectors } from "../../src/wiring/connectors.js";
 import { settings } from "../../src/wiring/settings.js";
+import { scratchFolder, writeInto } from "../support/house.js";
 
 export const SAMPLES = process.env.HEARTHGATE_SAMPLES;
 
@@ -18,13 +17,9 @@ export function sample(name: string) {
   return JSON.parse(readFileSync(join(SAMPLES ?? "", "samples", name), "utf8"));
 }
 
-export function scratchFolder(files: Record<string, string> = {}) {
-  const directory = mkdtempSync(join(tmpdir(), "hearthgate-connectors-"));
-  onTestFinished(() => rmSync(directory, { recursive: true, force: true }));
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(directory, name)), { recursive: true });
-    writeFileSync(join(directory, name), text);
-  }
+export function folderWith(files: Record<string, unknown>) {
+  const directory = scratchFolder();
+  for (const [name, content] of Object.entries(files)) writeInto(directory, name, content);
   return directory;
 }
 
@@ -56,22 +51,28 @@ export function pacing(clock: SimulatedClock) {
   };
 }
 
+export function recordingLog() {
+  const logs: { level: number; msg: string }[] = [];
+  return {
+    logs,
+    log: pino({ level: "debug" }, { write: (line) => logs.push(JSON.parse(line)) }),
+    warnings: () => logs.filter(({ level }) => level >= 40).map(({ msg }) => msg),
+  };
+}
+
 /** The real connectors for a config whose one device is named `subject`, and all that they say of it. */
 export async function connect(config: object, { directory = scratchFolder() } = {}) {
   const loaded = loadConfig(config);
   expect(connectionProblems(loaded, directory)).toEqual([]);
   const clock = new SimulatedClock(Date.UTC(2026, 0, 1));
-  const logs: { level: number; msg: string }[] = [];
-  const notices: Notice[] = [];
-  const log = pino({ level: "debug" }, { write: (line) => logs.push(JSON.parse(line)) });
-  const notify = (notice: Notice) => notices.push(notice);
-  const connector = await wireConnectors({ directory, settings: loaded.content, clock, log, notify });
+  const { logs, log, warnings } = recordingLog();
+  const connector = await wireConnectors({ directory, settings: loaded.content, clock, log });
   const { until, pass } = pacing(clock);
 
   const bench = {
     clock,
     logs,
-    notices,
+    warnings,
     until,
     pass,
     connector,
@@ -79,7 +80,6 @@ export async function connect(config: object, { directory = scratchFolder() } = 
     state: {} as Record<string, unknown>,
     abilities: {} as Abilities,
     available: false,
-    warnings: () => logs.filter(({ level }) => level >= 40).map(({ msg }) => msg),
     sustain: (timer?: LeaseTimer) => connector.sustain?.("subject", timer),
     /** As the door does it: only reports made after the send confirm. */
     async send(

@@ -42,7 +42,7 @@ export async function fakeSonnen({ device = {}, status = {} } = {}) {
   return Object.assign(peer, { drop, restore, config: { devices: { subject } } });
 }
 
-export async function fakeEvcc({ old = false } = {}) {
+export async function fakeEvcc({ old = false, device = {} } = {}) {
   const peer = {
     ...conduct(),
     site: { batteryMode: "unknown", batteryModeExternal: "unknown" },
@@ -65,7 +65,13 @@ export async function fakeEvcc({ old = false } = {}) {
     if (peer.cycles) site.batteryMode = site.batteryModeExternal.replace("unknown", "normal");
     return wrap(site.batteryModeExternal);
   });
-  const subject = { kind: "battery", connector: "evcc", url: `http://admin:${SECRET}@${host}/`, poll: "2s" };
+  const subject = {
+    kind: "battery",
+    connector: "evcc",
+    url: `http://admin:${SECRET}@${host}/`,
+    poll: "2s",
+    ...device,
+  };
   return Object.assign(peer, { drop, restore, config: { devices: { subject } } });
 }
 

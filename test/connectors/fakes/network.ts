@@ -37,6 +37,8 @@ export async function fakeBroker() {
   aedes.on("publish", ({ topic, payload, qos, retain }, client) => {
     if (client) heard.push({ topic, text: String(payload), qos, retain });
   });
+  // They take turns: aedes drops a retained message that a plain one has overtaken.
+  let published: Promise<unknown> = Promise.resolve();
   return {
     config: { url: `mqtt://${host}`, username: "hearthgate", password: SECRET },
     /** All that the daemon has published. */
@@ -45,10 +47,15 @@ export async function fakeBroker() {
     restore,
     publish(topic: string, payload: unknown, retain = false) {
       const body = typeof payload === "string" ? payload : JSON.stringify(payload);
-      aedes.publish(
-        { cmd: "publish", topic, payload: Buffer.from(body), qos: 0, dup: false, retain },
-        () => {},
-      );
+      const packet = {
+        cmd: "publish",
+        topic,
+        payload: Buffer.from(body),
+        qos: 0,
+        dup: false,
+        retain,
+      } as const;
+      published = published.then(() => new Promise((resolve) => aedes.publish(packet, resolve)));
     },
     on(filter: string, handle: (payload: string, topic: string) => void) {
       aedes.on("publish", ({ topic, payload }, client) => {

@@ -25,7 +25,7 @@ export async function fakeShellyGen1({ status = undefined as object | undefined,
     const ison = url.searchParams.get("turn") === "on";
     return [200, Object.assign(relay, { ison, timer_duration, has_timer: timer_duration > 0 })];
   });
-  return Object.assign(peer, { drop, restore, config: configFor(host, device) });
+  return Object.assign(peer, { host, drop, restore, config: configFor(host, device) });
 }
 
 const sha256 = (text: string) => createHash("sha256").update(text).digest("hex");
@@ -58,6 +58,8 @@ export async function fakeShellyGen2({
     nonce: 1_725_185_413,
     /** It has lost power, and its sockets stay open. */
     frozen: false,
+    /** A plain command leaves its timer running. */
+    keepsTimer: false,
     notify: (params: object) => push(JSON.stringify({ src: REALM, method: "NotifyStatus", params })),
     change(change: object) {
       Object.assign(output, change);
@@ -99,7 +101,7 @@ export async function fakeShellyGen2({
         answer({ error: { code: -109, message: "Precondition failed: overtemp" } });
       if (peer.behaviour !== "obey") return;
       answer({ result: { was_on: output.output } });
-      output.timer_duration = params.toggle_after;
+      if (params.toggle_after || !peer.keepsTimer) output.timer_duration = params.toggle_after;
       if (output.output !== params.on) peer.change({ output: params.on, source: "WS_in" });
     });
   });

@@ -151,5 +151,8 @@ export async function fakeZigbee2mqtt(
   });
   peer.say("online");
   peer.list(peer.name);
+  // A device with nothing to read is known only by its state, as retained with the option `retain: true`.
+  if (!JSON.stringify(exposes).includes('"access":7'))
+    broker.publish(`zigbee2mqtt/${peer.name}`, cache, true);
   return peer;
 }
