@@ -1,3 +1,26 @@
 import type { Command } from "commander";
+import { homeOf } from "./options.js";
+import type { ReplayFlags } from "./rules/replay.js";
+import type { WhyFlags } from "./rules/why.js";
 
-export function addRuleCommands(_program: Command): void {}
+export function addRuleCommands(program: Command): void {
+  program
+    .command("replay")
+    .description("run the rules and policies on disk over the recorded history, and show what would differ")
+    .option("--since <when>", 'how far back: a duration, or a time such as "2027-01-14 06:00"', "7d")
+    .option("--all", "list every difference, also one that recurs")
+    .option("--json", "print JSON")
+    .action(async (flags: ReplayFlags, command: Command) =>
+      (await import("./rules/replay.js")).replay(homeOf(command), flags),
+    );
+
+  program
+    .command("why")
+    .description("say who set a device's values, under which policy, and what was stopped")
+    .argument("<device>", "its id or name")
+    .option("--at <time>", 'such as "07:30", "yesterday 22:00" or "2027-01-14 07:30" (default: now)')
+    .option("--json", "print JSON")
+    .action(async (device: string, flags: WhyFlags, command: Command) =>
+      (await import("./rules/why.js")).why(homeOf(command), device, flags),
+    );
+}

@@ -13,7 +13,7 @@ export function parseTimeOfDay(text: string): { hour: number; minute: number } |
 }
 
 /** A local time that summer time skips is when that hour ends, and one that it repeats is the first. */
-function resolveLocal(local: Temporal.PlainDateTime, timeZone: string): number {
+export function resolveLocal(local: Temporal.PlainDateTime, timeZone: string): number {
   const earlier = local.toZonedDateTime(timeZone, { disambiguation: "earlier" });
   const skipped = !earlier.toPlainDateTime().equals(local);
   return ((skipped && earlier.getTimeZoneTransition("next")) || earlier).epochMilliseconds;

@@ -39,7 +39,7 @@ export interface Records {
   clock: Pick<Clock, "now">;
   timeZone: string;
   devices: readonly Device[];
-  view: Pick<DoorView, "activity" | "action">;
+  view: Pick<DoorView, "activity">;
   audit: Pick<Audit, "query">;
   history: Pick<History, "latestAt">;
 }
@@ -160,8 +160,8 @@ class Inquiry {
     policy,
     protective,
   }: Activity): string {
-    const parent = reversal_of ? this.records.view.action(reversal_of) : undefined;
-    const whose = parent ? describeSource(parent.source) : "someone";
+    const [parent] = reversal_of ? this.records.audit.query({ actionId: reversal_of, kind: "intent" }) : [];
+    const whose = parent?.source ? describeSource(parent.source) : "someone";
     const [who, when] = [capitalised(describeSource(source)), this.time(at)];
     if (purpose === "lease_end") return `It went back to that at ${when}, when the lease of ${whose} ended.`;
     if (purpose) return `${who} put it back at ${when}, undoing a change by ${whose}.`;

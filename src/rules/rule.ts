@@ -24,6 +24,7 @@ export type Step = ActionStep | { type: "notify"; text: Formula<string> } | { ty
 export interface TimeTrigger {
   type: "time";
   slots: Slots;
+  cron: boolean;
 }
 
 export interface StateTrigger {
@@ -104,6 +105,13 @@ export function actionStepsOf({ bodies }: Rule): ActionStep[] {
 
 export function commandedDevices(rule: Rule): string[] {
   return [...new Set(actionStepsOf(rule).flatMap(({ request }) => request.device ?? []))];
+}
+
+export function usesCron({ bodies }: Rule): boolean {
+  return [...bodies.values()].some(
+    (body) =>
+      body.kind === "when" && body.triggers.some((trigger) => trigger.type === "time" && trigger.cron),
+  );
 }
 
 /** What the computed parameters of some steps depend on. */

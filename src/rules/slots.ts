@@ -1,6 +1,11 @@
+import { Temporal } from "temporal-polyfill";
 import { DAY_MS, SECOND_MS } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
+import { inZone } from "../model/local-time.js";
+import { resolveLocal } from "../model/moment.js";
 import { croner, nodeCron, suncalc } from "./libraries.js";
+
+const MAX_REMEMBERED = 2000;
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
@@ -36,13 +41,45 @@ export function cronSlots(expression: string, timeZone: string): Slots {
   return (afterMs) => cron.nextRun(new Date(afterMs))?.getTime();
 }
 
+/** Time zone arithmetic is slow, and all the rules ask about the same few moments. */
+function remembering<Inputs extends unknown[]>(
+  compute: (...inputs: Inputs) => number,
+): (...inputs: Inputs) => number {
+  const answers = new Map<string, number>();
+  return (...inputs) => {
+    const key = inputs.join();
+    const answer = answers.get(key) ?? compute(...inputs);
+    if (answers.size === MAX_REMEMBERED) answers.clear();
+    answers.set(key, answer);
+    return answer;
+  };
+}
+
+/** The local date, in days since 1970. */
+const localDay = remembering((timeMs: number, timeZone: string) =>
+  Math.floor((timeMs + inZone(timeMs, timeZone).offsetNanoseconds / 1e6) / DAY_MS),
+);
+
+const localSlot = remembering((day: number, hour: number, minute: number, timeZone: string) =>
+  resolveLocal(new Temporal.PlainDateTime(1970, 1, 1, hour, minute).add({ days: day }), timeZone),
+);
+
 /** `days` count from 0 for Monday. */
 export function weeklySlots(
   days: readonly number[],
   { hour, minute }: { hour: number; minute: number },
   timeZone: string,
 ): Slots {
-  return cronSlots(`${minute} ${hour} * * ${days.map((day) => (day + 1) % 7).join(",")}`, timeZone);
+  return (afterMs) => {
+    const today = localDay(afterMs, timeZone);
+    for (let day = today; day <= today + 7; day++) {
+      // Day 0 was a Thursday.
+      if (!days.includes((day + 3) % 7)) continue;
+      const slotMs = localSlot(day, hour, minute, timeZone);
+      if (slotMs > afterMs) return slotMs;
+    }
+    return undefined;
+  };
 }
 
 export function singleSlot(atMs: number): Slots {

@@ -2,6 +2,7 @@ import { declareDevices } from "../home/devices.js";
 import { DAY_MS } from "../model/duration.js";
 import type { EnergyView } from "../model/energy.js";
 import { mapValues, own } from "../model/json.js";
+import { gridChargeCost } from "../planner/cost.js";
 import { type Replay, replay } from "../rules/replay/replay.js";
 import type { OpenSandbox } from "../rules/replay/sandbox.js";
 import { summariseDraft } from "../rules/replay/summary.js";
@@ -9,6 +10,7 @@ import type { Rule } from "../rules/rule.js";
 import { createCore } from "./core.js";
 import { silentLog } from "./log.js";
 import type { Core } from "./part.js";
+import { wirePlanner } from "./planner.js";
 
 const DRAFT_PERIOD_MS = 7 * DAY_MS;
 /** A draft is replayed inside the daemon, and one that runs every second must not fill its memory. */
@@ -16,11 +18,15 @@ const DRAFT_MAX_REQUESTS = 20_000;
 
 /** A home's files and its record, from a running daemon or from the disk. */
 export interface ReplayedHome extends Pick<Core, "settings" | "policyTable" | "audit" | "history" | "shelf"> {
-  clock: Pick<Core["clock"], "now">;
-  energy: Pick<EnergyView, "factsAt">;
+  prices(sandbox: Core): Promise<Pick<EnergyView, "factsAt">>;
 }
 
-function sandboxOf({ settings, policyTable }: ReplayedHome): OpenSandbox {
+/** With no daemon to ask, a planner that is never started reads the prices that one has stored. */
+export function storedPrices({ shelf, history }: Pick<Core, "shelf" | "history">): ReplayedHome["prices"] {
+  return async (sandbox) => (await wirePlanner({ ...sandbox, shelf, history, addHandlers() {} })).energy;
+}
+
+function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox {
   return async ({ clock, connector, variables }) => {
     const asTheyWere = mapValues(settings.variables, (variable, id) => ({
       ...variable,
@@ -36,9 +42,19 @@ function sandboxOf({ settings, policyTable }: ReplayedHome): OpenSandbox {
       clock,
       log: silentLog,
     });
+    const { core } = owned;
+    const energy = await prices(core);
+    const battery = settings.energy?.battery;
+    core.setCostEstimator(
+      gridChargeCost(
+        core.home,
+        (atMs) => energy.factsAt(atMs).price,
+        (device) => (device === battery?.device ? battery.max_charge_w : undefined),
+      ),
+    );
     await owned.start();
     await owned.connect();
-    return { ...owned.core, settle: () => owned.store.idle(), stop: () => owned.stop() };
+    return { ...core, energy, settle: () => owned.store.idle(), stop: () => owned.stop() };
   };
 }
 
@@ -47,10 +63,10 @@ export function replayHome(
   rules: readonly Rule[],
   period: { fromMs: number; toMs: number; maxRequests?: number },
 ): Promise<Replay> {
-  const { settings, audit, history, energy, shelf } = home;
+  const { settings, audit, history, shelf } = home;
   const terms = shelf<{ untilMs: number }>("rehearsals").entries();
   return replay({
-    ...{ ...period, rules, audit, history, energy },
+    ...{ ...period, rules, audit, history },
     devices: declareDevices(settings),
     timeZone: settings.timezone,
     location: settings.location,
@@ -61,7 +77,11 @@ export function replayHome(
 }
 
 /** What the last week would have been like with one rule more, in a few sentences. */
-export async function replayDraft(home: ReplayedHome, rules: readonly Rule[], draft: Rule): Promise<string> {
+export async function replayDraft(
+  home: ReplayedHome & Pick<Core, "clock">,
+  rules: readonly Rule[],
+  draft: Rule,
+): Promise<string> {
   const toMs = home.clock.now();
   const period = { fromMs: toMs - DRAFT_PERIOD_MS, toMs, maxRequests: DRAFT_MAX_REQUESTS };
   return summariseDraft(await replayHome(home, [...rules, draft], period), draft.id);

@@ -14,7 +14,8 @@ import { explain } from "../rules/explain.js";
 import { compileRules, type RuleFile } from "../rules/load/compile.js";
 import { ruleFile } from "../rules/load/schema.js";
 import { OneOffs } from "../rules/one-offs.js";
-import { type Rule, ruleSource } from "../rules/rule.js";
+import { type Rule, ruleSource, usesCron } from "../rules/rule.js";
+import { wakeHourly } from "../rules/wake-up.js";
 import { Tokens } from "../server/access/tokens.js";
 import type { AgentPart } from "./agent.js";
 import type { Core, Part } from "./part.js";
@@ -49,7 +50,12 @@ export function loadRules(
   return compile(loadFolder(directory, "rules", ruleFile, { empty: [] }), config.content, devices);
 }
 
-function wireDrafts(core: Core, engine: Engine, planner: Pick<PlannerPart, "energy">): Drafts {
+function wireDrafts(
+  core: Core,
+  engine: Engine,
+  planner: Pick<PlannerPart, "energy">,
+  load: RulesPart["reload"],
+): Drafts {
   const { clock, shelf, settings, directory } = core;
   return new Drafts({
     clock,
@@ -60,13 +66,17 @@ function wireDrafts(core: Core, engine: Engine, planner: Pick<PlannerPart, "ener
       return compile({ files, problems: [] }, settings, declareDevices(settings));
     },
     replay: async (rule) =>
-      (await import("./replay.js")).replayDraft({ ...core, energy: planner.energy }, engine.rules(), rule),
+      (await import("./replay.js")).replayDraft(
+        { ...core, prices: async () => planner.energy },
+        engine.rules(),
+        rule,
+      ),
     create(name, text) {
       const path = join(directory, name);
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text, { flag: "wx", flush: true });
     },
-    adopt: (rule) => engine.load([...engine.rules(), rule]),
+    adopt: (rule) => load([...engine.rules(), rule]),
   });
 }
 
@@ -93,7 +103,12 @@ export function wireRules(
     startTurn: (step) => agent().startTurn(step),
   });
   const oneOffs = new OneOffs({ ...shared, bind: (source) => core.bind(source), tokens: new Tokens(shared) });
-  const drafts = wireDrafts(core, engine, planner);
+  let stopWaking: Cancel | undefined;
+  const load = (table: LoadedRules): void => {
+    engine.load(table);
+    if (table.some(usesCron)) stopWaking ??= wakeHourly(events, () => engine.wake());
+  };
+  const drafts = wireDrafts(core, engine, planner, load);
   const handlers = new Map([
     [SCHEDULE_ACTION, oneOffs.handler],
     [ADD_RULE_ACTION, drafts.handler],
@@ -109,12 +124,13 @@ export function wireRules(
   return {
     desk,
     commands: ruleCommands(desk, engine, oneOffs),
-    reload: (reloaded) => engine.load(reloaded),
+    reload: load,
     start() {
-      engine.load(rules);
+      load(rules);
       oneOffs.start();
     },
     stop() {
+      stopWaking?.();
       engine.stop();
       oneOffs.stop();
       cancelUpdate?.();

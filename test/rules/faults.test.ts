@@ -55,7 +55,11 @@ test.each([
   [1, 21],
 ])("20.7 for a valve with steps of %d is sent once, as %d", async (step, rounded) => {
   const settings = { living_room: { limits: { setpoint: { step } } } };
-  const house = await ruleHouse({ rules: [{ ...forms.while, then: [setpoint(20.7)] }], settings, actions: holdFor("1h") });
+  const house = await ruleHouse({
+    rules: [{ ...forms.while, then: [setpoint(20.7)] }],
+    settings,
+    actions: holdFor("1h"),
+  });
   await house.report("living_room", { temperature: 19 });
   await house.advance("1h");
   expect(house.sent("living_room")).toEqual([rounded]);
@@ -73,7 +77,11 @@ test("another controller that looks like a person gets a few holds, and then the
 });
 
 test("a when rule that puts back what it watches pauses too", async () => {
-  const rule = { id: "limit", when: { device: "living_room", property: "setpoint", above: 21 }, then: [setpoint(20)] };
+  const rule = {
+    id: "limit",
+    when: { device: "living_room", property: "setpoint", above: 21 },
+    then: [setpoint(20)],
+  };
   const house = await ruleHouse({ rules: [rule], settings: ownTimetable });
   for (let round = 0; round < 10; round++) {
     await house.advance("2m");
@@ -93,23 +101,40 @@ test("one stubborn device pauses a rule for that device alone", async () => {
 
 test("a blind that passes other positions on its way is sent once, and one that jams is tried again", async () => {
   const devices = { blinds: { kind: "cover", timeout: "60s", state: { position: 0 } } };
-  const move = (id: string, at: string, position: number) => ({ id, when: { at }, then: [{ action: "cover.set", device: "blinds", params: { position } }] });
-  const actions = { "cover.set": { ...thermostatPolicy, hold: "1h", params: { position: { min: 0, max: 100 } } } };
-  const house = await ruleHouse({ devices, actions, rules: [move("up", "12:01", 100), move("down", "12:30", 0)] });
+  const move = (id: string, at: string, position: number) => ({
+    id,
+    when: { at },
+    then: [{ action: "cover.set", device: "blinds", params: { position } }],
+  });
+  const actions = {
+    "cover.set": { ...thermostatPolicy, hold: "1h", params: { position: { min: 0, max: 100 } } },
+  };
+  const house = await ruleHouse({
+    devices,
+    actions,
+    rules: [move("up", "12:01", 100), move("down", "12:30", 0)],
+  });
   house.device("blinds").respond = () => undefined;
   await house.until("12:01");
   for (const position of [1, 40, 100]) await house.report("blinds", { position });
   await house.until("12:30");
   await house.report("blinds", { position: 40 });
   await house.advance("3m");
-  expect(house.asked().slice(0, 2)).toEqual(["2031-01-14 12:01 executed/ok", "2031-01-14 12:30 unconfirmed/timeout"]);
+  expect(house.asked().slice(0, 2)).toEqual([
+    "2031-01-14 12:01 executed/ok",
+    "2031-01-14 12:30 unconfirmed/timeout",
+  ]);
   expect(house.sent("blinds", "position")).toEqual([100, 0, 0]);
   expect(house.view.holds()).toEqual([]);
 });
 
 test("when a heater's sensor falls silent, a rule can react and a person is told", async () => {
   const rules = [
-    { id: "blind", when: { device: "window", property: "stale", becomes: true }, then: [plug("heater", false)] },
+    {
+      id: "blind",
+      when: { device: "window", property: "stale", becomes: true },
+      then: [plug("heater", false)],
+    },
   ];
   const house = await ruleHouse({ rules, settings: { window: { stale_after: "2h" } } });
   await house.owner.submit(plug("heater", true));
@@ -122,7 +147,11 @@ test("when a heater's sensor falls silent, a rule can react and a person is told
 
 test("a sensor that chatters costs a watching rule no write", async () => {
   const rules = [
-    { id: "edge", when: { device: "window", property: "co2", above: 1200, for: "1m" }, then: [plug("lamp", true)] },
+    {
+      id: "edge",
+      when: { device: "window", property: "co2", above: 1200, for: "1m" },
+      then: [plug("lamp", true)],
+    },
     { id: "standing", while: "home.window.co2 < 1000", then: [setpoint(20)] },
   ];
   const house = await ruleHouse({ rules });

@@ -38,11 +38,14 @@ describe("outages", () => {
     [undefined, "91m", 0],
     ["3h", "3h", 1],
     ["0s", "31m", 0],
-  ])("with catch_up %s, a 12:30 run after an outage of %s is made %i times", async (catch_up, after, runs) => {
-    const house = await ruleHouse({ rules: lampAt({ at: "12:30" }, { catch_up }) });
-    await house.restart({ after });
-    expect(house.sent("lamp")).toHaveLength(runs);
-  });
+  ])(
+    "with catch_up %s, a 12:30 run after an outage of %s is made %i times",
+    async (catch_up, after, runs) => {
+      const house = await ruleHouse({ rules: lampAt({ at: "12:30" }, { catch_up }) });
+      await house.restart({ after });
+      expect(house.sent("lamp")).toHaveLength(runs);
+    },
+  );
 
   test("a new or edited rule has missed nothing", async () => {
     const house = await ruleHouse({ rules: lampAt({ at: "11:50" }) });
@@ -75,7 +78,10 @@ describe("outages", () => {
 
 describe("a wrong clock", () => {
   test("a Pi that boots 3 h behind and then steps to 06:00 runs 06:30 once, and nothing again", async () => {
-    const rules = [...lampAt({ cron: "30 6 * * *" }), { id: "early", when: { at: "03:00" }, then: [setpoint(20)] }];
+    const rules = [
+      ...lampAt({ cron: "30 6 * * *" }),
+      { id: "early", when: { at: "03:00" }, then: [setpoint(20)] },
+    ];
     const house = await ruleHouse({ rules, now: "2031-01-14T02:59:00+01:00" });
     await house.until("05:55");
     await house.restart({ after: -3 * HOUR, clean: true });
@@ -119,7 +125,9 @@ describe("asking again", () => {
     const house = await ruleHouse({ rules: [setback], actions: holdFor("1h"), now });
     await house.owner.submit(setpoint(22));
     await house.until("22:10");
-    expect(house.status("setback").waiting).toEqual([{ device: "living_room", detail: expect.stringContaining("held by owner") }]);
+    expect(house.status("setback").waiting).toEqual([
+      { device: "living_room", detail: expect.stringContaining("held by owner") },
+    ]);
     await house.restart();
     await house.until("23:30");
     expect(house.asked()).toEqual(["2031-01-14 22:00 denied/hold", "2031-01-14 22:45 executed/ok"]);
@@ -263,7 +271,11 @@ describe("timetables", () => {
   });
 
   test("a slot during a person's boost is what follows the boost", async () => {
-    const house = await ruleHouse({ rules: [week], actions: holdFor("1h"), now: "2031-01-14T21:50:00+01:00" });
+    const house = await ruleHouse({
+      rules: [week],
+      actions: holdFor("1h"),
+      now: "2031-01-14T21:50:00+01:00",
+    });
     await house.owner.submit(setpoint(23, { for: "30m" }));
     await house.until("22:15");
     expect(house.device("living_room").state.setpoint).toBe(23);

@@ -15,7 +15,9 @@ export const holdFor = (hold: string) => ({ "thermostat.set": { ...thermostatPol
 
 /** Every file of a home on disk, by its path within it. */
 export function filesOf(directory: string) {
-  const names = readdirSync(directory, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".yaml"));
+  const names = readdirSync(directory, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".yaml"),
+  );
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(directory, name), "utf8")]));
 }
 

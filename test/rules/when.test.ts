@@ -3,7 +3,12 @@ import { OWNER, plug, setpoint } from "../support/house.js";
 import { holdFor, ruleHouse } from "./support.js";
 
 const stuffy = (when?: object, rest?: object) => [
-  { id: "stuffy", when: { device: "window", property: "co2", above: 1200, ...when }, then: [plug("lamp", true)], ...rest },
+  {
+    id: "stuffy",
+    when: { device: "window", property: "co2", above: 1200, ...when },
+    then: [plug("lamp", true)],
+    ...rest,
+  },
 ];
 
 describe("crossings", () => {
@@ -60,7 +65,9 @@ describe("crossings", () => {
   });
 
   test("a retained press is not a press, and only the named kind counts", async () => {
-    const rules = [{ id: "button", when: { device: "window", pressed: "double" }, then: [plug("lamp", true)] }];
+    const rules = [
+      { id: "button", when: { device: "window", pressed: "double" }, then: [plug("lamp", true)] },
+    ];
     const house = await ruleHouse({ rules, settings: { window: { events: ["action"] } } });
     house.device("window").listener?.report("window", { state: { action: "double" }, retained: true });
     for (const kind of ["single", "double"]) house.device("window").press(kind);
@@ -109,7 +116,10 @@ describe("conditions and steps", () => {
     expect(house.told("message")).toEqual(['CO2 is 1300 ppm. (rule "stuffy")']);
     expect(house.turns).toEqual([{ rule: "stuffy", prompt: "Air the house." }]);
     await house.controls.undoGroup(OWNER, house.status("stuffy").last_run?.group as string);
-    expect([house.sent("lamp"), house.sent("heater")]).toEqual([[true, false], [true, false]]);
+    expect([house.sent("lamp"), house.sent("heater")]).toEqual([
+      [true, false],
+      [true, false],
+    ]);
   });
 
   test("a device can be named as people call it, and a room by its name", async () => {
@@ -118,7 +128,10 @@ describe("conditions and steps", () => {
       { action: "plug.set", room: "Guest room", params: { on: true } },
     ];
     const settings = { lamp: { name: "Reading Lamp" }, heater: { room: "Guest room" } };
-    const house = await ruleHouse({ rules: stuffy({}, { if: "room.guest_room.all(d, !d.on)", then }), settings });
+    const house = await ruleHouse({
+      rules: stuffy({}, { if: "room.guest_room.all(d, !d.on)", then }),
+      settings,
+    });
     await house.report("window", { co2: 1300 });
     expect([house.sent("lamp"), house.sent("heater")]).toEqual([[true], [true]]);
   });

@@ -62,7 +62,9 @@ describe("its lease", () => {
   });
 
   test("follows a computed value, but only by whole steps of the device", async () => {
-    const house = await aired({ rules: [{ ...airing, then: [setpoint({ expr: "17 + home.window.co2 / 500" })] }] });
+    const house = await aired({
+      rules: [{ ...airing, then: [setpoint({ expr: "17 + home.window.co2 / 500" })] }],
+    });
     for (const co2 of [510, 520, 1500]) await house.report("window", { co2 });
     await house.report("window", { open: false });
     expect(house.sent("living_room")).toEqual([18, 20, 19]);
@@ -70,7 +72,10 @@ describe("its lease", () => {
 
   test("ends while the rule is paused, which outlives a restart", async () => {
     const house = await aired();
-    expect(await house.call("rules.pause", { id: "airing" }, MEMBER)).toMatchObject({ paused: { by: "member" }, active: false });
+    expect(await house.call("rules.pause", { id: "airing" }, MEMBER)).toMatchObject({
+      paused: { by: "member" },
+      active: false,
+    });
     await house.restart();
     await house.advance("1m");
     expect(house.sent("living_room")).toEqual([17, 19]);
@@ -90,8 +95,16 @@ describe("its lease", () => {
   });
 
   test("one rule's two members end apart", async () => {
-    const rule = { id: "dim", each: { group: "plugs" }, while: "it.power_w > 100", then: [{ action: "plug.set", params: { on: true } }] };
-    const house = await ruleHouse({ rules: [rule], settings: { lamp: { groups: ["plugs"] }, heater: { groups: ["plugs"] } } });
+    const rule = {
+      id: "dim",
+      each: { group: "plugs" },
+      while: "it.power_w > 100",
+      then: [{ action: "plug.set", params: { on: true } }],
+    };
+    const house = await ruleHouse({
+      rules: [rule],
+      settings: { lamp: { groups: ["plugs"] }, heater: { groups: ["plugs"] } },
+    });
     for (const id of ["lamp", "heater"]) await house.report(id, { power_w: 200 });
     await house.report("lamp", { power_w: 0 });
     expect([house.sent("lamp"), house.sent("heater")]).toEqual([[true, false], [true]]);
@@ -113,7 +126,9 @@ describe("unknown values", () => {
     expect(house.sent("living_room")).toEqual([17]);
     await house.advance("2m");
     expect(house.sent("living_room")).toEqual([17, 19]);
-    expect(house.told("lease_ended")).toEqual([expect.stringMatching(/"airing".*window was unavailable for 30m/)]);
+    expect(house.told("lease_ended")).toEqual([
+      expect.stringMatching(/"airing".*window was unavailable for 30m/),
+    ]);
   });
 
   test("do not matter where the rest decides", async () => {
@@ -125,16 +140,19 @@ describe("unknown values", () => {
 });
 
 describe("people and the switch", () => {
-  test.each([airing, protective])("a person's change ends the lease and stands for its hold (protective: $protective)", async (rule) => {
-    const house = await aired({ rules: [rule], actions: holdFor("1h") });
-    await house.advance("1m");
-    await house.report("living_room", { setpoint: 22 });
-    await house.advance("59m");
-    expect(house.sent("living_room")).toEqual([17]);
-    await house.advance("2m");
-    await house.report("window", { open: false });
-    expect(house.sent("living_room")).toEqual([17, 17, 22]);
-  });
+  test.each([airing, protective])(
+    "a person's change ends the lease and stands for its hold (protective: $protective)",
+    async (rule) => {
+      const house = await aired({ rules: [rule], actions: holdFor("1h") });
+      await house.advance("1m");
+      await house.report("living_room", { setpoint: 22 });
+      await house.advance("59m");
+      expect(house.sent("living_room")).toEqual([17]);
+      await house.advance("2m");
+      await house.report("window", { open: false });
+      expect(house.sent("living_room")).toEqual([17, 17, 22]);
+    },
+  );
 
   test("an ordinary rule waits for a hold, and starts when it is ended", async () => {
     const house = await ruleHouse({ rules: [airing], actions: holdFor("1h") });
@@ -180,14 +198,20 @@ describe("people and the switch", () => {
     ["a cap", { tier: 2, caps: [{ count: 0, per: "day" }] }],
     ["its bounds", { params: { setpoint: { min: 18, max: 23 } } }],
   ])("a protective rule that %s stops says so once", async (_what, change) => {
-    const house = await aired({ rules: [protective], actions: { "thermostat.set": { ...thermostatPolicy, ...change } } });
+    const house = await aired({
+      rules: [protective],
+      actions: { "thermostat.set": { ...thermostatPolicy, ...change } },
+    });
     await house.advance("30m");
     expect(house.told("protective_blocked")).toEqual([expect.stringContaining('"airing"')]);
   });
 
   test("an approved card becomes the rule's lease, and a waiting one goes with the condition", async () => {
     const actions = { "plug.set": { ...plugPolicy, tier: 3 } };
-    const house = await aired({ rules: [{ ...airing, then: [plug("lamp", true), plug("heater", true)] }], actions });
+    const house = await aired({
+      rules: [{ ...airing, then: [plug("lamp", true), plug("heater", true)] }],
+      actions,
+    });
     await house.controls.approve(OWNER, house.view.approvals()[0]?.id as string);
     await house.advance("5m");
     expect(house.view.approvals()).toHaveLength(1);
@@ -209,7 +233,11 @@ describe("time and prices", () => {
   });
 
   test("an absent price is unknown, never free", async () => {
-    const rule = { id: "cheap", while: "energy.price < 0.05", then: [battery({ mode: "charge", power_w: 2000 })] };
+    const rule = {
+      id: "cheap",
+      while: "energy.price < 0.05",
+      then: [battery({ mode: "charge", power_w: 2000 })],
+    };
     const house = await ruleHouse({ rules: [rule] });
     await house.advance("1m");
     expect(house.sent("battery", "mode")).toEqual([]);
@@ -219,7 +247,9 @@ describe("time and prices", () => {
   });
 
   test("a rule can follow the plan", async () => {
-    const house = await ruleHouse({ rules: [{ id: "plan", while: 'energy.planned_mode == "charge"', then: [plug("heater", true)] }] });
+    const house = await ruleHouse({
+      rules: [{ id: "plan", while: 'energy.planned_mode == "charge"', then: [plug("heater", true)] }],
+    });
     await house.setEnergy({ planned_mode: "charge" });
     await house.setEnergy({ planned_mode: "auto" });
     expect(house.sent("heater")).toEqual([true, false]);

@@ -98,6 +98,7 @@ export class Engine {
     // Every stored wish is back before anything is looked at, or a lease would seem to be nobody's.
     for (const entry of added) this.begin(entry);
     for (const id of stored.keys()) if (!this.entries.has(id)) this.remove(id, earlier.get(id));
+    this.services.wishes.start();
     this.lookAt(added);
   }
 

@@ -9,7 +9,8 @@ import type { Board, Wish, Wisher } from "./wish.js";
 export class Wishes implements Board {
   /** Each list is replaced and never changed, so a wish can remove itself in the middle of a look. */
   private readonly byDevice = new Map<string, readonly Wish[]>();
-  private stopped = false;
+  /** The door speaks as it starts, before the stored wishes are back. No lease is an orphan yet then. */
+  private running = false;
 
   constructor(
     readonly context: EngineContext,
@@ -46,7 +47,7 @@ export class Wishes implements Board {
   }
 
   look(device: string): void {
-    if (this.stopped) return;
+    if (!this.running) return;
     for (const wish of this.wishesFor(device)) wish.look();
     this.endOrphans(device);
   }
@@ -84,9 +85,13 @@ export class Wishes implements Board {
     this.look(request.device ?? "");
   }
 
+  start(): void {
+    this.running = true;
+  }
+
   /** The daemon is stopping. Leases and stored wishes are left for the next start. */
   stop(): void {
-    this.stopped = true;
+    this.running = false;
     for (const wish of [...this.byDevice.values()].flat()) wish.rest();
   }
 

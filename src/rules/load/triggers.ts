@@ -31,7 +31,7 @@ export function compileTrigger(written: WrittenTrigger, path: KeyPath, scope: Sc
   }
   if ("pressed" in written) return pressTrigger(written, path, watchedDevice(written, path, scope));
   if ("property" in written) return stateTrigger(written, path, watchedDevice(written, path, scope));
-  return { type: "time", slots: slotsOf(written, path, scope.house) };
+  return { type: "time", slots: slotsOf(written, path, scope.house), cron: "cron" in written };
 }
 
 export function daysOf(text: string, path: KeyPath): number[] {

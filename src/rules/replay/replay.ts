@@ -3,7 +3,8 @@ import type { Audit, AuditRow } from "../../model/audit.js";
 import type { Device } from "../../model/device.js";
 import type { Asker } from "../../model/door.js";
 import { DAY_MS, MINUTE_MS } from "../../model/duration.js";
-import type { EnergyView } from "../../model/energy.js";
+
+import type { EnergyFacts } from "../../model/energy.js";
 import { CallError } from "../../model/errors.js";
 import type { ActionHandler } from "../../model/handler.js";
 import type { History } from "../../model/history.js";
@@ -44,7 +45,7 @@ export interface ReplayOptions {
   staleAfterMs(device: string): number | undefined;
   audit: Pick<Audit, "query">;
   history: History;
-  energy: Pick<EnergyView, "factsAt">;
+
   /** When each action's rehearsal ended, or will. */
   rehearsalEnds: ReadonlyMap<string, number>;
   openSandbox: OpenSandbox;
@@ -98,6 +99,7 @@ class Rerun {
   private engine?: Engine;
   private readonly deeds: Deeds;
   private readonly reads: ReadonlySet<string>;
+  private energy?: { slot: number; facts: EnergyFacts };
   private priceChanged = (): void => {};
 
   static async open(
@@ -234,6 +236,13 @@ class Rerun {
     }));
   }
 
+  private energyFacts(): EnergyFacts {
+    const slot = Math.floor(this.clock.now() / PRICE_SLOT_MS);
+    if (this.energy?.slot !== slot)
+      this.energy = { slot, facts: this.sandbox.energy.factsAt(slot * PRICE_SLOT_MS) };
+    return this.energy.facts;
+  }
+
   private startEngine(): void {
     const { clock, sandbox, options } = this;
     const count = (counts: Map<string, number>, rule = ""): void => {
@@ -250,7 +259,7 @@ class Rerun {
       startTurn: async ({ rule }) => count(this.turns, rule),
       onUpdate: () => {},
       energy: {
-        facts: () => options.energy.factsAt(clock.now()),
+        facts: () => this.energyFacts(),
         onChange: (listener) => {
           this.priceChanged = listener;
           return () => {

@@ -2,6 +2,7 @@ import type { Audit } from "../../model/audit.js";
 import type { Clock } from "../../model/clock.js";
 import type { Connector } from "../../model/connector.js";
 import type { Asker, DoorControls } from "../../model/door.js";
+import type { EnergyView } from "../../model/energy.js";
 import type { FindHandler } from "../../model/handler.js";
 import type { State } from "../../model/kinds.js";
 import type { Source } from "../../model/source.js";
@@ -11,6 +12,7 @@ import type { EngineContext } from "../engine/context.js";
 export interface Sandbox extends Pick<EngineContext, "log" | "events" | "home" | "view" | "shelf"> {
   audit: Audit;
   controls: DoorControls;
+  energy: Pick<EnergyView, "factsAt">;
   bind(source: Source): Asker;
   addHandlers(find: FindHandler): void;
   /** Resolves once all that can happen with no time passing has happened. */

@@ -1,4 +1,5 @@
 import { describeParams } from "../../model/action.js";
+import { isoTime } from "../../model/clock.js";
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import { formatLocalTime } from "../../model/local-time.js";
 import { describeSource } from "../../model/source.js";
@@ -81,4 +82,30 @@ export function reportReplay(replay: Replay, timeZone: string, all: boolean): st
     ...tally(replay.messages, (count) => `sent ${counted(count, "message")}`),
     ...tally(replay.turns, (count) => `started ${counted(count, "turn")} of the agent`),
   ];
+}
+
+export function replayAsJson({
+  fromMs,
+  toMs,
+  recorded,
+  replayed,
+  differences,
+  messages,
+  turns,
+}: Replay): object {
+  const shown = (ask: Ask | undefined): object | undefined => {
+    if (!ask) return undefined;
+    const { atMs, source, request, params, outcome, reason, purpose } = ask;
+    const { action, device } = request;
+    return { at: isoTime(atMs), source, action, device, params, for: request.for, outcome, reason, purpose };
+  };
+  return {
+    from: isoTime(fromMs),
+    to: isoTime(toMs),
+    note: AS_RECORDED,
+    requests: { recorded: recorded.length, replayed: replayed.length },
+    differences: differences.map((one) => ({ recorded: shown(one.recorded), replayed: shown(one.replayed) })),
+    messages: Object.fromEntries(messages),
+    agent_turns: Object.fromEntries(turns),
+  };
 }
