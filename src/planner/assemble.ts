@@ -28,7 +28,6 @@ export function assemblePlanner(context: PlannerContext): AssembledPlanner {
   return {
     handlers: energyActions(context, planner, report),
     estimateCost: gridChargeCost(
-      context.home,
       (timeMs) => planner.market.import.at(timeMs),
       (device) => (device === battery?.device ? battery.max_charge_w : undefined),
     ),

@@ -7,7 +7,7 @@ import type { State } from "../model/kinds.js";
 import type { Policy } from "../model/policy.js";
 import { PLANNER } from "../model/source.js";
 import type { PlannerContext } from "./context.js";
-import { askerOf, type BatteryGoal, describeGoal, type Outlook } from "./goals/goal.js";
+import { askerOf, type BatteryGoal, describeGoal, LAST_WAIT_MS, type Outlook } from "./goals/goal.js";
 import type { Ledger } from "./ledger.js";
 import { clamp } from "./numbers.js";
 import type { Battery, BatteryCommand } from "./optimiser/battery.js";
@@ -15,6 +15,7 @@ import { HORIZON_HOURS, type PlanInput, PRICE_MEMORY_DAYS } from "./optimiser/pl
 import type { Allowance } from "./optimiser/strategy.js";
 import { pastBefore } from "./past.js";
 import { joined, QUARTER_MS, quarterOf, quartersIn } from "./quarters.js";
+import { presentNetKw } from "./readings.js";
 import type { BatterySettings } from "./settings.js";
 import type { Market } from "./sources/market.js";
 import type { Step } from "./step.js";
@@ -108,10 +109,10 @@ export class BatteryPlanner {
     if (!market.priceAt(startMs)) throw new NoPlan("The present price is unknown.");
 
     const battery = modelOf(this.settings, device);
-    const kwhAt = (soc: number): number => (clamp(soc, 0, 100) / 100) * battery.capacityKwh;
+
     const ahead = quartersIn({ fromMs: startMs, untilMs: startMs + HORIZON_HOURS * HOUR_MS });
     const behind = quartersIn({ fromMs: startMs - PRICE_MEMORY_DAYS * DAY_MS, untilMs: startMs });
-    const targetSlot = goal ? Math.max(1, Math.floor((goal.byMs - startMs) / QUARTER_MS)) : Infinity;
+
     return {
       past: pastBefore(startMs, {
         entryAt: (timeMs) => ledger.at(timeMs),
@@ -123,13 +124,27 @@ export class BatteryPlanner {
       prices: ahead.map((timeMs) => market.priceAt(timeMs)),
       pvForecastKw: ahead.map((timeMs) => Number(market.pvForecastWAt(timeMs)) / 1000),
       battery,
-      storedKwh: kwhAt(device.state.soc),
+      storedKwh: (clamp(device.state.soc, 0, 100) / 100) * battery.capacityKwh,
       previous: commandOf(device.state),
       allowed: this.allowance(device, battery, goal),
+      presentNetKw: presentNetKw(home, settings),
       maxImportKw: (settings.max_import_w ?? Infinity) / 1000,
       maxExportKw: (settings.max_export_w ?? Infinity) / 1000,
-      target: goal && targetSlot < ahead.length ? { slot: targetSlot, kwh: kwhAt(goal.soc) } : undefined,
+      target: goal && this.targetOf(goal, battery, ahead),
     };
+  }
+
+  /** None while the goal can still wait for its prices, so that nothing is bought for it on a guess. */
+  private targetOf(
+    { byMs, soc }: BatteryGoal,
+    battery: Battery,
+    ahead: readonly number[],
+  ): PlanInput["target"] {
+    const slot = Math.max(1, ahead.filter((startMs) => startMs + QUARTER_MS <= byMs).length);
+    const priced = ahead.slice(0, slot).every((startMs) => this.parts.market.priceAt(startMs));
+    const spareMs = slot * QUARTER_MS - (battery.capacityKwh / battery.maxChargeKw) * HOUR_MS;
+    if (slot === ahead.length || (!priced && spareMs > LAST_WAIT_MS)) return undefined;
+    return { slot, kwh: (soc / 100) * battery.capacityKwh };
   }
 
   /** What both the device and the policy take, so that no plan rests on a command that would be denied. */

@@ -1,3 +1,4 @@
+import type { TokenView } from "../model/access.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
 import type { Asker, DoorView } from "../model/door.js";
@@ -24,6 +25,7 @@ export interface PlannerContext {
   home: HomeView;
   history: History;
   shelf: OpenShelf;
+  tokens: TokenView;
   view: Pick<DoorView, "leases" | "policy" | "action" | "clock">;
   /** The door for the planner itself, or for an agent whose goal it works on. Never for anyone else. */
   askerFor(source: Source): Asker;

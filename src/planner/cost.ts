@@ -1,4 +1,3 @@
-import type { HomeView } from "../model/device.js";
 import { HOUR_MS } from "../model/duration.js";
 import type { EstimateCost } from "../model/handler.js";
 import { sum } from "./numbers.js";
@@ -20,23 +19,16 @@ export function costOfDraw(
 }
 
 /**
- * The most that a battery request can buy from the grid: its power for its whole lease. Sun and a full battery can
+ * The most that a forced charge can buy from the grid: its power for its whole lease. Sun and a full battery can
  * only make that less, and a negative price gives a cap nothing back.
  */
 export function gridChargeCost(
-  home: HomeView,
   priceAt: PriceAt,
   fullPowerW: (device: string) => number | undefined,
 ): EstimateCost {
-  return ({ device, params, fromMs, untilMs }) => {
-    const state = home.device(device)?.state ?? {};
-    const charges = (params.mode ?? state.mode) === "charge" && (params.mode ?? params.power_w) !== undefined;
-    if (!charges) return 0;
-    // With no power named, a battery may use its last one or its highest.
-    const watts = typeof params.power_w === "number" ? params.power_w : fullPowerW(device);
-    return costOfDraw(watts, [{ fromMs, untilMs }], (timeMs) => {
-      const price = priceAt(timeMs);
-      return price === undefined ? undefined : Math.max(0, price);
-    });
+  return ({ device, params: { power_w }, fromMs, untilMs }) => {
+    // Told to charge with no power set, some batteries charge at their highest.
+    const watts = typeof power_w === "number" && power_w > 0 ? power_w : fullPowerW(device);
+    return costOfDraw(watts, [{ fromMs, untilMs }], (timeMs) => Math.max(0, Number(priceAt(timeMs))));
   };
 }

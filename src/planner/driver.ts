@@ -92,9 +92,7 @@ export class Driver {
     if (verdict.outcome !== "permitted") {
       attempt.obstacle = verdict.detail;
       // The last step's command is not wanted either, and `auto` is safer than it.
-      const stale = leases.find(
-        (lease) => !lease.owed && lease.value !== request.params[lease.property] && lease.property === "mode",
-      );
+      const stale = leases.find((lease) => !lease.owed && lease.value !== request.params[lease.property]);
       if (stale) askerFor(stale.source).endLeases(step.device);
       if (attempt.asked || !verdict.worthAsking) return;
       attempt.asked = true;

@@ -7,10 +7,11 @@ import type { Ledger } from "./ledger.js";
 import { QUARTER_HOURS, quarterOf, quartersIn } from "./quarters.js";
 import type { Market } from "./sources/market.js";
 
-/** What rules can read. They ask at every evaluation, so the present quarter-hour's facts are kept. */
+/** What rules can read. They ask at every evaluation, so the latest quarter-hour's facts are kept. */
 export class Facts implements EnergyView {
   private readonly listeners = new Set<() => void>();
   private present?: { startMs: number; facts: EnergyFacts };
+  private replayed?: { startMs: number; facts: EnergyFacts };
   private announced = "{}";
 
   constructor(
@@ -25,13 +26,19 @@ export class Facts implements EnergyView {
     if (this.present?.startMs !== startMs) {
       this.present = {
         startMs,
-        facts: known({ ...this.factsAt(startMs), planned_mode: this.plannedModeAt(startMs) }),
+        facts: known({ ...this.pricesAt(startMs), planned_mode: this.plannedModeAt(startMs) }),
       };
     }
     return this.present.facts;
   }
 
   factsAt(atMs: number): EnergyFacts {
+    const startMs = quarterOf(atMs);
+    if (this.replayed?.startMs !== startMs) this.replayed = { startMs, facts: this.pricesAt(startMs) };
+    return this.replayed.facts;
+  }
+
+  private pricesAt(atMs: number): EnergyFacts {
     const priceAt = (timeMs: number): number | undefined =>
       this.ledger.at(timeMs)?.price?.import ?? this.market.import.at(timeMs);
     const price = priceAt(atMs);
@@ -42,7 +49,7 @@ export class Facts implements EnergyView {
     });
     // Of equal prices the earlier counts as cheaper, so that "under 3" is true for three hours on any tariff.
     const isCheaper = (startMs: number): boolean =>
-      Number(priceAt(startMs)) < Number(price) || (priceAt(startMs) === price && startMs < quarterOf(atMs));
+      Number(priceAt(startMs)) < Number(price) || (priceAt(startMs) === price && startMs < atMs);
     return known({
       price,
       export_price: this.ledger.at(atMs)?.price?.export ?? this.market.export.at(atMs),
@@ -58,6 +65,7 @@ export class Facts implements EnergyView {
   /** Works the facts out again, and tells the listeners if they differ. */
   refresh(): void {
     this.present = undefined;
+    this.replayed = undefined;
     const text = canonicalJson(this.facts());
     if (text === this.announced) return;
     this.announced = text;

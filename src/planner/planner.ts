@@ -1,7 +1,7 @@
 import type { Cancel } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
 import { MINUTE_MS } from "../model/duration.js";
-import { type BatteryMode, ENERGY_UPDATED, type Goal } from "../model/energy.js";
+import { ENERGY_UPDATED, type Goal } from "../model/energy.js";
 import { messageOf } from "../model/errors.js";
 import { type BatteryOutcome, BatteryPlanner, NoPlan } from "./battery-plan.js";
 import type { PlannerContext } from "./context.js";
@@ -11,6 +11,7 @@ import { type Outlook, type StoredGoal, showGoal } from "./goals/goal.js";
 import { Goals } from "./goals/goals.js";
 import { Ledger } from "./ledger.js";
 import { QUARTER_MS, quarterOf } from "./quarters.js";
+import { presentNetKw } from "./readings.js";
 import { Serial } from "./serial.js";
 import { Market } from "./sources/market.js";
 import type { Step } from "./step.js";
@@ -67,7 +68,7 @@ export class Planner {
     );
     this.goals = new Goals(context, (timeMs) => this.market.import.at(timeMs), this.words);
     this.driver = new Driver(context);
-    this.facts = new Facts(context, this.market, this.ledger, (timeMs) => this.modeAt(timeMs));
+    this.facts = new Facts(context, this.market, this.ledger, (timeMs) => this.slotAt(timeMs)?.command.mode);
     this.battery = settings.battery && new BatteryPlanner(settings.battery, context, this);
   }
 
@@ -81,10 +82,11 @@ export class Planner {
       events.on("policy.changed", replan),
       events.on("clock.changed", replan),
       events.on("kill.changed", redrive),
-      events.on(
-        "claims.changed",
-        ({ device }) => this.schedule.steps.some((step) => step.device === device) && redrive(),
-      ),
+      events.on("claims.changed", ({ device }) => {
+        // Someone may have turned the room up beyond its goal, and the old step would turn it down again.
+        if (this.goals.get(device)?.kind === "room") replan();
+        else if (this.schedule.steps.some((step) => step.device === device)) redrive();
+      }),
     ];
     await this.market.start();
     replan();
@@ -118,7 +120,18 @@ export class Planner {
       [battery, load, pv, grid].some((part) => part?.device === device.id) ||
       this.goals.get(device.id) !== undefined;
     const firstLevel = "soc" in changed && !("soc" in previous.state);
-    return used && (device.available !== previous.available || "reserve" in changed || firstLevel);
+    const changesPlan =
+      device.available !== previous.available || "reserve" in changed || "setpoint" in changed;
+    return used && (changesPlan || firstLevel || this.overloadsGrid());
+  }
+
+  /** A car or a cooker may come on in the middle of a charge. */
+  private overloadsGrid(): boolean {
+    const { home, settings } = this.context;
+    if (settings.max_import_w === undefined) return false;
+    const slot = this.slotAt(this.context.clock.now());
+    if (slot?.command.mode !== "charge") return false;
+    return slot.command.powerKw + (presentNetKw(home, settings) ?? 0) > settings.max_import_w / 1000 + 1e-6;
   }
 
   private async plan(): Promise<void> {
@@ -192,6 +205,8 @@ export class Planner {
   }
 
   private async drive(): Promise<void> {
+    // A plan under way has seen something that the last one had not.
+    await this.planning.idle();
     if (this.stopping.signal.aborted) return;
     const { clock } = this.context;
     const { fallback, steps } = this.schedule;
@@ -200,7 +215,8 @@ export class Planner {
     if (fallback && steps.length === 0 && clock.monotonic() < this.settlingUntilMs) return;
     this.settlingUntilMs = 0;
     const before = this.driver.obstacles().join();
-    await this.driver.carryOut(steps);
+    const standing = this.goals.all().map(({ device }) => device);
+    await this.driver.carryOut(steps.filter(({ goal }) => goal === undefined || standing.includes(goal)));
     if (this.driver.obstacles().join() !== before) this.announce();
   }
 
@@ -224,8 +240,8 @@ export class Planner {
     });
   }
 
-  private modeAt(timeMs: number): BatteryMode | undefined {
-    return this.schedule.slots.find(({ fromMs }) => fromMs === quarterOf(timeMs))?.command.mode;
+  private slotAt(timeMs: number): TimedSlot | undefined {
+    return this.schedule.slots.find(({ fromMs }) => fromMs === quarterOf(timeMs));
   }
 
   private announce(): void {

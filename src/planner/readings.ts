@@ -1,6 +1,8 @@
+import type { HomeView } from "../model/device.js";
 import { AVAILABLE, type History } from "../model/history.js";
 import type { Value } from "../model/kinds.js";
 import type { Span, Stretch } from "./quarters.js";
+import type { EnergySettings, MeterSettings } from "./settings.js";
 
 /** A property's values through a stretch of history. It has none while its device is unavailable. */
 export function readingsOf(
@@ -38,4 +40,18 @@ export function valueAt<Item extends Stretch & { value: unknown }>(
   timeMs: number,
 ): Item["value"] | undefined {
   return spans.find(({ fromMs, untilMs }) => fromMs <= timeMs && timeMs < untilMs)?.value;
+}
+
+/** Load less PV at this moment, if the meters say. */
+export function presentNetKw(
+  home: HomeView,
+  { load, pv, grid, battery }: EnergySettings,
+): number | undefined {
+  const read = (meter: MeterSettings | undefined): number => {
+    const value = meter && home.device(meter.device)?.state[meter.property];
+    return meter && typeof value === "number" ? value * meter.multiply : Number.NaN;
+  };
+  const flowW = battery ? read({ device: battery.device, property: "flow_w", multiply: 1 }) : 0;
+  const netW = load ? read(load) - (pv ? read(pv) : 0) : read(grid) - flowW;
+  return Number.isNaN(netW) ? undefined : netW / 1000;
 }

@@ -1,7 +1,7 @@
 import { isoTime } from "../model/clock.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import type { EnergyPlan, EnergySavings, EnergySlot } from "../model/energy.js";
-import { roundToStep } from "../model/kinds.js";
+import { roundToStep } from "../model/rounding.js";
 import { modelOf } from "./battery-plan.js";
 import { noSavings } from "./commands.js";
 import type { PlannerContext } from "./context.js";
@@ -61,9 +61,15 @@ export class Report {
     const { battery, currency } = settings;
     if (!battery) return noSavings(currency);
     const model = modelOf(battery, home.device(battery.device));
+    const { ledger, market } = this.planner;
+    const nowMs = clock.now();
+    // Whole days, or a morning's figure would value a full battery at the night's price.
+    const usualPrices = quartersIn({ fromMs: nowMs - 6 * DAY_MS, untilMs: nowMs + DAY_MS }).flatMap(
+      (timeMs) => ledger.at(timeMs)?.price ?? market.priceAt(timeMs) ?? [],
+    );
     return {
       currency,
-      ...savingsOf((timeMs) => this.planner.ledger.at(timeMs), model, { days, nowMs: clock.now(), timeZone }),
+      ...savingsOf((timeMs) => ledger.at(timeMs), model, { days, nowMs, timeZone, usualPrices }),
     };
   }
 

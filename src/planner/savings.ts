@@ -1,36 +1,45 @@
 import type { EnergySavings } from "../model/energy.js";
-import { roundToStep } from "../model/kinds.js";
 import { inZone } from "../model/local-time.js";
+import { roundToStep } from "../model/rounding.js";
 import type { Entry } from "./ledger.js";
 import { series, sum } from "./numbers.js";
-import { AUTO, type Battery, leftoverValue, runSlot, slotCost } from "./optimiser/battery.js";
+import { AUTO, type Battery, leftoverValue, type Price, runSlot, slotCost } from "./optimiser/battery.js";
 import { QUARTER_HOURS, quarterOf, quartersIn } from "./quarters.js";
 
 /** Two charge levels this close, in %, are the same as far as a battery's gauge can tell. */
 const GAUGE_PERCENT = 1;
+/** The twin starts this much earlier, so that a charge bought last night does not pass as free. */
+const RUN_UP_DAYS = 3;
 
 type Complete = Required<Omit<Entry, "plannedSoc" | "mode">> & Pick<Entry, "mode">;
 type Account = Omit<EnergySavings, "currency" | "days">;
 
 /**
  * The real bill against that of a twin battery which stays in `auto` through the same load and sun.
- * `days` counts local dates back from today.
+ * `days` counts local dates back from today. `usualPrices` value what one of them holds more than the other.
  */
 export function savingsOf(
   entryAt: (timeMs: number) => Entry | undefined,
   battery: Battery,
-  { days, nowMs, timeZone }: { days: number; nowMs: number; timeZone: string },
+  {
+    days,
+    nowMs,
+    timeZone,
+    usualPrices,
+  }: { days: number; nowMs: number; timeZone: string; usualPrices: readonly Price[] },
 ): Omit<EnergySavings, "currency"> {
   const today = inZone(nowMs, timeZone).startOfDay();
-  const dates = series(days, (index) => {
-    const start = today.subtract({ days: days - 1 - index });
+  const dates = series(RUN_UP_DAYS + days, (index) => {
+    const start = today.subtract({ days: RUN_UP_DAYS + days - 1 - index });
     const untilMs = Math.min(quarterOf(nowMs), start.add({ days: 1 }).epochMilliseconds);
     const entries = quartersIn({ fromMs: start.epochMilliseconds, untilMs }).map(entryAt);
     return { date: start.toPlainDate().toString(), entries };
   });
-  const prices = dates.flatMap(({ entries }) => entries.filter(isComplete).map(({ price }) => price));
-  const compare = twinOf(battery, leftoverValue(battery, prices));
-  const accounts = dates.map(({ date, entries }) => ({ date, quarters: entries.flatMap(compare) }));
+
+  const compare = twinOf(battery, leftoverValue(battery, usualPrices) || 0);
+  const accounts = dates
+    .map(({ date, entries }) => ({ date, quarters: entries.flatMap(compare) }))
+    .slice(RUN_UP_DAYS);
   return {
     ...total(accounts.flatMap(({ quarters }) => quarters)),
     days: accounts

@@ -12,16 +12,15 @@ export function energyTools({
   home,
   view,
 }: Pick<PlannerContext, "settings" | "home" | "view">): Tool[] {
-  const inReach = (kind: Kind): string[] =>
-    home
-      .devices()
-      .filter(
-        (device) =>
-          device.kind === kind && (view.policy(setActionOf(kind), "agent", device.id)?.tier ?? 3) < 3,
-      )
-      .map(({ id }) => id);
-  const batteries = inReach("battery").filter((id) => id === settings.battery?.device);
-  const [plugs, rooms] = [inReach("plug"), inReach("thermostat")];
+  // A goal that a person approves may reach a device that the agent cannot command by itself.
+  const inReach = (kind: Kind, goalAction: string): string[] => {
+    const tierOf = (action: string, device?: string): number =>
+      view.policy(action, "agent", device)?.tier ?? 3;
+    const ids = home.devices().flatMap((device) => (device.kind === kind ? [device.id] : []));
+    return ids.filter((id) => tierOf(goalAction) === 3 || tierOf(setActionOf(kind), id) < 3);
+  };
+  const batteries = inReach("battery", "goal.battery").filter((id) => id === settings.battery?.device);
+  const [plugs, rooms] = [inReach("plug", "goal.plug"), inReach("thermostat", "goal.room")];
   const oneOf = (devices: string[]): object => ({ type: "string", enum: devices });
   const goal = (action: string, devices: string[], description: string, properties: Properties): Tool[] =>
     devices.length > 0 && view.policy(action, "agent")

@@ -4,9 +4,9 @@ import { PLANNER } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
 import { energyCommands, PLANNER_OFF } from "../planner/commands.js";
 import type { PlannerContext } from "../planner/context.js";
-import { gridChargeCost } from "../planner/cost.js";
 import { energyProblems } from "../planner/problems.js";
 import type { Solve } from "../planner/solver.js";
+import { Tokens } from "../server/access/tokens.js";
 import { watchTopic } from "./connectors.js";
 import type { Core, Part } from "./part.js";
 import type { Settings } from "./settings.js";
@@ -24,7 +24,7 @@ export function plannerProblems(config: LoadedFile<Settings>): string[] {
 
 export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPart> {
   const { energy, timezone, location } = core.settings;
-  if (!energy) return plannerOff(core);
+  if (!energy) return plannerOff();
 
   const { assemblePlanner } = await import("../planner/assemble.js");
   const { solveInWorker } = await import("../planner/solver.js");
@@ -34,6 +34,7 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPar
     settings: energy,
     timeZone: timezone,
     place: location,
+    tokens: new Tokens(core),
     askerFor: (source) => core.bind(source.kind === "agent" ? source : PLANNER),
     previewFor: (source) => (request) => core.bind(source).preview(request),
     watchTopic: (topic, onMessage) => watchTopic(core, topic, onMessage),
@@ -45,10 +46,7 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPar
   return part;
 }
 
-function plannerOff(core: Core): PlannerPart {
-  const unknown = (): undefined => undefined;
-  // With no prices a charge has no known cost, but every other battery request is still free.
-  core.setCostEstimator(gridChargeCost(core.home, unknown, unknown));
+function plannerOff(): PlannerPart {
   return {
     commands: energyCommands(PLANNER_OFF),
     tools: () => [],

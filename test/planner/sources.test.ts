@@ -1,9 +1,5 @@
-import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
-import { createServer, type IncomingMessage } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/model/duration.js";
 import { SimulatedClock } from "../../src/model/simulated-clock.js";
@@ -12,21 +8,7 @@ import { QUARTER_MS, quartersIn } from "../../src/planner/quarters.js";
 import { plannerSections } from "../../src/planner/settings.js";
 import { Market } from "../../src/planner/sources/market.js";
 import { readOpenMeteo } from "../../src/planner/sources/solar.js";
-
-type Answer = { status?: number; headers?: Record<string, string>; body?: unknown };
-
-async function service(answer: (url: URL, request: IncomingMessage) => Answer) {
-  const calls: { url: URL; authorization?: string; body: string }[] = [];
-  const server = createServer(async (request, response) => {
-    const url = new URL(String(request.url), "http://127.0.0.1");
-    calls.push({ url, authorization: request.headers.authorization, body: await text(request) });
-    const { status = 200, headers, body } = answer(url, request);
-    response.writeHead(status, headers).end(JSON.stringify(body));
-  }).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  onTestFinished(() => void server.close());
-  return { calls, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
-}
+import { type Answer, service } from "./service.js";
 
 /** A market on a simulated clock, which waits for each call to end before it moves on. */
 async function open(energy: object, now: string, disk = new Map()) {

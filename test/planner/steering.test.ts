@@ -1,12 +1,191 @@
 import { expect, test } from "vitest";
-import { energyHome } from "./home.js";
+import { HOUR_MS, MINUTE_MS } from "../../src/model/duration.js";
+import { makePlan } from "../../src/planner/optimiser/plan.js";
+import { battery, batteryPolicy, OWNER, verdict } from "../support/house.js";
+import { energyHome, FLAT } from "./home.js";
+import { priceList } from "./service.js";
 
-test("a cheap night fills the battery on short leases, and the saving against auto is counted", async () => {
+const plannerNotices = ({ notices }: { notices: { event: string; message: string }[] }) =>
+  notices.filter(({ event }) => event !== "action").map(({ event, message }) => `${event}: ${message}`);
+
+test("a cheap night fills the battery on short leases, says why, and counts the saving", async () => {
   const home = await energyHome();
+  const plan = await home.plan();
+  expect(plan.slots).toHaveLength(96 + 192);
+  expect(plan.changes[0]).toMatchObject({
+    params: { mode: "charge" },
+    until: "2031-01-14T03:00:00.000Z",
+    why: "Charges at 0.10 EUR a kWh for 04:00, when power costs 0.40 EUR a kWh.",
+  });
+  expect(Date.parse(home.view.leases("battery")[0].until) - home.clock.now()).toBeLessThanOrEqual(
+    HOUR_MS + 2 * MINUTE_MS,
+  );
+
+  await home.live("135m");
+  expect(home.state("battery").soc).toBeGreaterThan(95);
+  const modes = home.device("battery").received.map(({ mode }) => mode);
+  expect(modes.indexOf("auto")).toBe(modes.length - 1);
+  expect(modes.length).toBeLessThanOrEqual(4);
+  const { bill, auto_bill, saving } = await home.savings();
+  expect([bill > auto_bill, saving > 0]).toEqual([true, true]);
+  const lastHour = (await home.plan()).slots[92];
+  expect(lastHour).toMatchObject({
+    mode: "charge",
+    load_w: 1000,
+    planned_soc: expect.closeTo(Number(lastHour.soc), 0),
+  });
+});
+
+test("on a flat tariff nothing is sent and nothing is claimed, and a needless charge is called a loss", async () => {
+  const home = await energyHome({ energy: { import_price: FLAT }, soc: 60 });
+  await home.live("30m");
+  expect(home.device("battery").received).toEqual([]);
+  expect(await home.savings()).toMatchObject({ saving: 0, hours: 0.5 });
+  await home.owner.submit(battery({ mode: "charge", power_w: 5000 }, { for: "30m" }));
+  await home.live("30m");
+  expect((await home.ask("energy.savings", {}, home.agent())).data).toMatchObject({
+    summary: expect.stringMatching(/lost 0\.\d\d EUR/),
+  });
+});
+
+test("it keeps to the policy's bounds, and so is never denied", async () => {
+  const sources = { planner: { params: { power_w: { min: 0, max: 1800 } } } };
+  const home = await energyHome({ actions: { "battery.set": { ...batteryPolicy, sources } } });
+  expect(home.device("battery").received).toEqual([{ mode: "charge", power_w: 1800 }]);
+  home.reloadPolicy({ "battery.set": { ...batteryPolicy, params: { mode: { enum: ["auto", "hold"] } } } });
+  await home.settle();
+  expect(home.state("battery").mode).not.toBe("charge");
+  expect(home.view.activity({ outcome: "denied" })).toEqual([]);
+});
+
+test("a load that comes on during a charge makes it give way to the grid limit at once", async () => {
+  const home = await energyHome({ energy: { max_import_w: 7000 } });
+  const powers = [];
+  for (const power_w of [4800, 4900, 6900]) {
+    home.device("meter").report({ power_w });
+    await home.settle();
+    powers.push(home.state("battery").mode === "charge" ? home.state("battery").power_w : 0);
+  }
+  expect(powers).toEqual([2000, 2000, 0]);
+});
+
+test("the kill switch ends its charge with no card, and after the release it asks afresh", async () => {
+  const home = await energyHome();
+  await home.controls.engage(OWNER);
+  await home.advance("16m");
+  expect([home.state("battery").mode, home.view.approvals()]).toEqual(["auto", []]);
+  expect((await home.plan()).detail).toContain("The plan for battery waits.");
+  await home.controls.release(OWNER);
+  await home.settle();
   expect(home.state("battery").mode).toBe("charge");
-  expect((await home.plan()).status).toBe("planning");
-  await home.live("2h");
-  expect(home.state("battery")).toMatchObject({ mode: "auto", soc: expect.closeTo(100, -1) });
-  await home.live("1h");
-  expect((await home.savings()).saving).toBeGreaterThan(0.1);
+});
+
+test("a person's undo sticks, and a rule's lease is left alone", async () => {
+  const home = await energyHome({ actions: { "battery.set": { ...batteryPolicy, hold: "10m" } } });
+  await home.controls.undo(OWNER, home.view.activity({ sourceKind: "planner" })[0].id);
+  await home.advance("9m");
+  expect(home.state("battery").mode).toBe("auto");
+  await home.advance("2m");
+  expect(home.state("battery").mode).toBe("charge");
+  expect(verdict(await home.rule("car").submit(battery({ mode: "hold" }, { for: "10m" })))).toBe(
+    "executed/ok",
+  );
+  await home.advance("9m");
+  expect(home.state("battery").mode).toBe("hold");
+  await home.advance("2m");
+  expect(home.state("battery").mode).toBe("charge");
+});
+
+test.each([
+  [{ tier: 3 }, "proposed"],
+  [{ dry_run: true }, "dry_run"],
+])("under %o a step is asked for once, and no card outlives it", async (keys, outcome) => {
+  const home = await energyHome({
+    actions: { "battery.set": { ...batteryPolicy, ...keys } },
+    now: "2031-01-14T03:30:00+01:00",
+  });
+  await home.advance("20m");
+  expect(home.view.activity({}).map((action) => action.outcome)).toEqual([outcome]);
+  await home.advance("11m");
+  expect([home.view.approvals(), home.device("battery").received]).toEqual([[], []]);
+});
+
+test("a deaf battery is asked three times, and then a person is told", async () => {
+  const home = await energyHome({ now: "2031-01-14T01:59:00+01:00", soc: 10 });
+  home.device("battery").respond = () => ({ status: "refused", detail: "Busy." });
+  await home.advance("30m");
+  expect(home.device("battery").received).toHaveLength(3);
+  expect(plannerNotices(home)).toEqual([
+    expect.stringMatching(/^command_lost: The planner asked battery 3 times/),
+  ]);
+});
+
+test("a restart in the middle of a charge does not interrupt it, and loses no record", async () => {
+  const home = await energyHome();
+  await home.live("30m");
+  const before = await home.savings();
+  await home.restart({ after: "1m", clean: true });
+  await home.advance("6m");
+  expect(home.device("battery").received.map(({ mode }) => mode)).not.toContain("auto");
+  expect(await home.savings()).toEqual(before);
+});
+
+test("when planning fails the battery goes back to auto with one notice, and it recovers by itself", async () => {
+  let broken = false;
+  const home = await energyHome({
+    solve: async (input) => (broken ? Promise.reject(new Error("Out of memory.")) : makePlan(input)),
+  });
+  broken = true;
+  await home.advance("50m");
+  expect([home.state("battery").mode, (await home.plan()).status]).toEqual(["auto", "fallback"]);
+  expect(plannerNotices(home)).toEqual([
+    expect.stringMatching(/^planner: Planning failed.* battery is left in auto/),
+  ]);
+  broken = false;
+  await home.advance("10m");
+  expect(home.state("battery").mode).toBe("charge");
+});
+
+test("a meter that falls silent ends the charge", async () => {
+  const home = await energyHome();
+  home.device("meter").leave();
+  await home.settle();
+  expect(home.state("battery").mode).toBe("auto");
+  expect((await home.plan()).detail).toBe("The meter meter is unavailable. battery is left in auto.");
+});
+
+test("when the feed ends, the price is unknown and the battery is left in auto", async () => {
+  const { source } = await priceList("2031-01-14T02:00+01:00", [[60, -0.05]]);
+  const home = await energyHome({ energy: { import_price: source }, now: "2031-01-14T02:45:00+01:00" });
+  await home.advance(0);
+  expect(home.planner.energy.facts()).toMatchObject({ price: -0.05 });
+  await home.advance("21m");
+  expect(home.planner.energy.facts()).toEqual({ export_price: 0 });
+  expect(await home.plan()).toMatchObject({
+    status: "fallback",
+    changes: [],
+    prices_until: "2031-01-14T02:00:00.000Z",
+  });
+  expect(plannerNotices(home)).toEqual([expect.stringContaining("The present price is unknown.")]);
+});
+
+test("a grid meter stands in for the load", async () => {
+  const home = await energyHome({
+    energy: { import_price: FLAT, load: undefined, grid: { device: "meter", multiply: -1 } },
+  });
+  home.device("meter").report({ power_w: -200 });
+  home.device("battery").report({ flow_w: -500 });
+  await home.advance("15m");
+  expect((await home.plan()).slots[95].load_w).toBe(700);
+});
+
+test("with no energy section it is off, and a config that names a wrong device is refused", async () => {
+  expect(await (await energyHome({ config: { energy: undefined } })).plan()).toMatchObject({ status: "off" });
+  const energy = {
+    battery: { device: "heater", capacity_kwh: 5, max_charge_w: 2000 },
+    pv: { device: "roof" },
+  };
+  await expect(energyHome({ energy })).rejects.toThrow(
+    /hearthgate.yaml:\d+:\d+: energy.battery.device is "heater", which is a plug.*energy.pv.device is "roof"/s,
+  );
 });

@@ -1,9 +1,10 @@
-import type { ActionRequest, Params } from "../../model/action.js";
+import type { Params } from "../../model/action.js";
 import { DAY_MS, MINUTE_MS, parseDuration } from "../../model/duration.js";
 import type { Goal, GoalKind } from "../../model/energy.js";
 import type { ActionHandler, HandlerCall, HandlerOutcome } from "../../model/handler.js";
 import { type Kind, roundToDevice, setActionOf } from "../../model/kinds.js";
 import { MOMENT_FORMS, parseMoment } from "../../model/moment.js";
+import type { Policy } from "../../model/policy.js";
 import { describeSource, PLANNER, type Source } from "../../model/source.js";
 import type { PlannerContext } from "../context.js";
 import type { Planner } from "../planner.js";
@@ -13,7 +14,7 @@ const FURTHEST_DAYS = 7;
 /** Long enough for a plan on a slow machine, since the answer names the goal's cost. */
 const TIMEOUT_MS = 2 * MINUTE_MS;
 
-export const GOAL_DEVICES: Readonly<Record<GoalKind, Kind>> = {
+const GOAL_DEVICES: Readonly<Record<GoalKind, Kind>> = {
   battery: "battery",
   plug: "plug",
   room: "thermostat",
@@ -47,10 +48,10 @@ export class GoalActions {
       timeoutMs: TIMEOUT_MS,
       check: ({ device }) =>
         typeof device === "string" ? undefined : "device must name the device whose goal ends.",
-      run: async ({ params, source }) => {
-        const goal = this.planner.goals.get(String(params.device));
+      run: async (call) => {
+        const goal = this.planner.goals.get(String(call.params.device));
         if (!goal) return { status: "refused", detail: "That device has no goal." };
-        const detail = this.beyondReach(goal.device, goal.kind, source);
+        const detail = this.beyondReach(goal, call);
         if (detail) return { status: "refused", detail };
         await this.planner.changeGoal(goal.device, undefined);
         return { status: "done", detail: `The goal for ${goal.device} is cancelled.` };
@@ -78,15 +79,19 @@ export class GoalActions {
     };
   }
 
-  private async set(kind: GoalKind, { id, source, params }: HandlerCall): Promise<HandlerOutcome> {
+  private async set(kind: GoalKind, call: HandlerCall): Promise<HandlerOutcome> {
+    const { id, source, params } = call;
     const wish = this.read(kind, params);
     if (typeof wish === "string") return { status: "refused", detail: wish };
-    const detail = this.refusal(wish, source) ?? this.refusal(wish, PLANNER);
+    const detail =
+      this.beyondReach(wish, call) ?? this.outOfBounds(wish, source) ?? this.outOfBounds(wish, PLANNER);
     if (detail) return { status: "refused", detail };
     const goal = await this.planner.changeGoal(wish.device, {
       ...wish,
       setAtMs: this.context.clock.now(),
       source,
+      tokenId: source.role && this.context.tokens.idOf(source.name),
+      approved: this.isApproved(call),
       actionId: id,
     });
     return { status: "done", detail: goal && this.account(goal), data: goal };
@@ -124,41 +129,38 @@ export class GoalActions {
       : { ...base, kind, durationMs };
   }
 
-  /** Why a source may not have the commands that a goal leads to. A goal is no way round a policy. */
-  private refusal(wish: Wish, source: Source): string | undefined {
-    const params = {
-      battery: { mode: "charge" },
-      plug: { on: true },
-      room: { setpoint: wish.kind === "room" && wish.temperature },
-    };
-    const request: ActionRequest = {
+  /** A goal is no way round a policy: the commands that it leads to must be within a source's bounds. */
+  private outOfBounds(wish: Wish, source: Source): string | undefined {
+    const { device } = wish;
+    if (wish.kind === "battery") {
+      // Its power is chosen later, within the bounds.
+      const modes = this.policyOf(wish, source)?.params.mode?.enum;
+      if (modes?.includes("charge") ?? true) return undefined;
+      return `The policy does not let ${describeSource(source)} charge ${device}.`;
+    }
+    const { reason, detail } = this.context.previewFor(source)({
       action: setActionOf(GOAL_DEVICES[wish.kind]),
-      device: wish.device,
-      params: params[wish.kind],
+      device,
+      params: wish.kind === "room" ? { setpoint: wish.temperature } : { on: true },
       for: "1m",
-    };
-    // The planner's own steps may wait for a person, so only its bounds rule a goal out.
-    const reach = source === PLANNER ? undefined : this.beyondReach(wish.device, wish.kind, source);
-    // A battery's power is chosen later, within the bounds.
-    const verdict = wish.kind === "battery" ? undefined : this.context.previewFor(source)(request);
-    return reach ?? (verdict?.reason === "bounds" ? verdict.detail : this.barredMode(wish, source));
+    });
+    return reason === "bounds" ? detail : undefined;
   }
 
-  private barredMode({ kind, device }: Wish, source: Source): string | undefined {
-    if (kind !== "battery" || source.kind === "system") return undefined;
-    const modes = this.context.view.policy("battery.set", source.kind, device)?.params.mode?.enum;
-    return modes && !modes.includes("charge")
-      ? `The policy does not let ${describeSource(source)} charge ${device}.`
-      : undefined;
+  /** Whoever needs approval to command a device needs it for that device's goals too. */
+  private beyondReach(wish: Wish, call: HandlerCall): string | undefined {
+    if ((this.policyOf(wish, call.source)?.tier ?? 3) < 3 || this.isApproved(call)) return undefined;
+    const who = describeSource(call.source);
+    return `The policy does not let ${who} command ${wish.device} without approval, so its goals are out of reach too.`;
   }
 
-  private beyondReach(device: string, kind: GoalKind, source: Source): string | undefined {
-    const policy =
-      source.kind === "system"
-        ? undefined
-        : this.context.view.policy(setActionOf(GOAL_DEVICES[kind]), source.kind, device);
-    if (policy && policy.tier < 3) return undefined;
-    return `The policy does not let ${describeSource(source)} command ${device} without approval, so its goals are out of reach too.`;
+  private policyOf({ kind, device }: Wish, source: Source): Policy | undefined {
+    if (source.kind === "system") return undefined;
+    return this.context.view.policy(setActionOf(GOAL_DEVICES[kind]), source.kind, device);
+  }
+
+  private isApproved({ id }: HandlerCall): boolean {
+    return this.context.view.action(id)?.approved_by !== undefined;
   }
 
   private account({ summary, status, extra_cost }: Goal): string {

@@ -1,10 +1,13 @@
 import { isoTime } from "../../model/clock.js";
-import { formatDuration } from "../../model/duration.js";
+import { formatDuration, HOUR_MS } from "../../model/duration.js";
 import type { Goal } from "../../model/energy.js";
-import { roundToStep } from "../../model/kinds.js";
+import { roundToStep } from "../../model/rounding.js";
 import { PLANNER, type Source } from "../../model/source.js";
 import type { Step } from "../step.js";
 import type { Words } from "../words.js";
+
+/** With less time than this to spare, a goal stops waiting for prices that are late. */
+export const LAST_WAIT_MS = 7 * HOUR_MS;
 
 export type Aim =
   | { kind: "battery"; soc: number }
@@ -17,6 +20,10 @@ export type StoredGoal = Aim & {
   byMs: number;
   setAtMs: number;
   source: Source;
+  /** It ends with this token, even if a new one takes the name. */
+  tokenId?: string;
+  /** A person approved it, and so made it their own. */
+  approved: boolean;
   actionId: string;
 };
 export type BatteryGoal = Extract<StoredGoal, { kind: "battery" }>;
@@ -31,11 +38,11 @@ export interface Outlook {
 }
 
 /**
- * The steps of an agent's goal are asked for in that agent's name. Its bounds, tier, caps and trust then apply to each
- * of them, and a goal gets it nothing that it could not have asked for itself.
+ * The steps of a goal that an agent set by itself are asked for in that agent's name. Its bounds, tier, caps and trust
+ * then apply to each of them, and a goal gets it nothing that it could not have asked for itself.
  */
-export function askerOf({ source }: StoredGoal): Source {
-  return source.kind === "agent" ? source : PLANNER;
+export function askerOf({ source, approved }: StoredGoal): Source {
+  return source.kind === "agent" && !approved ? source : PLANNER;
 }
 
 export function describeGoal(goal: StoredGoal, words: Words): string {

@@ -27,12 +27,13 @@ export class Goals {
     return this.standing.get(device);
   }
 
-  /** Soonest first. Those whose time is up, or whose device has left the config, are dropped. */
+  /** Soonest first. One is dropped when its time is up, its device leaves the config, or its token is revoked. */
   all(): StoredGoal[] {
-    const { clock, home } = this.context;
+    const { clock, home, tokens } = this.context;
     for (const goal of this.standing.values()) {
       const endMs = goal.byMs + (goal.kind === "room" ? KEPT_WARM_MS : 0);
-      if (endMs > clock.now() && home.device(goal.device)) continue;
+      const backed = goal.tokenId === undefined || tokens.holderOf(goal.tokenId);
+      if (endMs > clock.now() && home.device(goal.device) && backed) continue;
       this.standing.delete(goal.device);
       this.shelf.putLater(goal.device, undefined);
     }

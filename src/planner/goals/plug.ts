@@ -5,10 +5,8 @@ import { sum } from "../numbers.js";
 import { joined, lengthMs, piecesOf, type Stretch } from "../quarters.js";
 import { numbersOf, readingsOf } from "../readings.js";
 import type { Words } from "../words.js";
-import { askerOf, describeGoal, type Outlook, type PlugGoal } from "./goal.js";
+import { askerOf, describeGoal, LAST_WAIT_MS, type Outlook, type PlugGoal } from "./goal.js";
 
-/** Day-ahead prices are out by now. Closer to its deadline than this, a goal stops waiting for them. */
-export const LAST_WAIT_MS = 7 * HOUR_MS;
 /** Below this a plug is idling, which says nothing of what its appliance draws. */
 const IDLE_W = 20;
 

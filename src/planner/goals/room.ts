@@ -4,8 +4,8 @@ import { costOfDraw, type PriceAt } from "../cost.js";
 import { clamp, lowest } from "../numbers.js";
 import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { numbersOf, readingsOf, valueAt } from "../readings.js";
-import { askerOf, describeGoal, type Outlook, type RoomGoal } from "./goal.js";
-import { type GoalFacts, LAST_WAIT_MS } from "./plug.js";
+import { askerOf, describeGoal, LAST_WAIT_MS, type Outlook, type RoomGoal } from "./goal.js";
+import type { GoalFacts } from "./plug.js";
 
 /** The room is kept warm this long past its deadline, for whoever it was warmed for. */
 export const KEPT_WARM_MS = HOUR_MS;

@@ -6,6 +6,8 @@ import { type Allowance, type Problem, Strategy } from "./strategy.js";
 
 export const HORIZON_HOURS = 48;
 export const PRICE_MEMORY_DAYS = 7;
+/** The room under a grid limit is counted in steps, so that a flickering load does not rewrite the power. */
+const HEADROOM_STEP_KW = 0.5;
 
 /** All that a plan depends on. It is plain data, so it can go to a worker, and the same input gives the same plan. */
 export interface PlanInput {
@@ -20,6 +22,8 @@ export interface PlanInput {
   previous: BatteryCommand;
   /** Left out, all that the battery can do. */
   allowed?: Allowance;
+  /** Load less PV as the meters read it now. */
+  presentNetKw?: number;
   maxImportKw?: number;
   maxExportKw?: number;
   target?: Problem["target"];
@@ -72,7 +76,7 @@ function pose(input: PlanInput): { problem: Problem; scenarios: Scenario[] } {
     battery: input.battery,
     slotHours,
     prices: withGuesses(input, slotCount),
-    allowances: lattice.slots.map((outcomes) => allowanceFor(input, outcomes)),
+    allowances: lattice.slots.map((outcomes, slot) => allowanceFor(input, outcomes, slot)),
     lattice,
     target: input.target,
   };
@@ -98,13 +102,19 @@ function withGuesses({ past, pastPrices, prices }: PlanInput, slotCount: number)
   return series(slotCount, (slot) => prices[slot] ?? meanOf(sameTime(slot)) ?? overall);
 }
 
-/** A forced flow must fit through the grid connection beside the worst of the scenarios. */
-function allowanceFor(input: PlanInput, outcomes: readonly Outcome[]): Allowance {
+/** A forced flow must fit through the grid connection beside the worst of the scenarios, and the present load. */
+function allowanceFor(input: PlanInput, outcomes: readonly Outcome[], slot: number): Allowance {
   const { battery, allowed, maxImportKw = Infinity, maxExportKw = Infinity } = input;
   const nets = outcomes.map(({ netKw }) => netKw);
+  if (slot === 0 && input.presentNetKw !== undefined) nets.push(input.presentNetKw);
+  const inSteps = (kw: number): number => Math.floor(kw / HEADROOM_STEP_KW) * HEADROOM_STEP_KW;
   return {
-    chargeKw: clamp(maxImportKw - Math.max(...nets), 0, allowed?.chargeKw ?? battery.maxChargeKw),
-    dischargeKw: clamp(maxExportKw + Math.min(...nets), 0, allowed?.dischargeKw ?? battery.maxDischargeKw),
+    chargeKw: clamp(inSteps(maxImportKw - Math.max(...nets)), 0, allowed?.chargeKw ?? battery.maxChargeKw),
+    dischargeKw: clamp(
+      inSteps(maxExportKw + Math.min(...nets)),
+      0,
+      allowed?.dischargeKw ?? battery.maxDischargeKw,
+    ),
     leastKw: allowed?.leastKw ?? 0,
     hold: allowed?.hold ?? true,
   };

@@ -75,5 +75,14 @@ export function dig(answer: unknown, path = ""): unknown {
   return path.split(".").filter(Boolean).reduce(step, answer);
 }
 
+/** Past any real price, energy or irradiance, and far from where sums overflow. */
+export const quantity = z.number().min(-1e7).max(1e7);
+
+/** An object whose keys the service chooses. A fault names the whole, since its keys are outside text too. */
+export function byAnyKey<Item>(item: z.ZodType<Item>): z.ZodType<Record<string, Item>> {
+  const record = z.record(z.string(), item);
+  return z.custom((value) => record.safeParse(value).success);
+}
+
 /** An ISO time with an offset, as milliseconds. */
 export const instant = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));

@@ -4,13 +4,13 @@ import { own } from "../../model/json.js";
 import { parseMoment } from "../../model/moment.js";
 import type { Span } from "../quarters.js";
 import type { PriceDocument } from "../settings.js";
-import { dig, instant, shaped } from "./answer.js";
+import { byAnyKey, dig, instant, quantity, shaped } from "./answer.js";
 
 // Each reader gives prices for a kWh, in whole units of the service's currency. A missing price gives no span.
 
 const KWH_PER_MWH = 1000;
 const PENCE_PER_POUND = 100;
-const price = z.number().nullish();
+const price = quantity.nullish();
 
 interface Slot {
   fromMs: number;
@@ -25,9 +25,9 @@ function toSpans(slots: readonly Slot[], divisor = 1): Span[] {
     (starts[index + 1] ?? Number.NaN) - (starts[index] ?? Number.NaN);
   const lengths = new Map(
     starts.map((fromMs, index) => {
-      const [before, own, after] = [gapAfter(index - 1), gapAfter(index), gapAfter(index + 1)];
+      const [before, gap, after] = [gapAfter(index - 1), gapAfter(index), gapAfter(index + 1)];
       const usual = Math.max(before || 0, after || 0) || HOUR_MS;
-      return [fromMs, Math.min(own || usual, usual, HOUR_MS)];
+      return [fromMs, Math.min(gap || usual, usual, HOUR_MS)];
     }),
   );
   return slots.flatMap(({ fromMs, untilMs, value }) =>
@@ -61,7 +61,7 @@ export function readEnergyCharts(answer: unknown): Span[] {
 }
 
 const nordPoolEntries = z.array(
-  z.object({ deliveryStart: instant, deliveryEnd: instant, entryPerArea: z.record(z.string(), price) }),
+  z.object({ deliveryStart: instant, deliveryEnd: instant, entryPerArea: byAnyKey(price) }),
 );
 
 /** `area` may be left out where the answer holds only one. */
@@ -137,7 +137,8 @@ function readList(answer: unknown, { fields }: PriceDocument, timeZone: string):
     z
       .string()
       .regex(/^-?\d+(\.\d+)?$/)
-      .transform(Number),
+      .transform(Number)
+      .pipe(quantity),
   ]);
   const slot = z.object({ [fields.start]: time, [fields.end]: time.nullish(), [fields.price]: amount });
   return toSpans(

@@ -3,7 +3,7 @@ import { HOUR_MS, SECOND_MS } from "../../model/duration.js";
 import { sum } from "../numbers.js";
 import { byQuarter, QUARTER_MS, quarterOf, type Span } from "../quarters.js";
 import type { Roof, SolarSettings } from "../settings.js";
-import { type Call, dig, fetchJson, instant, shaped } from "./answer.js";
+import { byAnyKey, type Call, dig, fetchJson, instant, quantity, shaped } from "./answer.js";
 import type { Service } from "./feed.js";
 
 export interface Place {
@@ -68,7 +68,7 @@ async function loadRoof(
   return readOpenMeteo(await fetchJson(`${base}/v1/forecast?${query}`, call), kwp);
 }
 
-const forecastSolar = z.object({ result: z.object({ watt_hours_period: z.record(z.string(), z.number()) }) });
+const forecastSolar = z.object({ result: z.object({ watt_hours_period: byAnyKey(quantity) }) });
 
 /** Each key ends the period that its energy was made in. */
 export function readForecastSolar(answer: unknown): Span[] {
@@ -85,7 +85,7 @@ export function readForecastSolar(answer: unknown): Span[] {
 
 const openMeteoSeries = z.object({
   time: z.array(z.union([z.number(), z.iso.datetime({ local: true })])),
-  global_tilted_irradiance: z.array(z.number().nullable()),
+  global_tilted_irradiance: z.array(quantity.nullable()),
 });
 
 /** Each irradiance is the mean of the slot that ends at its time. */

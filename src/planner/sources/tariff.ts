@@ -1,5 +1,5 @@
-import { roundToStep } from "../../model/kinds.js";
 import { inZone } from "../../model/local-time.js";
+import { roundToStep } from "../../model/rounding.js";
 import { type TariffPeriod, type TariffSettings, WEEKDAYS } from "../settings.js";
 import { LARGEST_ANSWER_BYTES, parseJson } from "./answer.js";
 import { Feed, type FeedContext } from "./feed.js";
