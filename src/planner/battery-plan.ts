@@ -13,7 +13,7 @@ import { clamp } from "./numbers.js";
 import type { Battery, BatteryCommand } from "./optimiser/battery.js";
 import { HORIZON_HOURS, type PlanInput, PRICE_MEMORY_DAYS } from "./optimiser/plan.js";
 import type { Allowance } from "./optimiser/strategy.js";
-import { pastBefore } from "./past.js";
+import { forecastYield, pastBefore } from "./past.js";
 import { joined, QUARTER_MS, quarterOf, quartersIn } from "./quarters.js";
 import { presentNetKw } from "./readings.js";
 import type { BatterySettings } from "./settings.js";
@@ -113,6 +113,8 @@ export class BatteryPlanner {
     const ahead = quartersIn({ fromMs: startMs, untilMs: startMs + HORIZON_HOURS * HOUR_MS });
     const behind = quartersIn({ fromMs: startMs - PRICE_MEMORY_DAYS * DAY_MS, untilMs: startMs });
 
+    const recorded = behind.map((timeMs) => ledger.at(timeMs));
+    const pvYield = forecastYield(recorded);
     return {
       past: pastBefore(startMs, {
         entryAt: (timeMs) => ledger.at(timeMs),
@@ -120,9 +122,9 @@ export class BatteryPlanner {
         dailyLoadKwh: settings.daily_load_kwh,
         timeZone,
       }),
-      pastPrices: behind.map((timeMs) => ledger.at(timeMs)?.price),
+      pastPrices: recorded.map((entry) => entry?.price),
       prices: ahead.map((timeMs) => market.priceAt(timeMs)),
-      pvForecastKw: ahead.map((timeMs) => Number(market.pvForecastWAt(timeMs)) / 1000),
+      pvForecastKw: ahead.map((timeMs) => (pvYield * Number(market.pvForecastWAt(timeMs))) / 1000),
       battery,
       storedKwh: (clamp(device.state.soc, 0, 100) / 100) * battery.capacityKwh,
       previous: commandOf(device.state),

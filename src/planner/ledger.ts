@@ -7,9 +7,18 @@ import type { Shelf } from "../model/shelf.js";
 import { LEDGER_DAYS } from "./commands.js";
 import { flowForKw, type Price } from "./optimiser/battery.js";
 import { HISTORY_DAYS } from "./optimiser/scenarios.js";
-import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn, type Stretch } from "./quarters.js";
+import {
+  byQuarter,
+  lengthMs,
+  QUARTER_HOURS,
+  QUARTER_MS,
+  quarterOf,
+  quartersIn,
+  type Stretch,
+} from "./quarters.js";
 import { numbersOf, readingsOf, valueAt } from "./readings.js";
 import type { EnergySettings, MeterSettings } from "./settings.js";
+import type { Market } from "./sources/market.js";
 
 /** History is read this much at a time, so that catching up never stalls the door. */
 const BATCH_MS = 6 * HOUR_MS;
@@ -19,6 +28,8 @@ export interface Entry {
   price?: Price;
   loadW?: number;
   pvW?: number;
+  /** What the weather service last expected of the panels. */
+  forecastW?: number;
   flowW?: number;
   /** In %, at its start and end. */
   soc?: number;
@@ -38,7 +49,7 @@ export class Ledger {
     private readonly settings: EnergySettings,
     private readonly history: History,
     private readonly shelf: Shelf<Entry>,
-    private readonly priceAt: (timeMs: number) => Price | undefined,
+    private readonly market: Pick<Market, "priceAt" | "pvForecastWAt">,
   ) {
     this.entries = new Map(shelf.entries().map(([start, entry]) => [Date.parse(start), entry]));
     this.untilMs = Math.max(0, ...this.entries.keys()) + QUARTER_MS;
@@ -79,21 +90,19 @@ export class Ledger {
     const batteryAt = this.batteryReadings(stretch);
     for (const startMs of quartersIn(stretch)) {
       const measured = batteryAt(startMs);
-      const pvW = pvs ? pvs.get(startMs) : 0;
-      // NaN, if any of its parts is unknown.
-      const derivedW = Number(grids?.get(startMs)) + Number(pvW) - (battery ? Number(measured.flowW) : 0);
+      // NaN, if either of its parts is unknown.
+      const netW = Number(grids?.get(startMs)) - (battery ? Number(measured.flowW) : 0);
+      // With no meter on the panels, their surplus is all that is seen of them.
+      const pvW = pvs ? pvs.get(startMs) : loads ? 0 : Math.max(0, -netW) || 0;
+      const derivedW = netW + Number(pvW);
       const loadW = loads?.get(startMs) ?? (Number.isNaN(derivedW) ? undefined : derivedW);
       const plannedSoc = this.plannedSocs.get(startMs);
       this.plannedSocs.delete(startMs);
       // The month before the first start holds nothing, and a tariff alone is no record of it.
-      if (
-        loadW === undefined &&
-        measured.soc === undefined &&
-        this.entries.size === 0 &&
-        stretch.untilMs - stretch.fromMs > QUARTER_MS
-      )
-        continue;
-      const entry = { price: this.priceAt(startMs), loadW, pvW, plannedSoc, ...measured };
+      const beforeRecord = this.entries.size === 0 && lengthMs(stretch) > QUARTER_MS;
+      if (beforeRecord && loadW === undefined && measured.soc === undefined) continue;
+      const forecastW = pvs && this.market.pvForecastWAt(startMs);
+      const entry = { price: this.market.priceAt(startMs), loadW, pvW, forecastW, plannedSoc, ...measured };
       this.entries.set(startMs, entry);
       this.shelf.putLater(isoTime(startMs), entry);
     }

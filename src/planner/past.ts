@@ -63,6 +63,22 @@ export function pastBefore(nowMs: number, sources: PastSources): Past {
   };
 }
 
+/**
+ * What the panels have made for each watt that was forecast. Shade, dirt or a wrong `kwp` then cost little.
+ * It starts from one, as if a sunny hour had already borne the forecast out.
+ */
+export function forecastYield(entries: readonly (Entry | undefined)[]): number {
+  const pairs = entries.flatMap((entry) =>
+    entry?.pvW === undefined || entry.forecastW === undefined
+      ? []
+      : [{ made: entry.pvW, forecast: entry.forecastW }],
+  );
+  const trustedW = Math.max(1, ...pairs.map(({ forecast }) => forecast)) / QUARTER_HOURS;
+  const share =
+    (trustedW + sum(pairs.map(({ made }) => made))) / (trustedW + sum(pairs.map(({ forecast }) => forecast)));
+  return clamp(share, 0, 2);
+}
+
 function inKw(watts: number | undefined): number | undefined {
   return watts === undefined ? undefined : watts / 1000;
 }

@@ -63,9 +63,7 @@ export class Planner {
       shelf: shelf("energy_sources"),
       onChange,
     });
-    this.ledger = new Ledger(settings, history, shelf("energy_ledger"), (timeMs) =>
-      this.market.priceAt(timeMs),
-    );
+    this.ledger = new Ledger(settings, history, shelf("energy_ledger"), this.market);
     this.goals = new Goals(context, (timeMs) => this.market.import.at(timeMs), this.words);
     this.driver = new Driver(context);
     this.facts = new Facts(context, this.market, this.ledger, (timeMs) => this.slotAt(timeMs)?.command.mode);

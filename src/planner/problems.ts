@@ -50,5 +50,7 @@ export function energyProblems(file: LoadedFile<Config>): string[] {
     }
   }
   if (energy.solar && !location) report(["solar"], 'needs to know where the home is. Add "location".');
+  if (energy.solar && !energy.pv && !energy.load && energy.grid)
+    report(["solar"], 'would count the sun twice, since the grid meter already sees it. Add a "pv" meter.');
   return problems;
 }

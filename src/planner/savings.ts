@@ -11,7 +11,7 @@ const GAUGE_PERCENT = 1;
 /** The twin starts this much earlier, so that a charge bought last night does not pass as free. */
 const RUN_UP_DAYS = 3;
 
-type Complete = Required<Omit<Entry, "plannedSoc" | "mode">> & Pick<Entry, "mode">;
+type Complete = Required<Omit<Entry, "plannedSoc" | "forecastW" | "mode">> & Pick<Entry, "mode">;
 type Account = Omit<EnergySavings, "currency" | "days">;
 
 /**

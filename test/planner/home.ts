@@ -4,6 +4,8 @@ import { energyPlan, energySavings } from "../../src/model/energy.js";
 import { clamp } from "../../src/planner/numbers.js";
 import { makePlan } from "../../src/planner/optimiser/plan.js";
 import type { Solve } from "../../src/planner/solver.js";
+import type { HomeFiles } from "../../src/wiring/home-files.js";
+import type { Core, Part } from "../../src/wiring/part.js";
 import { type PlannerPart, wirePlanner } from "../../src/wiring/planner.js";
 import { type HouseOptions, OWNER, TestHouse } from "../support/house.js";
 
@@ -24,7 +26,9 @@ export const tariff = (price: number, ...periods: [from: string, to: string, pri
 });
 export const FLAT = { source: "fixed", price: 0.3 };
 
-interface Options extends HouseOptions {
+interface Options extends Omit<HouseOptions, "wire"> {
+  /** Further parts. */
+  wire?: (core: Core, files: HomeFiles, planner: PlannerPart) => Part[];
   /** Adds to the energy section, or replaces its keys. */
   energy?: object;
   soc?: number;
@@ -61,7 +65,7 @@ export class EnergyHome extends TestHouse {
       wire: async (core, files) => {
         const planner = await wirePlanner(core, solve);
         Object.assign(wired.onto ?? {}, { planner });
-        return [planner, ...((await wire?.(core, files)) ?? [])];
+        return [planner, ...(wire?.(core, files, planner) ?? [])];
       },
     });
     wired.onto = this;

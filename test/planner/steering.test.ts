@@ -177,6 +177,9 @@ test("a grid meter stands in for the load", async () => {
   home.device("battery").report({ flow_w: -500 });
   await home.advance("15m");
   expect((await home.plan()).slots[95].load_w).toBe(700);
+  home.device("meter").report({ power_w: 2500 });
+  await home.advance("15m");
+  expect((await home.plan()).slots[95]).toMatchObject({ load_w: 0, pv_w: 2000 });
 });
 
 test("with no energy section it is off, and a config that names a wrong device is refused", async () => {
