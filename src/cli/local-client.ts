@@ -16,6 +16,13 @@ interface Message {
   params?: unknown;
 }
 
+/** The daemon is not running, is stuck, or hung up. */
+export class NoAnswerError extends CallError {
+  constructor(message: string) {
+    super("unavailable", message);
+  }
+}
+
 /** A socket to the daemon. A call that gets no verdict throws a `CallError`. */
 export class DaemonClient {
   private readonly waiting = new Map<number, (answer: Message) => void>();
@@ -36,10 +43,15 @@ export class DaemonClient {
   }
 
   /** The server's own calls are typed. For another part's, name the result: `call<Turn>("agent.say", …)`. */
-  call<Name extends Method>(method: Name, params: Calls[Name]["params"]): Promise<Calls[Name]["result"]>;
+  call<Name extends Method>(
+    method: Name,
+    params: Calls[Name]["params"],
+    timeoutMs?: number,
+  ): Promise<Calls[Name]["result"]>;
   call<Result = unknown>(method: string, params: object): Promise<Result>;
-  async call(method: string, params: object): Promise<unknown> {
+  async call(method: string, params: object, timeoutMs?: number): Promise<unknown> {
     const id = ++this.lastId;
+    const timer = timeoutMs && setTimeout(() => this.socket.terminate(), timeoutMs);
     const answer = await new Promise<Message>((settle) => {
       this.waiting.set(id, settle);
       this.socket.send(
@@ -47,15 +59,20 @@ export class DaemonClient {
         (error) => error && settle({}),
       );
     });
+    clearTimeout(timer);
     this.waiting.delete(id);
     if (answer.error) throw new CallError(answer.error.data.fault as CallFault, answer.error.message);
-    if (answer.id === undefined) throw new CallError("unavailable", "The daemon hung up before it answered.");
+    if (answer.id === undefined) throw new NoAnswerError("The daemon did not answer.");
     return answer.result;
   }
 
   on<Params>(method: string, listener: (params: Params) => void): void {
     this.listeners.set(method, listener);
   }
+}
+
+function notRunning(home: string): NoAnswerError {
+  return new NoAnswerError(`No daemon is running for ${home}. Start it with "hearthgate run".`);
 }
 
 async function connect(home: string): Promise<{ socket: WebSocket; token: string }> {
@@ -67,9 +84,8 @@ async function connect(home: string): Promise<{ socket: WebSocket; token: string
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     if (code === "EACCES") throw new CallError("forbidden", "Run this as the user that the daemon runs as.");
-    if (code === "ENOENT" || code === "ECONNREFUSED")
-      throw new CallError("unavailable", `No daemon is running for ${home}. Start it with "hearthgate run".`);
-    throw new CallError("unavailable", `The daemon does not answer: ${messageOf(error)}`);
+    if (code === "ENOENT" || code === "ECONNREFUSED") throw notRunning(home);
+    throw new NoAnswerError(`The daemon does not answer: ${messageOf(error)}`);
   }
 }
 
@@ -81,7 +97,10 @@ export async function withDaemon<Outcome>(
   const { socket, token } = await connect(home);
   try {
     const daemon = new DaemonClient(socket);
-    await daemon.call("auth", { token });
+    await daemon.call("auth", { token }, HANDSHAKE_MS).catch((error: unknown) => {
+      // After a crash, another home's daemon may have come to the same port.
+      throw error instanceof CallError && error.fault === "unauthorized" ? notRunning(home) : error;
+    });
     return await use(daemon);
   } finally {
     socket.terminate();

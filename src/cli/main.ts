@@ -11,6 +11,7 @@ import { addHomeCommands } from "./home.js";
 import { addPlannerCommands } from "./planner.js";
 import { addRuleCommands } from "./rules.js";
 import { addSetupCommands } from "./setup.js";
+import { addShellCommands } from "./shell.js";
 
 const { version } = createRequire(import.meta.url)("hearthgate/package.json") as { version: string };
 
@@ -25,6 +26,7 @@ const program = new Command("hearthgate")
 addHomeCommands(program);
 addDemoCommands(program);
 addSetupCommands(program);
+addShellCommands(program);
 addAccessCommands(program);
 addRuleCommands(program);
 addAgentCommands(program);

@@ -66,7 +66,7 @@ export const snapshot = z.object({
   holds: z.array(hold),
   leases: z.array(lease),
   approvals: z.array(approval),
-  /** The newest 50, newest first. */
+  /** The newest 50, or fewer if they are large. Newest first. */
   activity: z.array(activity),
   rehearsals: z.array(rehearsal),
   standings: z.array(standing),
@@ -90,6 +90,15 @@ export const calls = {
   /** A socket's first call. */
   auth: call(z.strictObject({ token: secret }), caller),
   "home.snapshot": call(nothing, snapshot),
+  "daemon.status": call(
+    nothing,
+    z.object({
+      version: z.string(),
+      url: z.string().describe("Where a person opens the app"),
+      started_at: z.string(),
+      fault: z.string().optional().describe("Why requests cannot be taken, if they cannot"),
+    }),
+  ),
   "device.list": call(nothing, z.object({ devices: z.array(device) })),
   "device.history": call(
     z.strictObject({ device: id, property: id.optional(), from: time.optional(), to: time.optional() }),

@@ -22,7 +22,7 @@ export function defineCommand<Input extends z.ZodType, Output extends z.ZodType>
   return command;
 }
 
-/** A route under `/v1` or `/mcp` that speaks someone else's protocol. The server checks the token and size. */
+/** A route that speaks someone else's protocol. The server checks the token and size. */
 export interface Endpoint {
   path: string;
   roles: readonly Role[];

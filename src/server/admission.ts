@@ -23,10 +23,20 @@ class Allowance {
 
   constructor(readonly perSecond: number) {}
 
-  take(nowMs: number): boolean {
+  /** Below zero after a large answer. */
+  left(nowMs: number): number {
     this.spent = Math.max(0, this.spent - ((nowMs - this.atMs) / SECOND_MS) * this.perSecond);
     this.atMs = nowMs;
-    if (this.spent + 1 > this.perSecond * LIMITS.burstSeconds) return false;
+    return this.perSecond * LIMITS.burstSeconds - this.spent;
+  }
+
+  spend(calls: number, nowMs: number): void {
+    this.left(nowMs);
+    this.spent += calls;
+  }
+
+  take(nowMs: number): boolean {
+    if (this.left(nowMs) < 1) return false;
     this.spent += 1;
     return true;
   }
@@ -34,6 +44,8 @@ class Allowance {
 
 /** Who is calling, and whether they may, now. Every face asks before it reads a call's input. */
 export class Admission {
+  /** Since the start. */
+  readonly refusals = { unauthorized: 0, forbidden: 0, too_many: 0 };
   private readonly allowances = new Map<string, Allowance>();
   private readonly strangers = new Allowance(LIMITS.wrongSecretsPerSecond);
 
@@ -46,29 +58,52 @@ export class Admission {
   authenticate(token: string | undefined): Session {
     const session = token ? this.identify(token) : undefined;
     if (session) return session;
-    throw this.turnAway(new CallError("unauthorized", WRONG_TOKEN));
+    throw this.turnAway(WRONG_TOKEN);
   }
 
   /** Only wrong secrets count, so a stranger's guesses lock nobody out. */
-  turnAway(refusal: CallError): CallError {
+  turnAway(detail: string): CallError {
     return this.strangers.take(this.clock.monotonic())
-      ? refusal
-      : new CallError("too_many", "Too many wrong secrets have been tried.");
+      ? this.refusal("unauthorized", detail)
+      : this.refusal("too_many", "Too many wrong secrets have been tried.");
   }
 
   /** Returns what to call when the call has ended. */
   admit(caller: Caller, { name, roles }: { name: string; roles: readonly Role[] }): Cancel {
     const allowance = this.allowanceFor(caller, name);
-    if (!allowance.take(this.clock.monotonic()))
-      throw new CallError("too_many", `This token may make ${allowance.perSecond} such calls a second.`);
+    if (!allowance.take(this.clock.monotonic())) throw this.tooFast(allowance);
     if (!roles.includes(caller.role))
-      throw new CallError("forbidden", `${name} is for ${roles.join(", ")}; this token is ${caller.role}.`);
+      throw this.refusal("forbidden", `${name} is for ${roles.join(", ")}; this token is ${caller.role}.`);
     if (allowance.running >= LIMITS.runningCallsPerToken)
-      throw new CallError("too_many", `This token already has ${allowance.running} calls under way.`);
+      throw this.refusal("too_many", `This token already has ${allowance.running} calls under way.`);
     allowance.running += 1;
     return () => {
       allowance.running -= 1;
     };
+  }
+
+  /** A large body or answer is the work of many calls, and counts as such. Never against the switch. */
+  weigh(caller: Caller, bytes: number): void {
+    const calls = Math.floor(bytes / LIMITS.bytesPerCall);
+    if (calls > 0) this.allowanceFor(caller, "").spend(calls, this.clock.monotonic());
+  }
+
+  /** For a call that was admitted along with many others, before any of them was weighed. */
+  checkNotOverdrawn(caller: Caller, method: string): void {
+    const allowance = this.allowanceFor(caller, method);
+    if (allowance.left(this.clock.monotonic()) < 0) throw this.tooFast(allowance);
+  }
+
+  private tooFast({ perSecond }: Allowance): CallError {
+    return this.refusal(
+      "too_many",
+      `This token may make ${perSecond} such calls a second, and fewer large ones.`,
+    );
+  }
+
+  private refusal(fault: keyof Admission["refusals"], detail: string): CallError {
+    this.refusals[fault] += 1;
+    return new CallError(fault, detail);
   }
 
   /** The switch has an allowance of its own, so that even a flood from the same token cannot use it up. */

@@ -15,6 +15,10 @@ export class Connections {
 
   constructor(private readonly limit: number) {}
 
+  get count(): number {
+    return this.open.size;
+  }
+
   add(socket: Socket): void {
     const peer = peerOf(socket);
     this.open.set(peer, { socket, uses: 0 });

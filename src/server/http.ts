@@ -117,9 +117,13 @@ export class HttpFace {
   }
 
   private run(call: Call, command: Command): Promise<Response> {
-    return this.admit(call, command, async (body, { caller }, gone) =>
-      Response.json((await command.run(inputOf(call, body, command), caller, gone)) ?? {}),
-    );
+    return this.admit(call, command, async (body, { caller }, gone) => {
+      const given = command.run(inputOf(call, body, command), caller, gone);
+      // A read is weighed in the same tick, before the next of a flood can run.
+      const text = JSON.stringify((given instanceof Promise ? await given : given) ?? {});
+      this.parts.admission.weigh(caller, Buffer.byteLength(text));
+      return new Response(text, { headers: { "content-type": "application/json" } });
+    });
   }
 
   private forward(call: Call, endpoint: Endpoint): Promise<Response> {
@@ -152,6 +156,8 @@ export class HttpFace {
       const body = await readBody(call.env.incoming, LIMITS.messageBytes);
       // A body can be held back until after its token has been revoked.
       if (!session.isValid()) throw new CallError("unauthorized", WRONG_TOKEN);
+      admission.checkNotOverdrawn(session.caller, target.name);
+      admission.weigh(session.caller, body.length);
       return await answer(body, session, gone);
     } finally {
       end();
@@ -167,7 +173,7 @@ export class HttpFace {
       return Response.json(await command.run(input));
     } catch (error) {
       const isGuess = error instanceof CallError && error.fault === "unauthorized";
-      throw isGuess ? this.parts.admission.turnAway(error) : error;
+      throw isGuess ? this.parts.admission.turnAway(error.message) : error;
     }
   }
 

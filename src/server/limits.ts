@@ -10,7 +10,10 @@ export const LIMITS = {
   /** Room for a request's deepest parameters, inside their envelope. */
   nesting: MAX_NESTING + 4,
   batchCalls: 32,
+  pageBytes: 1024 * KIB,
   burstSeconds: 4,
+  /** So much of a body or an answer counts as one more call. */
+  bytesPerCall: 16 * KIB,
   runningCallsPerToken: 1024,
   switchCallsPerSecond: 50,
   wrongSecretsPerSecond: 50,

@@ -18,6 +18,8 @@ export class Peer {
   private readonly openedMs: number;
   private heardMs: number;
   private pingedMs: number;
+  /** The largest answer since the socket last had nothing unsent. */
+  private answerBytes = 0;
 
   constructor(
     private readonly socket: WebSocket,
@@ -43,7 +45,7 @@ export class Peer {
 
   /** Never waits: a reader that has fallen far behind is dropped, and catches up when it returns. */
   send(text: string): void {
-    if (this.socket.bufferedAmount > LIMITS.unsentBytes) this.drop();
+    if (this.isFarBehind()) this.drop();
     else if (!this.closeIfRevoked()) this.socket.send(text);
   }
 
@@ -51,7 +53,8 @@ export class Peer {
   check(): void {
     const nowMs = this.parts.clock.monotonic();
     const isLate = !this.session && nowMs - this.openedMs >= LIMITS.greetingMs;
-    if (isLate || nowMs - this.heardMs >= LIMITS.silenceMs) this.drop();
+    // Pongs pile up too, and do not pass through `send`.
+    if (isLate || this.isFarBehind() || nowMs - this.heardMs >= LIMITS.silenceMs) this.drop();
     else if (!this.closeIfRevoked() && nowMs - this.pingedMs >= LIMITS.pingMs) {
       this.pingedMs = nowMs;
       this.socket.ping();
@@ -60,6 +63,20 @@ export class Peer {
 
   drop(): void {
     this.socket.terminate();
+  }
+
+  /** One large answer may still be on its way, or a phone could never get past its snapshot. */
+  private isFarBehind(): boolean {
+    return this.socket.bufferedAmount > LIMITS.unsentBytes + this.answerBytes;
+  }
+
+  private reply(message: object): void {
+    const text = JSON.stringify(message);
+    const bytes = Buffer.byteLength(text);
+    this.answerBytes = Math.max(bytes, this.socket.bufferedAmount > 0 ? this.answerBytes : 0);
+    if (this.caller) this.parts.admission.weigh(this.caller, bytes);
+    this.send(text);
+    if (this.isTurnedAway) this.socket.close(CLOSE_UNAUTHORIZED, WRONG_TOKEN);
   }
 
   private closeIfRevoked(): boolean {
@@ -71,15 +88,16 @@ export class Peer {
 
   private receive(bytes: Buffer): void {
     if (this.socket.readyState !== this.socket.OPEN) return;
-    const { clock, log } = this.parts;
+    const { admission, clock, log } = this.parts;
     this.heardMs = clock.monotonic();
-    const reply = (message: object): void => {
-      this.send(JSON.stringify(message));
-      if (this.isTurnedAway) this.socket.close(CLOSE_UNAUTHORIZED, WRONG_TOKEN);
-    };
-    answer(bytes, { call: (method, params) => this.call(method, params), reply, clock, log }).catch(
-      (error: unknown) => log.error({ err: error }, "A socket's call could not be answered"),
-    );
+    if (this.caller) admission.weigh(this.caller, bytes.length);
+    answer(bytes, {
+      call: (method, params) => this.call(method, params),
+      reply: (message) => this.reply(message),
+      maxBytes: this.caller ? LIMITS.messageBytes : LIMITS.tokenlessBytes,
+      clock,
+      log,
+    }).catch((error: unknown) => log.error({ err: error }, "A socket's call could not be answered"));
   }
 
   private call(method: string, params: unknown): unknown {

@@ -30,6 +30,7 @@ export interface RpcParts {
   /** Gives the result, or a promise of it. */
   call(method: string, params: unknown): unknown;
   reply(message: object): void;
+  maxBytes: number;
   clock: Clock;
   log: Log;
 }
@@ -63,6 +64,10 @@ async function answerOne(message: unknown, { call, reply, clock, log }: RpcParts
 
 /** Answers one JSON-RPC 2.0 message. It never throws, and no call waits for another. */
 export async function answer(bytes: Buffer, parts: RpcParts): Promise<void> {
+  if (bytes.length > parts.maxBytes)
+    return parts.reply(
+      failure(null, problem("too_large", `The message is over ${parts.maxBytes / 1024} KiB.`)),
+    );
   let message: unknown;
   try {
     message = parseJson(bytes);

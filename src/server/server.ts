@@ -24,6 +24,12 @@ export interface ServerParts extends Omit<HttpParts, "admission" | "connections"
   certificate?: () => Certificate;
 }
 
+export interface Traffic {
+  connections: number;
+  sockets: number;
+  refusals: Readonly<Admission["refusals"]>;
+}
+
 const TIMEOUTS = {
   headersTimeout: LIMITS.greetingMs,
   requestTimeout: LIMITS.requestMs,
@@ -38,6 +44,7 @@ export class Server {
   port: number;
   private readonly shellToken = newSecret();
   private readonly connections = new Connections(LIMITS.connections);
+  private readonly admission: Admission;
   private readonly http: HttpFace;
   private readonly sockets: SocketFace;
   private readonly cleanUps: Cancel[] = [];
@@ -47,8 +54,8 @@ export class Server {
     const identify: Identify = (token) =>
       parts.identify(token) ??
       (hashSecret(token) === shellHash ? { caller: SHELL, isValid: () => true } : undefined);
-    const admission = new Admission(identify, parts.clock, parts.settings.calls_per_second);
-    const faceParts = { ...parts, admission, connections: this.connections };
+    this.admission = new Admission(identify, parts.clock, parts.settings.calls_per_second);
+    const faceParts = { ...parts, admission: this.admission, connections: this.connections };
     this.http = new HttpFace(faceParts);
     this.sockets = new SocketFace(faceParts);
     this.port = parts.settings.port;
@@ -72,6 +79,14 @@ export class Server {
     for (const cleanUp of this.cleanUps.splice(0)) cleanUp();
     this.sockets.stop();
     this.connections.dropAll();
+  }
+
+  traffic(): Traffic {
+    return {
+      connections: this.connections.count,
+      sockets: this.sockets.count,
+      refusals: this.admission.refusals,
+    };
   }
 
   private admitShell(port: number): void {

@@ -35,6 +35,10 @@ export class SocketFace {
 
   constructor(private readonly parts: FaceParts) {}
 
+  get count(): number {
+    return this.peers.size;
+  }
+
   async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on("error", () => socket.destroy());
     try {

@@ -1,7 +1,9 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import type { OpenCommand } from "../model/access.js";
-import type { Command } from "../model/command.js";
+import { HOUSEHOLD, type OpenCommand } from "../model/access.js";
+import type { Calls } from "../model/api.js";
+import { isoTime } from "../model/clock.js";
+import type { Command, Endpoint } from "../model/command.js";
 import { messageOf } from "../model/errors.js";
 import type { LoadedFile } from "../model/problem.js";
 import { Access } from "../server/access/access.js";
@@ -16,7 +18,8 @@ import {
   claimCommands,
   switchCommands,
 } from "../server/commands/oversight.js";
-import { Server } from "../server/server.js";
+import { Tally } from "../server/metrics/tally.js";
+import { Server, type Traffic } from "../server/server.js";
 import type { ServerSettings } from "../server/settings.js";
 import type { Core, Part } from "./part.js";
 import type { Settings } from "./settings.js";
@@ -42,7 +45,22 @@ export function serverProblems(config: LoadedFile<Settings>, directory: string):
   }
 }
 
-function ownCommands(core: Core, access: Access, listening: () => ServerSettings): Command[] {
+type Status = () => Calls["daemon.status"]["result"];
+
+function metricsEndpoint(
+  { home, view, audit, events, clock }: Core,
+  status: Status,
+  traffic: () => Traffic,
+): Endpoint {
+  const parts = { home, view, audit, status, traffic, tally: new Tally(events, clock) };
+  return {
+    path: "/metrics",
+    roles: HOUSEHOLD,
+    handle: async () => (await import("../server/metrics/families.js")).scrape(parts),
+  };
+}
+
+function ownCommands(core: Core, access: Access, listening: () => ServerSettings, status: Status): Command[] {
   const { view, controls, home, history, audit, clock, settings } = core;
   const door = { view, controls };
   const { timezone, temperature_unit } = settings;
@@ -53,6 +71,7 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
       history,
       view,
       clock,
+      status,
       factorsOf: (caller) => access.factorsOf(caller),
       about: () => ({ timezone, temperature_unit, public_url, passkey_origin: passkeyOrigin(listening()) }),
     }),
@@ -71,24 +90,39 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
   const { http, tls } = core.settings;
   const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
   const access = new Access({ shelf, audit, clock }, () => passkeyOrigin(listening()));
-  const packageRoot = dirname(createRequire(import.meta.url).resolve("hearthgate/package.json"));
+  const require = createRequire(import.meta.url);
+  const manifest = require.resolve("hearthgate/package.json");
+  const url = (): string => appUrl(listening());
+  const startedMs = clock.monotonic();
+  const status: Status = () => ({
+    version: (require(manifest) as { version: string }).version,
+    url: url(),
+    // Counted back from now, since the clock of a Pi is often wrong as it starts.
+    started_at: isoTime(clock.now() - (clock.monotonic() - startedMs)),
+    fault: core.fault(),
+  });
   const server: Server = new Server({
     table: {
-      commands: [...ownCommands(core, access, listening), ...parts.flatMap((part) => part.commands ?? [])],
+      commands: [
+        ...ownCommands(core, access, listening, status),
+        ...parts.flatMap((part) => part.commands ?? []),
+      ],
       openCommands: [redeemCommand(access), ...parts.flatMap((part) => part.openCommands ?? [])],
-      endpoints: parts.flatMap((part) => part.endpoints ?? []),
+      endpoints: [
+        metricsEndpoint(core, status, () => server.traffic()),
+        ...parts.flatMap((part) => part.endpoints ?? []),
+      ],
     },
     identify: access.tokens.identify,
     settings: http,
     certificate: tls && (() => readCertificate(directory, tls)),
-    appDirectory: join(packageRoot, "dist", "ui"),
+    appDirectory: join(dirname(manifest), "dist", "ui"),
     dataDirectory,
     fault: () => core.fault(),
     events,
     clock,
     log,
   });
-  const url = (): string => appUrl(listening());
   return {
     access,
     url,

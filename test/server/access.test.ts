@@ -13,7 +13,7 @@ test("a pairing link gives its token once, even to a race", async () => {
     [1, 2, 3].map(() => house.stranger.send("POST", "/pair", { code: codeOf(pairing) })),
   );
   expect(answers.map(({ status }) => status).sort()).toEqual([200, 401, 401]);
-  const { token } = await answers.find(({ ok }) => ok)?.json();
+  const { token } = await (answers.find(({ ok }) => ok) as Response).json();
   expect((await house.client(token).get("/v1/snapshot")).me).toMatchObject({
     name: "Zoë's phone",
     role: "member",

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import { expect, onTestFinished, test } from "vitest";
+import { text } from "node:stream/consumers";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { LIMITS } from "../../src/server/limits.js";
-import { bareRequest } from "./clients.js";
+import { bareRequest, type Json } from "./clients.js";
 import { hanging, lamp, servedHouse, setpoint } from "./served-house.js";
 
 const times = <Item>(count: number, make: () => Promise<Item>) =>
@@ -111,4 +112,72 @@ test("past the limits on sockets the oldest goes, and only from the same crowd",
   await firstMute.closed;
   await (await house.socket(house.owner)).call("kill.engage");
   await phone.hears("kill.changed", { engaged: true });
+});
+
+const bulky = (bytes: number) => setpoint("x".repeat(bytes));
+
+test("a large body or answer counts as many calls, on both faces, and never against the switch", async () => {
+  const house = await servedHouse({ config: { http: { calls_per_second: 5 } } });
+  const [agent, viewer] = [house.as("agent"), house.as("viewer")];
+  for (const _ of [1, 2]) expect(await agent.act(bulky(200_000))).toMatchObject({ outcome: "denied" });
+  expect(await agent.status("GET", "/v1/clock")).toBe(429);
+
+  // All in one packet, so that each is admitted before any is answered.
+  const socket = connect(Number(new URL(house.url()).port), "127.0.0.1");
+  const ask = `GET /v1/activity HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${viewer.token}\r\n`;
+  socket.write(`${`${ask}\r\n`.repeat(4)}${ask}Connection: close\r\n\r\n`);
+  expect((await text(socket)).match(/(?<=HTTP\/1\.1 )\d+/g)).toEqual(["200", "429", "429", "429", "429"]);
+
+  const phone = await house.socket(house.owner);
+  await phone.call("activity.list");
+  await expect(phone.call("clock.get")).rejects.toMatchObject({ code: 429 });
+  expect(await house.owner.status("PUT", "/v1/kill-switch", { engaged: true })).toBe(200);
+  await house.clock.advance(10_000);
+  await phone.call("clock.get");
+});
+
+test("an agent's huge requests make neither a huge page nor a huge snapshot, and paging misses none", async () => {
+  const house = await servedHouse();
+  for (let sent = 0; sent < 7; sent++) await house.inner.agent().submit(bulky(200_000));
+  expect((await house.owner.get("/v1/snapshot")).activity).toHaveLength(3);
+  const sizes = [];
+  for (let query: string | undefined = ""; query !== undefined; ) {
+    const { activity, next }: Json = await house.owner.get(`/v1/activity${query}`);
+    sizes.push(activity.length);
+    query = next && `?before=${next}`;
+  }
+  expect(sizes).toEqual([3, 3, 1]);
+});
+
+test("a page of any length ends where it should", async () => {
+  const house = await servedHouse();
+  for (let row = 0; row < 64; row++) house.core.audit.record({ kind: "filler", data: { row } });
+  await house.inner.settle();
+  for (const limit of [1, 31, 32, 33, 63, 64, 65]) {
+    const { rows, next } = await house.owner.get(`/v1/audit?kind=filler&limit=${limit}`);
+    const expected = Array.from({ length: Math.min(limit, 64) }, (_, index) => 63 - index);
+    expect(rows.map(({ data }: Json) => data.row)).toEqual(expected);
+    expect(next).toBe(limit < 64 ? rows.at(-1).sequence : undefined);
+  }
+});
+
+test("a socket is not dropped while one large answer is on its way", async () => {
+  const large = { ...hanging, run: () => ({ filler: "x".repeat(4 * LIMITS.unsentBytes) }) };
+  const run = vi.spyOn(large, "run");
+  const house = await servedHouse({ parts: [{ commands: [large] }] });
+  const phone = await house.socket(house.owner);
+  phone.socket.pause();
+  const answer = phone.call(large.name);
+  await expect.poll(() => run).toHaveBeenCalled();
+  await house.owner.call("PUT", "/v1/kill-switch", { engaged: true });
+  await house.clock.advance(1000);
+  phone.socket.resume();
+  await answer;
+  await phone.hears("kill.changed", { engaged: true });
+});
+
+test("before auth, a socket's large message is refused unread", async () => {
+  const stranger = await (await servedHouse()).socket();
+  stranger.socket.send(" ".repeat(LIMITS.tokenlessBytes + 1));
+  await expect.poll(() => stranger.messages).toMatchObject([{ error: { code: 413 } }]);
 });

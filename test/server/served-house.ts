@@ -27,16 +27,18 @@ export const hanging = defineCommand({
 export async function servedHouse({
   parts = [],
   config = {},
+  wire,
   ...options
 }: HouseOptions & { parts?: Part[] } = {}) {
   let server!: ServerPart;
   const house = await testHouse({
     ...options,
     config: { ...config, http: { ...(config.http as object), port: 0 } },
-    wire(core) {
+    async wire(core, files) {
+      const wired = (await wire?.(core, files)) ?? [];
       const notices = wireNotices(core);
-      server = wireServer(core, [notices, ...parts]);
-      return [notices, server];
+      server = wireServer(core, [notices, ...wired, ...parts]);
+      return [notices, ...wired, server];
     },
   });
   const url = () => `http://127.0.0.1:${server.port()}`;

@@ -6,6 +6,7 @@ import { isLoopback } from "../../server/address.js";
 import { openStoredHome } from "../../wiring/stored-home.js";
 import type { PairedRole } from "../access.js";
 import { withDaemon } from "../local-client.js";
+import { table } from "../plain-text.js";
 import { terminalQrCode } from "./qr-code.js";
 
 /** Works whether or not the daemon runs, and with a config that does not load. */
@@ -39,10 +40,7 @@ export async function listTokens(home: string): Promise<void> {
   const tokens = await withAccess(home, (access) => access.list());
   if (tokens.length === 0)
     return console.error('There are no tokens. "hearthgate pair NAME" lets a phone in.');
-  const rows = [["NAME", "ROLE", "CREATED", "BY", "STEP-UP"], ...tokens.map(rowOf)];
-  const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const padded = rows.map((row) => row.map((cell, column) => cell.padEnd(widthOf(column))));
-  for (const row of padded) console.log(row.join("  ").trimEnd());
+  console.log(table([["NAME", "ROLE", "CREATED", "BY", "STEP-UP"], ...tokens.map(rowOf)]));
 }
 
 export async function enrolCodes(home: string, name: string): Promise<void> {

@@ -4,48 +4,15 @@ import type { Audit } from "../../model/audit.js";
 import type { Command } from "../../model/command.js";
 import type { Asker, DoorControls, DoorView } from "../../model/door.js";
 import { CallError } from "../../model/errors.js";
-import { type Caller, PEOPLE, READERS, role, type Source, sourceOf } from "../../model/source.js";
-import { maySee, seesAll } from "../audience.js";
+import { PEOPLE, READERS, role, type Source, sourceOf } from "../../model/source.js";
+import { maySee } from "../audience.js";
+import { readPage } from "./paging.js";
 
 export interface ActionParts {
   view: DoorView;
   controls: DoorControls;
   audit: Pick<Audit, "query">;
   bind(source: Source): Asker;
-}
-
-interface Page {
-  before?: number;
-  limit: number;
-  device?: string;
-  source_kind?: Source["kind"];
-  from?: string;
-  to?: string;
-}
-
-interface PageQuery extends Pick<Page, "before" | "limit" | "device"> {
-  sourceKind?: Source["kind"];
-  fromMs?: number;
-  toMs?: number;
-}
-
-/** One page of what the caller may see. It asks for one more than it needs, to learn if another page follows. */
-function readPage<Item extends { sequence: number; source?: Source }>(
-  { before, limit, device, source_kind, from, to }: Page,
-  caller: Caller,
-  read: (query: PageQuery) => Item[],
-): { items: Item[]; next?: number } {
-  const found = read({
-    before,
-    limit: limit + 1,
-    device,
-    sourceKind: source_kind ?? (seesAll(caller) ? undefined : sourceOf(caller).kind),
-    fromMs: from ? Date.parse(from) : undefined,
-    toMs: to ? Date.parse(to) : undefined,
-  });
-  const page = found.slice(0, limit);
-  const next = found.length > limit ? page.at(-1)?.sequence : undefined;
-  return { items: page.filter((item) => maySee(caller, item)), next };
 }
 
 export function actionCommands({ view, controls, audit, bind }: ActionParts): Command[] {

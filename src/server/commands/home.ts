@@ -1,4 +1,4 @@
-import type { Factors } from "../../model/access.js";
+import { type Factors, HOUSEHOLD } from "../../model/access.js";
 import { type Calls, implement, type Snapshot } from "../../model/api.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import type { Command } from "../../model/command.js";
@@ -10,6 +10,7 @@ import type { History, Sample } from "../../model/history.js";
 import { type Caller, READERS, type Source } from "../../model/source.js";
 import { deviceFor, maySee, maySeeValue, switchFor } from "../audience.js";
 import { controlsFor } from "./controls.js";
+import { readPage } from "./paging.js";
 
 const RECENT_ACTIONS = 50;
 const SAMPLES_A_PAGE = 10_000;
@@ -20,6 +21,7 @@ export interface HomeParts {
   view: DoorView;
   clock: Clock;
   factorsOf(caller: Caller): Factors;
+  status(): Calls["daemon.status"]["result"];
   /** What the config says of the home. */
   about(): Pick<Snapshot, "timezone" | "temperature_unit" | "public_url" | "passkey_origin">;
 }
@@ -37,7 +39,7 @@ function snapshotFor(caller: Caller, { home, view, factorsOf, about }: HomeParts
     holds: view.holds(),
     leases: view.leases(),
     approvals: view.approvals().filter(visible),
-    activity: view.activity({ limit: RECENT_ACTIONS }).filter(visible),
+    activity: readPage({ limit: RECENT_ACTIONS }, caller, (query) => view.activity(query)).items,
     rehearsals: view.rehearsals(),
     standings: view.standings().filter(visible),
   };
@@ -81,6 +83,12 @@ export function homeCommands(parts: HomeParts): Command[] {
       route: { method: "GET", path: "/v1/snapshot" },
       roles: READERS,
       run: (_, caller) => snapshotFor(caller, parts),
+    }),
+    implement("daemon.status", {
+      summary: "Get the daemon's version, address, start and health",
+      route: { method: "GET", path: "/v1/status" },
+      roles: HOUSEHOLD,
+      run: () => parts.status(),
     }),
     implement("device.list", {
       summary: "List the devices with their state",

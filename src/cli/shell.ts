@@ -1,0 +1,35 @@
+import { type Command, Option } from "commander";
+import { homeOf } from "./options.js";
+import type { KillOptions } from "./shell/kill.js";
+import type { UndoOptions } from "./shell/undo.js";
+
+export function addShellCommands(program: Command): void {
+  program
+    .command("status")
+    .description("show the kill switch, what needs a person, and what can be undone")
+    .option("--json", "print it all as JSON")
+    .action(async ({ json = false }: { json?: boolean }, command: Command) =>
+      (await import("./shell/status.js")).status(homeOf(command), json),
+    );
+
+  program
+    .command("undo")
+    .description("take back the newest change that can be undone")
+    .argument("[what]", "a device, or the start of an id that status shows")
+    .option("--group", "take back all of that rule run or agent turn")
+    .option("--force", "even if the value has been changed since")
+    .action(async (what: string | undefined, options: UndoOptions, command: Command) =>
+      (await import("./shell/undo.js")).undo(homeOf(command), what, options),
+    );
+
+  program
+    .command("kill")
+    .description("engage the kill switch; with the daemon down, its next start is under the switch")
+    .option("--reason <words>", "why, for the app and the audit log")
+    .option("--rollback", "also take back what rules, the planner and agents did within its undo window")
+    .addOption(new Option("--release", "release the switch").conflicts(["reason", "rollback"]))
+    .action(async ({ release, ...options }: KillOptions & { release?: boolean }, command: Command) => {
+      const body = await import("./shell/kill.js");
+      await (release ? body.release(homeOf(command)) : body.kill(homeOf(command), options));
+    });
+}

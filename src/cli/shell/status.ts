@@ -1,0 +1,120 @@
+import { type Activity, describeParams } from "../../model/action.js";
+import type { Calls, Snapshot } from "../../model/api.js";
+import { formatLocalTime } from "../../model/local-time.js";
+import type { KillState, Lease } from "../../model/oversight.js";
+import type { RuleStatus } from "../../model/rules.js";
+import { describeSource } from "../../model/source.js";
+import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
+import { table } from "../plain-text.js";
+import { describeChange, undoableChanges } from "./changes.js";
+
+const LINES_A_SECTION = 10;
+const ID_LENGTH = 8;
+
+type Report = Omit<Snapshot, "me" | "controls" | "activity"> & {
+  daemon: Calls["daemon.status"]["result"];
+  rules: RuleStatus[];
+  undoable: Activity[];
+};
+type Sections = Record<string, readonly string[]>;
+type ShowTime = (time: string) => string;
+
+async function gather(client: DaemonClient): Promise<Report> {
+  const [daemon, { me: _me, controls: _controls, activity: _activity, ...snapshot }, { rules }] =
+    await Promise.all([
+      client.call("daemon.status", {}),
+      client.call("home.snapshot", {}),
+      client.call<{ rules: RuleStatus[] }>("rules.list", {}),
+    ]);
+  return { daemon, ...snapshot, rules, undoable: await undoableChanges(client, snapshot.kill_switch) };
+}
+
+/** In the home's time zone, and with a date unless it is today. */
+function timeShower({ clock, timezone }: Report): ShowTime {
+  const local = (time: string): string => formatLocalTime(Date.parse(time), timezone);
+  const [today] = local(clock.now).split(" ");
+  return (time) => local(time).replace(`${today} `, "");
+}
+
+function switchLine({ engaged, by, reason, since }: KillState, at?: ShowTime): string {
+  if (!engaged) return "off";
+  return `ENGAGED by ${by}${at && since ? ` since ${at(since)}` : ""}${reason ? `: ${reason}` : ""}`;
+}
+
+function leaseLine(
+  { device, property, value, returns_to, source, until, owed }: Lease,
+  at: ShowTime,
+): string {
+  const back = JSON.stringify(returns_to);
+  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${at(until)}, then ${back}`;
+  return `${device}: ${describeParams({ [property]: value })} by ${describeSource(source)} ${end}`;
+}
+
+function sectionsOf(report: Report): Sections {
+  const { daemon, clock, devices } = report;
+  const at = timeShower(report);
+  const until = (time: string | undefined): string => (time ? ` until ${at(time)}` : "");
+  const away = devices.filter(({ available }) => !available);
+  return {
+    Daemon: [`version ${daemon.version} at ${daemon.url}, running since ${at(daemon.started_at)}`],
+    Fault: daemon.fault ? [daemon.fault] : [],
+    Clock: clock.behind ? ["is behind the audit log, so schedules wait"] : [],
+    "Kill switch": [switchLine(report.kill_switch, at)],
+    Devices: [`${devices.length - away.length} of ${devices.length} available`],
+    Unavailable: away.map(({ id, stale }) => (stale ? `${id}, silent for too long` : id)),
+    Waiting: report.approvals.map(
+      (card) =>
+        `${describeChange(card)} by ${describeSource(card.source)} (${card.reasons.join(", ")})${until(card.expires_at)}`,
+    ),
+    Leases: report.leases.map((lease) => leaseLine(lease, at)),
+    Holds: report.holds.map(
+      (hold) =>
+        `${hold.device}: ${hold.property} by ${hold.by ?? "a hand at the device"}${until(hold.until)}`,
+    ),
+    Paused: report.rules.flatMap(({ id, paused }) => (paused ? `${id}: ${paused.reason}` : [])),
+    Rehearsing: report.rehearsals.map((rehearsal) => rehearsal.action + until(rehearsal.until)),
+    "Must ask": report.standings
+      .filter(({ autonomous }) => !autonomous)
+      .map((standing) => describeSource(standing.source) + until(standing.until)),
+    Undoable: report.undoable.map((change) => {
+      const doubt = change.outcome === "executed" ? "" : ", NOT CONFIRMED";
+      return `${change.id.slice(0, ID_LENGTH)} ${at(change.at)} ${describeChange(change)} by ${describeSource(change.source)}${doubt}`;
+    }),
+  };
+}
+
+function print(sections: Sections): void {
+  const rows = Object.entries(sections).flatMap(([title, lines]) => {
+    const more = lines.length > LINES_A_SECTION ? [`and ${lines.length - LINES_A_SECTION} more`] : [];
+    return [...lines.slice(0, LINES_A_SECTION), ...more].map((line, index) => [
+      index === 0 ? title : "",
+      line,
+    ]);
+  });
+  console.log(table(rows));
+}
+
+async function printStored(home: string, problem: string, json: boolean): Promise<void> {
+  const stored = (await import("./stored-switch.js")).readStoredState(home);
+  if (json) console.log(JSON.stringify({ running: false, problem, ...stored }));
+  else
+    print({
+      Daemon: [problem],
+      "Kill switch": [switchLine(stored.kill_switch)],
+      "Left running": stored.left_running,
+    });
+}
+
+/** It ends well only if the daemon answers and can take requests. */
+export async function status(home: string, json: boolean): Promise<void> {
+  try {
+    const report = await withDaemon(home, gather);
+    if (json) console.log(JSON.stringify({ running: true, ...report }));
+    else print(sectionsOf(report));
+    if (report.daemon.fault) process.exitCode = 1;
+  } catch (error) {
+    if (!(error instanceof NoAnswerError)) throw error;
+    await printStored(home, error.message, json);
+    process.exitCode = 1;
+  }
+}

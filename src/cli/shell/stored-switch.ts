@@ -1,0 +1,82 @@
+import { existsSync } from "node:fs";
+import { Latch } from "../../door/latch.js";
+import { PropertyRecords } from "../../door/property-records.js";
+import { SHELL } from "../../model/access.js";
+import { describeParams } from "../../model/action.js";
+import { CallError } from "../../model/errors.js";
+import type { KillState } from "../../model/oversight.js";
+import { sourceOf } from "../../model/source.js";
+import { lockHome } from "../../store/daemon-lock.js";
+import { databasePath, type Store } from "../../store/store.js";
+import { dataDirectoryOf, openStoredHome, requireHome } from "../../wiring/stored-home.js";
+
+/** What the next start will find. */
+export interface StoredState {
+  kill_switch: KillState;
+  /** The leased values that the daemon is not there to end, such as `heater: on true`. */
+  left_running: string[];
+}
+
+function latchOf({ shelf, audit }: Store): Latch {
+  return new Latch(shelf("kill_switch"), audit.timeline);
+}
+
+function stateOf(store: Store): StoredState {
+  const records = new PropertyRecords(store.shelf("properties"), store.audit.timeline);
+  const left_running = records.devices().flatMap((device) => {
+    const values = records.leases(device).map(([property, { value }]) => [property, value]);
+    return values.length > 0 ? `${device}: ${describeParams(Object.fromEntries(values))}` : [];
+  });
+  return { kill_switch: latchOf(store).state(), left_running };
+}
+
+/** A switch stored in the wrong folder would stop nothing, and look as if it had. */
+function requireUsedHome(home: string): void {
+  requireHome(home);
+  if (!existsSync(databasePath(dataDirectoryOf(home))))
+    throw new CallError("not_found", `No daemon has ever run for ${home}. Name the right home with --home.`);
+}
+
+function withStore<Value>(home: string, use: (store: Store) => Value): Value {
+  requireUsedHome(home);
+  const stored = openStoredHome(home);
+  try {
+    return use(stored.store);
+  } finally {
+    stored.close();
+  }
+}
+
+export function readStoredState(home: string): StoredState {
+  return withStore(home, stateOf);
+}
+
+/** On disk when it returns. A daemon that has already started does not see it. */
+export function storeEngagement(home: string, reason: string | undefined): StoredState {
+  return withStore(home, (store) => {
+    const { audit, committer } = store;
+    const latch = latchOf(store);
+    committer.commitNow(() => {
+      latch.set(latch.engagement ?? { by: SHELL.name, reason, sinceMs: audit.timeline.now() });
+      audit.append({ kind: "kill_switch", source: sourceOf(SHELL), data: { engaged: true, reason } });
+    });
+    return stateOf(store);
+  });
+}
+
+/** Keeps a daemon from starting meanwhile. Undefined if one has the home already. */
+export function whileDown<Value>(home: string, work: () => Value): Value | undefined {
+  requireUsedHome(home);
+  let unlock: () => void;
+  try {
+    unlock = lockHome(dataDirectoryOf(home));
+  } catch (error) {
+    if (error instanceof CallError) return undefined;
+    throw error;
+  }
+  try {
+    return work();
+  } finally {
+    unlock();
+  }
+}

@@ -1,0 +1,211 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { kill, release } from "../../src/cli/shell/kill.js";
+import { status } from "../../src/cli/shell/status.js";
+import { undo } from "../../src/cli/shell/undo.js";
+import { lockHome } from "../../src/store/daemon-lock.js";
+import { wirePlanner } from "../../src/wiring/planner.js";
+import { wireRules } from "../../src/wiring/rules.js";
+import { lamp, servedHouse, setpoint } from "../server/served-house.js";
+import { type HouseOptions, plug, scratchFolder, verdict, writeInto } from "../support/house.js";
+
+/** Runs a command's body in this process, and gives what a shell would see. */
+async function run(command: () => Promise<void>) {
+  const lines: string[] = [];
+  const spies = (["log", "error"] as const).map((name) =>
+    vi.spyOn(console, name).mockImplementation((text) => lines.push(text)),
+  );
+  try {
+    await command();
+    return { code: process.exitCode ?? 0, text: lines.join("\n") };
+  } finally {
+    process.exitCode = undefined;
+    for (const spy of spies) spy.mockRestore();
+  }
+}
+
+async function shellHouse(options: HouseOptions = {}) {
+  const served = await servedHouse({
+    // A command at the shell reads the real clock, which must not seem to be behind the house's.
+    now: "2021-01-14T12:00:00+01:00",
+    ...options,
+    wire: async (core, { rules }) => [
+      wireRules(core, rules, {
+        planner: await wirePlanner(core),
+        agent: () => expect.fail("No rule asks it."),
+      }),
+    ],
+  });
+  const house = served.inner;
+  return {
+    house,
+    served,
+    status: (json = false) => run(() => status(house.directory, json)),
+    undo: (what?: string, flags = {}) => run(() => undo(house.directory, what, flags)),
+    kill: (flags = {}, patienceMs?: number) => run(() => kill(house.directory, flags, patienceMs)),
+    release: () => run(() => release(house.directory)),
+  };
+}
+
+test("status and undo print what the manual shows", async () => {
+  const { house, served, ...shell } = await shellHouse();
+  await house.rule("morning").submit(plug("heater", true, { id: "3f9a1c07-heater", for: "30m" }));
+  await house.agent("helper").submit({ action: "door.unlock", params: {} });
+  house.device("window").leave();
+  const [, shown = "", undone = ""] = readFileSync("docs/shell.md", "utf8").split(/\$ hearthgate .*\n/);
+  expect(await shell.status()).toEqual({ code: 0, text: shown.trim().replace(/http:[^,]+/, served.url()) });
+  expect(JSON.parse((await shell.status(true)).text)).toMatchObject({
+    running: true,
+    undoable: [{ id: "3f9a1c07-heater" }],
+  });
+  expect((await shell.undo("heater")).text).toBe(undone.split("\n```")[0]);
+});
+
+test("a program's words cannot steer the terminal or forge a line", async () => {
+  const { house, ...shell } = await shellHouse();
+  await house.agent().submit(lamp(true, { id: "\u001b[2J\nOK" }));
+  await house.agent().submit({ action: "x.y", params: { "\u009b2J\u202e\nKill switch  off": 1 } });
+  const { text } = await shell.status();
+  expect(text).not.toMatch(/[^\P{C}\n]/u);
+  expect(text.match(/^Kill switch/gm)).toHaveLength(1);
+});
+
+test("on a full disk status fails, and kill latches and says that it is not stored", async () => {
+  const { house, ...shell } = await shellHouse();
+  house.failWrites();
+  expect((await shell.kill()).text).toMatch("It may not outlive a restart");
+  expect(await shell.status()).toEqual({
+    code: 1,
+    text: expect.stringMatching(/Fault +The database cannot be written.*ENGAGED by shell/s),
+  });
+});
+
+test("undo takes back the newest change, then the one before, and no reversal", async () => {
+  const { house, ...shell } = await shellHouse();
+  for (const request of [setpoint(21), lamp(true), setpoint(99)]) await house.rule().submit(request);
+  expect(await shell.undo()).toEqual({
+    code: 0,
+    text: 'Undoing lamp: on true, by the rule "rule".\nPut back lamp: on false.',
+  });
+  await shell.undo();
+  expect(house.device("living_room").state.setpoint).toBe(19);
+  await expect(shell.undo()).rejects.toThrow("There is nothing that can still be undone.");
+});
+
+test("undo finds a change by its device or its id, and never guesses", async () => {
+  const { house, ...shell } = await shellHouse();
+  await house.rule().submit(lamp(true, { id: "ab1" }));
+  await house.rule().submit(setpoint(21, { id: "ab2x" }));
+  await house.agent().submit(plug("heater", true, { id: "lamp" }));
+  await expect(shell.undo("ab")).rejects.toThrow("Several ids");
+  for (const what of ["", "zz"]) await expect(shell.undo(what)).rejects.toThrow("Nothing that can");
+  expect((await shell.undo("ab2")).text).toMatch("Put back living_room: setpoint 19.");
+  expect((await shell.undo("lamp")).text).toMatch("Put back lamp: on false.");
+  await house.advance("15m");
+  await expect(shell.undo("heater")).rejects.toThrow("nothing that can still be undone");
+});
+
+test("a conflict fails until it is forced", async () => {
+  const { house, ...shell } = await shellHouse();
+  await house.rule().submit(setpoint(21));
+  house.device("living_room").report({ setpoint: 22.5 });
+  expect(await shell.undo()).toEqual({ code: 1, text: expect.stringMatching("Not put back.*changed since") });
+  expect(await shell.undo(undefined, { force: true })).toMatchObject({ code: 0 });
+  expect(house.device("living_room").state.setpoint).toBe(19);
+});
+
+test.each([false, true])("--group takes back one whole run (switch engaged: %s)", async (engaged) => {
+  const { house, ...shell } = await shellHouse();
+  await house.rule().submit(plug("heater", true));
+  for (const request of [lamp(true), setpoint(21)]) await house.rule().submit(request, { group: "run" });
+  if (engaged) {
+    await shell.kill();
+    await house.advance("20m");
+    await expect(shell.undo(undefined, { force: true })).rejects.toThrow("No undo can be forced");
+  }
+  const { code, text } = await shell.undo(undefined, { group: true });
+  expect([code, text.match(/Put back/g)?.length]).toEqual([0, 2]);
+  expect(["heater", "lamp"].map((id) => house.device(id).state.on)).toEqual([true, false]);
+  expect(house.view.killSwitch().engaged).toBe(engaged);
+});
+
+test("kill says what went back and what was left, and --release lets rules run again", async () => {
+  const { house, ...shell } = await shellHouse();
+  await house.owner.submit(plug("heater", true, { for: "1h" }));
+  for (const request of [lamp(true), setpoint(21)]) await house.rule().submit(request);
+  house.device("living_room").report({ setpoint: 22.5 });
+  const { code, text } = await shell.kill({ reason: "smoke", rollback: true });
+  expect([code, ...text.split("\n").slice(1)]).toEqual([
+    0,
+    "Put back heater: on false.",
+    "Put back lamp: on false.",
+    expect.stringMatching("^Left as it is: living_room: setpoint 21."),
+  ]);
+  expect(house.view.killSwitch()).toMatchObject({ engaged: true, by: "shell", reason: "smoke" });
+  expect((await shell.release()).text).toMatch("is released");
+  expect(verdict(await house.rule().submit(lamp(true)))).toBe("executed/ok");
+  expect((await shell.release()).text).toMatch("was not engaged");
+});
+
+test("kill waits for a slow device, and fails if a lease's end stays owed", async () => {
+  const { house, ...shell } = await shellHouse();
+  for (const id of ["lamp", "heater"]) await house.rule().submit(plug(id, true, { for: "1h" }));
+  house.device("lamp").respond = () => undefined;
+  house.device("heater").leave();
+  const looks = vi.spyOn(house.view, "activity");
+  const killed = shell.kill();
+  await expect.poll(() => looks).toHaveBeenCalledWith(expect.objectContaining({ outcome: "unconfirmed" }));
+  house.device("lamp").report({ on: false });
+  expect(await killed).toEqual({
+    code: 1,
+    text: expect.stringMatching("Put back lamp: on false.\nStill owed: heater: on false"),
+  });
+});
+
+test("with the daemon down, kill is stored, names what is left running, and rules the next start", async () => {
+  const { house, ...shell } = await shellHouse();
+  await house.rule().submit(plug("heater", true, { for: "1h" }));
+  await house.stop();
+  expect(await shell.kill({ reason: "away" })).toEqual({
+    code: 1,
+    text: expect.stringMatching(/The kill switch is stored.*Left running.*heater: on true/s),
+  });
+  expect(await shell.status()).toEqual({
+    code: 1,
+    text: expect.stringMatching(/No daemon is running.*ENGAGED by shell: away.*heater: on true/s),
+  });
+  await expect(shell.undo()).rejects.toThrow("No daemon is running");
+  await expect(shell.release()).rejects.toThrow("No daemon is running");
+
+  await house.start();
+  expect(verdict(await house.rule().submit(lamp(true)))).toBe("proposed/kill_switch");
+  await expect.poll(() => house.device("heater").state.on).toBe(false);
+  expect(house.core.audit.query({ kind: "kill_switch" })).toMatchObject([
+    { source: { name: "shell" }, data: { engaged: true, reason: "away" } },
+  ]);
+});
+
+test("a daemon that has the home and does not answer is not reported as stopped", async () => {
+  const { house, ...shell } = await shellHouse();
+  await house.stop();
+  onTestFinished(lockHome(join(house.directory, "data")));
+  await expect(shell.kill({}, 0)).rejects.toThrow("may still command devices");
+  await house.start();
+  expect(house.view.killSwitch().engaged).toBe(true);
+});
+
+test("a crashed daemon's port, now another home's, does not get that home stopped", async () => {
+  const [{ house, ...shell }, other] = [await shellHouse(), await servedHouse()];
+  await house.stop();
+  house.write("data/shell.json", { port: Number(new URL(other.url()).port), token: "stale" });
+  expect(await shell.kill()).toEqual({ code: 0, text: expect.stringMatching("is stored") });
+  expect(other.core.view.killSwitch().engaged).toBe(false);
+});
+
+test("kill in the wrong folder says so", async () => {
+  const folder = scratchFolder();
+  await expect(kill(folder, {})).rejects.toThrow("is not a home");
+  writeInto(folder, "config/hearthgate.yaml", { timezone: "UTC" });
+  await expect(kill(folder, {})).rejects.toThrow("No daemon has ever run");
+});
