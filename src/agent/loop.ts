@@ -49,6 +49,25 @@ function brief(error: string, { redact }: LoopParts): string {
     .replace(/[.\s]+$/, "");
 }
 
+/** The writer's second try, if it gives one. Its calls are not run: this try is for words alone. */
+async function rewrite(
+  draft: string,
+  advice: string,
+  messages: readonly Message[],
+  parts: LoopParts,
+): Promise<string | undefined> {
+  try {
+    const held: Message[] = [
+      { role: "assistant", text: draft, calls: [] },
+      { role: "user", text: advice },
+    ];
+    return (await parts.ask([...messages, ...held])).text;
+  } catch {
+    parts.cancelled.throwIfAborted();
+    return undefined;
+  }
+}
+
 /** Judges a reply, and gives a poor one a second try. What does not pass gives way to the door's account. */
 async function vet(draft: string, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
   const { judge, calls, question, cancelled } = parts;
@@ -66,14 +85,9 @@ async function vet(draft: string, messages: readonly Message[], parts: LoopParts
   let reply = parts.redact(draft);
   let judgement = await judged(reply);
   if (judge && judgement.status === "scored" && !judgement.passed && parts.hasTokens()) {
-    const second = await parts.ask([
-      ...messages,
-      { role: "assistant", text: draft, calls: [] },
-      { role: "user", text: guidance(judgement.worst, judge.rubric()) },
-    ]);
-    // Its calls are not run: this try is for words alone.
-    if (second.text) {
-      reply = parts.redact(second.text);
+    const second = await rewrite(draft, guidance(judgement.worst, judge.rubric()), messages, parts);
+    if (second) {
+      reply = parts.redact(second);
       judgement = await judged(reply);
     }
   }

@@ -4,6 +4,7 @@ import { Temporal } from "temporal-polyfill";
 import { DAY_MS } from "../../model/duration.js";
 
 const MAX_CALENDAR_BYTES = 4 * 1024 * 1024;
+const TOO_FREQUENT = /FREQ=(SECOND|MINUTE)LY|BY(SECOND|MINUTE)=\d+,/i;
 
 export interface CalendarEvent {
   fromMs: number;
@@ -30,6 +31,7 @@ async function load(place: string | URL, signal: AbortSignal): Promise<string> {
   const text = new TextDecoder().decode(Buffer.concat(chunks));
   // A sign-in page would otherwise read as a free week.
   if (!/^BEGIN:VCALENDAR/m.test(text)) throw new Error("It is not an ICS calendar in UTF-8.");
+  if (!/^END:VCALENDAR/m.test(text)) throw new Error("It is cut off before END:VCALENDAR.");
   return text;
 }
 
@@ -55,8 +57,8 @@ export async function readCalendar(
 ): Promise<CalendarEvent[]> {
   const text = await load(place, signal);
   // Anyone can send an invitation, and expanding such a one would stall the daemon.
-  if (/FREQ=(SECOND|MINUTE)LY/i.test(text.replace(/\r?\n[ \t]/g, "")))
-    throw new Error("An event in it repeats every second or minute.");
+  if (TOO_FREQUENT.test(text.replace(/\r?\n[ \t]/g, "")))
+    throw new Error("An event in it repeats more often than once an hour.");
   const period = { from: new Date(fromMs - DAY_MS), to: new Date(toMs + DAY_MS), expandOngoing: true };
   return Object.values(await ical.async.parseICS(text))
     .filter((entry): entry is VEvent => entry?.type === "VEVENT" && entry.start !== undefined)
