@@ -16,6 +16,11 @@ export class SimulatedClock implements Clock {
 
   constructor(private originMs: number) {}
 
+  /** How many timers are set. */
+  get waiting(): number {
+    return this.timers.length;
+  }
+
   now(): number {
     return this.originMs + this.elapsedMs;
   }
