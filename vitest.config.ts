@@ -7,6 +7,8 @@ export default defineConfig({
     hookTimeout: 60_000,
     expect: { poll: { timeout: 20_000, interval: 20 } },
     maxWorkers: 3,
+    // Importing the daemon takes longer than most test files do, so a worker does it once.
+    isolate: false,
     projects: [
       { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/interop/**"] } },
       {

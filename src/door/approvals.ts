@@ -33,7 +33,7 @@ export class Approvals {
     }
 
     const { id: actionId, source, request, context, delegated } = this.cards.recordOf(seen);
-    return this.executor.turns.take(turnOf({ id: actionId, request }), async () => {
+    return this.executor.inTurn(turnOf({ id: actionId, request }), async () => {
       const card = this.find(id);
       const refusal = this.whyNot(caller, card, true);
       if (refusal) return refusal;

@@ -1,4 +1,5 @@
 import { isoTime } from "../model/clock.js";
+import type { Device } from "../model/device.js";
 import type { Hold, Lease } from "../model/oversight.js";
 import type { Source } from "../model/source.js";
 import { Alarms } from "./alarms.js";
@@ -53,13 +54,24 @@ export class Claims {
     );
   }
 
+  /** A person who ends the lease of a rule, the planner or an agent holds it, or it would be taken straight back. */
+  holdAgainst(by: Source, device: Device, only?: string): void {
+    const nowMs = this.door.timeline.now();
+    const hold = { by: by.name, sinceMs: nowMs, untilMs: nowMs + this.door.table.holdMs(device) };
+    for (const { property, source, owed } of this.leases(device.id)) {
+      if ((only ?? property) === property && source.kind !== "person" && !owed) {
+        this.door.records.apply(device.id, { [property]: { type: "set_hold", hold } });
+      }
+    }
+  }
+
   endHold(by: Source, device: string, only?: string): void {
     const ended = this.holds(device).flatMap(({ property }) =>
       (only ?? property) === property ? property : [],
     );
     if (ended.length === 0) return;
     this.door.store.audit.record({ kind: "hold", source: by, device, data: { ended } });
-    this.door.records.applyWhere(device, { type: "end_hold" }, (_record, property) =>
+    this.door.records.applyWhere(device, { type: "set_hold" }, (_record, property) =>
       ended.includes(property),
     );
   }

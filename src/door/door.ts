@@ -1,19 +1,17 @@
 import type { Home } from "../home/home.js";
-import type { Activity } from "../model/action.js";
 import type { Sender } from "../model/connector.js";
 import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
 import type { EstimateCost, FindHandler } from "../model/handler.js";
-import { describeSource, type Source } from "../model/source.js";
+import type { Source } from "../model/source.js";
 import type { PolicyTable } from "../policy/table.js";
-import { describeAsk } from "./cards.js";
 import type { DoorContext } from "./context.js";
 import { INTERRUPTED } from "./dispatcher.js";
 import { askerOf, controlsOf, viewOf } from "./faces.js";
 import { Journal } from "./journal.js";
-import { isAutonomous } from "./kill-switch.js";
 import { Latch } from "./latch.js";
 import { DoorModules } from "./modules.js";
 import { PropertyRecords } from "./property-records.js";
+import { undoOffer } from "./undo-offer.js";
 
 export interface DoorOptions
   extends Pick<DoorContext, "store" | "clock" | "timeZone" | "events" | "log" | "table" | "timeoutMs"> {
@@ -47,7 +45,10 @@ export class Door {
     this.controls = controlsOf(this.modules);
     this.permits = this.modules.permits;
     home.onObservation = (observation) => this.modules.observer.observe(observation);
-    events.on("action.updated", (activity) => this.offerUndo(activity));
+    events.on("action.concluded", (activity) => {
+      const offer = undoOffer(activity);
+      if (offer) events.emit("notice", offer);
+    });
   }
 
   /** Takes up where the last run stopped. Nothing that was under way is sent again. */
@@ -107,19 +108,5 @@ export class Door {
     for (const { id, undo } of store.actions.undoableAt(untilMs)) {
       if (undo) void journal.amend(id, { undo: { ...undo, untilMs } });
     }
-  }
-
-  private offerUndo(activity: Activity): void {
-    const { id, source, outcome, undo_until, approved_by, reversal_of } = activity;
-    if (outcome !== "executed" || !undo_until) return;
-    if (!isAutonomous({ source, approvedBy: approved_by, reversalOf: reversal_of })) return;
-    this.context.events.emit("notice", {
-      event: "action",
-      title: "The house changed by itself",
-      message: `Done by ${describeSource(source)}: ${describeAsk(activity)}.`,
-      subject: id,
-      actionId: id,
-      expiresAtMs: Date.parse(undo_until),
-    });
   }
 }

@@ -17,7 +17,7 @@ interface Decided {
 
 /** Decide and reserve, send, report the result. Everything that changes the house goes through these three. */
 export class Executor {
-  readonly turns = new Turns();
+  private readonly turns = new Turns();
   private stopping = false;
 
   constructor(
@@ -27,6 +27,14 @@ export class Executor {
     private readonly cards: Cards,
     private readonly trust: Trust,
   ) {}
+
+  /** A rejection or a result that a full disk held back is in the store again before the work reads it. */
+  inTurn<Value>(turn: string, work: () => Promise<Value>): Promise<Value> {
+    return this.turns.take(turn, () => {
+      this.door.store.committer.catchUp();
+      return work();
+    });
+  }
 
   /** The caller holds the request's turn. The decision is made before this first yields. */
   async execute(submission: Submission): Promise<ActionRecord> {

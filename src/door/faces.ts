@@ -1,3 +1,4 @@
+import type { Device } from "../model/device.js";
 import type { Asker, DoorControls, DoorView } from "../model/door.js";
 import { CallError } from "../model/errors.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
@@ -53,8 +54,9 @@ export function controlsOf(modules: DoorModules): DoorControls {
     requirePerson(caller, deed);
     return sourceOf(caller);
   };
-  const known = (device: string): string => {
-    if (!door.home.device(device)) throw new CallError("not_found", "There is no such device.");
+  const known = (id: string): Device => {
+    const device = door.home.device(id);
+    if (!device) throw new CallError("not_found", "There is no such device.");
     return device;
   };
   /** Answers only once the change is on disk, or has been tried. */
@@ -77,15 +79,13 @@ export function controlsOf(modules: DoorModules): DoorControls {
     engage: (caller, options) => killSwitch.engage(caller, options),
     release: (caller) => killSwitch.release(caller),
     endHold: (caller, device, property) =>
-      stored(() => claims.endHold(person(caller, "end a hold"), known(device), property)),
+      stored(() => claims.endHold(person(caller, "end a hold"), known(device).id, property)),
     endLease: (caller, device, property) =>
-      stored(() =>
-        leases.end(
-          person(caller, "end a lease"),
-          (_lease, name) => (property ?? name) === name,
-          known(device),
-        ),
-      ),
+      stored(() => {
+        const by = person(caller, "end a lease");
+        claims.holdAgainst(by, known(device), property);
+        leases.end(by, (_lease, name) => (property ?? name) === name, device);
+      }),
     endRehearsal: (caller, action) => stored(() => rehearsals.end(caller, action)),
     restoreTrust: (caller, id) => stored(() => trust.restore(caller, id)),
     acceptClock: (caller) => stored(() => clockWatch.accept(caller)),

@@ -9,8 +9,11 @@ import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
 import { type Submission, turnOf } from "./submission.js";
 
-/** A device that does not answer works off one request for each timeout, so its queue must have an end. */
-const MAX_WAITING_FOR_A_TURN = 256;
+/**
+ * A device that does not answer works off one request for each timeout, so its queue must have an end.
+ * Each source has its own share, so that none can crowd out a person or a protective rule.
+ */
+const MAX_WAITING_FOR_A_TURN = 32;
 
 export type Ask = Pick<Submission, "source" | "request" | "context" | "delegated">;
 
@@ -58,27 +61,28 @@ export class Intake {
     if (known) return known;
     const submission = { ...ask, id: ask.request.id ?? randomUUID() };
     const turn = turnOf(submission);
-    if (this.count(turn, 0) >= MAX_WAITING_FOR_A_TURN) {
+    const share = `${sourceKey(ask.source)} ${turn}`;
+ if (this.count(share, 0) >= MAX_WAITING_FOR_A_TURN) {
       throw new CallError(
         "too_many",
-        `${MAX_WAITING_FOR_A_TURN} requests are already waiting for this device.`,
+        `${MAX_WAITING_FOR_A_TURN} requests from this source are already waiting for this device.`,
       );
     }
-    const answer = this.executor.turns.take(turn, () => this.executor.execute(submission));
+    const answer = this.executor.inTurn(turn, () => this.executor.execute(submission));
     this.underWay.set(submission.id, { ask, answer });
-    this.count(turn, 1);
+    this.count(share, 1);
     try {
       return await answer;
     } finally {
       this.underWay.delete(submission.id);
-      this.count(turn, -1);
+      this.count(share, -1);
     }
   }
 
-  private count(turn: string, change: number): number {
-    const count = (this.waiting.get(turn) ?? 0) + change;
-    if (count > 0) this.waiting.set(turn, count);
-    else this.waiting.delete(turn);
+  private count(share: string, change: number): number {
+    const count = (this.waiting.get(share) ?? 0) + change;
+    if (count > 0) this.waiting.set(share, count);
+    else this.waiting.delete(share);
     return count;
   }
 }

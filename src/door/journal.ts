@@ -69,7 +69,9 @@ export class Journal {
       const stored = actions.get(id);
       if (!stored) return;
       actions.update({ ...stored, ...change });
-      committer.afterCommit(() => this.announce({ ...stored, ...change }));
+      committer.afterCommit(() =>
+        this.events.emit("action.updated", this.activity({ ...stored, ...change })),
+      );
     });
   }
 
@@ -84,7 +86,8 @@ export class Journal {
       device: request.device,
       data: {
         request,
-        params,
+        // Only a device's values are rounded, and a tool's arguments can be large.
+        params: request.device === undefined ? undefined : params,
         ...result,
         ...(record.awaits && { outcome: "permitted", detail: undefined }),
         group,
@@ -130,6 +133,7 @@ export class Journal {
       params,
       group: context.group,
       protective: context.protective,
+      renewal: record.renewal,
       approved_by: record.approvedBy,
       purpose,
       policy,
@@ -138,10 +142,9 @@ export class Journal {
 
   private announce(record: ActionRecord): void {
     // What a read returned is for its caller alone.
-    this.events.emit(
-      "action.updated",
-      this.activity(record.tier === 0 ? { ...record, data: undefined } : record),
-    );
+    const activity = this.activity(record.tier === 0 ? { ...record, data: undefined } : record);
+    this.events.emit("action.updated", activity);
+    this.events.emit("action.concluded", activity);
   }
 
   private time(steadyMs: number | undefined): string | undefined {

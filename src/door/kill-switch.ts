@@ -7,12 +7,8 @@ import { requireOwner, requirePerson } from "./roles.js";
 import type { Undo } from "./undo.js";
 
 /** Done by a rule, the planner or an agent, with no person's say. */
-export function isAutonomous({
-  source,
-  approvedBy,
-  reversalOf,
-}: Pick<ActionRecord, "source" | "approvedBy" | "reversalOf">): boolean {
-  return ["rule", "planner", "agent"].includes(source.kind) && !approvedBy && !reversalOf;
+export function isAutonomous({ source, approvedBy }: Pick<ActionRecord, "source" | "approvedBy">): boolean {
+  return ["rule", "planner", "agent"].includes(source.kind) && !approvedBy;
 }
 
 export class KillSwitch {

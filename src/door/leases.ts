@@ -126,8 +126,8 @@ export class Leases {
 
   private ask(device: string, debt: Debt): void {
     this.asking.add(device);
-    this.executor.turns
-      .take(deviceTurn(device), async () => {
+    this.executor
+      .inTurn(deviceTurn(device), async () => {
         // Read in the device's turn: the request before this one may have renewed or ended the lease.
         const owed = this.owed(device);
         const kind = this.door.home.device(device)?.kind;

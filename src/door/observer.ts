@@ -1,8 +1,6 @@
 import type { Observation } from "../home/home.js";
 import type { DeviceChange } from "../model/device.js";
 import { own } from "../model/json.js";
-import { setActionOf } from "../model/kinds.js";
-import { unlistedPolicy } from "../policy/resolve.js";
 import type { DoorContext } from "./context.js";
 import { confirmation, type Dispatcher } from "./dispatcher.js";
 import { arrivals, causeOf, type ReportEvent } from "./property-record.js";
@@ -46,8 +44,7 @@ export class Observer {
     for (const [property, value] of Object.entries(values)) {
       const declared = own(device.properties, property);
       if (!declared?.writable) continue;
-      const action = setActionOf(device.kind);
-      const { holdMs } = this.door.table.resolve(action, "person", device.id) ?? unlistedPolicy(action);
+      const holdMs = this.door.table.holdMs(device);
       const personal = !retained && followed(property) && (origin ?? device.outside_change) === "person";
       const unsent = this.dispatcher.unsent(device.id);
       yield [

@@ -49,6 +49,7 @@ export class PermitDesk implements Permits {
       context: {},
       delegated: true,
     };
+    this.door.store.committer.catchUp();
     const known = this.intake.recall(ask);
     if (known instanceof Promise) return this.door.journal.result(await known);
     if (known) return this.answerRetry(ask, known);
@@ -57,6 +58,7 @@ export class PermitDesk implements Permits {
   }
 
   async report(caller: Caller, id: string, outcome: ReportedOutcome): Promise<Result> {
+    this.door.store.committer.catchUp();
     const record = this.door.journal.latest(id);
     if (!record?.delegated) throw new CallError("not_found", "There is no such permit.");
     if (sourceKey(record.source) !== sourceKey(sourceOf(caller))) {
@@ -96,22 +98,19 @@ export class PermitDesk implements Permits {
     }
   }
 
-  /** Several ids can wait on one card. Only the one that collects its permit may ever hear `permitted`. */
+  /** `permitted` means "go ahead", so a retry hears it only while that is still true, and only under one id. */
   private async answerRetry(ask: Ask, record: ActionRecord): Promise<Result> {
-    if (record.awaits === "collection") {
-      if (this.canCollect(ask, record)) return this.door.journal.result(await this.collect(ask, record));
-      return this.door.latch.engaged
-        ? refusal(record, "kill_switch", "The kill switch is engaged.")
-        : refusal(record, "expired", "The permit has expired, or the policy no longer allows it.");
+    const { journal, latch } = this.door;
+    if (record.outcome !== "permitted") return journal.result(record);
+    if (latch.engaged) return refusal(record, "kill_switch", "The kill switch is engaged.");
+    const uncollected = record.awaits === "collection";
+    if (uncollected ? !this.canCollect(ask, record) : this.isLate(record)) {
+      return refusal(record, "expired", "The permit has expired, or the policy no longer allows it.");
     }
-    if (
-      record.awaits === "report" &&
-      record.collectedAs !== undefined &&
-      record.collectedAs !== ask.request.id
-    ) {
-      return refusal(record, "already_resolved", "Its permit has already been collected.");
-    }
-    return this.door.journal.result(record);
+    if (uncollected) return journal.result(await this.collect(ask, record));
+    return (record.collectedAs ?? ask.request.id) === ask.request.id
+      ? journal.result(record)
+      : refusal(record, "already_resolved", "Its permit has already been collected.");
   }
 
   private canCollect(ask: Ask, permit: ActionRecord): boolean {

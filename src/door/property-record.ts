@@ -30,7 +30,8 @@ export type PropertyEvent =
   | IntentEvent
   | ReportEvent
   | { type: "failed"; actionId: string }
-  | { type: "end_lease" | "end_hold" | "time_passed" };
+  | { type: "set_hold"; hold?: HoldRecord }
+  | { type: "end_lease" | "time_passed" };
 
 function expectedPending({ pending }: PropertyRecord): PendingValue[] {
   return pending.filter(({ overtaken }) => !overtaken);
@@ -193,8 +194,8 @@ export function nextRecord(record: PropertyRecord, event: PropertyEvent, nowMs: 
       return observe(record, event, nowMs);
     case "end_lease":
       return record.lease ? withLeases(record, (lease) => dueBy(lease, nowMs)) : record;
-    case "end_hold":
-      return record.hold ? { ...record, hold: undefined } : record;
+    case "set_hold":
+      return { ...record, hold: event.hold };
     case "time_passed":
       return expire(record, nowMs);
   }

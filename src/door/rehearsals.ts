@@ -96,7 +96,7 @@ export class Rehearsals {
       event: "rehearsal_ending",
       subject: action,
       title: "A rehearsal ends within a day",
-      message: `${action} will soon run for real. So far it would have run ${count} times. To stop that, set "dry_run: true" in its policy.`,
+      message: `${action} will soon run for real. So far it would have run ${count === 1 ? "once" : `${count} times`}. To stop that, set "dry_run: true" in its policy.`,
     });
   }
 

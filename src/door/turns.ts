@@ -2,7 +2,7 @@
 export class Turns {
   private readonly tails = new Map<string, Promise<unknown>>();
 
-  take<Value>(key: string, work: () => Value | Promise<Value>): Promise<Value> {
+  take<Value>(key: string, work: () => Promise<Value>): Promise<Value> {
     const result = (this.tails.get(key) ?? Promise.resolve()).then(work);
     const leave = (): boolean => this.tails.get(key) === tail && this.tails.delete(key);
     const tail: Promise<unknown> = result.then(leave, leave);

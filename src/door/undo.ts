@@ -69,7 +69,7 @@ export class Undo {
       .toSorted((a, b) => b.sequence - a.sequence)
       .map((parent) => {
         const inTurn = (): Promise<ActionRecord | undefined> =>
-          this.executor.turns.take(turnOf(parent), () => this.reverse(this.find(parent.id), options));
+          this.executor.inTurn(turnOf(parent), () => this.reverse(this.find(parent.id), options));
         const reversal = lines.get(parent.request.device)?.then(inTurn) ?? inTurn();
         lines.set(parent.request.device, reversal);
         return reversal;

@@ -100,6 +100,8 @@ export const activity = result.extend({
   /** Shared by all that one rule run or agent turn asked for. */
   group: z.string().optional(),
   protective: z.boolean().optional(),
+  /** It only moved the deadline of a running lease. */
+  renewal: z.boolean().optional(),
   approved_by: z.string().optional(),
   /** What the door made it for, where nobody asked for it directly. */
   purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),

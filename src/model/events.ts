@@ -9,6 +9,8 @@ export interface HouseEvents {
   "device.changed": DeviceChange;
   "device.pressed": ButtonPress;
   /** A request has a new result. */
+  "action.concluded": Activity;
+  /** The same, or its result has changed in another way: it was undone, or its undo window closed early. */
   "action.updated": Activity;
   "approval.updated": Approval;
   "kill.changed": KillState;

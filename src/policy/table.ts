@@ -1,10 +1,11 @@
 import { hash } from "node:crypto";
 import type { Device } from "../model/device.js";
 import { own } from "../model/json.js";
+import { setActionOf } from "../model/kinds.js";
 import type { Policy, PolicyFile } from "../model/policy.js";
 import { ConfigError, type LoadedFile } from "../model/problem.js";
 import type { AskerKind } from "../model/source.js";
-import { layersOf, resolvePolicy } from "./resolve.js";
+import { layersOf, resolvePolicy, unlistedPolicy } from "./resolve.js";
 import { policyProblems } from "./validate.js";
 
 /** Every policy file of a home, checked and merged. It never changes: a reload makes a new one. */
@@ -39,6 +40,12 @@ export class PolicyTable {
       this.resolved.get(key) ?? resolvePolicy(action, layersOf(entry, kind, device), this.merged.budgets);
     this.resolved.set(key, policy);
     return policy;
+  }
+
+  /** How long a person's change of a device wins. */
+  holdMs({ id, kind }: Device): number {
+    const action = setActionOf(kind);
+    return (this.resolve(action, "person", id) ?? unlistedPolicy(action)).holdMs;
   }
 
   /** The policy of an action under each of its overrides. */

@@ -78,6 +78,12 @@ export class Committer {
     }
   }
 
+  /** Makes what is waiting for the disk readable, if it can be written now. If not, the next write fails too. */
+  catchUp(): void {
+    // Beginning a batch replays what is kept. A failure has already set `fault` and the next retry.
+    if (this.fault) this.commit(() => {}).catch(() => {});
+  }
+
   /** From inside a write: runs once that write is on disk, and never if it is not. */
   afterCommit(effect: () => void): void {
     this.batch?.effects.push(effect);
@@ -152,8 +158,7 @@ export class Committer {
   private retry(): void {
     this.cancelRetry?.();
     this.cancelRetry = undefined;
-    // Beginning a batch replays what is kept. A failure has already set `fault` and the next retry.
-    this.commit(() => {}).catch(() => {});
+    this.catchUp();
   }
 
   private dropOldest(): void {

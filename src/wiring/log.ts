@@ -52,7 +52,7 @@ export const silentLog: Log = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** A line for each result and notice, so that a terminal or a journal tells the story. */
 export function logWhatHappens(events: Events, log: Log): void {
-  events.on("action.updated", ({ source, request, params, outcome, reason, tier }) => {
+  events.on("action.concluded", ({ source, request, params, outcome, reason, tier }) => {
     // Only a device's values are shown. A tool's arguments can be anything, and are in the audit log.
     const what =
       request.device === undefined

@@ -83,7 +83,10 @@ describe("approving", () => {
     const { house, id, card, received } = await carefulHouse();
     const seen: Approval[] = [];
     house.core.events.on("approval.updated", (approval) => seen.push(approval));
-    const taps = await Promise.all([house.controls.approve(MEMBER, card), house.controls.approve(OWNER, card)]);
+    const taps = await Promise.all([
+      house.controls.approve(MEMBER, card),
+      house.controls.approve(OWNER, card),
+    ]);
     expect(taps).toMatchObject([
       { id, outcome: "executed", approval_id: card },
       { id, outcome: "denied", reason: "already_resolved", detail: "It was already approved.", tier: 3 },
@@ -93,7 +96,11 @@ describe("approving", () => {
     expect(seen).toMatchObject([{ id: card, status: "approved" }]);
     expect(house.core.audit.query({ kind: "approval" })).toMatchObject([
       { source: { name: "owner" }, data: { outcome: "denied", reason: "already_resolved" } },
-      { source: { kind: "person", name: "member" }, action_id: id, data: { status: "approved", reasons: ["tier"] } },
+      {
+        source: { kind: "person", name: "member" },
+        action_id: id,
+        data: { status: "approved", reasons: ["tier"] },
+      },
     ]);
     expect(house.notices).toHaveLength(1);
     expect(verdict(await house.controls.undo(MEMBER, id))).toBe("executed/ok");
@@ -101,18 +108,21 @@ describe("approving", () => {
     expect(house.view.approval(card)?.status).toBe("approved");
   });
 
-  test.each(["viewer", "agent", "gateway"] as const)("is not for a %s, and nor is rejecting", async (role) => {
-    const { house, card } = await carefulHouse();
-    await expect(house.controls.approve({ name: "it", role }, card)).rejects.toMatchObject({
-      fault: "forbidden",
-      message: "Only an owner or a member can approve.",
-    });
-    await expect(house.controls.reject({ name: "it", role }, card)).rejects.toThrow("can reject.");
-    await expect(house.controls.approve(OWNER, "other")).rejects.toMatchObject({
-      fault: "not_found",
-      message: "There is no such approval.",
-    });
-  });
+  test.each(["viewer", "agent", "gateway"] as const)(
+    "is not for a %s, and nor is rejecting",
+    async (role) => {
+      const { house, card } = await carefulHouse();
+      await expect(house.controls.approve({ name: "it", role }, card)).rejects.toMatchObject({
+        fault: "forbidden",
+        message: "Only an owner or a member can approve.",
+      });
+      await expect(house.controls.reject({ name: "it", role }, card)).rejects.toThrow("can reject.");
+      await expect(house.controls.approve(OWNER, "other")).rejects.toMatchObject({
+        fault: "not_found",
+        message: "There is no such approval.",
+      });
+    },
+  );
 
   test("money is for an owner, even if the policy has dropped it since, and its cap still denies", async () => {
     const { house } = await carefulHouse();
@@ -145,7 +155,10 @@ describe("approving", () => {
   test("puts a new reason onto the card, which waits for a tap that has seen it", async () => {
     const { house, id, card, received } = await carefulHouse({ hold: "1h" });
     house.device("living_room").report({ setpoint: 18 });
-    const taps = await Promise.all([house.controls.approve(OWNER, card), house.controls.approve(OWNER, card)]);
+    const taps = await Promise.all([
+      house.controls.approve(OWNER, card),
+      house.controls.approve(OWNER, card),
+    ]);
     expect(taps.map(verdict)).toEqual(["proposed/hold", "proposed/hold"]);
     expect(house.view.approvals()).toMatchObject([{ id: card, reasons: ["hold", "tier"], revision: 2 }]);
     expect(house.view.action(id)?.approved_by).toBeUndefined();
@@ -162,9 +175,13 @@ describe("approving", () => {
       reason: "step_up",
       detail: "It needs a passkey or a one-time code.",
     });
-    expect((await house.controls.approve(OWNER, card, { stepUp: async () => "Wrong." })).detail).toBe("Wrong.");
+    expect((await house.controls.approve(OWNER, card, { stepUp: async () => "Wrong." })).detail).toBe(
+      "Wrong.",
+    );
     expect(received).toEqual([]);
-    expect(verdict(await house.controls.approve(OWNER, card, { stepUp: async () => undefined }))).toBe("executed/ok");
+    expect(verdict(await house.controls.approve(OWNER, card, { stepUp: async () => undefined }))).toBe(
+      "executed/ok",
+    );
   });
 
   test("is denied under the switch, spends no code, and leaves the one card waiting", async () => {

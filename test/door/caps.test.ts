@@ -13,7 +13,10 @@ import {
 } from "../support/house.js";
 
 function cappedHouse(count: number, per: string, options = {}) {
-  return testHouse({ actions: { "plug.set": { ...plugPolicy, tier: 2, caps: [{ count, per }] } }, ...options });
+  return testHouse({
+    actions: { "plug.set": { ...plugPolicy, tier: 2, caps: [{ count, per }] } },
+    ...options,
+  });
 }
 
 describe("a count cap", () => {
@@ -88,11 +91,12 @@ describe("an amount cap", () => {
 
   test("adds whole cents over all that share its budget, and counts a part of one as one", async () => {
     const { permits } = (await shop()).core;
-    const buy = async (price: number) => verdict(await permits.decide(GATEWAY, { action: "buy", params: { price } }));
+    const buy = async (price: number) =>
+      verdict(await permits.decide(GATEWAY, { action: "buy", params: { price } }));
     expect(await buy(0.07)).toBe("permitted/ok");
-    expect(verdict(await permits.decide(GATEWAY, { action: "order", params: { basket: { sum: 0.22 } } }))).toBe(
-      "permitted/ok",
-    );
+    expect(
+      verdict(await permits.decide(GATEWAY, { action: "order", params: { basket: { sum: 0.22 } } })),
+    ).toBe("permitted/ok");
     expect([await buy(0.001), await buy(0.001), await buy(0)]).toEqual([
       "permitted/ok",
       "proposed/cap",
@@ -100,11 +104,14 @@ describe("an amount cap", () => {
     ]);
   });
 
-  test.each([{ sum: -1 }, { sum: "5" }, { sum: 1.1e12 }, {}, undefined])("denies a cost of %j", async (basket) => {
-    const { permits } = (await shop()).core;
-    const params = basket ? { basket } : {};
-    expect(verdict(await permits.decide(GATEWAY, { action: "order", params }))).toBe("denied/bounds");
-  });
+  test.each([{ sum: -1 }, { sum: "5" }, { sum: 1.1e12 }, {}, undefined])(
+    "denies a cost of %j",
+    async (basket) => {
+      const { permits } = (await shop()).core;
+      const params = basket ? { basket } : {};
+      expect(verdict(await permits.decide(GATEWAY, { action: "order", params }))).toBe("denied/bounds");
+    },
+  );
 });
 
 describe("a grid charge", () => {
@@ -114,7 +121,9 @@ describe("a grid charge", () => {
       actions: { "battery.set": { ...batteryPolicy, tier: 2, cost: "grid_charge", caps } },
     });
     house.core.setCostEstimator(({ params, fromMs, untilMs }) =>
-      pricePerKwh === undefined ? undefined : (Number(params.power_w) * (untilMs - fromMs) * pricePerKwh) / 3.6e9,
+      pricePerKwh === undefined
+        ? undefined
+        : (Number(params.power_w) * (untilMs - fromMs) * pricePerKwh) / 3.6e9,
     );
     const { spends, audit } = house.owned.store;
     const costOf = async (...request: Parameters<typeof battery>) => {
@@ -129,7 +138,9 @@ describe("a grid charge", () => {
   test("costs power times lease times price, up to the cap", async () => {
     const { house, costOf } = await pricedHouse(0.5);
     expect(await costOf({ mode: "charge", power_w: 2000 }, { for: "2h" })).toBe(200);
-    expect(verdict(await house.agent().submit(battery({ mode: "charge", power_w: 2500 })))).toBe("proposed/cap");
+    expect(verdict(await house.agent().submit(battery({ mode: "charge", power_w: 2500 })))).toBe(
+      "proposed/cap",
+    );
   });
 
   test("costs only its new part when it is made longer, and nothing when it is cut short", async () => {
@@ -152,11 +163,16 @@ describe("a grid charge", () => {
     expect(await (await pricedHouse(-1)).costOf({ mode: "charge", power_w: 1000 })).toBe(0);
   });
 
-  test.each([undefined, Number.NaN])("is a proposal at a price of %s, with no cost on its card", async (price) => {
-    const { house } = await pricedHouse(price);
-    expect(verdict(await house.agent().submit(battery({ mode: "charge", power_w: 100 })))).toBe("proposed/cap");
-    expect(house.view.approvals()[0]?.cost).toBeUndefined();
-  });
+  test.each([undefined, Number.NaN])(
+    "is a proposal at a price of %s, with no cost on its card",
+    async (price) => {
+      const { house } = await pricedHouse(price);
+      expect(verdict(await house.agent().submit(battery({ mode: "charge", power_w: 100 })))).toBe(
+        "proposed/cap",
+      );
+      expect(house.view.approvals()[0]?.cost).toBeUndefined();
+    },
+  );
 });
 
 describe("against wear and creep", () => {

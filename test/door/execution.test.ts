@@ -27,7 +27,7 @@ describe("a request that runs", () => {
       seen.push(database.inTransaction, house.core.audit.query({ limit: 1 })[0], house.view.action("one"));
       return params;
     };
-    
+
     await house.rule("dusk").submit(plug("lamp", true, { id: "one", reason: "dark" }), { group: "run" });
     expect(seen).toMatchObject([
       false,
@@ -46,14 +46,15 @@ describe("a request that runs", () => {
     ]);
   });
 
-  test("is announced once, with its result, and offered for undo only if nobody asked for it", async () => {
+  test("is announced once, with its result, and offered for undo only if it is a change that no person asked for", async () => {
     const house = await testHouse();
     const heard: string[] = [];
     house.core.events.on("action.updated", (activity) => heard.push(verdict(activity)));
     await house.rule("dusk").submit(plug("lamp", true, { id: "one", for: "5m" }));
+    await house.rule("dusk").submit(plug("lamp", true, { for: "9m" }));
     await house.owner.submit(plug("heater", true));
     await house.rule().submit(setpoint(30));
-    expect(heard).toEqual(["executed/ok", "executed/ok", "denied/bounds"]);
+    expect(heard).toEqual(["executed/ok", "executed/ok", "executed/ok", "denied/bounds"]);
     expect(house.notices).toEqual([
       {
         event: "action",
@@ -129,7 +130,9 @@ describe("a command that is not confirmed", () => {
   test("needs every one of its values", async () => {
     const house = await testHouse();
     house.device("battery").respond = () => ({ mode: "charge" });
-    const { id, outcome } = await house.outcomeOf(house.rule().submit(battery({ mode: "charge", power_w: 900 })));
+    const { id, outcome } = await house.outcomeOf(
+      house.rule().submit(battery({ mode: "charge", power_w: 900 })),
+    );
     expect(outcome).toBe("unconfirmed");
     house.device("battery").report({ power_w: 900 });
     await house.settle();
@@ -140,7 +143,9 @@ describe("a command that is not confirmed", () => {
     const house = await testHouse();
     const lamp = house.device("lamp");
     lamp.respond = (params) => void lamp.report(params, { retained: true });
-    expect(verdict(await house.outcomeOf(house.rule().submit(plug("lamp", false))))).toBe("unconfirmed/timeout");
+    expect(verdict(await house.outcomeOf(house.rule().submit(plug("lamp", false))))).toBe(
+      "unconfirmed/timeout",
+    );
     expect(verdict(await house.rule().submit(plug("lamp", true)))).toBe("executed/ok");
   });
 
@@ -203,17 +208,17 @@ describe("turns", () => {
     expect(results.map(({ before }) => before?.setpoint)).toEqual([19, 20, 21, 22]);
   });
 
-  test("a queue has an end, and takes requests again once it has moved", async () => {
+  test("a source's share of a queue has an end, which crowds out nobody else", async () => {
     const house = await testHouse();
-    const queue = Array.from({ length: 256 }, () => house.rule().submit(setpoint(99)));
+    const queue = Array.from({ length: 32 }, () => house.rule().submit(setpoint(99)));
     await expect(house.rule().submit(setpoint(99))).rejects.toMatchObject({
       fault: "too_many",
-      message: "256 requests are already waiting for this device.",
+      message: "32 requests from this source are already waiting for this device.",
     });
     await queue[0];
     queue.push(house.rule().submit(setpoint(99)));
     await expect(house.rule().submit(setpoint(99))).rejects.toMatchObject({ fault: "too_many" });
-    house.failWrites();
+    expect(verdict(await house.owner.submit(setpoint(21)))).toBe("executed/ok");
     await Promise.all(queue);
   });
 });
@@ -241,10 +246,15 @@ describe("an id", () => {
   test("cannot be used by another source, or for other content", async () => {
     const house = await testHouse();
     const running = house.rule().submit(plug("lamp", true, { id: "once" }));
-    const conflict = { fault: "conflict", message: 'The id "once" belongs to another request. Use a new one.' };
+    const conflict = {
+      fault: "conflict",
+      message: 'The id "once" belongs to another request. Use a new one.',
+    };
     await expect(house.rule().submit(plug("heater", true, { id: "once" }))).rejects.toMatchObject(conflict);
     await running;
-    await expect(house.rule("other").submit(plug("lamp", true, { id: "once" }))).rejects.toMatchObject(conflict);
+    await expect(house.rule("other").submit(plug("lamp", true, { id: "once" }))).rejects.toMatchObject(
+      conflict,
+    );
     await expect(house.rule().submit(plug("lamp", false, { id: "once" }))).rejects.toMatchObject(conflict);
   });
 });
@@ -252,7 +262,9 @@ describe("an id", () => {
 test("a request cannot carry a source or a grant", async () => {
   const house = await testHouse();
   for (const extra of [{ source: { kind: "person" } }, { grants: ["restore"] }]) {
-    await expect(house.rule().submit({ ...setpoint(21), ...extra })).rejects.toMatchObject({ fault: "invalid" });
+    await expect(house.rule().submit({ ...setpoint(21), ...extra })).rejects.toMatchObject({
+      fault: "invalid",
+    });
   }
 });
 

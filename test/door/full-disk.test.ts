@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { OWNER, plug, plugPolicy, testHouse, verdict } from "../support/house.js";
+import { GATEWAY, OWNER, plug, plugPolicy, testHouse, verdict } from "../support/house.js";
 
 test("with no intent on disk nothing is sent, a person is told once, and all recovers by itself", async () => {
   const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, hold: "1h" } } });
@@ -17,7 +17,10 @@ test("with no intent on disk nothing is sent, a person is told once, and all rec
   house.failWrites(false);
   await house.advance("2s");
   expect(house.core.fault()).toBeUndefined();
-  expect(house.core.audit.query({ kind: "decision" }).map(({ action_id }) => action_id)).toEqual(["two", "one"]);
+  expect(house.core.audit.query({ kind: "decision" }).map(({ action_id }) => action_id)).toEqual([
+    "two",
+    "one",
+  ]);
   expect(verdict(await house.owner.submit(plug("heater", true, { id: "one" })))).toBe("executed/ok");
 });
 
@@ -81,5 +84,24 @@ test("a rejection that could not be written yet still stands", async () => {
   house.failWrites(false);
   expect((await house.controls.approve(OWNER, approval_id)).outcome).not.toBe("executed");
   await house.advance("2s");
-  expect([house.device("heater").received, house.view.approval(approval_id)?.status]).toEqual([[], "rejected"]);
+  expect([house.device("heater").received, house.view.approval(approval_id)?.status]).toEqual([
+    [],
+    "rejected",
+  ]);
+});
+
+test("a report that could not be written yet is not taken twice, and closes its permit", async () => {
+  const house = await testHouse({ actions: { ask: { tier: 1, undo: "not_needed", dry_run: false } } });
+  const { permits } = house.core;
+  for (const id of ["one", "two"]) {
+    await permits.decide(GATEWAY, { id, action: "ask", params: {} });
+    house.failWrites();
+    await permits.report(GATEWAY, id, "executed");
+    house.failWrites(false);
+    const again =
+      id === "one"
+        ? permits.report(GATEWAY, id, "failed")
+        : permits.decide(GATEWAY, { id, action: "ask", params: {} });
+    expect(verdict(await again)).toBe(id === "one" ? "denied/already_resolved" : "executed/ok");
+  }
 });

@@ -39,10 +39,12 @@ describe("a read", () => {
     house.core.events.on("action.updated", heard);
     const plain = await house.agent().submit({ action: "look", params: {} }, { group: "turn" });
     await house.agent().submit({ id: "again", action: "look", params: {} });
-    expect((await house.agent().submit({ id: "again", action: "look", params: {} })).data).toEqual({ secret: 1 });
-    expect(JSON.stringify([heard.mock.calls, house.view.action(plain.id), house.core.audit.query({})])).not.toContain(
-      "secret",
-    );
+    expect((await house.agent().submit({ id: "again", action: "look", params: {} })).data).toEqual({
+      secret: 1,
+    });
+    expect(
+      JSON.stringify([heard.mock.calls, house.view.action(plain.id), house.core.audit.query({})]),
+    ).not.toContain("secret");
     expect(await house.controls.undoGroup(OWNER, "turn")).toEqual([]);
   });
 });
@@ -59,7 +61,10 @@ describe("an action with no device", () => {
     const taint = [{ origin: "a file", excerpt: "" }];
     await house.controls.approve(OWNER, (await house.agent().submit(note(), { taint })).approval_id ?? "");
     expect(run.mock.calls).toMatchObject([
-      [{ id: result.id, params: { text: "milk" }, group: "turn", tainted: false, taint: [] }, { aborted: true }],
+      [
+        { id: result.id, params: { text: "milk" }, group: "turn", tainted: false, taint: [] },
+        { aborted: true },
+      ],
       [{ source: { name: "agent" }, tainted: true, taint }, {}],
     ]);
   });
@@ -82,7 +87,10 @@ describe("an action with no device", () => {
     const house = await handledHouse({ note: { timeoutMs, run: () => new Promise(() => {}) } }, policy);
     const answers = Promise.all([house.rule().submit(note()), house.rule().submit(note())]);
     await house.advance(words);
-    const timeout = { outcome: "unconfirmed", detail: `It did not confirm within ${words}. It may still happen.` };
+    const timeout = {
+      outcome: "unconfirmed",
+      detail: `It did not confirm within ${words}. It may still happen.`,
+    };
     expect(await answers).toMatchObject([timeout, timeout]);
   });
 
@@ -126,7 +134,10 @@ describe("an action with no device", () => {
     const first = await house.rule().submit(note("milk"), { group: "run" });
     await house.rule().submit(note("eggs"), { group: "run" });
     expect(verdict(await house.controls.undo(OWNER, first.id))).toBe("denied/undo_conflict");
-    expect((await house.controls.undoGroup(OWNER, "run")).map(verdict)).toEqual(["executed/ok", "executed/ok"]);
+    expect((await house.controls.undoGroup(OWNER, "run")).map(verdict)).toEqual([
+      "executed/ok",
+      "executed/ok",
+    ]);
     expect(text).toBe("");
   });
 

@@ -142,7 +142,9 @@ test("a protective rule passes a hold, and its lease then holds the property unt
   const { house } = await holdingHouse();
   await house.owner.submit(setpoint(22));
   const protective = { protective: true };
-  expect(verdict(await house.rule("window").submit(setpoint(17, { for: "2h" }), protective))).toBe("executed/ok");
+  expect(verdict(await house.rule("window").submit(setpoint(17, { for: "2h" }), protective))).toBe(
+    "executed/ok",
+  );
   expect(house.view.holds()).toHaveLength(1);
   await house.advance("1h");
   expect(verdict(await house.rule().submit(setpoint(20)))).toBe("denied/hold");
@@ -169,7 +171,9 @@ test("a person can end a hold, and each beginning and end is announced once", as
   house.core.events.on("claims.changed", ({ holds }) => counts.push(holds.length));
   await house.rule().submit(setpoint(20));
   await house.owner.submit(battery({ mode: "auto", reserve: 20, power_w: 5 }));
-  await expect(house.controls.endHold({ name: "it", role: "agent" }, "battery")).rejects.toThrow("end a hold");
+  await expect(house.controls.endHold({ name: "it", role: "agent" }, "battery")).rejects.toThrow(
+    "end a hold",
+  );
   await house.controls.endHold(MEMBER, "battery", "reserve");
   await house.controls.endHold(OWNER, "living_room");
   await house.restart();
@@ -181,5 +185,19 @@ test("a person can end a hold, and each beginning and end is announced once", as
   expect(house.core.audit.query({ kind: "hold" })).toMatchObject([
     { data: { ended: ["power_w", "reserve"] } },
     { source: { name: "member" }, device: "battery", data: { ended: ["reserve"] } },
+  ]);
+});
+
+test("a person who ends another's lease holds that property, so that it is not taken straight back", async () => {
+  const { house } = await holdingHouse();
+  await house.rule().submit(battery({ mode: "charge", reserve: 20 }));
+  await house.owner.submit(setpoint(22, { for: "5m" }));
+  await house.controls.endHold(OWNER, "living_room");
+  await house.controls.endLease(MEMBER, "living_room");
+  house.device("battery").leave();
+  await house.controls.endLease(MEMBER, "battery", "mode");
+  await house.controls.endLease(OWNER, "battery", "mode");
+  expect(house.view.holds()).toMatchObject([
+    { property: "mode", by: "member", until: "2031-01-14T12:00:00.000Z" },
   ]);
 });

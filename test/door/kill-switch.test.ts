@@ -13,7 +13,9 @@ import {
 
 test("any person engages it, only an owner releases it, and it outlives a crash", async () => {
   const house = await testHouse();
-  await expect(house.controls.engage({ name: "it", role: "agent" })).rejects.toThrow("can engage the kill switch.");
+  await expect(house.controls.engage({ name: "it", role: "agent" })).rejects.toThrow(
+    "can engage the kill switch.",
+  );
   const engaged = { engaged: true, by: "member", reason: "Smoke", since: "2031-01-14T11:00:00.000Z" };
   expect(await house.controls.engage(MEMBER, { reason: "Smoke" })).toEqual(engaged);
   await house.restart({ after: "1h" });
@@ -48,7 +50,9 @@ test("under it everyone's request waits, a protective one too, and releasing it 
   const house = await testHouse();
   await house.controls.engage(OWNER);
   for (const asker of [house.owner, house.agent(), house.rule()]) {
-    expect(verdict(await asker.submit(plug("heater", true), { protective: true }))).toBe("proposed/kill_switch");
+    expect(verdict(await asker.submit(plug("heater", true), { protective: true }))).toBe(
+      "proposed/kill_switch",
+    );
   }
   await house.controls.release(OWNER);
   await house.advance("1m");
@@ -79,7 +83,9 @@ describe("engaging it", () => {
     await house.controls.engage(OWNER);
     await house.advance("9m");
     expect([house.device("battery").state.mode, house.device("heater").state.on]).toEqual(["auto", true]);
-    expect(house.core.audit.query({ kind: "lease" })).toMatchObject([{ source: { name: "owner" }, device: "battery" }]);
+    expect(house.core.audit.query({ kind: "lease" })).toMatchObject([
+      { source: { name: "owner" }, device: "battery" },
+    ]);
     await house.advance("1m");
     expect(house.device("heater").state.on).toBe(false);
   });
@@ -93,7 +99,10 @@ describe("engaging it", () => {
     await answer;
     await house.settle();
     expect(house.device("living_room").received).toEqual([{ setpoint: 21 }, { setpoint: 19 }]);
-    expect(house.core.audit.query({ kind: "lease" })[0]?.source).toEqual({ kind: "system", name: "kill switch" });
+    expect(house.core.audit.query({ kind: "lease" })[0]?.source).toEqual({
+      kind: "system",
+      name: "kill switch",
+    });
   });
 });
 
@@ -112,7 +121,9 @@ describe("a rollback", () => {
     expect(house.device("living_room").received.map((params) => params.setpoint)).toEqual([20, 21, 20, 19]);
     expect(house.device("battery").state.reserve).toBe(10);
     expect([house.device("lamp").state.on, house.device("heater").state.on]).toEqual([true, true]);
-    expect(house.view.activity({ limit: 1 })).toMatchObject([{ purpose: "rollback", source: { name: "owner" } }]);
+    expect(house.view.activity({ limit: 1 })).toMatchObject([
+      { purpose: "rollback", source: { name: "owner" } },
+    ]);
     expect(house.view.holds()).toEqual([]);
   });
 

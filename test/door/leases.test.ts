@@ -42,7 +42,11 @@ describe("a lease", () => {
     await house.advance(1_799_999);
     expect(heater.state.on).toBe(true);
     await house.advance(1);
-    expect([heater.received, house.view.leases(), overdue()]).toEqual([[{ on: true }, { on: false }], [], []]);
+    expect([heater.received, house.view.leases(), overdue()]).toEqual([
+      [{ on: true }, { on: false }],
+      [],
+      [],
+    ]);
     expect(house.view.activity({ limit: 1 })).toMatchObject([
       { purpose: "lease_end", reversal_of: boost.id, source: { kind: "system", name: "end of a lease" } },
     ]);
@@ -64,7 +68,10 @@ describe("a lease", () => {
     house.device("heater").respond = ({ on }) => (on ? undefined : { on: false });
     await house.outcomeOf(house.rule().submit(plug("heater", true, { for: "1m" })));
     await house.advance("1m");
-    expect([house.device("heater").received, house.view.leases()]).toEqual([[{ on: true }, { on: false }], []]);
+    expect([house.device("heater").received, house.view.leases()]).toEqual([
+      [{ on: true }, { on: false }],
+      [],
+    ]);
   });
 
   test("is replaced by a new one, which inherits the value to return to", async () => {
@@ -90,20 +97,27 @@ describe("a lease", () => {
     expect(heater.received).toEqual([{ on: true }, { on: true }, { on: true }]);
   });
 
-  test.each(["a request with no lease", "a person at the device"])("is ended by %s, which stands", async (how) => {
-    const house = await testHouse();
-    await house.rule().submit(setpoint(21, { for: "10m" }));
-    if (how.includes("person")) house.device("living_room").report({ setpoint: 22 });
-    else await house.rule("other").submit(setpoint(22));
-    await house.advance("15m");
-    expect([house.device("living_room").state.setpoint, house.view.leases()]).toEqual([22, []]);
-  });
+  test.each(["a request with no lease", "a person at the device"])(
+    "is ended by %s, which stands",
+    async (how) => {
+      const house = await testHouse();
+      await house.rule().submit(setpoint(21, { for: "10m" }));
+      if (how.includes("person")) house.device("living_room").report({ setpoint: 22 });
+      else await house.rule("other").submit(setpoint(22));
+      await house.advance("15m");
+      expect([house.device("living_room").state.setpoint, house.view.leases()]).toEqual([22, []]);
+    },
+  );
 
   test("stays as it was if the request that would end or replace it fails", async () => {
     const { house, heater } = await boostedHouse();
     const leases = house.view.leases();
     heater.respond = () => ({ status: "refused", detail: "Busy." });
-    for (const request of [plug("heater", true), plug("heater", false), plug("heater", true, { for: "2h" })]) {
+    for (const request of [
+      plug("heater", true),
+      plug("heater", false),
+      plug("heater", true, { for: "2h" }),
+    ]) {
       expect((await house.rule().submit(request)).lease_until).toBeUndefined();
       expect(house.view.leases()).toEqual(leases);
     }
@@ -149,7 +163,9 @@ describe("a lease", () => {
     await house.rule("boost").submit(battery({ mode: "hold", reserve: 50 }, { for: "1h" }));
     await house.rule("boost").submit(plug("lamp", true, { for: "1h" }));
     const leased = () => house.view.leases().map(({ device, property }) => `${device}.${property}`);
-    await expect(house.controls.endLease({ name: "it", role: "viewer" }, "heater")).rejects.toThrow("end a lease");
+    await expect(house.controls.endLease({ name: "it", role: "viewer" }, "heater")).rejects.toThrow(
+      "end a lease",
+    );
     await expect(house.controls.endLease(OWNER, "attic")).rejects.toMatchObject({
       fault: "not_found",
       message: "There is no such device.",
@@ -163,10 +179,9 @@ describe("a lease", () => {
     house.rule("boost").endLeases();
     await house.settle();
     expect([leased(), heater.state.on]).toEqual([[], false]);
-    expect(house.core.audit.query({ kind: "lease", device: "battery" }).map(({ data }) => data.ended)).toEqual([
-      ["mode"],
-      ["reserve"],
-    ]);
+    expect(
+      house.core.audit.query({ kind: "lease", device: "battery" }).map(({ data }) => data.ended),
+    ).toEqual([["mode"], ["reserve"]]);
   });
 
   test("of a standing rule is as long as the policy allows, up to 12 hours", async () => {
@@ -180,7 +195,9 @@ describe("a lease", () => {
   });
 
   test("returns to the safe value if no earlier one is known", async () => {
-    const house = await testHouse({ devices: { heater: { kind: "plug", safe: { on: false }, state: { power_w: 0 } } } });
+    const house = await testHouse({
+      devices: { heater: { kind: "plug", safe: { on: false }, state: { power_w: 0 } } },
+    });
     const { approval_id = "" } = await house.rule().submit(plug("heater", true, { for: "1m" }));
     await house.controls.approve(OWNER, approval_id);
     await house.advance("1m");
@@ -190,7 +207,9 @@ describe("a lease", () => {
 
 describe("the end of a lease is owed", () => {
   test("and asked for every 30 seconds until it is confirmed, with one notice", async () => {
-    const { house, boost, heater, overdue } = await boostedHouse({ settings: { heater: { name: "Bath heater" } } });
+    const { house, boost, heater, overdue } = await boostedHouse({
+      settings: { heater: { name: "Bath heater" } },
+    });
     heater.respond = silent;
     await house.advance("1809s");
     expect(overdue()).toEqual([]);
@@ -255,7 +274,10 @@ describe("the end of a lease is owed", () => {
     await house.rule().submit(battery({ mode: "charge" }, { for: "65s" }));
     house.device("battery").respond = () => ({ status: "refused", detail: "Busy." });
     await house.advance("65s");
-    expect(house.device("battery").received.slice(2)).toEqual([{ reserve: 10 }, { mode: "auto", reserve: 10 }]);
+    expect(house.device("battery").received.slice(2)).toEqual([
+      { reserve: 10 },
+      { mode: "auto", reserve: 10 },
+    ]);
   });
 
   test("and a person is told if its device has left the config", async () => {
@@ -281,8 +303,14 @@ describe("a battery's forced mode", () => {
 
   test("lasts 4 hours at most, and nothing else gets a lease unasked", async () => {
     const house = await testHouse();
-    expect(verdict(await house.owner.submit(battery({ mode: "charge" }, { for: "241m" })))).toBe("denied/bounds");
-    for (const request of [battery({ mode: "auto" }), battery({ reserve: 20 }), setpoint(0, { params: { mode: "heat" } })]) {
+    expect(verdict(await house.owner.submit(battery({ mode: "charge" }, { for: "241m" })))).toBe(
+      "denied/bounds",
+    );
+    for (const request of [
+      battery({ mode: "auto" }),
+      battery({ reserve: 20 }),
+      setpoint(0, { params: { mode: "heat" } }),
+    ]) {
       expect(verdict(await house.owner.submit(request))).toBe("executed/ok");
     }
     expect(house.view.leases()).toEqual([]);
@@ -335,6 +363,8 @@ describe("a device's own timer", () => {
     };
     await house.advance("30m");
     expect(heater.state.on).toBe(false);
-    expect(house.logged).toMatchObject([{ level: "error", text: expect.stringMatching(/No link.*heater.*a lease/) }]);
+    expect(house.logged).toMatchObject([
+      { level: "error", text: expect.stringMatching(/No link.*heater.*a lease/) },
+    ]);
   });
 });

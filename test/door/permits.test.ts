@@ -43,7 +43,10 @@ describe("a permit", () => {
       fault: "forbidden",
       message: expect.stringContaining("Only the token"),
     });
-    expect([await reports("one"), await reports("one", "failed")]).toEqual(["executed/ok", "denied/already_resolved"]);
+    expect([await reports("one"), await reports("one", "failed")]).toEqual([
+      "executed/ok",
+      "denied/already_resolved",
+    ]);
     await house.advance("5m");
     const result = house.view.action("one");
     expect([result?.detail, result?.report_by, result?.undo_until]).toEqual([
@@ -62,21 +65,27 @@ describe("a permit", () => {
     expect(verdict(await asks())).toBe(next);
   });
 
-  test.each([false, true])("met with silence is unconfirmed, and stays spent (restart: %s)", async (restart) => {
-    const { house, asks, reports } = await gatewayHouse();
-    await asks("one");
-    if (restart) {
-      await house.restart({ after: "10m" });
-      expect(await reports("one", "failed")).toBe("denied/expired");
-    }
-    await house.advance("10m");
-    expect(house.view.action("one")).toMatchObject({
-      outcome: "unconfirmed",
-      reason: "timeout",
-      detail: expect.stringContaining("never reported"),
-    });
-    expect([await reports("one", "failed"), verdict(await asks())]).toEqual(["denied/already_resolved", "proposed/cap"]);
-  });
+  test.each([false, true])(
+    "met with silence is unconfirmed, and stays spent (restart: %s)",
+    async (restart) => {
+      const { house, asks, reports } = await gatewayHouse();
+      await asks("one");
+      if (restart) {
+        await house.restart({ after: "10m" });
+        expect(await reports("one", "failed")).toBe("denied/expired");
+      }
+      await house.advance("10m");
+      expect(house.view.action("one")).toMatchObject({
+        outcome: "unconfirmed",
+        reason: "timeout",
+        detail: expect.stringContaining("never reported"),
+      });
+      expect([await reports("one", "failed"), verdict(await asks())]).toEqual([
+        "denied/already_resolved",
+        "proposed/cap",
+      ]);
+    },
+  );
 
   test("is never given for a device, and nothing that the door sent can be reported on", async () => {
     const { house, reports } = await gatewayHouse();
@@ -85,7 +94,10 @@ describe("a permit", () => {
     await house.core.bind(sourceOf(GATEWAY)).submit(own);
     await expect(house.core.permits.decide(GATEWAY, own)).rejects.toMatchObject({ fault: "conflict" });
     for (const id of ["own", "unknown"]) {
-      await expect(reports(id)).rejects.toMatchObject({ fault: "not_found", message: "There is no such permit." });
+      await expect(reports(id)).rejects.toMatchObject({
+        fault: "not_found",
+        message: "There is no such permit.",
+      });
     }
   });
 
@@ -101,7 +113,11 @@ describe("a permit", () => {
 describe("an approved proposal", () => {
   test("reserves its caps, and is collected once by the same caller's identical request", async () => {
     const { house, approved, pays, reports } = await approvedHouse();
-    expect(approved).toMatchObject({ id: "first", outcome: "permitted", detail: expect.stringContaining("ask again") });
+    expect(approved).toMatchObject({
+      id: "first",
+      outcome: "permitted",
+      detail: expect.stringContaining("ask again"),
+    });
     await expect(reports("first")).rejects.toMatchObject({ fault: "conflict" });
     expect(verdict(await pays(undefined, 60, OTHER))).toBe("denied/cap");
     const smaller = await pays(undefined, 40);
@@ -109,7 +125,12 @@ describe("an approved proposal", () => {
     await expect(reports(smaller.id)).rejects.toThrow("No permit has been collected");
     await house.advance("59m");
     expect(await Promise.all([pays(), pays()])).toMatchObject([
-      { id: "first", outcome: "permitted", detail: "Approved by owner.", report_by: "2031-01-14T12:09:00.000Z" },
+      {
+        id: "first",
+        outcome: "permitted",
+        detail: "Approved by owner.",
+        report_by: "2031-01-14T12:09:00.000Z",
+      },
       { outcome: "denied", reason: "cap" },
     ]);
     expect(verdict(await pays("first"))).toBe("denied/already_resolved");
@@ -117,22 +138,34 @@ describe("an approved proposal", () => {
     expect(await reports("first")).toBe("executed/ok");
   });
 
-  test.each(["first", "joined", "new"])("is heard as permitted only under the id that collected it: %s", async (id) => {
-    const { pays, reports } = await approvedHouse();
-    expect([verdict(await pays(id)), verdict(await pays(id))]).toEqual(["permitted/ok", "permitted/ok"]);
-    const rival = id === "first" ? "joined" : "first";
-    expect(await pays(rival)).toMatchObject({ reason: "already_resolved", detail: "Its permit has already been collected." });
-    expect(await reports(id)).toBe("executed/ok");
-    expect(verdict(await pays(id))).toBe("executed/ok");
-  });
+  test.each(["first", "joined", "new"])(
+    "is heard as permitted only under the id that collected it: %s",
+    async (id) => {
+      const { pays, reports } = await approvedHouse();
+      expect([verdict(await pays(id)), verdict(await pays(id))]).toEqual(["permitted/ok", "permitted/ok"]);
+      const rival = id === "first" ? "joined" : "first";
+      expect(await pays(rival)).toMatchObject({
+        reason: "already_resolved",
+        detail: "Its permit has already been collected.",
+      });
+      expect(await reports(id)).toBe("executed/ok");
+      expect(verdict(await pays(id))).toBe("executed/ok");
+    },
+  );
 
   test("is not collected under the switch, or outside the bounds that now hold", async () => {
     const { house, pays } = await approvedHouse();
     await house.controls.engage(OWNER);
-    expect([verdict(await pays("first")), verdict(await pays())]).toEqual(["denied/kill_switch", "denied/cap"]);
+    expect([verdict(await pays("first")), verdict(await pays())]).toEqual([
+      "denied/kill_switch",
+      "denied/cap",
+    ]);
     await house.controls.release(OWNER);
     house.reloadPolicy({ pay: { ...pay, params: { amount: { max: 50 } } } });
-    expect([verdict(await pays("first")), verdict(await pays())]).toEqual(["denied/expired", "denied/bounds"]);
+    expect([verdict(await pays("first")), verdict(await pays())]).toEqual([
+      "denied/expired",
+      "denied/bounds",
+    ]);
   });
 
   test.each([false, true])("gives its caps back if it is never collected (restart: %s)", async (restart) => {

@@ -12,7 +12,9 @@ test("a new action type rehearses for 14 days from its first load, and spends no
     reason: "dry_run",
     detail: "It would have executed, but plug.set is rehearsing. Nothing was done.",
   });
-  expect(house.view.rehearsals()).toEqual([{ action: "plug.set", until: "2031-01-28T11:00:00.000Z", count: 1 }]);
+  expect(house.view.rehearsals()).toEqual([
+    { action: "plug.set", until: "2031-01-28T11:00:00.000Z", count: 1 },
+  ]);
   house.reloadPolicy({ "plug.set": undefined });
   await house.restart({ after: 14 * DAY_MS - 1 });
   house.reloadPolicy(actions);
@@ -52,12 +54,16 @@ test("an owner can end it", async () => {
   await house.controls.endRehearsal(OWNER, "plug.set");
   await house.restart();
   expect(verdict(await house.rule().submit(plug("lamp", true)))).toBe("executed/ok");
-  expect(house.core.audit.query({ kind: "rehearsal" })).toMatchObject([{ data: { action: "plug.set", ended: true } }]);
+  expect(house.core.audit.query({ kind: "rehearsal" })).toMatchObject([
+    { data: { action: "plug.set", ended: true } },
+  ]);
   expect(changes).toEqual([house.files.policy.hash]);
 });
 
 test("dry_run: true, even for one source, has no end but an edit", async () => {
-  const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, sources: { agent: { dry_run: true } } } } });
+  const house = await testHouse({
+    actions: { "plug.set": { ...plugPolicy, sources: { agent: { dry_run: true } } } },
+  });
   await expect(house.controls.endRehearsal(OWNER, "plug.set")).rejects.toMatchObject({
     fault: "not_found",
     message: expect.stringContaining("only by editing the policy"),
@@ -69,7 +75,11 @@ test("dry_run: true, even for one source, has no end but an edit", async () => {
 
 test("only what can run by itself is listed as rehearsing", async () => {
   const house = await testHouse({
-    actions: { look: { tier: 0 }, pay: { tier: 3 }, "plug.set": { ...fresh, tier: 3, sources: { planner: { tier: 1 } } } },
+    actions: {
+      look: { tier: 0 },
+      pay: { tier: 3 },
+      "plug.set": { ...fresh, tier: 3, sources: { planner: { tier: 1 } } },
+    },
   });
   expect(house.view.rehearsals().map(({ action }) => action)).toEqual(["plug.set"]);
   await house.restart({ after: 13.5 * DAY_MS });

@@ -65,7 +65,11 @@ describe("strikes", () => {
     for (const value of [30, 31]) await house.agent().submit(setpoint(value), { group: "second" });
     const { approval_id = "" } = await house.agent().submit({ action: "ping", params: {} });
     await house.controls.reject(OWNER, approval_id);
-    expect(house.view.standings()[0]?.strikes.map(({ cause }) => cause)).toEqual(["undone", "bounds", "rejected"]);
+    expect(house.view.standings()[0]?.strikes.map(({ cause }) => cause)).toEqual([
+      "undone",
+      "bounds",
+      "rejected",
+    ]);
     expect(house.core.audit.query({ kind: "trust" })[0]?.data).toEqual({ strike: "rejected", strikes: 3 });
     expect(changed).toEqual(Array(3).fill("agent_token:agent"));
   });
@@ -117,7 +121,10 @@ describe("taint", () => {
     for (const action of ["home.read", "secret.read"]) await house.agent().submit({ action, params: {} });
     expect(house.view.standings()).toEqual([]);
 
-    const reads = Array.from({ length: 11 }, () => ({ action: "file.read", params: { path: "x".repeat(300) } }));
+    const reads = Array.from({ length: 11 }, () => ({
+      action: "file.read",
+      params: { path: "x".repeat(300) },
+    }));
     await Promise.all(reads.map((read) => house.agent().submit(read)));
     expect(verdict(house.agent().preview(setpoint(21)))).toBe("proposed/trust");
     expect(house.view.standings()).toMatchObject([

@@ -15,7 +15,12 @@ async function raisedHouse(policy = {}) {
   const house = await testHouse({ actions: { "thermostat.set": { ...thermostatPolicy, ...policy } } });
   const { id } = await house.rule().submit(setpoint(21));
   const room = house.device("living_room");
-  return { house, id, room, undo: async (force = false) => verdict(await house.controls.undo(MEMBER, id, { force })) };
+  return {
+    house,
+    id,
+    room,
+    undo: async (force = false) => verdict(await house.controls.undo(MEMBER, id, { force })),
+  };
 }
 
 describe("an undo", () => {
@@ -81,11 +86,17 @@ describe("an undo", () => {
   });
 
   test("that failed can be tried again", async () => {
-    const { room, undo } = await raisedHouse();
+    const { house, id, room, undo } = await raisedHouse();
+    const undone: unknown[] = [];
+    house.core.events.on(
+      "action.updated",
+      (activity) => activity.id === id && undone.push(Boolean(activity.undone_by)),
+    );
     room.respond = () => ({ status: "refused", detail: "Busy." });
     expect(await undo()).toBe("failed/connector_error");
     room.respond = (params) => params;
     expect(await undo()).toBe("executed/ok");
+    expect([undone, house.notices.length]).toEqual([[true, false, true], 1]);
   });
 
   test("is only for people, and for requests that exist", async () => {
@@ -195,7 +206,10 @@ describe("with leases, an undo", () => {
     const { id } = await house.rule().submit(plug("heater", true, { for: "5m" }));
     await house.controls.undo(OWNER, id);
     await house.advance("10m");
-    expect([house.device("heater").received, house.view.leases()]).toEqual([[{ on: true }, { on: false }], []]);
+    expect([house.device("heater").received, house.view.leases()]).toEqual([
+      [{ on: true }, { on: false }],
+      [],
+    ]);
   });
 
   test("brings back the lease that the action replaced", async () => {
@@ -203,7 +217,9 @@ describe("with leases, an undo", () => {
     await house.rule().submit(setpoint(21, { for: "10m" }));
     const { id } = await house.owner.submit(setpoint(22));
     await house.controls.undo(OWNER, id);
-    expect(house.view.leases()).toMatchObject([{ value: 21, returns_to: 19, until: "2031-01-14T11:10:00.000Z" }]);
+    expect(house.view.leases()).toMatchObject([
+      { value: 21, returns_to: 19, until: "2031-01-14T11:10:00.000Z" },
+    ]);
     await house.advance("10m");
     expect(house.device("living_room").state.setpoint).toBe(19);
   });
@@ -245,19 +261,28 @@ describe("a group", () => {
     await house.rule().submit(setpoint(20), { group: "run" });
     house.device("living_room").report({ setpoint: 22 });
     expect((await house.controls.undoGroup(OWNER, "run")).map(verdict)).toEqual(["denied/undo_conflict"]);
-    expect((await house.controls.undoGroup(OWNER, "run", { force: true })).map(verdict)).toEqual(["executed/ok"]);
+    expect((await house.controls.undoGroup(OWNER, "run", { force: true })).map(verdict)).toEqual([
+      "executed/ok",
+    ]);
   });
 
   test("can be taken back by its own source, with no hold or strike, but for what a person approved", async () => {
     const house = await testHouse({
-      actions: { "thermostat.set": { ...thermostatPolicy, hold: "1h" }, "plug.set": { ...plugPolicy, tier: 3 } },
+      actions: {
+        "thermostat.set": { ...thermostatPolicy, hold: "1h" },
+        "plug.set": { ...plugPolicy, tier: 3 },
+      },
     });
     await house.agent().submit(setpoint(20), { group: "turn" });
     const { approval_id = "" } = await house.agent().submit(plug("lamp", true), { group: "turn" });
     await house.controls.approve(OWNER, approval_id);
     expect(await house.agent("other").undoGroup("turn")).toEqual([]);
     expect((await house.agent().undoGroup("turn")).map(verdict)).toEqual(["executed/ok"]);
-    expect([house.device("lamp").state.on, house.view.holds(), house.view.standings()]).toEqual([true, [], []]);
+    expect([house.device("lamp").state.on, house.view.holds(), house.view.standings()]).toEqual([
+      true,
+      [],
+      [],
+    ]);
     expect(house.notices.map(({ event }) => event)).toEqual(["action", "approval"]);
   });
 });
@@ -273,7 +298,10 @@ test("a compensating command answers to its own bounds", async () => {
 
 test("an approved action with an unknown earlier value, or with no undo, offers none", async () => {
   const house = await testHouse({
-    devices: { living_room: { kind: "thermostat", state: { mode: "heat" } }, lamp: { kind: "plug", state: { on: false } } },
+    devices: {
+      living_room: { kind: "thermostat", state: { mode: "heat" } },
+      lamp: { kind: "plug", state: { on: false } },
+    },
     actions: { "plug.set": { tier: 3, params: plugPolicy.params } },
   });
   for (const request of [setpoint(21, { params: { setpoint: 21, mode: "auto" } }), plug("lamp", true)]) {

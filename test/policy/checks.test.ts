@@ -1,6 +1,16 @@
 import { describe, expect, test } from "vitest";
 import { KINDS } from "../../src/model/kinds.js";
-import { asking, asPerson, asRule, asTool, decisionOn, leasedBy, NOW, type Twist, verdictOn } from "./cases.js";
+import {
+  asking,
+  asPerson,
+  asRule,
+  asTool,
+  decisionOn,
+  leasedBy,
+  NOW,
+  type Twist,
+  verdictOn,
+} from "./cases.js";
 
 const said = (...twists: Twist[]) => `${verdictOn(...twists)}: ${decisionOn(...twists).detail}`;
 const unlisted: Twist = { facts: { listed: false, tier: 3 } };
@@ -10,7 +20,9 @@ describe("an unlisted action", () => {
     expect(said(unlisted, asking({ setpoint: 30 }))).toBe(
       "proposed/default_deny: No policy lists thermostat.set. Only the device's own limits bound it.",
     );
-    expect(said(asTool, unlisted)).toBe("proposed/default_deny: No policy lists mcp.tool. Nothing bounds it.");
+    expect(said(asTool, unlisted)).toBe(
+      "proposed/default_deny: No policy lists mcp.tool. Nothing bounds it.",
+    );
   });
 
   test("has that as its only reason", () => {
@@ -34,7 +46,9 @@ describe("reversibility", () => {
     expect(said(asTool, { policy: { undo: "restore" } })).toBe(
       "proposed/no_undo: mcp.tool has no earlier value to restore.",
     );
-    expect(verdictOn(asTool, { policy: { undo: "restore" }, facts: { restorable: true } })).toBe("permitted/ok");
+    expect(verdictOn(asTool, { policy: { undo: "restore" }, facts: { restorable: true } })).toBe(
+      "permitted/ok",
+    );
   });
 
   test("is not asked of tier 3", () => {
@@ -44,7 +58,11 @@ describe("reversibility", () => {
 
 describe("bounds", () => {
   test.each<[string, Twist[], string]>([
-    ["a device that is not there", [{ facts: { device: undefined } }], 'unknown_device: There is no device "hall".'],
+    [
+      "a device that is not there",
+      [{ facts: { device: undefined } }],
+      'unknown_device: There is no device "hall".',
+    ],
     [
       "a device's action with no device",
       [{ request: { device: undefined }, facts: { device: undefined } }],
@@ -72,7 +90,11 @@ describe("bounds", () => {
       [unlisted, asking({ setpoint: 21, ["x".repeat(99)]: 1 })],
       `bounds: hall has no property "${"x".repeat(64)}" that can be set.`,
     ],
-    ["what the handler finds", [asTool, { facts: { handlerFault: "No such file." } }], "bounds: No such file."],
+    [
+      "what the handler finds",
+      [asTool, { facts: { handlerFault: "No such file." } }],
+      "bounds: No such file.",
+    ],
     [
       "an unreadable cost",
       [asTool, { policy: { cost: "sum" }, facts: { cost: "unreadable" } }],
@@ -121,14 +143,18 @@ describe("bounds", () => {
       device: { kind: "battery", properties: KINDS.battery },
       facts: { earlier: {} },
     };
-    expect(verdictOn(battery, unlisted, asking({ mode: "charge", power_w: 9 }))).toBe("proposed/default_deny");
+    expect(verdictOn(battery, unlisted, asking({ mode: "charge", power_w: 9 }))).toBe(
+      "proposed/default_deny",
+    );
     expect(verdictOn(battery, unlisted, asking({ reserve: 20 }))).toBe("denied/bounds");
   });
 });
 
 describe("a hold", () => {
   const heldBy = (by?: string): Twist => ({
-    facts: { claims: [{ property: "mode" }, { property: "setpoint", hold: { by, sinceMs: 500, untilMs: NOW } }] },
+    facts: {
+      claims: [{ property: "mode" }, { property: "setpoint", hold: { by, sinceMs: 500, untilMs: NOW } }],
+    },
   });
   const answering = (person: string, atMs: number): Twist => ({ facts: { answers: { person, atMs } } });
 
@@ -142,7 +168,9 @@ describe("a hold", () => {
   test("lets people and protective rules pass, but not the planner", () => {
     expect(verdictOn(heldBy("member"), asPerson)).toBe("permitted/ok");
     expect(verdictOn(heldBy("member"), asRule, { request: { protective: true } })).toBe("permitted/ok");
-    expect(verdictOn(heldBy(), { request: { source: { kind: "planner", name: "planner" } } })).toBe("denied/hold");
+    expect(verdictOn(heldBy(), { request: { source: { kind: "planner", name: "planner" } } })).toBe(
+      "denied/hold",
+    );
   });
 
   test("lets an agent pass only to answer the holder's later message", () => {
@@ -181,7 +209,10 @@ describe("caps", () => {
     ({ cap: { scope: "heating", unit: "count", per, limit: 2 }, spent }) as const;
   const amount = (spent: number) =>
     ({ cap: { scope: "bills", unit: "amount", per: "month", limit: 1000 }, spent }) as const;
-  const using = (cost: number | "unknown", ...usage: NonNullable<Twist["facts"]>["usage"] & object): Twist => ({
+  const using = (
+    cost: number | "unknown",
+    ...usage: NonNullable<Twist["facts"]>["usage"] & object
+  ): Twist => ({
     facts: { cost, usage },
   });
   const money: Twist = { policy: { money: true } };
@@ -189,7 +220,9 @@ describe("caps", () => {
   test("can be used up to the last one, and the last cent", () => {
     expect(verdictOn(using(400, count(1), amount(600)))).toBe("permitted/ok");
     expect(said(using(0, count(2)))).toBe("proposed/cap: The cap of 2 a day for heating is used up.");
-    expect(said(using(0, count(2, "hour")))).toBe("proposed/cap: The cap of 2 an hour for heating is used up.");
+    expect(said(using(0, count(2, "hour")))).toBe(
+      "proposed/cap: The cap of 2 an hour for heating is used up.",
+    );
     expect(said(using(401, amount(600)))).toBe(
       "proposed/cap: It costs more than the 4.00 left of the cap of 10.00 a month for bills.",
     );
@@ -217,9 +250,9 @@ describe("caps", () => {
     expect(verdictOn(...renewing, leasedBy({ value: 22 }))).toBe("proposed/cap");
     expect(verdictOn(using(0, count(2)), leasedBy({ value: 21 }))).toBe("proposed/cap");
     const half = [{ property: "setpoint", lease: { value: 21 } }, { property: "mode" }];
-    expect(verdictOn(...renewing, asking({ setpoint: 21, mode: "heat" }), { facts: { claims: half } } as Twist)).toBe(
-      "proposed/cap",
-    );
+    expect(
+      verdictOn(...renewing, asking({ setpoint: 21, mode: "heat" }), { facts: { claims: half } } as Twist),
+    ).toBe("proposed/cap");
   });
 
   test("never stop a request for safe values alone, and nor do wear and creep", () => {
@@ -254,7 +287,10 @@ describe("wear", () => {
 describe("creep", () => {
   const moved = (to: number, ...moves: number[]): Twist[] => [
     asking({ setpoint: to }),
-    { policy: { maxMove: { setpoint: { by: 2, within: 3_600_000 } } }, facts: { moves: { setpoint: moves } } },
+    {
+      policy: { maxMove: { setpoint: { by: 2, within: 3_600_000 } } },
+      facts: { moves: { setpoint: moves } },
+    },
   ];
 
   test("adds up small steps", () => {

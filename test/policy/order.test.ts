@@ -136,7 +136,8 @@ test("with nobody there, a proposal is a no, and nothing else changes", () => {
   expect(decisionOn(stop("tier 3")[1], alone)).toMatchObject({
     outcome: "denied",
     reason: "tier",
-    detail: "thermostat.set is tier 3, so a person must confirm it. Nobody can be asked, so the answer is no.",
+    detail:
+      "thermostat.set is tier 3, so a person must confirm it. Nobody can be asked, so the answer is no.",
   });
   expect(verdictOn(alone)).toBe("permitted/ok");
   expect(verdictOn(stop("a rehearsal")[1], alone)).toBe("dry_run/dry_run");

@@ -145,39 +145,102 @@ describe("the loader refuses", () => {
 
   // `^` marks the place that the message points at.
   test.each([
-    ["plug.set: { tier: ^0 }", "plug.set commands a device, so it cannot be tier 0, which is for reads. Use tier 1, 2 or 3."],
-    ["plug.set: { tier: ^1 }", 'plug.set is tier 1, so it runs by itself, but has no undo. Add "undo: restore", or use tier 3.'],
+    [
+      "plug.set: { tier: ^0 }",
+      "plug.set commands a device, so it cannot be tier 0, which is for reads. Use tier 1, 2 or 3.",
+    ],
+    [
+      "plug.set: { tier: ^1 }",
+      'plug.set is tier 1, so it runs by itself, but has no undo. Add "undo: restore", or use tier 3.',
+    ],
     [`ping: { tier: ^2, ${capped} }`, 'but has no undo. Add a compensating "undo", or "undo: not_needed"'],
     ["plug.set: { tier: 1, undo: ^not_needed }", "commands a device, so it needs a real undo."],
     ["plug.set: { tier: ^2, undo: restore }", "is tier 2, but has no cap."],
-    [`plug.set: { tier: 2, undo: restore, ${capped}, sources: { rule: { ^caps: [] } } }`, "plug.set, under sources.rule, is tier 2, but has no cap."],
+    [
+      `plug.set: { tier: 2, undo: restore, ${capped}, sources: { rule: { ^caps: [] } } }`,
+      "plug.set, under sources.rule, is tier 2, but has no cap.",
+    ],
     [`look: { tier: ^0, ${capped} }`, "is tier 0, which no cap limits."],
     [`look: { tier: 3, ${capped}, sources: { rule: { tier: ^0 } } }`, "is tier 0, which no cap limits."],
     [`look: { tier: 0, sources: { rule: { ^${capped} } } }`, "is tier 0, which no cap limits."],
-    ["pay: { tier: ^1, money: true, undo: not_needed }", "is about money, which always waits for a person. Use tier 3."],
-    ["pay: { tier: 3, money: true, sources: { person: { tier: ^1 } } }", "pay, under sources.person, is about money"],
-    ["pay: { tier: 3, money: true, sources: { agent: { money: ^false } } }", "is about money, and no override changes that."],
+    [
+      "pay: { tier: ^1, money: true, undo: not_needed }",
+      "is about money, which always waits for a person. Use tier 3.",
+    ],
+    [
+      "pay: { tier: 3, money: true, sources: { person: { tier: ^1 } } }",
+      "pay, under sources.person, is about money",
+    ],
+    [
+      "pay: { tier: 3, money: true, sources: { agent: { money: ^false } } }",
+      "is about money, and no override changes that.",
+    ],
     [`pay: { tier: 3, ^${amount} }`, "has an amount cap, but no cost."],
-    ["pay: { tier: 3, ^caps: [{ count: 1, per: day }, { amount: 1, per: day }] }", "has an amount cap, but no cost."],
-    ["pay: { tier: 3, cost: ^amuont, params: { amount: { min: 0 } } }", 'which is not one of its parameters. Did you mean "amount"?'],
+    [
+      "pay: { tier: 3, ^caps: [{ count: 1, per: day }, { amount: 1, per: day }] }",
+      "has an amount cap, but no cost.",
+    ],
+    [
+      "pay: { tier: 3, cost: ^amuont, params: { amount: { min: 0 } } }",
+      'which is not one of its parameters. Did you mean "amount"?',
+    ],
     ["plug.set: { tier: 3, cost: ^grid_charge }", 'takes its cost from "grid_charge"'],
     ["battery.set: { tier: 3, cost: ^price }", 'which is not one of its parameters. List it under "params".'],
-    ["book: { tier: 1, ^undo: { action: cancel } }", 'has an undo by "cancel", which is not listed. List it.'],
+    [
+      "book: { tier: 1, ^undo: { action: cancel } }",
+      'has an undo by "cancel", which is not listed. List it.',
+    ],
     ["book: { tier: 1, ^undo: { action: cancle } }, cancel: { tier: 3 }", 'Did you mean "cancel"?'],
-    ["book: { tier: 1, ^undo: { action: pay } }, pay: { tier: 3, money: true }", "which is about money, and an undo asks no owner."],
-    ["book: { tier: 1, ^undo: { action: look } }, look: { tier: 0 }", "which is a read, and takes nothing back."],
-    ["plug.set: { tier: 1, ^undo: { action: ping } }, ping: { tier: 3 }", "which is not for the same kind of device."],
-    ["book: { tier: 1, ^undo: { action: book, params: { id: { param: seat } } } }", 'takes the parameter "seat" that this action does not list.'],
-    ["ping: { tier: 3, budgets: [^bills] }", 'uses the budget "bills", which is not defined. Define it under'],
+    [
+      "book: { tier: 1, ^undo: { action: pay } }, pay: { tier: 3, money: true }",
+      "which is about money, and an undo asks no owner.",
+    ],
+    [
+      "book: { tier: 1, ^undo: { action: look } }, look: { tier: 0 }",
+      "which is a read, and takes nothing back.",
+    ],
+    [
+      "plug.set: { tier: 1, ^undo: { action: ping } }, ping: { tier: 3 }",
+      "which is not for the same kind of device.",
+    ],
+    [
+      "book: { tier: 1, ^undo: { action: book, params: { id: { param: seat } } } }",
+      'takes the parameter "seat" that this action does not list.',
+    ],
+    [
+      "ping: { tier: 3, budgets: [^bills] }",
+      'uses the budget "bills", which is not defined. Define it under',
+    ],
     ["ping: { tier: 3, min_interval: ^1m }", 'has "min_interval", which only limits a device.'],
-    ["ping: { tier: 3, ^max_move: { a: { by: 1, within: 1h } } }", 'has "max_move", which only limits a device.'],
-    [`thermostat.set: { ${undone}, params: { ^setpiont: { min: 1 } } }`, 'cannot be set to. Did you mean "setpoint"?'],
-    [`thermostat.set: { ${undone}, max_move: { ^temperature: { by: 1, within: 1h } } }`, "Use one of: setpoint, mode."],
+    [
+      "ping: { tier: 3, ^max_move: { a: { by: 1, within: 1h } } }",
+      'has "max_move", which only limits a device.',
+    ],
+    [
+      `thermostat.set: { ${undone}, params: { ^setpiont: { min: 1 } } }`,
+      'cannot be set to. Did you mean "setpoint"?',
+    ],
+    [
+      `thermostat.set: { ${undone}, max_move: { ^temperature: { by: 1, within: 1h } } }`,
+      "Use one of: setpoint, mode.",
+    ],
     [`variable.set: { ${undone}, params: { ^whatever: { min: 1 } } }`, "Use one of: value."],
-    [`thermostat.set: { ${undone}, devices: { ^nursry: {} } }`, 'not a device that it commands. Did you mean "nursery"?'],
-    [`thermostat.set: { ${undone}, devices: { ^heater: {} } }`, "Remove the override, or add the device to the config."],
-    ["thermostat.set: { tier: 3, devices: { hall: { sources: { agent: { tier: ^1 } } } } }", "thermostat.set, under devices.hall.sources.agent, is tier 1"],
-    ["pay: { tier: 3, cost: a, params: { a: { min: 0 } }, caps: [{ amount: ^0.001, per: day }] }", "must be a multiple of 0.01"],
+    [
+      `thermostat.set: { ${undone}, devices: { ^nursry: {} } }`,
+      'not a device that it commands. Did you mean "nursery"?',
+    ],
+    [
+      `thermostat.set: { ${undone}, devices: { ^heater: {} } }`,
+      "Remove the override, or add the device to the config.",
+    ],
+    [
+      "thermostat.set: { tier: 3, devices: { hall: { sources: { agent: { tier: ^1 } } } } }",
+      "thermostat.set, under devices.hall.sources.agent, is tier 1",
+    ],
+    [
+      "pay: { tier: 3, cost: a, params: { a: { min: 0 } }, caps: [{ amount: ^0.001, per: day }] }",
+      "must be a multiple of 0.01",
+    ],
     ["pay: { tier: 3, caps: [^{ per: day }] }", 'needs either "count" or "amount"'],
     ["ping: { tier: 3, sources: { ^agnet: {} } }", 'Did you mean "agent"?'],
   ])("%s", (entry, sentence) => {
@@ -200,7 +263,9 @@ describe("the loader refuses", () => {
     expect(problemsOf("actions: { pay: { tier: 3, budgets: [bills] } }", budgets)).toEqual([
       expect.stringMatching(/^a.yaml:1:28: pay has an amount cap, but no cost/),
     ]);
-    expect(problemsOf("actions: { pay: { tier: 3, budgets: [bils] } }", budgets)[0]).toContain('mean "bills"?');
+    expect(problemsOf("actions: { pay: { tier: 3, budgets: [bils] } }", budgets)[0]).toContain(
+      'mean "bills"?',
+    );
   });
 
   test("nothing that is sound", () => {
