@@ -19,6 +19,7 @@ import { type RulesPart, wireRules } from "./wiring/rules.js";
 import { type ServerPart, wireServer } from "./wiring/server.js";
 import type { Settings } from "./wiring/settings.js";
 import { dataDirectoryOf } from "./wiring/stored-home.js";
+import { wireUpkeep } from "./wiring/upkeep.js";
 
 export interface DaemonOptions {
   directory: string;
@@ -29,6 +30,8 @@ export interface DaemonOptions {
   log?: Log;
   /** The database is damaged, and the daemon should be stopped. */
   onDamage?: (error: Error) => void;
+  /** A restore is waiting. The daemon should be stopped, and started again once that is over. */
+  onRestore?: () => void;
 }
 
 export interface Daemon {
@@ -76,7 +79,8 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const planner = await wirePlanner(core);
     const rules = wireRules(core, loadedRules, { planner, agent: () => agent });
     const agent: AgentPart = wireAgent(core, { rules, planner });
-    const parts = [notices, planner, rules, agent, wireGateways(core, { agent }), wirePresence(core)];
+    const upkeep = wireUpkeep(core, owned.store, options.onRestore);
+    const parts = [notices, planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
     const server = wireServer(core, parts);
 
     await owned.start();

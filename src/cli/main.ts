@@ -12,6 +12,7 @@ import { addPlannerCommands } from "./planner.js";
 import { addRuleCommands } from "./rules.js";
 import { addSetupCommands } from "./setup.js";
 import { addShellCommands } from "./shell.js";
+import { addUpkeepCommands } from "./upkeep.js";
 
 const { version } = createRequire(import.meta.url)("hearthgate/package.json") as { version: string };
 
@@ -32,6 +33,7 @@ addRuleCommands(program);
 addAgentCommands(program);
 addPlannerCommands(program);
 addGatewayCommands(program);
+addUpkeepCommands(program);
 
 // A reader such as `head` may hang up early, which is no fault.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -1,110 +1,113 @@
-import { createReadStream, createWriteStream, existsSync } from "node:fs";
-import { mkdir, open, rename } from "node:fs/promises";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
+import { createWriteStream } from "node:fs";
+import { mkdir, rename, rm } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
-import { setImmediate } from "node:timers/promises";
-import { createGunzip, createGzip } from "node:zlib";
-import { CallError, messageOf } from "../model/errors.js";
+import { createGzip } from "node:zlib";
+import { isoTime } from "../model/clock.js";
 import { exportLine, GENESIS, hashRow, type Link } from "./audit-chain.js";
-import type { StoredRow } from "./audit-log.js";
+import { archives, storedRows } from "./audit-lines.js";
+import { archivePath, syncToDisk } from "./files.js";
 import type { Store } from "./store.js";
 
-const PAGE_ROWS = 500;
+/** So few that a request which waits behind one batch is not held up. */
+const BATCH_ROWS = 500;
 
-interface Archive extends Link {
-  file: string;
+interface RowTimes {
+  sequence: number;
+  atMs: number;
+  steadyMs: number;
 }
 
-export function archivePath(dataDirectory: string, file = ""): string {
-  return join(dataDirectory, "audit", file);
+/** The month (by UTC) that follows `start`, if it ended before that steady time. No step of the clock ages it. */
+function oldMonth(
+  { prepare }: Store,
+  start: Link,
+  beforeMs: number,
+): { name: string; end: number } | undefined {
+  const select = "SELECT sequence, at_ms AS atMs, steady_ms AS steadyMs FROM audit WHERE sequence > ?";
+  const first = prepare<RowTimes>(`${select} ORDER BY sequence LIMIT 1`).get(start.sequence);
+  if (!first || first.steadyMs >= beforeMs) return undefined;
+  const name = isoTime(first.atMs).slice(0, "2027-01".length);
+  const from = new Date(name);
+  const untilMs = Date.UTC(from.getUTCFullYear(), from.getUTCMonth() + 1);
+  // This row stays, so there is always one for the next to be chained to.
+  const next = prepare<RowTimes>(`${select} AND (at_ms < ? OR at_ms >= ?) ORDER BY sequence LIMIT 1`).get(
+    start.sequence,
+    from.getTime(),
+    untilMs,
+  );
+  return next && next.steadyMs < beforeMs ? { name, end: next.sequence } : undefined;
 }
 
-export function archives({ prepare }: Store): Archive[] {
-  const sql =
-    "SELECT last_sequence AS sequence, last_hash AS hash, file FROM audit_archives ORDER BY last_sequence";
-  return prepare<Archive>(sql).all();
-}
-
-/** A page at a time, so that no statement stays open and a daemon stays responsive. */
-async function* storedRows({ audit }: Store, afterSequence: number): AsyncGenerator<StoredRow> {
-  for (let page = audit.rowsAfter(afterSequence, PAGE_ROWS); page.length > 0; ) {
-    yield* page;
-    await setImmediate();
-    page = audit.rowsAfter((page.at(-1) as StoredRow).sequence, PAGE_ROWS);
-  }
-}
-
-/** The whole log as lines of JSON, from its first row: the archives, and then the database. */
-export async function* auditLines(store: Store, dataDirectory: string): AsyncGenerator<string> {
-  const archived = archives(store);
-  for (const { file } of archived) {
-    const path = archivePath(dataDirectory, file);
-    if (!existsSync(path)) throw new CallError("not_found", `The archive ${path} is missing. Put it back.`);
-    try {
-      yield* createInterface({ input: createReadStream(path).pipe(createGunzip()) });
-    } catch (error) {
-      throw new CallError("invalid", `The archive ${path} is damaged: ${messageOf(error)}.`);
-    }
-  }
-  for await (const row of storedRows(store, archived.at(-1)?.sequence ?? 0)) yield exportLine(row);
-}
-
-function monthOf({ content }: StoredRow): string {
-  return (JSON.parse(content) as { at: string }).at.slice(0, "2027-01".length);
-}
-
-/** Writes the rows of one month that follow `start`. It refuses to carry a broken chain into an archive. */
-async function writeArchive(store: Store, path: string, start: Link, month: string): Promise<Link> {
-  const newest = store.audit.head().sequence;
+/** Writes the rows between `start` and `end`. It refuses to carry a broken chain into an archive. */
+async function writeArchive(
+  store: Store,
+  path: string,
+  start: Link,
+  end: number,
+  signal: AbortSignal,
+): Promise<Link> {
   let last = start;
   async function* lines(): AsyncGenerator<string> {
-    for await (const row of storedRows(store, start.sequence)) {
-      // The newest row always stays: the next one is chained to it.
-      if (monthOf(row) > month || row.sequence >= newest) return;
+    for await (const row of storedRows(store.database, start.sequence)) {
+      if (row.sequence >= end) return;
       if (row.hash !== hashRow(last.hash, row.content))
-        throw new Error(`Row ${row.sequence} of the audit log breaks the chain.`);
+        throw new Error(`row ${row.sequence} of the audit log breaks the chain`);
       last = row;
       yield `${exportLine(row)}\n`;
     }
   }
-  await pipeline(lines, createGzip(), createWriteStream(`${path}.part`, { flush: true, mode: 0o600 }));
-  await rename(`${path}.part`, path);
+  const draft = `${path}.part`;
+  try {
+    await pipeline(lines, createGzip(), createWriteStream(draft, { flush: true, mode: 0o600 }), { signal });
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
   return last;
 }
 
-/** Moves the oldest month (by UTC) to a file, if it is before `beforeMonth`. True if there was one to move. */
-export async function archiveOldestMonth(
-  store: Store,
-  dataDirectory: string,
-  beforeMonth: string,
-): Promise<boolean> {
-  const start = archives(store).at(-1) ?? GENESIS;
-  const [first, second] = store.audit.rowsAfter(start.sequence, 2);
-  if (!first || !second || monthOf(first) >= beforeMonth) return false;
-  const file = `${monthOf(first)}.from-${first.sequence}.jsonl.gz`;
-  await mkdir(archivePath(dataDirectory), { recursive: true });
-  const last = await writeArchive(store, archivePath(dataDirectory, file), start, monthOf(first));
-  // The file's name must be on disk too before the rows may go.
-  const folder = await open(archivePath(dataDirectory));
-  await folder.sync().finally(() => folder.close());
-  await store.committer.commit(() =>
-    store.prepare("INSERT INTO audit_archives VALUES (?, ?, ?)").run(last.sequence, last.hash, file),
-  );
-  return true;
+/** Deletes a few of the rows that are in an archive, and the requests that go with them. False when done. */
+function dropArchivedRows({ database, prepare, audit }: Store): boolean {
+  const oldest = prepare<number>("SELECT min(sequence) FROM audit").pluck().get() ?? 0;
+  const upTo = Math.min(archives(database).at(-1)?.sequence ?? 0, oldest + BATCH_ROWS);
+  prepare(
+    `DELETE FROM actions WHERE sequence <= ? AND awaits IS NULL AND coalesce(undo_until_ms, 0) <= ?
+     AND id NOT IN (SELECT record ->> 'actionId' FROM cards WHERE status = 'waiting')`,
+  ).run(upTo, audit.timeline.now());
+  return prepare("DELETE FROM audit WHERE sequence <= ?").run(upTo).changes > 0;
 }
 
-/** Deletes a few of the rows that are in an archive, and the requests and cards that go with them. False when done. */
-export function dropArchivedRows(store: Store): Promise<boolean> {
-  const { prepare, committer } = store;
-  return committer.commit(() => {
-    const oldest = prepare<number>("SELECT min(sequence) FROM audit").pluck().get() ?? 0;
-    const upTo = Math.min(archives(store).at(-1)?.sequence ?? 0, oldest + PAGE_ROWS);
-    const closed = "sequence BETWEEN @oldest AND @upTo AND awaits IS NULL AND outcome <> 'proposed'";
+/**
+ * Moves each month that ended more than `keepMs` ago to a file, and forgets its requests, cards and spends.
+ * A crash at any point loses nothing, and the next run takes up the work.
+ */
+export async function archiveOldMonths(
+  store: Store,
+  dataDirectory: string,
+  keepMs: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const { database, prepare, committer, audit } = store;
+  const beforeMs = audit.timeline.now() - keepMs;
+  while (!signal.aborted) {
+    const start = archives(database).at(-1) ?? GENESIS;
+    const month = oldMonth(store, start, beforeMs);
+    if (!month) break;
+    const file = `${month.name}.from-${start.sequence + 1}.jsonl.gz`;
+    await mkdir(archivePath(dataDirectory), { recursive: true });
+    const last = await writeArchive(store, archivePath(dataDirectory, file), start, month.end, signal);
+    // The file's name must be on disk too before the rows may go.
+    for (const folder of [archivePath(dataDirectory), dataDirectory]) syncToDisk(folder);
+    await committer.commit(() => {
+      prepare("INSERT INTO audit_archives VALUES (?, ?, ?)").run(last.sequence, last.hash, file);
+      audit.append({ kind: "storage", data: { archived: file, last_sequence: last.sequence } });
+    });
+  }
+  while (!signal.aborted && (await committer.commit(() => dropArchivedRows(store))));
+  await committer.commit(() => {
     prepare(
-      `DELETE FROM cards WHERE status <> 'waiting' AND id IN (SELECT record ->> 'approvalId' FROM actions WHERE ${closed})`,
-    ).run({ oldest, upTo });
-    prepare(`DELETE FROM actions WHERE ${closed}`).run({ oldest, upTo });
-    return prepare("DELETE FROM audit WHERE sequence <= ?").run(upTo).changes > 0;
+      "DELETE FROM cards WHERE status <> 'waiting' AND NOT EXISTS (SELECT 1 FROM actions WHERE id = cards.record ->> 'actionId')",
+    ).run();
+    prepare("DELETE FROM spends WHERE at_ms < ?").run(beforeMs);
   });
 }

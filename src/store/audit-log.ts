@@ -100,13 +100,6 @@ export class AuditLog implements Audit {
       .map((row) => JSON.parse(exportLine(row)) as AuditRow);
   }
 
-  /** Oldest first. */
-  rowsAfter(sequence: number, limit: number): StoredRow[] {
-    return this.prepare<StoredRow>(
-      "SELECT sequence, hash, content FROM audit WHERE sequence > ? ORDER BY sequence LIMIT ?",
-    ).all(sequence, limit);
-  }
-
   private serialise(row: Omit<AuditRow, "hash">): string {
     const plain = JSON.stringify(row);
     if (this.scrub(plain) === plain) return plain;

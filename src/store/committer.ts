@@ -1,6 +1,7 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import { messageOf } from "../model/errors.js";
-import { type Database, isSqliteError, type Prepare } from "./database.js";
+import { isSqliteError } from "./damage.js";
+import type { Database, Prepare } from "./database.js";
 
 const RETRY_MS = 2000;
 /** How many writes may wait in memory for the disk. Past it, the oldest audit rows are dropped. */

@@ -1,81 +1,121 @@
-import { rmSync } from "node:fs";
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
-import { CallError } from "../model/errors.js";
+import { CallError, messageOf } from "../model/errors.js";
+import { checkAtStart, closeDamaged, DamagedStoreError, explainDamage, isDamage } from "./damage.js";
+import { syncToDisk, timeInName } from "./files.js";
 import { MIGRATIONS } from "./migrations.js";
 
 export type { Database };
-
-/** The database cannot be trusted. Nothing more is written to it. */
-export class DamagedStoreError extends CallError {
-  constructor(path: string, finding: string) {
-    super(
-      "unavailable",
-      `${path} is damaged: ${finding}. It has been left as it is.\n` +
-        'Bring a backup back with "hearthgate restore FILE". With no backup, move the data folder aside and pair again.',
-    );
-  }
-}
-
-export function isSqliteError(error: unknown): error is Error & { code: string } {
-  return error instanceof Sqlite.SqliteError;
-}
-
-export function isDamage(error: unknown): error is Error {
-  return isSqliteError(error) && /^SQLITE_(CORRUPT|NOTADB)/.test(error.code);
-}
 
 export function formatVersion(database: Database): number {
   return database.pragma("user_version", { simple: true }) as number;
 }
 
-export function migrate(database: Database, migrations: readonly string[] = MIGRATIONS): void {
-  const version = formatVersion(database);
-  if (version === migrations.length) return;
-  if (version > migrations.length) {
+/** It migrates nothing and writes nothing, so it is safe beside a daemon and on a damaged file. */
+export function openForReading(path: string): Database {
+  if (!existsSync(path)) throw new CallError("not_found", `There is no ${path}.`);
+  return new Sqlite(path, { readonly: true });
+}
+
+/** Copies one moment of a database that may be in use. It holds secrets, so only its owner can read the copy. */
+export function copyDatabase(from: string, to: string): void {
+  const source = openForReading(from);
+  try {
+    writeFileSync(to, "", { mode: 0o600, flag: "wx" });
+    source.prepare("VACUUM INTO ?").run(to);
+    syncToDisk(to);
+  } finally {
+    source.close();
+  }
+}
+
+function backUpFormat(path: string, version: number): void {
+  const folder = join(dirname(path), "backups");
+  const backup = join(folder, `format-${version}-${timeInName(Date.now())}.db`);
+  try {
+    mkdirSync(folder, { recursive: true });
+    copyDatabase(path, `${backup}.part`);
+    renameSync(`${backup}.part`, backup);
+    for (const changed of [folder, dirname(folder)]) syncToDisk(changed);
+  } catch (error) {
+    if (existsSync(`${backup}.part`)) rmSync(`${backup}.part`);
+    if (isDamage(error)) throw error;
     throw new CallError(
       "unavailable",
-      `${database.name} has format ${version}, and this version of Hearthgate reads up to ${migrations.length}. Upgrade it.`,
+      `${path} needs a new format, and is unchanged because no backup could be made in ${folder}: ${messageOf(error)}.`,
     );
   }
-  if (version > 0) {
-    const backup = `${database.name}.format-${version}.backup`;
-    rmSync(backup, { force: true });
-    database.prepare("VACUUM INTO ?").run(backup);
-  }
+}
+
+function migrate(database: Database, migrations: readonly string[]): void {
+  if (formatVersion(database) === migrations.length) return;
   database
     .transaction(() => {
       // Read again under the lock: a command and the daemon may both be starting.
-      for (const migration of migrations.slice(formatVersion(database))) database.exec(migration);
+      const version = formatVersion(database);
+      if (version > migrations.length) {
+        throw new CallError(
+          "unavailable",
+          `${database.name} has format ${version}, and this version of Hearthgate reads up to ${migrations.length}. ` +
+            'Upgrade it, or bring back a backup from before the last upgrade with "hearthgate restore FILE".',
+        );
+      }
+      if (version > 0 && version < migrations.length) backUpFormat(database.name, version);
+      for (const migration of migrations.slice(version)) database.exec(migration);
       database.pragma(`user_version = ${migrations.length}`);
     })
     .immediate();
 }
 
-export function openDatabase(path: string): Database {
+/** Closes a database that failed to open, and gives the error to throw. */
+export function closeAfter(error: unknown, database: Database): unknown {
+  const explained = explainDamage(database.name, error);
+  if (explained instanceof DamagedStoreError) closeDamaged(database);
+  else database.close();
+  return explained;
+}
+
+export function openDatabase(path: string, migrations: readonly string[] = MIGRATIONS): Database {
   const database = new Sqlite(path);
   try {
+    database.pragma("cache_size = -2000");
+    if (!database.memory) checkAtStart(database);
     // A commit rewrites a few rows on each of several pages, so small pages spare an SD card.
     database.pragma("page_size = 1024");
     database.pragma("journal_mode = WAL");
     // In WAL mode the default does not sync a commit, and an intent must be on disk before its command leaves.
     database.pragma("synchronous = FULL");
     database.pragma("temp_store = MEMORY");
-    database.pragma("cache_size = -2000");
-    migrate(database);
+    migrate(database, migrations);
     return database;
   } catch (error) {
-    database.close();
-    throw error;
+    throw closeAfter(error, database);
   }
 }
 
 /** Prepares each statement once, on first use. */
 export type Prepare = <Row = unknown>(sql: string) => Statement<unknown[], Row>;
 
-export function statementCache(database: Database): Prepare {
+/** A failed write reaches the committer. A failed read would reach only its caller, who may carry on. */
+function watchReads(statement: Statement, onDamage: (error: Error) => void): Statement {
+  const watch =
+    <Rows>(read: (...values: unknown[]) => Rows) =>
+    (...values: unknown[]): Rows => {
+      try {
+        return read.apply(statement, values);
+      } catch (error) {
+        if (isDamage(error)) onDamage(error);
+        throw error;
+      }
+    };
+  return Object.assign(statement, { get: watch(statement.get), all: watch(statement.all) });
+}
+
+export function statementCache(database: Database, onDamage: (error: Error) => void): Prepare {
   const statements = new Map<string, Statement>();
   return <Row>(sql: string) => {
-    const statement = statements.get(sql) ?? database.prepare(sql);
+    const statement = statements.get(sql) ?? watchReads(database.prepare(sql), onDamage);
     statements.set(sql, statement);
     return statement as Statement<unknown[], Row>;
   };

@@ -1,5 +1,4 @@
 import { mkdirSync, statSync } from "node:fs";
-import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { Clock } from "../model/clock.js";
 import { CallError, messageOf } from "../model/errors.js";
@@ -10,33 +9,19 @@ import { HeadKeeper, readHead } from "./audit-head.js";
 import { AuditLog } from "./audit-log.js";
 import { CardTable } from "./cards.js";
 import { Committer } from "./committer.js";
-import {
-  DamagedStoreError,
-  type Database,
-  isDamage,
-  openDatabase,
-  type Prepare,
-  statementCache,
-} from "./database.js";
+import { closeDamaged, DamagedStoreError, isDamage } from "./damage.js";
+import { closeAfter, type Database, openDatabase, type Prepare, statementCache } from "./database.js";
+import { databasePath, headPath } from "./files.js";
 import { SampleTable } from "./samples.js";
 import { shelves } from "./shelves.js";
 import { SpendTable } from "./spends.js";
-
-export function databasePath(dataDirectory: string): string {
-  return join(dataDirectory, "hearthgate.db");
-}
-
-export function headPath(dataDirectory: string): string {
-  return join(dataDirectory, "audit.head");
-}
 
 export interface StoreOptions {
   /** Left out, the store lives in memory. */
   dataDirectory?: string;
   clock: Clock;
   scrub: Scrub;
-  /** Opens it even if the log does not reach its recorded head. Only for reading. */
-  despiteHead?: boolean;
+
   /** Called once for each spell of failed commits. A `DamagedStoreError` means that the daemon must stop. */
   onFault?: (error: unknown) => void;
 }
@@ -51,19 +36,23 @@ export class Store {
   readonly samples: SampleTable;
   readonly shelf: OpenShelf;
   private readonly head: HeadKeeper | undefined;
+  private damaged = false;
 
   constructor(
     readonly database: Database,
     { dataDirectory, clock, scrub, onFault }: StoreOptions,
   ) {
-    this.prepare = statementCache(database);
+    const onDamage = (error: Error): void => {
+      if (this.damaged) return;
+      this.damaged = true;
+      database.pragma("query_only = ON");
+      onFault?.(new DamagedStoreError(database.name, error.message));
+    };
+    this.prepare = statementCache(database, onDamage);
     this.head = dataDirectory ? new HeadKeeper(headPath(dataDirectory), clock) : undefined;
     this.committer = new Committer(database, this.prepare, clock, (error) => {
-      if (isDamage(error)) {
-        database.pragma("query_only = ON");
-        onFault?.(new DamagedStoreError(database.name, error.message));
-        return;
-      }
+      if (isDamage(error)) onDamage(error);
+      if (this.damaged) return;
       // Besides being news, this row is the write whose success shows that the disk is back.
       this.audit.record({ kind: "storage", data: { fault: messageOf(error) } });
       onFault?.(error);
@@ -85,7 +74,8 @@ export class Store {
   close(): void {
     this.committer.close();
     this.head?.flush();
-    this.database.close();
+    if (this.damaged) closeDamaged(this.database);
+    else this.database.close();
   }
 }
 
@@ -110,14 +100,12 @@ export function openStore(options: StoreOptions): Store {
   if (readHead(headPath(dataDirectory)) && !statSync(path, { throwIfNoEntry: false })?.size) {
     throw new DamagedStoreError(path, "it is missing or empty");
   }
-  let database: Database | undefined;
+  const database = openDatabase(path);
   try {
-    database = openDatabase(path);
     const store = new Store(database, options);
-    if (!options.despiteHead) checkHead(store, dataDirectory);
+    checkHead(store, dataDirectory);
     return store;
   } catch (error) {
-    database?.close();
-    throw isDamage(error) ? new DamagedStoreError(path, error.message) : error;
+    throw closeAfter(error, database);
   }
 }

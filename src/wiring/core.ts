@@ -11,7 +11,7 @@ import { own } from "../model/json.js";
 import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { PolicyTable } from "../policy/table.js";
-import { DamagedStoreError } from "../store/database.js";
+import { DamagedStoreError } from "../store/damage.js";
 import { openStore, type Store } from "../store/store.js";
 import { scrubberFor } from "./log.js";
 import type { Core } from "./part.js";

@@ -6,6 +6,7 @@ import { notifySections } from "../notify/settings.js";
 import { plannerSections } from "../planner/settings.js";
 import { ruleSections } from "../rules/settings.js";
 import { serverSections } from "../server/settings.js";
+import { storageSections } from "../store/settings.js";
 
 function isTimeZone(timeZone: string): boolean {
   try {
@@ -31,5 +32,6 @@ export const settings = z.strictObject({
   ...ruleSections,
   ...agentSections,
   ...plannerSections,
+  ...storageSections,
 });
 export type Settings = z.infer<typeof settings>;

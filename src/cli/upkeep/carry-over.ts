@@ -1,0 +1,94 @@
+import { Latch } from "../../door/latch.js";
+import { SHELL } from "../../model/access.js";
+import type { Clock } from "../../model/clock.js";
+import type { PropertyRecord } from "../../model/records.js";
+import { sourceOf } from "../../model/source.js";
+import { Tokens } from "../../server/access/tokens.js";
+import type { Link } from "../../store/audit-chain.js";
+import { openStore, type Store } from "../../store/store.js";
+import { Timeline } from "../../store/timeline.js";
+import { type Present, readPresent, type ShelfRow } from "./present.js";
+
+// A restore brings records back. It cannot take the house back, so it must turn back no safeguard.
+
+/** The shelves that are records. Any other is about the present, so a new one is safe without a line here. */
+const RECORDS = ["agent_conversations", "agent_notes", "energy_ledger", "rule_drafts", "thinning"];
+/** Secrets that work once, and may have been used since the backup. */
+const SINGLE_USE = ["access.pairings", "access.tickets", "notify.buttons"];
+
+export interface CarriedOver {
+  head: Link;
+  /** Whether all that happened since the backup could be taken into account. */
+  complete: boolean;
+  engaged: boolean;
+  tokenNames: string[];
+}
+
+function isLeased([shelf, , item]: ShelfRow): boolean {
+  const records = shelf === "properties" ? (JSON.parse(item) as Record<string, PropertyRecord>) : {};
+  return Object.values(records).some(({ lease }) => lease);
+}
+
+function carryState({ prepare }: Store, present: Present | undefined): void {
+  const { shelves = [], spends = [], continuesBackup = false } = present ?? {};
+  const listed = "shelf IN (SELECT value FROM json_each(?))";
+  if (continuesBackup) prepare(`DELETE FROM shelves WHERE NOT ${listed}`).run(JSON.stringify(RECORDS));
+  else prepare(`DELETE FROM shelves WHERE ${listed}`).run(JSON.stringify(SINGLE_USE));
+  for (const row of shelves.filter(continuesBackup ? ([shelf]) => !RECORDS.includes(shelf) : isLeased))
+    prepare("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)").run(row);
+  if (continuesBackup) prepare("DELETE FROM spends").run();
+  for (const row of spends) prepare(`INSERT OR IGNORE INTO spends VALUES (${row.map(() => "?")})`).run(row);
+}
+
+/** What was open in the backup may have been approved, collected or undone since. The door closes it at its start. */
+function endWhatWasOpen({ actions, cards, audit }: Store, undoUntilMs: number): void {
+  const nowMs = audit.timeline.now();
+  for (const card of cards.waiting()) cards.put({ ...card, expiresAtMs: nowMs });
+  // As if collected, so that no cap is given back.
+  for (const permit of actions.awaiting("collection"))
+    actions.update({ ...permit, awaits: "report", deadlineMs: nowMs });
+  for (const { undo, ...record } of actions.undoableAt(undoUntilMs))
+    actions.update({ ...record, undo: undo && { ...undo, untilMs: undoUntilMs } });
+}
+
+/** Makes an unpacked backup fit to take the place of the present data, and writes `note` into its log. */
+export function carryOver(
+  staged: string,
+  dataDirectory: string,
+  clock: Clock,
+  note: Record<string, unknown>,
+): CarriedOver {
+  let shiftMs = 0;
+  const shifted: Clock = {
+    now: () => clock.now(),
+    monotonic: () => clock.monotonic() + shiftMs,
+    after: (delayMs, callback) => clock.after(delayMs, callback),
+  };
+  const store = openStore({ dataDirectory: staged, clock: shifted, scrub: (text) => text });
+  try {
+    const { audit, committer, shelf } = store;
+    const present = readPresent(dataDirectory, audit.head());
+    const complete = present?.continuesBackup ?? false;
+    // The deadlines that come along are in the present's steady time, which differs by each step of the clock since.
+    if (present && complete) shiftMs = new Timeline(clock, present.last).now() - audit.timeline.now();
+    const source = sourceOf(SHELL);
+    const latch = committer.commitNow(() => {
+      carryState(store, present);
+      const replaced = present && { sequence: present.last.sequence, hash: present.last.hash };
+      audit.append({ kind: "restore", source, data: { ...note, replaced, complete } });
+      const latch = new Latch(shelf("kill_switch"), audit.timeline);
+      if (!complete && !latch.engaged) {
+        const reason = "a backup was restored, and what has happened since is not known";
+        latch.set({ by: SHELL.name, reason, sinceMs: audit.timeline.now() });
+        audit.append({ kind: "kill_switch", source, data: { engaged: true, reason, rollback: false } });
+      }
+      // Under the switch, a rollback counts from when it was engaged.
+      endWhatWasOpen(store, latch.engagement?.sinceMs ?? audit.timeline.now());
+      return latch;
+    });
+    const tokenNames = new Tokens({ shelf, audit, clock }).list().map(({ name }) => name);
+    return { head: audit.head(), complete, engaged: latch.engaged, tokenNames };
+  } finally {
+    store.close();
+  }
+}
