@@ -1,4 +1,5 @@
 # For LiteLLM's config.yaml: its guardrails never see a tool's arguments, so the proxy stands in between.
+# Start LiteLLM with LITELLM_ENABLE_MCP_STDIO=true and LITELLM_MCP_STDIO_EXTRA_COMMANDS=hearthgate.
 mcp_servers:
   shop:
     transport: stdio
