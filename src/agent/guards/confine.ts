@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** The folders of a home that no agent or mounted server may see. */
-const PRIVATE_FOLDERS = ["config", "data", "policies", "rules"];
+const PRIVATE_FOLDERS = ["backups", "config", "data", "policies", "rules"];
 
 /** A path with its links resolved, as far as it exists. */
 export function realPath(path: string): string {
