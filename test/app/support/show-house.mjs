@@ -1,0 +1,72 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { modelSettings } from "../../../dist/src/agent/settings.js";
+import { startDemo } from "../../../dist/src/cli/demo/demo-home.js";
+import { silentLog } from "../../../dist/src/wiring/log.js";
+import { startPeers } from "./peers.mjs";
+
+const ANNA = { name: "Anna", role: "owner" };
+const BEN = { name: "Ben", role: "member" };
+const LOCAL_HOUR = 15;
+
+/** The demo takes this process's time zone. In the one chosen here it is always afternoon. */
+function moveToAfternoon() {
+  const hoursEast = ((LOCAL_HOUR - new Date().getUTCHours() + 36) % 24) - 12;
+  process.env.TZ = `Etc/GMT${hoursEast > 0 ? "-" : "+"}${Math.abs(hoursEast)}`;
+}
+
+/** Real requests through the door, so that every screen has something on it. */
+async function furnish({ core, parts }, script) {
+  const ben = core.bind({ kind: "person", ...BEN });
+  parts.server.access.tokens.create(BEN);
+  await ben.submit({ action: "thermostat.set", device: "bedroom", params: { setpoint: 19 } });
+  await ben.submit({ action: "goal.plug", params: { device: "water_heater", duration: "2h", by: "06:00" } });
+  await core
+    .bind({ kind: "rule", name: "blinds_down" })
+    .submit({ action: "cover.set", device: "blinds", params: { position: 0 } });
+
+  let conversation;
+  const talk = async (text, calls, say) => {
+    script.push({ calls }, { say });
+    ({ conversation } = await parts.agent.send(ANNA.name, { text, conversation }));
+  };
+  await talk(
+    "Make the bathroom a sauna",
+    [["thermostat_set", { device: "bathroom", setpoint: 35 }]],
+    "That is more than I may ask for. I can go up to 23 °C.",
+  );
+  await talk(
+    "The baby is napping. Warm the nursery a little, and the living room too.",
+    [
+      ["thermostat_set", { device: "nursery", setpoint: 21, for: "2h", reason: "The baby is napping" }],
+      ["thermostat_set", { device: "living_room", setpoint: 22 }],
+    ],
+    "The living room is set to 22 °C. The nursery needs your approval first.",
+  );
+  const gateway = { name: "errands", role: "gateway" };
+  const params = { shop: "Corner shop", items: ["milk", "nappies"] };
+  await core.permits.decide(gateway, { action: "mcp.place_order", params });
+}
+
+/** The demo house on a busy afternoon, with a scripted model. `link` signs a browser in as its owner. */
+export async function startShowHouse() {
+  moveToAfternoon();
+  const directory = mkdtempSync(join(tmpdir(), "hearthgate-show-"));
+  const peers = await startPeers();
+  const model = modelSettings.parse(peers.model);
+  const adjust = (settings) => ({ ...settings, agent: { ...settings.agent, model } });
+  const demo = await startDemo(directory, { host: "127.0.0.1", port: 0, log: silentLog, adjust });
+  const { daemon } = demo;
+  await furnish(daemon, peers.script);
+  await daemon.parts.planner.idle();
+  const { access, url } = daemon.parts.server;
+  return {
+    link: access.pairings.create(ANNA, url().replace("127.0.0.1", "localhost")).url,
+    async stop() {
+      await demo.stop();
+      peers.stop();
+      rmSync(directory, { recursive: true });
+    },
+  };
+}
