@@ -42,6 +42,18 @@ test("a person's own change stays under their thumb when a rule acts just after 
     .toMatchObject({ heater: { on: false }, living_room: { setpoint: 21 } });
 });
 
+test("a tap on a device shows its day, and who set it", async () => {
+  const home = await appHome();
+  await home.rule(setpoint(21));
+  const phone = await home.phone();
+  await button(phone, /^Living room 18/).click();
+  const sheet = phone.getByRole("dialog", { name: "Living room" });
+  await sheet.locator("canvas").waitFor();
+  await shows(sheet, /Now Target 21 °C Temperature 18.5 °C.* Set by the rule “Evening”/);
+  await button(sheet, "Lower Living room target").click();
+  await shows(sheet, /Now Target 20.5 °C.* Set by you/);
+});
+
 test("a boost says when it ends and what comes back, and can be ended early", async () => {
   const home = await appHome();
   const phone = await home.phone();

@@ -11,6 +11,9 @@ const IMAGES = fileURLToPath(new URL("../../docs/images", import.meta.url));
 const IN_THE_DOCS = ["home", "approvals", "energy"];
 
 async function takeForDocs(page) {
+  // A phone that has just been paired is offered a passkey. The pictures show an ordinary day.
+  await page.getByRole("navigation").waitFor();
+  await page.reload();
   for (const name of IN_THE_DOCS) {
     await visit(page, SCENES[name]);
     // A card's buttons, and a new Undo, rest for a moment.

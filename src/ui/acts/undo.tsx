@@ -38,8 +38,14 @@ export function UndoButton({ items, look, disabled }: UndoProps): VNode | null {
   if (!until) return null;
   return (
     <CallButton icon="undo" look={look} disabled={disabled} onPress={() => undo(items)}>
-      {items.length > 1 ? "Undo all" : "Undo"}
-      {!house().kill_switch.engaged && <Countdown until={until} />}
+      <span>
+        {items.length > 1 ? "Undo all" : "Undo"}
+        {!house().kill_switch.engaged && (
+          <small>
+            <Countdown until={until} /> left
+          </small>
+        )}
+      </span>
     </CallButton>
   );
 }

@@ -52,7 +52,7 @@ function seriesOf({ colour, stepped, filled, dashed }: Line, scale: string): UPl
   };
 }
 
-/** Each lane's top and bottom, with their values, and the present moment. */
+/** Each lane's top, bottom and zero, and the present moment. */
 function drawGuides(drawn: UPlot, { lanes, nowMs }: ChartData): void {
   const { ctx: pen, bbox } = drawn;
   const pixel = devicePixelRatio;
@@ -61,12 +61,13 @@ function drawGuides(drawn: UPlot, { lanes, nowMs }: ChartData): void {
   pen.textAlign = "right";
   pen.textBaseline = "middle";
   for (const [place, lane] of lanes.entries()) {
-    for (const value of rangeOf(lane)) {
+    const [low, high] = rangeOf(lane);
+    for (const value of low < 0 && high > 0 ? [low, 0, high] : [low, high]) {
       const y = Math.round(drawn.valToPos(value, `lane${place}`, true));
       pen.fillStyle = themeColour("line");
       pen.fillRect(bbox.left, y, bbox.width, pixel);
       pen.fillStyle = themeColour("muted");
-      pen.fillText(lane.words(value), bbox.left - 6 * pixel, y);
+      if (value === low || value === high) pen.fillText(lane.words(value), bbox.left - 6 * pixel, y);
     }
   }
   if (nowMs !== undefined) {
@@ -110,7 +111,7 @@ export function plot(
   const drawn = new UPlot(
     {
       ...size(),
-      padding: [12, 14, 0, 50],
+      padding: [12, 6, 0, 46],
       tzDate: (seconds) => UPlot.tzDate(new Date(seconds * 1000), house().timezone),
       legend: { show: false },
       cursor: { y: false, drag: { x: false, y: false }, points: { size: 7 } },

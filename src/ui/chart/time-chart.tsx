@@ -2,10 +2,18 @@ import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Note } from "../components/blocks.js";
 import { timeWords } from "../words/time.js";
+import { capitalise } from "../words/values.js";
 import type { ChartData } from "./chart-data.js";
 
+interface ChartProps {
+  label: string;
+  /** What the legend calls the present values. */
+  present: string;
+  chart: ChartData;
+}
+
 /** A chart whose legend gives the values under the finger, or else the present ones. */
-export function TimeChart({ label, chart }: { label: string; chart: ChartData }): VNode {
+export function TimeChart({ label, present, chart }: ChartProps): VNode {
   const canvas = useRef<HTMLDivElement>(null);
   const [pointedAt, setPointedAt] = useState<number>();
   const [failed, setFailed] = useState(false);
@@ -23,11 +31,11 @@ export function TimeChart({ label, chart }: { label: string; chart: ChartData })
   const index = pointedAt ?? timesMs.findLastIndex((timeMs) => timeMs <= nowMs);
   const timeMs = timesMs[index];
   return (
-    <figure class="chart" data-lanes={lanes.length}>
-      {failed && <Note tone="bad">The chart could not be loaded. Reload the page to try again.</Note>}
-      <div ref={canvas} class="chart-canvas" role="img" aria-label={label} />
+    <figure class="chart">
       <figcaption>
-        <strong>{pointedAt === undefined || timeMs === undefined ? "Now" : timeWords(timeMs)}</strong>
+        <strong>
+          {pointedAt === undefined || timeMs === undefined ? present : capitalise(timeWords(timeMs))}
+        </strong>
         {lanes.flatMap(({ lines, words }) =>
           lines.map(({ label: name, colour, dashed, values }) => {
             const value = values[index];
@@ -39,6 +47,8 @@ export function TimeChart({ label, chart }: { label: string; chart: ChartData })
           }),
         )}
       </figcaption>
+      {failed && <Note tone="bad">The chart could not be loaded. Reload the page to try again.</Note>}
+      <div ref={canvas} class="chart-canvas" role="img" aria-label={label} />
     </figure>
   );
 }

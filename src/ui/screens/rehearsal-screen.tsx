@@ -58,7 +58,7 @@ function RehearsalCard({ rehearsal: { action, until } }: { rehearsal: Rehearsal 
         {until && isOwner() && <Button onPress={() => openSheet(confirm)}>Go live</Button>}
       </Row>
       <div class="padded stack tight">
-        <h2>Would have done</h2>
+        <h2 class="muted">Would have done</h2>
         {items?.length === 0 && <p class="muted">Nothing so far.</p>}
         {items?.map((item) => (
           <p key={item.id}>

@@ -7,7 +7,7 @@ import { call } from "../link/link.js";
 import { groupsOf } from "../state/groups.js";
 import { isPerson } from "../state/house.js";
 import { explain, statusOf } from "../words/outcomes.js";
-import { deviceName, personWords, requestWords, sourceWords } from "../words/requests.js";
+import { deviceName, personWords, plainWords, requestWords, sourceWords } from "../words/requests.js";
 import { timeWords } from "../words/time.js";
 import { capitalise, nameWords } from "../words/values.js";
 
@@ -15,7 +15,7 @@ export function RulesScreen(): VNode {
   const { answer, problem } = useAnswer("rules.list", {}, "rules.updated");
   const oneOffs = useAnswer("one_offs.list", {}, "rules.updated").answer?.one_offs ?? [];
   return (
-    <div class="page">
+    <div class="page wide">
       {oneOffs.length > 0 && (
         <Section title="Just once">
           <div class="card list">
@@ -31,9 +31,11 @@ export function RulesScreen(): VNode {
           Ask the assistant to draft one, or add a file to <code>rules/</code> on your home server.
         </Empty>
       )}
-      {answer?.rules.map((rule) => (
-        <RuleCard key={rule.id} rule={rule} />
-      ))}
+      <div class="halves">
+        {answer?.rules.map((rule) => (
+          <RuleCard key={rule.id} rule={rule} />
+        ))}
+      </div>
     </div>
   );
 }
@@ -50,21 +52,21 @@ function OneOffRow({ oneOff: { id, at, source, request } }: { oneOff: OneOff }):
   );
 }
 
-function nextWords({ paused, active, next_run, trigger }: RuleStatus): string {
+function nextWords({ paused, active, next_run }: RuleStatus): string {
   if (paused && !paused.devices) return "Paused";
   if (active) return "At work now";
-  return next_run ? `Next: ${timeWords(next_run)}` : capitalise(trigger);
+  return next_run ? `Next: ${timeWords(next_run)}` : "Watching for its moment";
 }
 
 function pauseWords({ by, since, reason, devices }: RulePause): string {
   const scope = devices ? ` for ${devices.map(deviceName).join(", ")}` : "";
   return by
     ? `Paused${scope} by ${personWords(by)}, ${timeWords(since)}.`
-    : `It paused itself${scope}. ${reason}`;
+    : `It paused itself${scope}. ${plainWords(reason)}`;
 }
 
 function RuleCard({ rule }: { rule: RuleStatus }): VNode {
-  const { id, description, protective, paused, last_run, waiting } = rule;
+  const { id, description, trigger, protective, paused, last_run, waiting } = rule;
   const kinds = groupsOf(last_run?.results ?? [], (result) => statusOf(result).label).map(
     ([result]) => result,
   );
@@ -82,7 +84,7 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
           </CallButton>
         )}
       </Row>
-      {description && <p>{description}</p>}
+      <p>{description ?? capitalise(trigger)}</p>
       <div class="inline">
         <small>{last_run ? `Last run: ${timeWords(last_run.at)}` : "Has not run yet"}</small>
         {kinds.map((result) => (
@@ -97,7 +99,7 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
       )}
       {waiting.map(({ device, detail }) => (
         <Note key={device} icon="clock">
-          It will try {deviceName(device)} again. {detail}
+          It will try {deviceName(device)} again. {plainWords(detail)}
         </Note>
       ))}
     </article>

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import type { Standing } from "../../model/oversight.js";
 import type { Source } from "../../model/source.js";
-import { Facts, Row } from "../components/blocks.js";
+import { Row } from "../components/blocks.js";
 import { CallButton } from "../components/button.js";
 import { TaintNote } from "../components/taint.js";
 import { call } from "../link/link.js";
 import { isOwner } from "../state/house.js";
 import { sourceWords } from "../words/requests.js";
-import { timeWords } from "../words/time.js";
+import { count, timeWords } from "../words/time.js";
 import { capitalise } from "../words/values.js";
 
 const STRIKES: Record<Standing["strikes"][number]["cause"], string> = {
@@ -33,9 +33,22 @@ export function StandingCard({ standing }: { standing: Standing }): VNode {
         title={name}
         detail={autonomous ? "Acts by itself, within your limits" : asks}
       />
-      <Facts facts={strikes.map(({ at, cause }) => [STRIKES[cause], timeWords(at)])} />
+      {strikes.length > 0 && (
+        <div class="inset padded stack tight">
+          <strong>{count(strikes.length, "mistake")} in the last hour</strong>
+          {strikes.map(({ at, cause, action_id }) => (
+            <small key={action_id}>
+              {timeWords(at)} · {STRIKES[cause]}
+            </small>
+          ))}
+        </div>
+      )}
       <TaintNote taint={taint} />
-      {isOwner() && <CallButton onPress={() => call("standing.restore", { id })}>Restore trust</CallButton>}
+      {isOwner() && (
+        <CallButton onPress={() => call("standing.restore", { id })}>
+          {autonomous ? "Clear its record" : "Restore trust"}
+        </CallButton>
+      )}
     </article>
   );
 }

@@ -39,9 +39,7 @@ function StopSheet(): VNode {
       <CallButton look="danger" icon="stop" onPress={() => engage(false)}>
         Stop everything
       </CallButton>
-      <CallButton icon="undo" onPress={() => engage(true)}>
-        Stop, and take back the last 15 minutes
-      </CallButton>
+      <CallButton onPress={() => engage(true)}>Stop, and take back the last 15 minutes</CallButton>
       <small>
         Taking back reverses what rules, the planner and agents did by themselves. It leaves people’s changes
         and protective ones.

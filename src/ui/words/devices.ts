@@ -10,6 +10,14 @@ function flowWords(flowW: number): string {
   return `${flowW > 0 ? "Charging" : "Supplying"} ${amountWords(Math.abs(flowW), "W")}`;
 }
 
+function readingWords(device: Device, name: string): string {
+  const value = device.state[name];
+  if (name === "grid_w" && typeof value === "number")
+    return `${value < 0 ? "To" : "From"}\u00a0grid\u00a0${amountWords(Math.abs(value), "W")}`;
+  const words = valueWords(device, name, value);
+  return ["open", "present", "temperature"].includes(name) ? words : `${labelOf(name)}\u00a0${words}`;
+}
+
 function highlights(device: Device): (string | false)[] {
   const { state } = device;
   const words = (name: string, suffix = ""): string | false =>
@@ -26,9 +34,7 @@ function highlights(device: Device): (string | false)[] {
       return propertiesOf(device)
         .filter((name) => name in state && !name.startsWith("battery_"))
         .slice(0, SUMMARY_READINGS)
-        .map((name) =>
-          ["open", "present", "temperature"].includes(name) ? words(name) : `${labelOf(name)} ${words(name)}`,
-        );
+        .map((name) => readingWords(device, name));
     default:
       return [
         words("on"),

@@ -1,6 +1,7 @@
 import type { Outcome, Reason, Result } from "../../model/action.js";
 import type { IconName } from "../components/icon.js";
 import type { Tone } from "../state/overlays.js";
+import { plainWords } from "./requests.js";
 
 export interface Status {
   label: string;
@@ -54,11 +55,11 @@ export const REASONS: Record<Reason, string> = {
 };
 
 /** Where the door's own sentence names the limit, holder or fault, it follows the plain one. */
-const DETAILED = new Set<Reason>(["bounds", "cap", "hold", "connector_error", "undo_conflict"]);
+const DETAILED = new Set<Reason>(["bounds", "cap", "hold", "connector_error"]);
 
 /** Why a result is not simply done. */
 export function explain({ outcome, reason, detail }: Result): string {
   if (outcome === "unconfirmed") return `${REASONS[reason]} It may or may not have happened.`.trim();
   if (reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
-  return DETAILED.has(reason) ? `${REASONS[reason]} ${detail}` : REASONS[reason];
+  return DETAILED.has(reason) ? `${REASONS[reason]} ${plainWords(detail)}` : REASONS[reason];
 }

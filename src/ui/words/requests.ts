@@ -4,10 +4,12 @@ import { own } from "../../model/json.js";
 import type { Role, Source } from "../../model/source.js";
 import { deviceOf, house } from "../state/house.js";
 import { durationWords } from "./time.js";
-import { labelOf, nameWords, valueWords } from "./values.js";
+import { capitalise, labelOf, nameWords, valueWords } from "./values.js";
 
 /** These need no label: `21 °C` and `on` speak for themselves. */
 const MAIN_PROPERTIES = new Set(["setpoint", "on", "mode", "value", "power_w"]);
+
+const JARGON = new Set(["setpoint", "soc", "power_w"]);
 
 const ACTIONS: Record<string, string> = {
   "thermostat.set": "Setting thermostats",
@@ -41,6 +43,7 @@ export function settingWords(device: Device | undefined, params: Params): string
     .map(([name, value]) => {
       const words = valueWords(device, name, value);
       const shown = typeof value === "number" ? words : words.toLowerCase();
+      if (name === "position") return `${shown} open`;
       return MAIN_PROPERTIES.has(name) ? shown : `${labelOf(name).toLowerCase()} ${shown}`;
     })
     .join(", ");
@@ -54,6 +57,16 @@ export function requestWords({ request, params }: { request: ActionRequest; para
   }
   const lease = request.for ? ` for ${durationWords(request.for)}` : "";
   return `${deviceName(request.device)}: ${settingWords(deviceOf(request.device), params)}${lease}`;
+}
+
+/** One of the daemon's sentences, with the names that people know in place of those in its files. */
+export function plainWords(sentence: string): string {
+  const plain = sentence.replace(/\w+(?:\.\w+)?/g, (word) => {
+    if (own(ACTIONS, word)) return `“${actionWords(word)}”`;
+    if (word.includes("_") && deviceOf(word)) return deviceName(word);
+    return JARGON.has(word) ? labelOf(word).toLowerCase() : word;
+  });
+  return capitalise(plain);
 }
 
 export function personWords(name: string): string {

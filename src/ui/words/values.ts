@@ -5,12 +5,14 @@ import { toFahrenheit } from "../../model/rounding.js";
 import { temperatureUnit } from "../state/preferences.js";
 import { LOCALE } from "./time.js";
 
+const ONE_LINE = 40;
+
 const LABELS: Record<string, string> = {
   setpoint: "Target",
   on: "Power",
   soc: "Charge level",
   flow_w: "Flow",
-  pv_w: "Solar",
+  pv_w: "Sun",
   load_w: "Home use",
   battery_level: "Cells",
   battery_low: "Cells low",
@@ -86,6 +88,7 @@ export function moneyWords(amount: number, currency?: string): string {
 
 /** The value as it would be sent, with characters that hide or reorder text made visible. */
 export function exactWords(value: unknown): string {
-  const text = typeof value === "string" ? value : JSON.stringify(value, undefined, 2);
+  const indent = JSON.stringify(value).length > ONE_LINE ? 2 : 0;
+  const text = typeof value === "string" ? value : JSON.stringify(value, undefined, indent);
   return text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }

@@ -39,10 +39,12 @@ export async function appHome(options: HomeOptions = {}) {
   });
   const directory = scratchFolder();
   const port = await freePort();
+  const url = `http://localhost:${port}`;
   const files = {
     "config/hearthgate.yaml": {
       timezone: "Europe/Berlin",
-      http: { port, allowed_hosts: [LAN_NAME] },
+      notify: [{ ntfy: `${peers.url}/ntfy/home`, events: ["action"] }],
+      http: { port, public_url: url, allowed_hosts: [LAN_NAME] },
       devices: Object.fromEntries(devices),
       agent: { model: peers.model },
       ...options.config,
@@ -54,7 +56,6 @@ export async function appHome(options: HomeOptions = {}) {
   };
   for (const [name, content] of Object.entries(files)) writeInto(directory, name, content);
 
-  const url = `http://localhost:${port}`;
   const home = {
     url,
     peers,

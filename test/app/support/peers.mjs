@@ -15,9 +15,12 @@ function completion({ calls, say }) {
   };
 }
 
-/** What stands outside the daemon, on one loopback port: HTTP devices at `/ID`, and a scripted model at `/v1`. */
+/**
+ * What stands outside the daemon, on one loopback port: HTTP devices at `/ID`, a scripted model at `/v1`,
+ * and an ntfy server at `/ntfy`. */
 export async function startPeers(states = {}) {
   const commands = [];
+  const notices = [];
   /** Devices that take a command and do nothing. */
   const deaf = new Set();
   /** The model's answers: `{ calls: [[tool, input]] }` or `{ say }`. A promise in `after` holds one back. */
@@ -30,6 +33,8 @@ export async function startPeers(states = {}) {
       const step = script.shift() ?? { say: "The script has run out." };
       await step.after;
       answer = completion(step);
+    } else if (id === "ntfy") {
+      notices.push(body);
     } else if (body) {
       commands.push([id, body]);
       if (!deaf.has(id)) Object.assign(states[id], body);
@@ -43,6 +48,7 @@ export async function startPeers(states = {}) {
     model: { provider: "openai-compatible", base_url: `${url}/v1`, name: "scripted" },
     states,
     commands,
+    notices,
     deaf,
     script,
     stop: () => server.close().closeAllConnections(),

@@ -4,7 +4,7 @@
  */
 export const SCENES = {
   home: { at: "", until: "Living room" },
-  thermostat: { at: "", press: [/^Living room \d/], until: "Now" },
+  thermostat: { at: "", press: [/^Living room Thermostat/], until: "Now" },
   battery: { at: "", press: [/^Battery \d/], until: "Now" },
   lamp: { at: "", press: [/^Reading lamp/], until: "Now" },
   passkey: { at: "settings", press: ["Add a passkey"], until: "fingerprint" },
@@ -15,7 +15,7 @@ export const SCENES = {
   chat: { at: "chat", until: "What can I do" },
   conversations: { at: "chat", press: ["Earlier"], until: "sauna" },
   conversation: { at: "chat", press: ["Earlier", /^Make the bathroom/], until: "What really happened" },
-  rules: { at: "rules", until: "Restless lamp" },
+  rules: { at: "rules", until: "Window open" },
   rehearsal: { at: "rehearsal", until: "Blinds: " },
   "go-live": { at: "rehearsal", press: ["Go live"], until: "Go live now?" },
   agents: { at: "agents", until: "Requests today" },

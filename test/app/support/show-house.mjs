@@ -18,6 +18,11 @@ function moveToAfternoon() {
 
 /** Real requests through the door, so that every screen has something on it. */
 async function furnish({ core, parts }, script) {
+  // These would change the newest undo between one picture and the next.
+  const pause = parts.rules.commands.find(({ name }) => name === "rules.pause");
+  for (const { id, file } of parts.rules.desk.rules())
+    if (file.endsWith("demo.yaml")) await pause.run({ id }, BEN);
+
   const ben = core.bind({ kind: "person", ...BEN });
   parts.server.access.tokens.create(BEN);
   await ben.submit({ action: "thermostat.set", device: "bedroom", params: { setpoint: 19 } });

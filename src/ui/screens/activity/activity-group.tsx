@@ -40,7 +40,7 @@ function Entry({ item, undoable }: { item: Activity; undoable: boolean }): VNode
     explain(item),
   ].filter(Boolean);
   return (
-    <div class="entry">
+    <div class="entry inset">
       <div class="entry-words">
         <p>{requestWords(item)}</p>
         <Badge {...statusOf(item)} />

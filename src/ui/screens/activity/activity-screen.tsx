@@ -30,24 +30,25 @@ export function ActivityScreen(): VNode {
   const [filter, setFilter] = useState<Filter>({});
   const { items, problem, showOlder } = useActivity(filter, PAGE);
   const runs = groupsOf(items ?? [], ({ id, group, purpose }) => (group ? `${group} ${purpose}` : id));
-  const select = (key: keyof Filter, label: string, options: [string, string][]): VNode => (
+  const select = (key: keyof Filter, label: string, any: string, options: [string, string][]): VNode => (
     <Select
       label={label}
       value={filter[key] ?? ""}
-      options={[["", "All"], ...options]}
+      options={[["", any], ...options]}
       onChange={(value) => setFilter({ ...filter, [key]: value || undefined })}
     />
   );
   return (
     <div class="page">
       <div class="filters">
-        {select("source_kind", "Who", ASKERS)}
+        {select("source_kind", "Who", "Anyone", ASKERS)}
         {select(
           "device",
           "Device",
+          "Any device",
           devices.filter(({ kind }) => kind !== "sensor").map(({ id }) => [id, deviceName(id)]),
         )}
-        {select("outcome", "Result", RESULTS)}
+        {select("outcome", "Result", "Any result", RESULTS)}
       </div>
       {!items && <Awaiting problem={problem} />}
       {items?.length === 0 && (

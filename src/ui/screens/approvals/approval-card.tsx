@@ -7,7 +7,7 @@ import { iconOfSource } from "../../components/pictures.js";
 import { TaintNote } from "../../components/taint.js";
 import { deviceOf } from "../../state/house.js";
 import { REASONS } from "../../words/outcomes.js";
-import { actionWords, deviceName, sourceWords } from "../../words/requests.js";
+import { actionWords, deviceName, plainWords, sourceWords } from "../../words/requests.js";
 import { durationWords, timeWords } from "../../words/time.js";
 import { moneyWords } from "../../words/values.js";
 import { Decision } from "./decision.js";
@@ -50,7 +50,9 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
           {reasons.map((reason, index) => (
             <li key={`${reason} ${details[index]}`}>
               {REASONS[reason]}
-              {reason !== "tier" && reason !== "kill_switch" && <small>{details[index]}</small>}
+              {reason !== "tier" && reason !== "kill_switch" && (
+                <small>{plainWords(details[index] ?? "")}</small>
+              )}
             </li>
           ))}
         </ul>

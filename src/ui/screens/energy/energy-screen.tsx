@@ -1,17 +1,15 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { EnergyPlan, EnergySlot, PlannedChange } from "../../../model/energy.js";
+import type { EnergyPlan, EnergySlot } from "../../../model/energy.js";
 import type { ChartData, Lane } from "../../chart/chart-data.js";
 import { TimeChart } from "../../chart/time-chart.js";
-import { Awaiting, Empty, Note, Row, Section } from "../../components/blocks.js";
-import { iconOfDevice } from "../../components/pictures.js";
+import { Awaiting, Empty, Note } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
 import { homeNowMs } from "../../state/home-clock.js";
-import { deviceOf } from "../../state/house.js";
-import { deviceName, settingWords } from "../../words/requests.js";
-import { formatTime, timeWords } from "../../words/time.js";
-import { amountWords, capitalise, moneyWords } from "../../words/values.js";
+import { plainWords } from "../../words/requests.js";
+import { amountWords, moneyWords } from "../../words/values.js";
 import { Goals } from "./goals.js";
+import { PlanList } from "./plan-list.js";
 import { Savings } from "./savings.js";
 
 function chartOf({ slots, currency, battery }: EnergyPlan): ChartData {
@@ -20,7 +18,7 @@ function chartOf({ slots, currency, battery }: EnergyPlan): ChartData {
   const price: Lane = {
     words: (amount) => moneyWords(amount, currency),
     lines: [
-      { label: "Price per kWh", colour: "blue", values: column("import_price"), stepped: true, filled: true },
+      { label: "Per kWh", colour: "blue", values: column("import_price"), stepped: true, filled: true },
     ],
   };
   const power: Lane = {
@@ -60,30 +58,18 @@ export function EnergyScreen(): VNode {
     <div class="page wide">
       {plan.status === "fallback" && (
         <Note tone="warn" icon="alert">
-          {plan.detail}
+          {plainWords(plan.detail)}
         </Note>
       )}
-      <div class="card padded stack tight">
+      <div class="card padded overview">
         <TimeChart
           label="Prices, sun, use and battery charge, from yesterday to the day after tomorrow"
+          present="This quarter-hour"
           chart={chart}
         />
       </div>
       <div class="halves">
-        <Section title="The plan">
-          <div class="card list">
-            {plan.changes.map((change) => (
-              <ChangeRow key={change.device + change.from} change={change} />
-            ))}
-            {plan.changes.length === 0 && (
-              <Row title="No changes planned" detail="At these prices, nothing is gained by stepping in." />
-            )}
-          </div>
-          <small>
-            {plan.status === "planning" && plan.detail}{" "}
-            {plan.prices_until && `Prices are known until ${timeWords(plan.prices_until)}.`}
-          </small>
-        </Section>
+        <PlanList plan={plan} />
         <div class="stack loose">
           <Goals plan={plan} />
           {plan.battery && <Savings />}
@@ -91,22 +77,5 @@ export function EnergyScreen(): VNode {
       </div>
       {plan.credits.length > 0 && <small>{plan.credits.join(" · ")}</small>}
     </div>
-  );
-}
-
-function ChangeRow({ change: { device: id, from, until, params, why } }: { change: PlannedChange }): VNode {
-  const device = deviceOf(id);
-  const start = Date.parse(from) <= homeNowMs() ? "Now" : capitalise(timeWords(from));
-  return (
-    <Row
-      icon={device && iconOfDevice(device)}
-      tone="good"
-      title={`${deviceName(id)}: ${settingWords(device, params)}`}
-      detail={
-        <>
-          <b>{`${start} to ${formatTime(until, "clock")}.`}</b> {why}
-        </>
-      }
-    />
   );
 }

@@ -3,13 +3,14 @@ import { useMemo } from "preact/hooks";
 import type { Calls } from "../../../model/api.js";
 import type { Device } from "../../../model/device.js";
 import type { AVAILABLE } from "../../../model/history.js";
+import { own } from "../../../model/json.js";
 import type { Value } from "../../../model/kinds.js";
-import type { ChartData, Colour, Lane } from "../../chart/chart-data.js";
+import type { ChartData, Colour, Lane, Line } from "../../chart/chart-data.js";
 import { TimeChart } from "../../chart/time-chart.js";
 import { Awaiting } from "../../components/blocks.js";
 import { useLoaded } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
-import { groupsOf } from "../../state/groups.js";
+import { type Group, groupsOf } from "../../state/groups.js";
 import { MINUTE_MS } from "../../words/time.js";
 import { labelOf, propertiesOf, unitOf, valueWords } from "../../words/values.js";
 
@@ -19,7 +20,17 @@ const REACHABLE: typeof AVAILABLE = "$available";
 const POINTS = 480;
 const SHORTEST_MS = 15 * MINUTE_MS;
 const MOST_LANES = 2;
-const COLOURS: readonly Colour[] = ["green", "ember", "blue", "gold"];
+const COLOURS: readonly Colour[] = ["green", "blue", "gold", "ember"];
+const OWN_COLOURS: Record<string, Colour> = {
+  temperature: "ember",
+  humidity: "blue",
+  soc: "green",
+  brightness: "gold",
+  flow_w: "blue",
+  pv_w: "gold",
+  load_w: "slate",
+  grid_w: "blue",
+};
 
 async function readDay(device: string): Promise<Day> {
   const day = await call("device.history", { device });
@@ -44,6 +55,34 @@ function valuesAt(timesMs: readonly number[], day: Day, name: string): (number |
   });
 }
 
+function laneOf(device: Device, names: Group<string>, valuesOf: (name: string) => Line["values"]): Lane {
+  const [first] = names;
+  const isSwitch = typeof device.state[first] === "boolean";
+  const isPercent = unitOf(device, first) === "%";
+  const lines = names.map((name, place): Line => {
+    const isSetting = device.properties[name]?.writable;
+    // A setting beside a reading, such as a target beside the temperature, is the quieter line.
+    const isGuide = isSetting && names.length > 1;
+    return {
+      label: labelOf(name),
+      colour: isGuide ? "slate" : (own(OWN_COLOURS, name) ?? COLOURS[place % COLOURS.length] ?? "green"),
+      values: valuesOf(name),
+      stepped: isSwitch || isSetting,
+      dashed: isGuide,
+      filled: !isGuide && (isSwitch || isPercent || name === "pv_w" || name === "flow_w"),
+    };
+  });
+  return {
+    lines,
+    range: isSwitch ? [0, 1] : isPercent ? [0, 100] : undefined,
+    words: (value) => valueWords(device, first, isSwitch ? value > 0 : value),
+  };
+}
+
+function hasMoved({ lines }: Lane): boolean {
+  return lines.some(({ values }) => new Set(values.filter((value) => value !== null)).size > 1);
+}
+
 function chartOf(device: Device, day: Day): ChartData {
   const toMs = Date.parse(day.to);
   const firstKnown = Object.keys(day.initial).length > 0 ? day.from : (day.samples[0]?.at ?? day.to);
@@ -53,29 +92,18 @@ function chartOf(device: Device, day: Day): ChartData {
   const isDrawn = (name: string): boolean =>
     ["number", "boolean"].includes(typeof device.state[name]) &&
     !(device.kind === "battery" && name === "power_w");
-  let drawn = 0;
+  // The last point is the live value, so that the chart agrees with the controls below it.
+  const valuesOf = (name: string): Line["values"] =>
+    valuesAt(timesMs, day, name).with(-1, device.available ? Number(device.state[name]) : null);
   const lanes = groupsOf(propertiesOf(device).filter(isDrawn), (name) => unitOf(device, name) ?? name)
     .slice(0, MOST_LANES)
-    .map((names): Lane => {
-      const isSwitch = typeof device.state[names[0]] === "boolean";
-      return {
-        range: isSwitch ? [0, 1] : undefined,
-        words: (value) => valueWords(device, names[0], isSwitch ? value > 0 : value),
-        lines: names.map((name) => ({
-          label: labelOf(name),
-          colour: COLOURS[drawn++ % COLOURS.length] ?? "green",
-          values: valuesAt(timesMs, day, name),
-          stepped: isSwitch || device.properties[name]?.writable,
-          filled: isSwitch,
-        })),
-      };
-    });
-  return { timesMs, lanes };
+    .map((names) => laneOf(device, names, valuesOf));
+  return { timesMs, lanes: lanes.filter((lane, place) => place === 0 || hasMoved(lane)) };
 }
 
 export function DayChart({ device }: { device: Device }): VNode | null {
   const { answer, problem } = useLoaded(device.id, () => readDay(device.id));
-  const chart = useMemo(() => answer && chartOf(device, answer), [answer]);
+  const chart = useMemo(() => answer && chartOf(device, answer), [answer, device]);
   if (!chart) {
     return (
       <div class="chart-space">
@@ -83,5 +111,5 @@ export function DayChart({ device }: { device: Device }): VNode | null {
       </div>
     );
   }
-  return chart.lanes.length > 0 ? <TimeChart label="The last 24 hours" chart={chart} /> : null;
+  return chart.lanes.length > 0 ? <TimeChart label="The last 24 hours" present="Now" chart={chart} /> : null;
 }

@@ -8,7 +8,7 @@ import { useHouse } from "../../state/house.js";
 import { openSheet, type Tone } from "../../state/overlays.js";
 import { summaryWords } from "../../words/devices.js";
 import { deviceName } from "../../words/requests.js";
-import { valueWords } from "../../words/values.js";
+import { nameWords, valueWords } from "../../words/values.js";
 import { BoostButton } from "./boost.js";
 import { Claims } from "./claims.js";
 import { DeviceSheet } from "./device-sheet.js";
@@ -36,6 +36,8 @@ export function DeviceRow({ device }: { device: Device }): VNode {
   const name = MAIN_PROPERTY[device.kind] ?? "";
   const type = control?.params[name]?.type;
   const main = control && <PropertyControl device={device} control={control} name={name} />;
+  // Under its room's heading, a device of the same name is better known by its kind.
+  const isNamedAfterRoom = deviceName(device.id) === nameWords(device.room ?? "");
   return (
     <li class="device">
       <div class="device-head">
@@ -45,10 +47,11 @@ export function DeviceRow({ device }: { device: Device }): VNode {
           aria-haspopup="dialog"
           onClick={() => openSheet(<DeviceSheet id={device.id} />)}
         >
+          {isNamedAfterRoom && <span class="unseen">{deviceName(device.id)}</span>}
           <Row
             icon={iconOfDevice(device)}
             tone={toneOf(device)}
-            title={deviceName(device.id)}
+            title={isNamedAfterRoom ? nameWords(device.kind) : deviceName(device.id)}
             detail={summaryWords(device)}
           >
             {!type && name === "setpoint" && (

@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
-import type { Device } from "../../../model/device.js";
+
 import { own } from "../../../model/json.js";
 import { Facts, Note } from "../../components/blocks.js";
 import { Sheet } from "../../components/sheet.js";
-import { useAnswer } from "../../link/hooks.js";
 import { deviceOf, useHouse } from "../../state/house.js";
 import { summaryWords } from "../../words/devices.js";
 import { deviceName } from "../../words/requests.js";
@@ -12,6 +11,7 @@ import { BoostButton } from "./boost.js";
 import { Claims } from "./claims.js";
 import { DayChart } from "./day-chart.js";
 import { PropertyControl } from "./property-control.js";
+import { Why } from "./why.js";
 
 export function DeviceSheet({ id }: { id: string }): VNode {
   const control = own(useHouse().controls, id);
@@ -34,28 +34,13 @@ export function DeviceSheet({ id }: { id: string }): VNode {
       <Facts facts={facts} />
       {control && <BoostButton device={device} control={control} />}
       <Claims device={device} />
+      <Why device={device} />
       {control && !device.fails_safe && device.kind !== "variable" && (
         <small>
           It has no timer of its own. If the home server is off when a timed change should end, it stays as it
           is until the server is back.
         </small>
       )}
-      <Why device={device} />
     </Sheet>
-  );
-}
-
-function Why({ device }: { device: Device }): VNode | null {
-  const { answer, reload } = useAnswer("device.why", { id: device.id }, "action.updated");
-  if (!answer?.sentences.length) return null;
-  return (
-    <details onToggle={reload}>
-      <summary>Why is it set like this?</summary>
-      <ul class="reasons">
-        {answer.sentences.map((sentence) => (
-          <li key={sentence}>{sentence}</li>
-        ))}
-      </ul>
-    </details>
   );
 }

@@ -62,16 +62,19 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
   const shown = <output aria-busy={draft !== undefined}>{words}</output>;
 
   if (property.unit === "%") {
+    const { min = 0, max = 100 } = property;
     return (
       <div class="slider">
         <input
           type="range"
           aria-label={label}
-          min={property.min}
-          max={property.max}
+          aria-valuetext={words}
+          min={min}
+          max={max}
           step={property.step}
           value={value}
           disabled={disabled}
+          style={{ "--filled": `${(100 * ((value ?? min) - min)) / (max - min)}%` }}
           onInput={({ currentTarget }) => setDraft(currentTarget.valueAsNumber)}
         />
         {shown}

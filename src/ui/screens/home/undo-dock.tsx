@@ -30,7 +30,7 @@ export function UndoDock(): VNode | null {
   );
   if (shown.length === 0) return null;
   return (
-    <section class="dock" aria-label="Latest change">
+    <section class="dock inverse" aria-label="Latest change">
       {shown.map((items) => (
         <DockedChange key={items[0].id} items={items} />
       ))}

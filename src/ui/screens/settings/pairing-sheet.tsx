@@ -37,7 +37,7 @@ export function PairingSheet(): VNode {
   const unnamed = name.trim() === "";
   return (
     <Sheet title="Pair a phone">
-      <Field label="Whose phone is it?" placeholder="Anna" maxLength={64} value={name} onChange={setName} />
+      <Field label="Whose phone is it?" placeholder="A name" maxLength={64} value={name} onChange={setName} />
       <Segments<PhoneRole>
         label="Role"
         value={role}

@@ -35,23 +35,15 @@ function EnrolSheet(): VNode {
   );
 }
 
-function AddButton(): VNode {
-  return (
-    <Button label="Add a passkey" onPress={() => openSheet(<EnrolSheet />)}>
-      Add
-    </Button>
-  );
-}
-
 /** Shown just after pairing, while a first passkey needs no other proof. */
 export function PasskeyOffer(): VNode | null {
   const ticket = useStore(enrolmentTicket);
   const { me } = useHouse();
   if (!ticket || me.factors.passkeys > 0 || !isPerson() || !passkeysWorkHere()) return null;
   return (
-    <Row icon="key" title="Add a passkey" detail="For sensitive approvals">
-      <AddButton />
-    </Row>
+    <Button icon="key" onPress={() => openSheet(<EnrolSheet />)}>
+      Add a passkey
+    </Button>
   );
 }
 
@@ -69,7 +61,11 @@ export function PasskeySection(): VNode {
           title="Passkeys"
           detail={passkeysWorkHere() ? enrolled : elsewhere}
         >
-          {passkeysWorkHere() && <AddButton />}
+          {passkeysWorkHere() && (
+            <Button label="Add a passkey" onPress={() => openSheet(<EnrolSheet />)}>
+              Add
+            </Button>
+          )}
         </Row>
         <Row
           icon="clock"

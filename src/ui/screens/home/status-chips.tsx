@@ -1,0 +1,31 @@
+import type { VNode } from "preact";
+import { Icon } from "../../components/icon.js";
+import { useHouse } from "../../state/house.js";
+import { PasskeyOffer } from "../settings/passkey-section.js";
+
+/** One line that is always there, so that news in it moves no control below. */
+export function StatusChips(): VNode {
+  const { approvals, rehearsals, standings } = useHouse();
+  const doubted = standings.filter(({ autonomous }) => !autonomous);
+  return (
+    <div class="chips">
+      <a class="button" href="#/approvals" data-tone={approvals.length > 0 ? "warn" : undefined}>
+        <Icon name={approvals.length > 0 ? "clock" : "shield"} />
+        {approvals.length > 0 ? `${approvals.length} waiting` : "Nothing waiting"}
+      </a>
+      {doubted.length > 0 && (
+        <a class="button" href="#/agents" data-tone="warn">
+          <Icon name="spark" />
+          An agent has to ask first
+        </a>
+      )}
+      <PasskeyOffer />
+      {rehearsals.length > 0 && (
+        <a class="button" href="#/rehearsal">
+          <Icon name="eye" />
+          {rehearsals.length} rehearsing
+        </a>
+      )}
+    </div>
+  );
+}
