@@ -18,6 +18,7 @@ import {
   claimCommands,
   switchCommands,
 } from "../server/commands/oversight.js";
+import type { CallTable } from "../server/faces.js";
 import { Tally } from "../server/metrics/tally.js";
 import { Server, type Traffic } from "../server/server.js";
 import type { ServerSettings } from "../server/settings.js";
@@ -27,6 +28,7 @@ import type { Settings } from "./settings.js";
 export interface ServerPart extends Part {
   /** Tokens and pairings, for `demo` and for tests. */
   access: Access;
+  table: CallTable;
   /** Where a person opens the app. With `http.port: 0`, ask after the start. */
   url(): string;
   port(): number;
@@ -101,18 +103,19 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
     started_at: isoTime(clock.now() - (clock.monotonic() - startedMs)),
     fault: core.fault(),
   });
+  const table: CallTable = {
+    commands: [
+      ...ownCommands(core, access, listening, status),
+      ...parts.flatMap((part) => part.commands ?? []),
+    ],
+    openCommands: [redeemCommand(access), ...parts.flatMap((part) => part.openCommands ?? [])],
+    endpoints: [
+      metricsEndpoint(core, status, () => server.traffic()),
+      ...parts.flatMap((part) => part.endpoints ?? []),
+    ],
+  };
   const server: Server = new Server({
-    table: {
-      commands: [
-        ...ownCommands(core, access, listening, status),
-        ...parts.flatMap((part) => part.commands ?? []),
-      ],
-      openCommands: [redeemCommand(access), ...parts.flatMap((part) => part.openCommands ?? [])],
-      endpoints: [
-        metricsEndpoint(core, status, () => server.traffic()),
-        ...parts.flatMap((part) => part.endpoints ?? []),
-      ],
-    },
+    table,
     identify: access.tokens.identify,
     settings: http,
     certificate: tls && (() => readCertificate(directory, tls)),
@@ -125,6 +128,7 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
   });
   return {
     access,
+    table,
     url,
     port: () => server.port,
     async start() {

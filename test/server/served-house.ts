@@ -60,6 +60,7 @@ export async function servedHouse({
     get clock() {
       return house.clock;
     },
+    table: server.table,
     get access() {
       return server.access;
     },
