@@ -15,7 +15,7 @@ const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
 
 export class TokenRefused extends Error {
   constructor() {
-    super("It refused the token. Make a long-lived one under Profile, Security, for home_assistant.token");
+    super("it refused the token. Make a long-lived one under Profile, Security, for home_assistant.token");
   }
 }
 
@@ -46,7 +46,7 @@ function signIn(socket: WebSocket, token: string): Promise<HaWebSocket> {
       resolve(Object.assign(socket, { haVersion: ha_version }) as unknown as HaWebSocket);
     };
     socket.on("message", greet).on("error", reject);
-    socket.on("close", () => reject(new Error("It hung up")));
+    socket.on("close", () => reject(new Error("it hung up")));
   });
 }
 
@@ -66,7 +66,7 @@ export async function openSession(
 
 /** The library rejects with an error, with `{ code, message }`, or with that under `error`. */
 export function faultOf(thrown: unknown): { code?: unknown; message: string } {
-  if (!isRecord(thrown)) return { message: "The connection was lost" };
+  if (!isRecord(thrown)) return { message: "the connection was lost" };
   if (isRecord(thrown.error)) return faultOf(thrown.error);
   return { code: thrown.code, message: String(thrown.message || thrown.code).slice(0, 300) };
 }

@@ -1,3 +1,62 @@
-import type { Command } from "commander";
+import { Argument, type Command, InvalidArgumentError } from "commander";
+import { parseDuration } from "../model/duration.js";
+import { homeOf } from "./options.js";
+import { parsePort } from "./port.js";
+import type { InitFlags } from "./setup/answers.js";
+import type { DiscoverFlags } from "./setup/discover.js";
+import type { FileKind } from "./setup/schemas.js";
 
-export function addSetupCommands(_program: Command): void {}
+function parseWait(text: string): number {
+  const waitMs = parseDuration(text);
+  if (waitMs) return waitMs;
+  throw new InvalidArgumentError("Write a duration, such as 30s.");
+}
+
+export function addSetupCommands(program: Command): void {
+  program
+    .command("init")
+    .description("write a new home with careful policies; on a terminal, it asks what the flags leave open")
+    .option("--timezone <name>", "such as Europe/Berlin (default: this machine's)")
+    .option("--fahrenheit", "show temperatures in °F in the app")
+    .option("--lan", "let phones, and devices for an embedded broker, in from the network")
+    .option("--port <number>", "for the app and the API (default: 8470)", parsePort)
+    .option("--mqtt <url>", 'your broker, or "embedded" for one inside the daemon')
+    .option("--mqtt-username <name>", "its password is read from MQTT_PASSWORD")
+    .option("--home-assistant <url>", "its token is read from HOME_ASSISTANT_TOKEN")
+    .option("--owner <name>", "who the sign-in link is for (default: owner)")
+    .option("-y, --yes", "ask nothing")
+    .action(async (flags: InitFlags, command: Command) => {
+      const { init } = await import("./setup/init.js");
+      await init(homeOf(command), flags);
+    });
+
+  program
+    .command("discover")
+    .description("list what Zigbee2MQTT, Tasmota and Home Assistant know, and add the devices you choose")
+    .option("--add <id...>", "add these, by the ids in the list")
+    .option("--all", "add all that are new")
+    .option("--mdns", "also search the network for Shelly devices")
+    .option("--base-topic <topic>", "Zigbee2MQTT's, if it is not zigbee2mqtt")
+    .action(async (flags: DiscoverFlags, command: Command) => {
+      const { discover } = await import("./setup/discover.js");
+      if (!(await discover(homeOf(command), flags))) process.exitCode = 1;
+    });
+
+  program
+    .command("doctor")
+    .description("check the files, the broker, each device, the model, the clock and the disk")
+    .option("--wait <duration>", "how long each has to answer (default: 10s)", parseWait)
+    .action(async ({ wait }: { wait?: number }, command: Command) => {
+      const { doctor } = await import("./setup/doctor.js");
+      if (!(await doctor(homeOf(command), wait))) process.exitCode = 1;
+    });
+
+  program
+    .command("schema")
+    .description("print one JSON Schema for editors, or with no argument write all to the home's schemas/")
+    .addArgument(new Argument("[kind]").choices(["config", "policy", "rules"]))
+    .action(async (kind: FileKind | undefined, _flags: object, command: Command) => {
+      const { schemaText, writeSchemas } = await import("./setup/schemas.js");
+      console.log(kind ? schemaText(kind) : `Wrote ${writeSchemas(homeOf(command)).join(", ")}.`);
+    });
+}

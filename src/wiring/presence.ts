@@ -6,7 +6,7 @@ import type { Caller } from "../model/source.js";
 import type { Core, Part } from "./part.js";
 import type { Settings } from "./settings.js";
 
-/** Only an owner can release the switch. No token can have a space in its name. */
+/** A member, because only an owner can release the switch. */
 const HOME_ASSISTANT: Caller = { name: "Home Assistant", role: "member" };
 
 export function homeAssistantProblems({ content, problem }: LoadedFile<Settings>): string[] {

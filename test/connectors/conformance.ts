@@ -28,12 +28,14 @@ export interface Contestant {
   commands: readonly [State, State];
   /** What `send` gives for a refusal: `sent` where the protocol has no way to say no. */
   refusal: SendOutcome["status"];
+  /** `bridge` where the protocol has no report for a value that did not change. */
+  repeatConfirmedBy?: "bridge";
 }
 
 const RUBBISH = ["<html>502</html>", '{"half": ', "\u0000\u0001", "[".repeat(5000), "x".repeat(300_000)];
 
 /** What every connector promises. */
-export function conformance(name: string, { start, commands: [first, second], refusal }: Contestant) {
+export function conformance(name: string, { start, commands: [first, second], refusal, repeatConfirmedBy }: Contestant) {
   const begin = async () => {
     const peer = await start();
     const bench = await connected(peer.config);
@@ -57,7 +59,7 @@ export function conformance(name: string, { start, commands: [first, second], re
       await bench.send(first);
       await bench.pass(1000);
       const sent = peer.commands.length;
-      expect(await bench.send(first)).toMatchObject({ confirmedBy: "device" });
+      expect(await bench.send(first)).toMatchObject({ confirmedBy: repeatConfirmedBy ?? "device" });
       await bench.until(() => peer.commands.length > sent);
     });
 

@@ -1,0 +1,88 @@
+import { declareDevices } from "../../../home/devices.js";
+import { sortReport } from "../../../home/reports.js";
+import type { Device } from "../../../model/device.js";
+import { formatDuration } from "../../../model/duration.js";
+import { type Hearing, hearDevices, type Surroundings } from "../../../wiring/discovery.js";
+import type { Settings } from "../../../wiring/settings.js";
+import type { Finding, Verdict } from "./finding.js";
+
+type Declared = Settings["devices"][string];
+
+interface Circumstances {
+  /** The devices as the daemon has them, if one runs. */
+  running: Device[] | undefined;
+  /** The config's keys for the links that are down. */
+  brokenLinks: string[];
+  waitMs: number;
+}
+
+const MENDS: Record<Declared["connector"], string> = {
+  mqtt: "Check its state_topic, its mapping and the broker's access list. If it does not retain its state, try a longer --wait.",
+  http: "Open its state_url from this machine, and compare the answer with its mapping.",
+  zigbee2mqtt: "See that Zigbee2MQTT runs and lists it. A device on batteries may sleep: press its button.",
+  tasmota: "Compare its topic with the Topic on its MQTT page, and see that it uses this broker.",
+  shelly: "Open its host in a browser on this machine, and check its password and channel.",
+  home_assistant:
+    "Look its entities up in Home Assistant, where they may have been renamed or be unavailable.",
+  victron: "Switch on MQTT on the GX device, and check the portal id.",
+  sonnen: "Check its address, and its token from Software-Integration in the battery's own web page.",
+  evcc: "Open its url from this machine, and see that evcc shows a battery.",
+};
+
+/** The config's key for the link that a device is behind. */
+function linkOf(device: Declared): string | undefined {
+  if (device.connector === "home_assistant") return "home_assistant";
+  if (!["mqtt", "zigbee2mqtt", "tasmota", "victron"].includes(device.connector)) return undefined;
+  return "broker" in device && device.broker ? `brokers.${device.broker}` : "mqtt";
+}
+
+function reports(state: object): string {
+  const values = Object.entries(state).map(([name, value]) => `${name} ${value}`);
+  return `It reports ${values.join(", ").slice(0, 200)}.`;
+}
+
+function judge(subject: Device, device: Declared, heard: Hearing | undefined, known: Circumstances): Verdict {
+  const { running, waitMs } = known;
+  if (!heard) return { level: "fault", found: `It is behind ${linkOf(device)}, which is down.` };
+  if (!heard.state) {
+    const found = heard.trouble ?? `It said nothing within ${formatDuration(waitMs)}.`;
+    return { level: "fault", found, mend: MENDS[device.connector] };
+  }
+  const { values, rubbish } = sortReport(subject, heard.state);
+  if (rubbish.length > 0) {
+    const found = `What it reports as ${rubbish.join(", ")} is not a value that a ${device.kind} can have.`;
+    return { level: "fault", found, mend: "Correct its mapping: see docs/devices.md." };
+  }
+  if (!running) return { level: "ok", found: reports(values) };
+  if (running.find(({ id }) => id === subject.id)?.stale) {
+    const found = "It has been silent for longer than its stale_after.";
+    return { level: "fault", found, mend: "Check its power or its batteries." };
+  }
+  const mend = "Restart the daemon, which reads the config only when it starts.";
+  return { level: "warning", found: "It answers, but the daemon does not have it.", mend };
+}
+
+/** The daemon's word is taken for those that it has. The others are listened to here, to learn what is wrong. */
+export async function checkDevices(around: Surroundings, known: Circumstances): Promise<Finding[]> {
+  const declared = Object.entries(around.settings.devices);
+  if (declared.length === 0) {
+    return [
+      { level: "warning", subject: "devices", found: "There are none.", mend: 'Run "hearthgate discover".' },
+    ];
+  }
+  const well = new Map(
+    known.running?.filter(({ available }) => available).map(({ id, state }) => [id, state]),
+  );
+  const doubtful = declared.filter(
+    ([id, device]) => !well.has(id) && !known.brokenLinks.includes(linkOf(device) ?? ""),
+  );
+  const hearings = await hearDevices(around, Object.fromEntries(doubtful), known.waitMs);
+  return declareDevices(around.settings).flatMap((subject) => {
+    const [device, state] = [around.settings.devices[subject.id], well.get(subject.id)];
+    if (!device) return [];
+    const verdict: Verdict = state
+      ? { level: "ok", found: reports(state) }
+      : judge(subject, device, hearings.get(subject.id), known);
+    return { subject: `devices.${subject.id}`, ...verdict };
+  });
+}

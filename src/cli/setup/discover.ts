@@ -1,0 +1,117 @@
+import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseYaml } from "../../config/yaml-file.js";
+import { type Clock, systemClock } from "../../model/clock.js";
+import { SECOND_MS } from "../../model/duration.js";
+import { CallError, messageOf } from "../../model/errors.js";
+import { didYouMean } from "../../model/suggest.js";
+import {
+  type FoundDevice,
+  REJOIN_MS,
+  type Surroundings,
+  searches,
+  withEmbeddedBroker,
+} from "../../wiring/discovery.js";
+import { scrubberFor } from "../../wiring/log.js";
+import { settings } from "../../wiring/settings.js";
+import { CONFIG_FILE } from "../../wiring/stored-home.js";
+import { table } from "../table.js";
+import { withDevices } from "./add-devices.js";
+import { type Candidate, entryFor, nameCandidates } from "./naming.js";
+import { daemonsDevices, surroundingsOf } from "./surroundings.js";
+import { answerTo, hasTerminal, printable } from "./terminal.js";
+
+export interface DiscoverFlags {
+  add?: string[];
+  all?: boolean;
+  mdns?: boolean;
+  baseTopic?: string;
+}
+
+async function search(
+  around: Surroundings,
+  { mdns, baseTopic }: DiscoverFlags,
+): Promise<{ found: FoundDevice[]; faults: string[] }> {
+  const { mqtt } = around.settings;
+  const freshBroker = mqtt !== undefined && "embedded" in mqtt && !(await daemonsDevices(around.directory));
+  const searchAll = (): Promise<PromiseSettledResult<FoundDevice[]>[]> =>
+    Promise.allSettled(searches(around, { mdns, baseTopic, freshBroker }));
+  if (freshBroker)
+    console.error(`Starting the embedded broker, and giving devices ${REJOIN_MS / SECOND_MS} s to connect.`);
+  const results = await (freshBroker ? withEmbeddedBroker(around, searchAll) : searchAll());
+  if (results.length === 0) {
+    throw new CallError(
+      "invalid",
+      `There is nowhere to look. Add "mqtt" or "home_assistant" to ${CONFIG_FILE}, or use --mdns.`,
+    );
+  }
+  return {
+    found: results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])),
+    faults: results.flatMap((result) => (result.status === "rejected" ? messageOf(result.reason) : [])),
+  };
+}
+
+function printList(candidates: readonly Candidate[]): void {
+  const rows = candidates.map(({ id, configured, entry, name, model }) => [
+    id,
+    configured ? "added" : "new",
+    entry.kind,
+    entry.connector,
+    `${name} (${model})`,
+  ]);
+  console.log(table([["ID", "STATE", "KIND", "CONNECTOR", "NAME"], ...rows]));
+}
+
+async function choose(candidates: readonly Candidate[], { add, all }: DiscoverFlags): Promise<string[]> {
+  const fresh = candidates.filter(({ configured }) => !configured);
+  if (all) return fresh.map(({ id }) => id);
+  if (add) {
+    const ids = candidates.map(({ id }) => id);
+    const wanted = add.flatMap((list) => list.split(",")).filter(Boolean);
+    const stray = wanted.find((id) => !ids.includes(id));
+    if (stray === undefined) return wanted;
+    throw new CallError(
+      "not_found",
+      `Nothing was added, because no "${stray}" was found.${didYouMean(stray, ids)}`,
+    );
+  }
+  if (fresh.length === 0) return [];
+  if (!hasTerminal()) {
+    console.error("Nothing was added. Choose with --add ID, or take every new one with --all.");
+    return [];
+  }
+  const { autocompleteMultiselect } = await import("@clack/prompts");
+  const options = fresh.map(({ id, name, entry }) => ({
+    value: id,
+    label: name,
+    hint: `${entry.kind}, ${entry.connector}`,
+  }));
+  return answerTo(autocompleteMultiselect({ message: "Which should Hearthgate look after?", options }));
+}
+
+function addToConfig(home: string, chosen: readonly Candidate[]): void {
+  const path = realpathSync(join(home, CONFIG_FILE));
+  const devices = Object.fromEntries(chosen.map((candidate) => [candidate.id, entryFor(candidate)]));
+  const text = withDevices(readFileSync(path, "utf8"), devices);
+  // Only a file that loads replaces the old one, and in one step.
+  parseYaml(CONFIG_FILE, text, settings, { environment: process.env });
+  writeFileSync(`${path}.new`, text, { mode: statSync(path).mode, flush: true });
+  renameSync(`${path}.new`, path);
+  const ids = Object.keys(devices).join(", ");
+  console.log(`Added ${ids} to ${CONFIG_FILE}. They take effect when the daemon next starts.`);
+}
+
+/** It gives whether every place could be searched. */
+export async function discover(home: string, flags: DiscoverFlags, clock: Clock = systemClock): Promise<boolean> {
+  const around = surroundingsOf(home, clock);
+  const { found, faults } = await search(around, flags);
+  for (const fault of faults) console.error(printable(scrubberFor(around.settings)(fault)));
+  const candidates = nameCandidates(found, around.settings);
+  if (candidates.length > 0) printList(candidates);
+  else console.error("No device was found. For those that do not announce themselves, see docs/devices.md.");
+
+  const ids = await choose(candidates, flags);
+  const chosen = candidates.filter(({ id, configured }) => !configured && ids.includes(id));
+  if (chosen.length > 0) addToConfig(home, chosen);
+  return faults.length === 0;
+}

@@ -1,0 +1,104 @@
+import { randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseDocument, visit } from "yaml";
+import { DEMO_HOME } from "../../demo/files.js";
+import { machineTimeZone } from "../../model/local-time.js";
+import { CONFIG_FILE } from "../../wiring/stored-home.js";
+import { type Answers, PASSWORD_VARIABLE, TOKEN_VARIABLE } from "./answers.js";
+import { schemaFiles, schemaLine } from "./schemas.js";
+
+/** JSON's quotes are YAML's too, so no answer can break out of its value. */
+const quoted = JSON.stringify;
+
+function fromEnvironment(name: string): string {
+  return `\${${name}}`;
+}
+
+function brokerSection({ mqtt, mqttUsername, mqttPassword, lan }: Answers): string {
+  if (!mqtt) {
+    return `# For Zigbee2MQTT, Tasmota and other MQTT devices: your broker, or { embedded: true }.
+# mqtt: { url: "mqtt://localhost:1883" }`;
+  }
+  if (mqtt === "embedded") {
+    return `# A broker inside the daemon. Devices sign in as below, and only the door can publish commands.
+mqtt:
+  embedded: true
+  host: ${lan ? "0.0.0.0" : "127.0.0.1 # 0.0.0.0 lets devices on the network in."}
+  port: 1883
+  username: devices
+  password: ${quoted(randomBytes(12).toString("hex"))}`;
+  }
+  const login = `
+  username: ${quoted(mqttUsername)}
+  password: ${quoted(mqttPassword ?? fromEnvironment(PASSWORD_VARIABLE))}`;
+  return `# Give the broker an access list, so that only Hearthgate can publish commands: see docs/start.md.
+mqtt:
+  url: ${quoted(mqtt)}${mqttUsername ? login : ""}`;
+}
+
+function homeAssistantSection({ homeAssistant, homeAssistantToken }: Answers): string {
+  const token = quoted(homeAssistantToken ?? fromEnvironment(TOKEN_VARIABLE));
+  return homeAssistant
+    ? `home_assistant:\n  url: ${quoted(homeAssistant)}\n  token: ${token}`
+    : `# home_assistant: { url: "http://homeassistant.local:8123", token: ${token} }`;
+}
+
+function configText(answers: Answers): string {
+  const { timezone = machineTimeZone(), fahrenheit, lan, port = 8470 } = answers;
+  return `# After a change, run \`hearthgate check\` and restart the daemon.
+# A value such as "${fromEnvironment("NAME")}" is read from the environment.
+
+timezone: ${quoted(timezone)} # Schedules and daily caps follow it.
+temperature_unit: ${fahrenheit ? "fahrenheit" : "celsius"} # What the app shows. Policies and rules are always in °C.
+# location: { latitude: 52.5, longitude: 13.4 } # For sunrise, sunset and solar forecasts.
+
+# The app and the API. With 0.0.0.0, phones on the network can connect; with 127.0.0.1, only this machine.
+http: { host: ${lan ? "0.0.0.0" : "127.0.0.1"}, port: ${port} }
+
+${brokerSection(answers)}
+
+# The token is a long-lived one, from Profile, Security in Home Assistant.
+${homeAssistantSection(answers)}
+
+# \`hearthgate discover\` adds to these. For other devices, see docs/devices.md.
+devices: {}
+
+# Where to tell you that something waits for a person.
+# notify:
+#   - ntfy: https://ntfy.sh/a-topic-that-nobody-can-guess
+
+# To talk to the house, name a model. This one is served by Ollama on the same machine.
+# agent:
+#   model: { provider: openai-compatible, base_url: "http://127.0.0.1:11434/v1", name: qwen3 }
+`;
+}
+
+function demoFile(name: string): string {
+  return readFileSync(join(DEMO_HOME, name), "utf8");
+}
+
+/** The demo's policy, less its exceptions for its own devices, and with every rehearsal still to come. */
+function devicePolicyText(): string {
+  const policy = parseDocument(demoFile("policies/devices.yaml"));
+  visit(policy, {
+    Pair: (_key, { key }) => (["devices", "dry_run"].includes(String(key)) ? visit.REMOVE : undefined),
+  });
+  return policy.toString({ lineWidth: 0 });
+}
+
+function exampleRulesText(): string {
+  const examples = demoFile("rules/heating.yaml").replace(/^(?=[^#\n])/gm, "# ");
+  return `# Examples. Take the # from one, put in the ids of your own devices, and run \`hearthgate check\`.\n${examples}`;
+}
+
+/** The files of a new home, by their path in it. */
+export function newHomeFiles(answers: Answers): Record<string, string> {
+  return {
+    [CONFIG_FILE]: schemaLine("config") + configText(answers),
+    "policies/devices.yaml": schemaLine("policy") + devicePolicyText(),
+    "policies/wishes.yaml": schemaLine("policy") + demoFile("policies/wishes.yaml"),
+    "rules/heating.yaml": schemaLine("rules") + exampleRulesText(),
+    ...schemaFiles(),
+  };
+}

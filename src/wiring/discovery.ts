@@ -1,0 +1,143 @@
+import { addressOf, type FoundDevice, listenFor } from "../../connectors/found.js";
+import { listHomeAssistant } from "../../connectors/home-assistant/list.js";
+import { type BrokerLink, openBroker } from "../../connectors/mqtt/link.js";
+import type { BrokerSettings } from "../../connectors/mqtt/settings.js";
+import { listShelly } from "../../connectors/shelly/list.js";
+import { listTasmota } from "../../connectors/tasmota/list.js";
+import { listZigbee2mqtt } from "../../connectors/zigbee2mqtt/list.js";
+import type { Cancel } from "../model/clock.js";
+import type { Report } from "../model/connector.js";
+import { SECOND_MS } from "../model/duration.js";
+import { wireBroker } from "./broker.js";
+import { wireConnectors } from "./connectors.js";
+import type { Core } from "./part.js";
+import type { Settings } from "./settings.js";
+
+// What `discover` and `doctor` need of the connectors. Nothing here can command a device.
+
+export type { FoundDevice };
+export type Surroundings = Pick<Core, "directory" | "settings" | "clock" | "log">;
+
+/** Zigbee2MQTT and Tasmota try their broker again about this often. */
+export const REJOIN_MS = 12 * SECOND_MS;
+const ANSWER_WITHIN_MS = 20 * SECOND_MS;
+
+async function withLink<Outcome>(
+  broker: BrokerSettings,
+  { directory, clock, log }: Surroundings,
+  withinMs: number,
+  use: (link: BrokerLink) => Promise<Outcome>,
+): Promise<Outcome> {
+  const link = openBroker(broker, { directory, log, guest: true });
+  let cancel: Cancel | undefined;
+  const silence = new Promise((_, fail) => {
+    cancel = clock.after(withinMs, () => fail(new Error("The broker does not answer.")));
+  });
+  try {
+    await Promise.race([link.ready(), silence]);
+    return await use(link);
+  } finally {
+    cancel?.();
+    await link.close();
+  }
+}
+
+export function reachBroker(broker: BrokerSettings, around: Surroundings, withinMs: number): Promise<void> {
+  return withLink(broker, around, withinMs, async () => {});
+}
+
+/** With no daemon there is no embedded broker, so it runs for as long as `use` does. */
+export async function withEmbeddedBroker<Outcome>(
+  { settings, log, directory }: Surroundings,
+  use: () => Promise<Outcome>,
+): Promise<Outcome> {
+  const broker = wireBroker(settings, log, directory);
+  await broker.start?.();
+  try {
+    return await use();
+  } finally {
+    await broker.stop?.();
+  }
+}
+
+export interface SearchOptions {
+  mdns?: boolean;
+  baseTopic?: string;
+  /** The embedded broker has only just started, and its devices have yet to come back. */
+  freshBroker: boolean;
+}
+
+/** One search for each place that the config names. Each fails by itself. */
+export function searches(around: Surroundings, options: SearchOptions): Promise<FoundDevice[]>[] {
+  const { settings, clock } = around;
+  const onBroker = (broker: BrokerSettings, name?: string): Promise<FoundDevice[]> =>
+    withLink(broker, around, ANSWER_WITHIN_MS, async (link) => {
+      if (options.freshBroker && "embedded" in broker) await listenFor(clock, REJOIN_MS);
+      const lists = await Promise.all([
+        listZigbee2mqtt(link, clock, options.baseTopic),
+        listTasmota(link, clock),
+      ]);
+      return lists
+        .flat()
+        .map((found) => ({ ...found, entry: { ...found.entry, ...(name && { broker: name }) } }));
+    });
+  return [
+    ...(settings.mqtt ? [onBroker(settings.mqtt)] : []),
+    ...Object.entries(settings.brokers).map(([name, broker]) => onBroker(broker, name)),
+    ...(settings.home_assistant ? [askHomeAssistant(around, ANSWER_WITHIN_MS)] : []),
+    ...(options.mdns ? [listShelly(clock)] : []),
+  ];
+}
+
+export async function askHomeAssistant({ settings }: Surroundings, withinMs: number): Promise<FoundDevice[]> {
+  return settings.home_assistant
+    ? listHomeAssistant(settings.home_assistant, AbortSignal.timeout(withinMs))
+    : [];
+}
+
+/** What an entry stands for. A found one is already configured if its first address is among the config's. */
+export function addressesOf(entry: FoundDevice["entry"]): string[] {
+  if (entry.connector !== "home_assistant") return [addressOf(entry)];
+  return [entry.entity, ...Object.values(entry.entities ?? {})].filter((id) => typeof id === "string");
+}
+
+export interface Hearing {
+  /** Left out if it is not there. */
+  state?: Record<string, unknown>;
+  /** What its connector said of it. */
+  trouble?: string;
+}
+
+/** Listens to some devices until each has reported, or the time is up. */
+export async function hearDevices(
+  around: Surroundings,
+  devices: Settings["devices"],
+  waitMs: number,
+): Promise<Map<string, Hearing>> {
+  const hearings = new Map<string, Hearing>(Object.keys(devices).map((id) => [id, {}]));
+  if (hearings.size === 0) return hearings;
+  const note = (id: string, news: Hearing): void => {
+    Object.assign(hearings.get(id) ?? {}, news);
+  };
+  // A connector's warning on a device starts with that device's id.
+  const warn = (said: unknown): void => note(String(said).split(" ", 1)[0] ?? "", { trouble: String(said) });
+  const connector = await wireConnectors(
+    { ...around, settings: { ...around.settings, devices }, log: { ...around.log, warn } },
+    { guest: true },
+  );
+  let cancel: Cancel | undefined;
+  try {
+    await new Promise<void>((resolve, reject) => {
+      cancel = around.clock.after(waitMs, resolve);
+      const report = (id: string, { state }: Report): void => {
+        if (Object.keys(state).length > 0) note(id, { state: { ...hearings.get(id)?.state, ...state } });
+        if ([...hearings.values()].every((hearing) => hearing.state)) resolve();
+      };
+      connector.start({ report, lost: (id) => note(id, { state: undefined }), describe() {} }).catch(reject);
+    });
+    return structuredClone(hearings);
+  } finally {
+    cancel?.();
+    await connector.stop();
+  }
+}

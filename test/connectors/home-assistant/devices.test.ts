@@ -1,0 +1,192 @@
+import { describe, expect, test } from "vitest";
+import { connect, connected, loadConfig } from "../bench.js";
+import { context, entity, type FakeEntity, fakeHomeAssistant, thermostat } from "./fake.js";
+
+const HALL = { kind: "thermostat", entity: "climate.hall" };
+
+function configOf(home_assistant: object, device: object) {
+  return { home_assistant, devices: { subject: { connector: "home_assistant", ...device } } };
+}
+
+async function begin(device: object, entities: FakeEntity[], unit = "°C") {
+  const server = Object.assign(await fakeHomeAssistant(...entities), { unit });
+  return { server, bench: await connected(configOf(server.settings, device)) };
+}
+
+describe("a thermostat", () => {
+  test("takes its limits and modes from the entity, and sets the mode before the setpoint", async () => {
+    const climate = thermostat({ hvac_modes: ["off", "heat", "heat_cool", "dry"], target_temp_step: 0.1 });
+    const { server, bench } = await begin(HALL, [climate]);
+    expect(bench.abilities.offers).toEqual({
+      setpoint: { min: 7, max: 35, step: 0.1 },
+      mode: { values: ["off", "heat", "auto"] },
+    });
+    expect(await bench.send({ setpoint: 20.3, mode: "auto" })).toMatchObject({ confirmedBy: "device" });
+    expect(server.calls.map(({ data }) => data)).toEqual([{ hvac_mode: "heat_cool" }, { temperature: 20.3 }]);
+    expect(await bench.send({ mode: "cool" })).toMatchObject({ status: "not_sent" });
+  });
+
+  test("in a °F home is read in °C and commanded in whole °F", async () => {
+    const climate = thermostat({ temperature: 68, current_temperature: 59, min_temp: 50, max_temp: 95 });
+    const { server, bench } = await begin(HALL, [climate], "°F");
+    expect(bench.state).toMatchObject({ setpoint: 20, temperature: 15 });
+    expect(bench.abilities.offers?.setpoint).toEqual({ min: 10, max: 35, fahrenheit_step: 1 });
+    expect(await bench.send({ setpoint: 25 })).toMatchObject({ confirmedBy: "device" });
+    expect(server.calls[0]?.data).toEqual({ temperature: 77 });
+  });
+
+  test("is read afresh when the home changes its units", async () => {
+    const { server, bench } = await begin(HALL, [thermostat({ temperature: 20 })]);
+    server.unit = "°F";
+    server.fire("core_config_updated", {});
+    server.set("climate.hall", undefined, { temperature: 68, current_temperature: 59 });
+    await bench.until(() => bench.state.temperature === 15);
+    expect(new Set(bench.reports.map(({ state }) => state.setpoint))).toEqual(new Set([20]));
+  });
+
+  test("says who changed it: a user is a person, and our own call is not", async () => {
+    const { server, bench } = await begin(HALL, [thermostat()]);
+    const originOf = async (setpoint: number) => {
+      await bench.until(() => bench.state.setpoint === setpoint);
+      return bench.reports.find(({ state }) => state.setpoint === setpoint)?.origin;
+    };
+    await bench.send({ setpoint: 21 });
+    expect(await originOf(21)).toBe("device");
+    server.set("climate.hall", undefined, { temperature: 22 }, context("owner"));
+    expect(await originOf(22)).toBe("person");
+    server.set("climate.hall", undefined, { temperature: 23 });
+    expect(await originOf(23)).toBeUndefined();
+  });
+
+  test("is not confirmed by a call that succeeds and changes nothing", async () => {
+    const { server, bench } = await begin(HALL, [thermostat()]);
+    server.treat = () => "deaf";
+    expect(await bench.send({ setpoint: 21 })).toEqual({ status: "sent", confirmedBy: undefined });
+  });
+
+  test("may have acted if the error comes from its integration", async () => {
+    const { server, bench } = await begin(HALL, [thermostat()]);
+    server.treat = () => "home_assistant_error";
+    expect(await bench.send({ setpoint: 21 })).toMatchObject({ status: "unknown" });
+  });
+
+  test("gets no call while its entity is unavailable", async () => {
+    const { server, bench } = await begin(HALL, [thermostat()]);
+    server.set("climate.hall", "unavailable");
+    await bench.until(() => !bench.available);
+    expect(await bench.send({ setpoint: 21 })).toMatchObject({ status: "not_sent" });
+    expect(server.calls).toEqual([]);
+    expect(bench.warnings()).toEqual([expect.stringContaining("climate.hall is unavailable")]);
+  });
+});
+
+test("a light that is off has a brightness of 0, and every percentage survives the trip through 255", async () => {
+  const lamp = entity("light.lamp", "off", { supported_color_modes: ["brightness"] });
+  const { bench } = await begin({ kind: "light", entity: "light.lamp" }, [lamp]);
+  expect(bench.state).toEqual({ on: false, brightness: 0 });
+  for (const brightness of [1, 33, 50, 99, 100, 0]) {
+    expect(await bench.send({ brightness })).toMatchObject({ confirmedBy: "device" });
+  }
+  expect(bench.state.on).toBe(false);
+  expect(await bench.send({ on: false, brightness: 40 })).toMatchObject({ status: "not_sent" });
+});
+
+test("a cover with no position only opens and closes, and reports none while it moves", async () => {
+  const gate = entity("cover.gate", "closed", { supported_features: 3 });
+  const { server, bench } = await begin({ kind: "cover", entity: "cover.gate" }, [gate]);
+  expect(bench.abilities.offers).toEqual({ position: { step: 100 } });
+  expect(await bench.send({ position: 100 })).toMatchObject({ confirmedBy: "device" });
+  server.set("cover.gate", "closing", { current_position: 0 });
+  await bench.until(() => bench.reports.some(({ state }) => !("position" in state)));
+  expect(bench.state.position).toBe(100);
+});
+
+test("a switch whose state is assumed is confirmed only by the bridge", async () => {
+  const { bench } = await begin({ kind: "plug", entity: "switch.radio" }, [
+    entity("switch.radio", "off", { assumed_state: true }),
+  ]);
+  expect(await bench.send({ on: true })).toMatchObject({ confirmedBy: "bridge" });
+});
+
+test("a sensor converts units, and says when a reading is no longer known", async () => {
+  const entities = { temperature: "sensor.out", load_w: "sensor.load" };
+  const { server, bench } = await begin({ kind: "sensor", entities }, [
+    entity("sensor.out", "50", { unit_of_measurement: "°F" }),
+    entity("sensor.load", "1.234", { unit_of_measurement: "kW" }),
+  ]);
+  expect(bench.state).toEqual({ temperature: 10, load_w: 1234 });
+  server.set("sensor.out", "unknown");
+  await bench.until(() => bench.reports.at(-1)?.unknown?.includes("temperature"));
+  expect(bench.available).toBe(true);
+});
+
+describe("a battery of entities", () => {
+  const battery = {
+    kind: "battery",
+    entities: { soc: "sensor.level", flow_w: "sensor.flow", power_w: "number.power" },
+    invert: ["flow_w"],
+    modes: {
+      auto: { "select.mode": "Self Use", "switch.grid": false },
+      hold: { "select.mode": "Back Up", "switch.grid": false },
+      charge: { "select.mode": "Back Up", "switch.grid": true },
+    },
+    allow_no_watchdog: true,
+  };
+  const inverter = () => [
+    entity("sensor.level", "64", { unit_of_measurement: "%" }),
+    entity("sensor.flow", "1.2", { unit_of_measurement: "kW" }),
+    entity("number.power", "0.0", { unit_of_measurement: "kW", min: 0, max: 5, step: 0.1 }),
+    entity("select.mode", "Self Use"),
+    entity("switch.grid", "off"),
+  ];
+
+  test("sets its power before a forced mode, and never reports the mode that it passes through", async () => {
+    const { server, bench } = await begin(battery, inverter());
+    expect(bench.state).toEqual({ mode: "auto", soc: 64, flow_w: -1200, power_w: 0 });
+    expect(bench.abilities).toMatchObject({ offers: { power_w: { max: 5000, step: 100 } }, failsSafe: false });
+    expect(await bench.send({ mode: "charge", power_w: 2500 })).toMatchObject({ confirmedBy: "device" });
+    expect(server.calls.map((call) => call.entity)).toEqual(["number.power", "select.mode", "switch.grid"]);
+    expect(server.calls[0]?.data).toEqual({ value: 2.5 });
+    expect(bench.reports.map(({ state }) => state.mode)).not.toContain("hold");
+  });
+
+  test("is left in doubt when a later step is refused", async () => {
+    const { server, bench } = await begin(battery, inverter());
+    server.treat = (call) => (call.entity === "switch.grid" ? "not_found" : undefined);
+    expect(await bench.send({ mode: "charge" })).toMatchObject({ status: "unknown", confirmedBy: undefined });
+    expect(bench.state.mode).toBe("hold");
+  });
+
+  test("has no forced mode without the owner's word", () => {
+    const config = configOf({ url: "http://127.0.0.1:1", token: "x" }, { ...battery, allow_no_watchdog: false });
+    expect(() => loadConfig(config)).toThrow(/modes has forced modes.*allow_no_watchdog: true/);
+  });
+});
+
+test.each([
+  [{ kind: "thermostat", entity: "switch.hall" }, "entity must be an entity of the domain climate"],
+  [{ kind: "sensor" }, "entities must name an entity for each property"],
+  [{ kind: "plug", entity: "switch.a", entities: { on: "switch.b" } }, 'is set through "entity"'],
+  [{ kind: "battery", entities: { reserve: "sensor.reserve" } }, "domain number or input_number"],
+  [{ kind: "sensor", entities: { co2: "sensor.a" }, invert: ["co"] }, "must be a reading"],
+])("the config %j is refused", (device, words) => {
+  expect(() => loadConfig(configOf({ url: "http://127.0.0.1:1", token: "x" }, device))).toThrow(words);
+});
+
+test("a refused token is not tried again soon, since Home Assistant may ban the address", async () => {
+  const server = await fakeHomeAssistant(thermostat());
+  const bench = await connect(configOf({ ...server.settings, token: "a-wrong-token" }, HALL));
+  await bench.until(() => bench.warnings().length > 0);
+  await bench.pass(600_000, 30_000);
+  expect(server.logins).toBe(1);
+  expect(bench.warnings()).toEqual([expect.stringContaining("refused the token")]);
+});
+
+test("a link that goes silent without closing is noticed, and made again", async () => {
+  const { server, bench } = await begin(HALL, [thermostat()]);
+  server.frozen = true;
+  await bench.until(() => !bench.available, 1000);
+  server.frozen = false;
+  await bench.until(() => bench.available, 250);
+  expect(bench.warnings()).toEqual([expect.stringContaining("does not answer")]);
+});

@@ -1,0 +1,38 @@
+homeassistant:
+  time_zone: Europe/Berlin
+  unit_system: UNIT_SYSTEM
+  country: DE
+http: { server_host: 127.0.0.1, server_port: HTTP_PORT }
+api:
+websocket_api:
+
+input_boolean:
+  boiler:
+  window:
+input_number:
+  charge_power: { min: 0, max: 5, step: 0.1, initial: 0, unit_of_measurement: kW }
+  reserve: { min: 0, max: 100, initial: 10 }
+input_select:
+  inverter_mode: { options: [Self Use, Force Charge, Back Up], initial: Self Use }
+
+climate:
+  - platform: generic_thermostat
+    name: Living room
+    heater: input_boolean.boiler
+    target_sensor: sensor.room_temperature
+    target_temp: TARGET_TEMPERATURE
+    initial_hvac_mode: heat
+
+template:
+  - sensor:
+      - { name: Room temperature, state: 19.5, unit_of_measurement: °C, device_class: temperature }
+      - { name: Battery level, state: 64, unit_of_measurement: "%", device_class: battery }
+      - { name: Battery power, state: 1.2, unit_of_measurement: kW, device_class: power }
+    binary_sensor:
+      - { name: Window, state: "{{ is_state('input_boolean.window', 'on') }}", device_class: window }
+    switch:
+      - { name: Kettle, turn_on: [], turn_off: [] }
+    light:
+      - { name: Lamp, turn_on: [], turn_off: [], set_level: [] }
+    cover:
+      - { name: Blinds, set_cover_position: [] }

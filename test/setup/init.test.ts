@@ -1,0 +1,121 @@
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { init } from "../../src/cli/setup/init.js";
+import { startDaemon } from "../../src/daemon.js";
+import { loadHome } from "../../src/wiring/home-files.js";
+import { silentLog } from "../../src/wiring/log.js";
+import { scratchFolder, writeInto } from "../support/house.js";
+import { freePort } from "../support/process.js";
+import { converse, HAS_SCRIPT, printed } from "./terminal.js";
+
+const read = (home: string, name: string) => readFileSync(join(home, name), "utf8");
+
+test("the new home runs, and its link signs the owner in once", async () => {
+  const [home, output] = [join(scratchFolder(), "not", "there"), printed()];
+  await init(home, { port: await freePort(), owner: "Anna", timezone: "Australia/Sydney" });
+  const daemon = await startDaemon({ directory: home, log: silentLog });
+  onTestFinished(daemon.stop);
+  const [, address, code] = /^(http:\S+)\/#pair=(\S+)$/m.exec(output.out) ?? [];
+  const headers = { "content-type": "application/json" };
+  const pair = () => fetch(`${address}/pair`, { method: "POST", headers, body: JSON.stringify({ code }) });
+  expect(await (await pair()).json()).toMatchObject({ name: "Anna", role: "owner" });
+  expect((await pair()).status).toBe(401);
+  expect(daemon.core.settings.timezone).toBe("Australia/Sydney");
+
+  const { view } = daemon.core;
+  expect(view.rehearsals().map(({ action }) => action)).toEqual(
+    expect.arrayContaining(["thermostat.set", "plug.set", "battery.set"]),
+  );
+  for (const action of ["plug.set", "battery.set"]) expect(view.policy(action, "agent")?.tier).toBe(3);
+});
+
+test("with flags, secrets stay in the environment", async () => {
+  const [home, output] = [scratchFolder(), printed()];
+  await init(home, { mqtt: "mqtt://127.0.0.1:1", mqttUsername: 'a "b": #c', homeAssistant: "http://127.0.0.1:1" });
+  expect(output.out).toContain("Keep MQTT_PASSWORD and HOME_ASSISTANT_TOKEN set");
+  expect(() => loadHome(home)).toThrow("MQTT_PASSWORD is not set");
+  vi.stubEnv("MQTT_PASSWORD", "one").stubEnv("HOME_ASSISTANT_TOKEN", "two");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(loadHome(home).config.content).toMatchObject({
+    mqtt: { username: 'a "b": #c', password: "one" },
+    home_assistant: { token: "two" },
+  });
+});
+
+test("an embedded broker gets a password of its own, in a file that only its owner reads", async () => {
+  printed();
+  const homes = [scratchFolder(), scratchFolder()];
+  for (const home of homes) await init(home, { mqtt: "embedded", lan: true });
+  const [first, second] = homes.map((home) => loadHome(home).config.content.mqtt);
+  expect(first).toMatchObject({ host: "0.0.0.0", password: expect.stringMatching(/^\w{24}$/) });
+  expect(first?.password).not.toBe(second?.password);
+  expect(statSync(join(homes[0] ?? "", "config/hearthgate.yaml")).mode & 0o077).toBe(0);
+});
+
+test("what the config shows in comments loads once the # is taken away", async () => {
+  printed();
+  const home = scratchFolder();
+  await init(home, {});
+  const examples = /^# (?=(location|mqtt|home_assistant|notify|agent):| {2})/gm;
+  writeInto(home, "config/hearthgate.yaml", read(home, "config/hearthgate.yaml").replace(examples, ""));
+  vi.stubEnv("HOME_ASSISTANT_TOKEN", "token");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(loadHome(home).config.content).toMatchObject({
+    location: {},
+    mqtt: {},
+    home_assistant: {},
+    notify: [{}],
+    agent: { model: {} },
+  });
+});
+
+test("bad flags are all named, and nothing is written", async () => {
+  const home = scratchFolder();
+  const flags = { timezone: "Mars/Olympus", mqtt: "localhost", homeAssistant: "ha:8123", owner: "<b>", port: 0 };
+  await expect(init(home, flags)).rejects.toThrow(/^--owner .*\n--timezone .*\n--mqtt .*\n--home-assistant .*\n--port /);
+  await expect(init(home, { mqttUsername: "me" })).rejects.toThrow("--mqtt-username needs");
+  expect(readdirSync(home)).toEqual([]);
+});
+
+test("no file is replaced", async () => {
+  const home = scratchFolder();
+  writeInto(home, "rules/heating.yaml", "# Mine");
+  await expect(init(home, {})).rejects.toThrow("already has rules/heating.yaml");
+  expect(readdirSync(home)).toEqual(["rules"]);
+  expect(read(home, "rules/heating.yaml")).toBe("# Mine");
+});
+
+describe.skipIf(!HAS_SCRIPT)("on a terminal (needs util-linux's script)", () => {
+  test("it asks, asks again after a bad answer, and does not show a secret", async () => {
+    const home = scratchFolder();
+    const { code, screen } = await converse(
+      ["init", "--home", home],
+      [
+        ["your name", "Zoë\r"],
+        ["time zone", "Europe/Vienn\r"],
+        ["not a known time zone", "a\r"],
+        ["May phones", "n"],
+        ["use Home Assistant", "y"],
+        ["Where is it", "http://127.0.0.1:1\r"],
+        ["long-lived token", "a-typed-token\r"],
+        ["MQTT devices", "\r"],
+      ],
+    );
+    expect(code).toBe(0);
+    expect(screen).toContain("signs Zoë in");
+    expect(screen).not.toContain("a-typed-token");
+    expect(loadHome(home).config.content).toMatchObject({
+      timezone: "Europe/Vienna",
+      http: { host: "127.0.0.1" },
+      home_assistant: { token: "a-typed-token" },
+    });
+  });
+
+  test("Ctrl-C writes nothing", async () => {
+    const home = scratchFolder();
+    const { code, screen } = await converse(["init", "--home", home], [["your name", "\u0003"]]);
+    expect([code, readdirSync(home)]).toEqual([1, []]);
+    expect(screen).toContain("Nothing was written");
+  });
+});

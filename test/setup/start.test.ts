@@ -1,0 +1,64 @@
+import { join } from "node:path";
+import { connectAsync } from "mqtt";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { startDaemon } from "../../src/daemon.js";
+import { silentLog } from "../../src/wiring/log.js";
+import { fakeZigbee2mqtt } from "../connectors/fakes/zigbee2mqtt.js";
+import { OWNER, scratchFolder } from "../support/house.js";
+import { freePort, hearthgate } from "../support/process.js";
+import { examplesIn } from "./manual.js";
+import { HAS_MOSQUITTO, mosquittoAsInTheManual } from "./mosquitto.js";
+
+test("the page's first example leads from an empty folder to an undo", async () => {
+  const bridge = await fakeZigbee2mqtt();
+  const { url, username, password } = bridge.config.mqtt;
+  const directory = join(scratchFolder(), "home");
+  const [first = "", , second = ""] = (examplesIn("start.md", "sh")[0] ?? "").split("\n");
+  // Fitted to the test's broker, and kept on loopback.
+  const fitted = first
+    .replace("~/home", directory)
+    .replace("mqtt://localhost:1883", `${url.replace("//", `//${username}:${password}@`)}`)
+    .replace("--lan", `--port ${await freePort()}`);
+  for (const line of [fitted, `${second} --home ${directory}`]) {
+    expect(await hearthgate(line.split(" ").slice(1))).toMatchObject({ code: 0, stderr: "" });
+  }
+
+  const { core, stop } = await startDaemon({ directory, log: silentLog });
+  onTestFinished(stop);
+  const device = "upstairs_guest_room";
+  await expect.poll(() => core.home.device(device)?.state.setpoint).toBe(17);
+  const owner = core.bind({ kind: "person", ...OWNER });
+  const change = await owner.submit({ action: "thermostat.set", device, params: { setpoint: 21 } });
+  expect(change.outcome).toBe("executed");
+  expect((await core.controls.undo(OWNER, change.id)).outcome).toBe("executed");
+  expect(bridge.truth.occupied_heating_setpoint).toBe(17);
+});
+
+describe.skipIf(!HAS_MOSQUITTO)("the page's access list (needs mosquitto)", () => {
+  const commands = [
+    ...["home/heater/set", "zigbee2mqtt/Hall/set", "zigbee2mqtt/Hall/set/state", "zigbee2mqtt/up/Hall/set"],
+    ...["cmnd/kettle/POWER", "cmnd/tasmotas/Backlog", "W/portal/settings/0/Mode", "shellies/plug/relay/0/command"],
+  ];
+  const reports = [
+    ...["home/heater", "zigbee2mqtt/Hall", "zigbee2mqtt/Hall/availability", "zigbee2mqtt/bridge/devices"],
+    ...["stat/kettle/RESULT", "tele/kettle/LWT", "tasmota/discovery/AABBCC/config"],
+    ...["homeassistant/status", "hearthgate/engage"],
+  ];
+
+  test("lets devices report and only the door command", async () => {
+    const { url } = await mosquittoAsInTheManual();
+    const signIn = async (username?: string) => {
+      const client = await connectAsync(url, { username, password: username, reconnectPeriod: 0 });
+      onTestFinished(() => client.endAsync(true));
+      const heard: string[] = [];
+      client.on("message", (topic) => heard.push(topic));
+      await client.subscribeAsync("#");
+      return { client, heard };
+    };
+    await expect(signIn()).rejects.toThrow("Not authorized");
+    const [door, devices] = [await signIn("hearthgate"), await signIn("devices")];
+    for (const topic of [...commands, ...reports]) await devices.client.publishAsync(topic, "x", { qos: 1 });
+    for (const topic of commands) await door.client.publishAsync(topic, "x", { qos: 1 });
+    for (const { heard } of [door, devices]) await expect.poll(() => heard).toEqual([...reports, ...commands]);
+  });
+});
