@@ -62,7 +62,7 @@ export class Intake {
     const submission = { ...ask, id: ask.request.id ?? randomUUID() };
     const turn = turnOf(submission);
     const share = `${sourceKey(ask.source)} ${turn}`;
- if (this.count(share, 0) >= MAX_WAITING_FOR_A_TURN) {
+    if (this.count(share, 0) >= MAX_WAITING_FOR_A_TURN) {
       throw new CallError(
         "too_many",
         `${MAX_WAITING_FOR_A_TURN} requests from this source are already waiting for this device.`,

@@ -47,9 +47,8 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
     const battery = settings.energy?.battery;
     core.setCostEstimator(
       gridChargeCost(
-        core.home,
         (atMs) => energy.factsAt(atMs).price,
-        (device) => (device === battery?.device ? battery.max_charge_w : undefined),
+        (device) => (battery && device === battery.device ? battery.max_charge_w : undefined),
       ),
     );
     await owned.start();

@@ -45,7 +45,7 @@ function flood({ url, token, method, body }) {
         () => {},
       )
       .then(again);
-  for (let opened = 0; opened < CONNECTIONS; opened++) again();
+  for (let opened = 0; opened < CONNECTIONS; opened++) void again();
 }
 
 /** Each press is on a new connection, and is a real change that goes to disk. */

@@ -132,7 +132,7 @@ export async function openHome(directory, { config, policy, devices }, rules, no
     start: () => part.start(),
     connect: () => owned.connect().then(clock.settle),
     async stop() {
-      part.stop();
+      await part.stop();
       await owned.stop();
     },
   };

@@ -35,7 +35,10 @@ export interface Contestant {
 const RUBBISH = ["<html>502</html>", '{"half": ', "\u0000\u0001", "[".repeat(5000), "x".repeat(300_000)];
 
 /** What every connector promises. */
-export function conformance(name: string, { start, commands: [first, second], refusal, repeatConfirmedBy }: Contestant) {
+export function conformance(
+  name: string,
+  { start, commands: [first, second], refusal, repeatConfirmedBy }: Contestant,
+) {
   const begin = async () => {
     const peer = await start();
     const bench = await connected(peer.config);

@@ -13,7 +13,12 @@ const devices = {
   valve: { kind: "thermostat", connector: "zigbee2mqtt", ieee_address: "0x00124b0000000abc" },
   kettle: { kind: "plug", connector: "tasmota", topic: "kettle" },
 };
-const COMMAND_TOPICS = ["home/heater/set", "zigbee2mqtt/Any name/set/state", "cmnd/kettle/POWER", "cmnd/tasmotas/Backlog"];
+const COMMAND_TOPICS = [
+  "home/heater/set",
+  "zigbee2mqtt/Any name/set/state",
+  "cmnd/kettle/POWER",
+  "cmnd/tasmotas/Backlog",
+];
 
 async function begin() {
   const mqtt = embeddedBroker.parse({ embedded: true, port: await freePort(), ...LOGIN });

@@ -30,11 +30,14 @@ test("the link signs in, a rule's change can be undone, the planner works, and n
   const [, port, code] = /localhost:(\d+)\/#pair=(\S+)/.exec(said) ?? [];
   const home = new ProcessHome(Number(port));
   const { token } = (await home.call("", "POST", "/pair", { code })).body;
-  const call = async (method: string, path: string, body?: object) => (await home.call(token, method, path, body)).body;
+  const call = async (method: string, path: string, body?: object) =>
+    (await home.call(token, method, path, body)).body;
 
   const fanChange = async () => (await call("GET", "/v1/activity?device=fan")).items?.[0];
   await expect.poll(fanChange).toMatchObject({ outcome: "executed", source: { kind: "rule" } });
-  expect(await call("POST", `/v1/actions/${(await fanChange()).id}/undo`, {})).toMatchObject({ outcome: "executed" });
+  expect(await call("POST", `/v1/actions/${(await fanChange()).id}/undo`, {})).toMatchObject({
+    outcome: "executed",
+  });
   await expect.poll(async () => (await call("GET", "/v1/energy/plan")).slots.length).toBeGreaterThan(0);
 
   demo.kill("SIGINT");

@@ -38,7 +38,10 @@ function homeWith(sections: object) {
 }
 
 test("with no terminal it only lists; it adds what is chosen, once, and commands nothing", async () => {
-  const [bridge, server] = [await fakeZigbee2mqtt(), await fakeHomeAssistant(thermostat({ friendly_name: "Hall" }))];
+  const [bridge, server] = [
+    await fakeZigbee2mqtt(),
+    await fakeHomeAssistant(thermostat({ friendly_name: "Hall" })),
+  ];
   bridge.broker.publish(KETTLE_TOPIC, KETTLE, true);
   const home = homeWith({ mqtt: bridge.config.mqtt, home_assistant: server.settings });
   const before = home.text();
@@ -48,7 +51,9 @@ hall                 new    thermostat  home_assistant  Hall (climate.hall)
 kuche_kettle         new    plug        tasmota         Küche Kettle (Nous A1T)
 upstairs_guest_room  new    thermostat  zigbee2mqtt     upstairs/Guest room (Acme Z1)
 `);
-  await expect(home.discover({ add: ["hall", "kuche_ketle"] })).rejects.toThrow('Did you mean "kuche_kettle"');
+  await expect(home.discover({ add: ["hall", "kuche_ketle"] })).rejects.toThrow(
+    'Did you mean "kuche_kettle"',
+  );
   expect(home.text()).toBe(before);
 
   await home.discover({ add: ["hall,upstairs_guest_room"] });
@@ -78,7 +83,10 @@ test("a name is only a name, whatever it holds", async () => {
 
 test("a place that cannot be searched is named, and the others are still listed", async () => {
   const [bridge, server] = [await fakeZigbee2mqtt(), await fakeHomeAssistant()];
-  const home = homeWith({ mqtt: bridge.config.mqtt, home_assistant: { ...server.settings, token: "a-wrong-token" } });
+  const home = homeWith({
+    mqtt: bridge.config.mqtt,
+    home_assistant: { ...server.settings, token: "a-wrong-token" },
+  });
   expect(await home.discover()).toBe(false);
   expect(home.output.err).toContain("refused the token");
   expect(home.output.out).toContain("upstairs_guest_room");
@@ -145,9 +153,13 @@ describe.skipIf(!hasNamespaces)("in a network namespace of its own (needs unshar
     const lan = fileURLToPath(new URL("lan.mjs", import.meta.url));
     const words = [process.execPath, lan, PROGRAM, "discover", "--all", "--home", home.directory];
     const run = (...flags: string[]) =>
-      promisify(execFile)("unshare", [...NAMESPACE, `${ONLY_LOOPBACK}; exec "$@"`, "sh", ...words, ...flags]).catch(
-        (failed) => failed,
-      );
+      promisify(execFile)("unshare", [
+        ...NAMESPACE,
+        `${ONLY_LOOPBACK}; exec "$@"`,
+        "sh",
+        ...words,
+        ...flags,
+      ]).catch((failed) => failed);
     const { stderr } = await run();
     expect(stderr).toContain("No device was found");
     expect(stderr).not.toContain("asked");

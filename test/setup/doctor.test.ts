@@ -14,7 +14,12 @@ import { scratchFolder, writeInto } from "../support/house.js";
 import { paced } from "./paced.js";
 import { printed } from "./terminal.js";
 
-const plug = (id: string) => ({ kind: "plug", connector: "mqtt", state_topic: id, command_topic: `${id}/set` });
+const plug = (id: string) => ({
+  kind: "plug",
+  connector: "mqtt",
+  state_topic: id,
+  command_topic: `${id}/set`,
+});
 const hall = { kind: "thermostat", connector: "home_assistant", entity: "climate.hall" };
 
 function homeWith(config: object, directory = scratchFolder()) {
@@ -32,9 +37,14 @@ async function modelServing(...names: string[]) {
   const asked: string[] = [];
   const { host } = await fakeServer(({ method, url, headers }) => {
     asked.push(`${method} ${url.pathname}`);
-    return headers.authorization === `Bearer ${SECRET}` ? [200, { data: names.map((id) => ({ id })) }] : [401, {}];
+    return headers.authorization === `Bearer ${SECRET}`
+      ? [200, { data: names.map((id) => ({ id })) }]
+      : [401, {}];
   });
-  return { asked, model: { provider: "openai-compatible", base_url: `http://${host}/v1`, name: "qwen3", api_key: SECRET } };
+  return {
+    asked,
+    model: { provider: "openai-compatible", base_url: `http://${host}/v1`, name: "qwen3", api_key: SECRET },
+  };
 }
 
 test("a sound home passes, and nothing is commanded or prompted", async () => {
@@ -54,11 +64,15 @@ test("each faulty device is told apart, with its own mend", async () => {
   const [broker, server] = [await fakeBroker(), await fakeHomeAssistant()];
   broker.publish("odd", { on: "ON" }, true);
   const devices = { silent: plug("silent"), odd: plug("odd"), hall };
-  const { well, report } = await examine(homeWith({ mqtt: broker.config, home_assistant: server.settings, devices }));
+  const { well, report } = await examine(
+    homeWith({ mqtt: broker.config, home_assistant: server.settings, devices }),
+  );
   expect(well).toBe(false);
   expect(report).toMatch(/fault +devices.silent: It said nothing within 10s.\n +→ Check its state_topic/);
   expect(report).toMatch(/fault +devices.odd: What it reports as on is not.*\n +→ Correct its mapping/);
-  expect(report).toMatch(/fault +devices.hall: .*climate.hall is not in Home Assistant.\n +→ Look its entities up/);
+  expect(report).toMatch(
+    /fault +devices.hall: .*climate.hall is not in Home Assistant.\n +→ Look its entities up/,
+  );
 });
 
 test("wrong passwords are named once, are tried once, and are not shown", async () => {
@@ -80,7 +94,10 @@ test("wrong passwords are named once, are tried once, and are not shown", async 
 });
 
 test("a broker that never answers and a model that is not there are faults", async () => {
-  const [{ host }, gone] = [await listen(createServer((socket) => socket.resume())), await listen(createServer())];
+  const [{ host }, gone] = [
+    await listen(createServer((socket) => socket.resume())),
+    await listen(createServer()),
+  ];
   await gone.drop();
   const model = { provider: "openai-compatible", base_url: `http://${gone.host}/v1`, name: "qwen3" };
   const { report } = await examine(homeWith({ mqtt: { url: `mqtt://${host}` }, agent: { model } }));
@@ -89,14 +106,18 @@ test("a broker that never answers and a model that is not there are faults", asy
 });
 
 test("a model that its endpoint does not list is a warning that names those it does", async () => {
-  const { well, report } = await examine(homeWith({ agent: { model: (await modelServing("llama3")).model } }));
+  const { well, report } = await examine(
+    homeWith({ agent: { model: (await modelServing("llama3")).model } }),
+  );
   expect(report).toContain("warning model: Its endpoint does not list qwen3, but: llama3.");
   expect(well).toBe(true);
 });
 
 test("an embedded broker's port in use is a fault", async () => {
   const { port } = await listen(createServer());
-  expect((await examine(homeWith({ mqtt: { embedded: true, port } }))).report).toMatch(/fault +mqtt: .*cannot listen/);
+  expect((await examine(homeWith({ mqtt: { embedded: true, port } }))).report).toMatch(
+    /fault +mqtt: .*cannot listen/,
+  );
 });
 
 test("a running daemon vouches for a device that retains nothing, and is told to restart for a new one", async () => {
@@ -110,7 +131,9 @@ test("a running daemon vouches for a device that retains nothing, and is told to
   };
   await expect.poll(isHeard).toBe(true);
   broker.publish("lamp", { on: true }, true);
-  const { report } = await examine(homeWith({ mqtt: broker.config, devices: { fan: plug("fan"), lamp: plug("lamp") } }, home));
+  const { report } = await examine(
+    homeWith({ mqtt: broker.config, devices: { fan: plug("fan"), lamp: plug("lamp") } }, home),
+  );
   expect(report).toMatch(/ok +daemon: .*ok +devices.fan: .*warning devices.lamp: .*→ Restart the daemon/s);
 });
 

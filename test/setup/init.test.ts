@@ -32,7 +32,11 @@ test("the new home runs, and its link signs the owner in once", async () => {
 
 test("with flags, secrets stay in the environment", async () => {
   const [home, output] = [scratchFolder(), printed()];
-  await init(home, { mqtt: "mqtt://127.0.0.1:1", mqttUsername: 'a "b": #c', homeAssistant: "http://127.0.0.1:1" });
+  await init(home, {
+    mqtt: "mqtt://127.0.0.1:1",
+    mqttUsername: 'a "b": #c',
+    homeAssistant: "http://127.0.0.1:1",
+  });
   expect(output.out).toContain("Keep MQTT_PASSWORD and HOME_ASSISTANT_TOKEN set");
   expect(() => loadHome(home)).toThrow("MQTT_PASSWORD is not set");
   vi.stubEnv("MQTT_PASSWORD", "one").stubEnv("HOME_ASSISTANT_TOKEN", "two");
@@ -72,8 +76,16 @@ test("what the config shows in comments loads once the # is taken away", async (
 
 test("bad flags are all named, and nothing is written", async () => {
   const home = scratchFolder();
-  const flags = { timezone: "Mars/Olympus", mqtt: "localhost", homeAssistant: "ha:8123", owner: "<b>", port: 0 };
-  await expect(init(home, flags)).rejects.toThrow(/^--owner .*\n--timezone .*\n--mqtt .*\n--home-assistant .*\n--port /);
+  const flags = {
+    timezone: "Mars/Olympus",
+    mqtt: "localhost",
+    homeAssistant: "ha:8123",
+    owner: "<b>",
+    port: 0,
+  };
+  await expect(init(home, flags)).rejects.toThrow(
+    /^--owner .*\n--timezone .*\n--mqtt .*\n--home-assistant .*\n--port /,
+  );
   await expect(init(home, { mqttUsername: "me" })).rejects.toThrow("--mqtt-username needs");
   expect(readdirSync(home)).toEqual([]);
 });

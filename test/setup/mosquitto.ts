@@ -14,7 +14,9 @@ export const HAS_MOSQUITTO = !spawnSync("mosquitto", ["-h"], { env }).error;
 export async function mosquittoAsInTheManual() {
   const [folder, port] = [scratchFolder(), await freePort()];
   const [accessList, config = ""] = examplesIn("start.md", "conf");
-  const fitted = config.replaceAll("/etc/mosquitto", folder).replace("listener 1883", `listener ${port} 127.0.0.1`);
+  const fitted = config
+    .replaceAll("/etc/mosquitto", folder)
+    .replace("listener 1883", `listener ${port} 127.0.0.1`);
   writeInto(folder, "acl", accessList);
   writeInto(folder, "mosquitto.conf", `user ${userInfo().username}\n${fitted}`);
   writeInto(folder, "passwords", "hearthgate:hearthgate\ndevices:devices\n");

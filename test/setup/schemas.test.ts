@@ -30,7 +30,9 @@ test("each file of a new home names a schema that is there, and passes it", asyn
   const home = scratchFolder();
   printed();
   await init(home, { mqtt: "embedded" });
-  const files = readdirSync(home, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".yaml"));
+  const files = readdirSync(home, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".yaml"),
+  );
   expect(files).toHaveLength(4);
   for (const name of files) {
     const text = readFileSync(join(home, name), "utf8");

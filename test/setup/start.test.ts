@@ -37,7 +37,12 @@ test("the page's first example leads from an empty folder to an undo", async () 
 describe.skipIf(!HAS_MOSQUITTO)("the page's access list (needs mosquitto)", () => {
   const commands = [
     ...["home/heater/set", "zigbee2mqtt/Hall/set", "zigbee2mqtt/Hall/set/state", "zigbee2mqtt/up/Hall/set"],
-    ...["cmnd/kettle/POWER", "cmnd/tasmotas/Backlog", "W/portal/settings/0/Mode", "shellies/plug/relay/0/command"],
+    ...[
+      "cmnd/kettle/POWER",
+      "cmnd/tasmotas/Backlog",
+      "W/portal/settings/0/Mode",
+      "shellies/plug/relay/0/command",
+    ],
   ];
   const reports = [
     ...["home/heater", "zigbee2mqtt/Hall", "zigbee2mqtt/Hall/availability", "zigbee2mqtt/bridge/devices"],
@@ -59,6 +64,7 @@ describe.skipIf(!HAS_MOSQUITTO)("the page's access list (needs mosquitto)", () =
     const [door, devices] = [await signIn("hearthgate"), await signIn("devices")];
     for (const topic of [...commands, ...reports]) await devices.client.publishAsync(topic, "x", { qos: 1 });
     for (const topic of commands) await door.client.publishAsync(topic, "x", { qos: 1 });
-    for (const { heard } of [door, devices]) await expect.poll(() => heard).toEqual([...reports, ...commands]);
+    for (const { heard } of [door, devices])
+      await expect.poll(() => heard).toEqual([...reports, ...commands]);
   });
 });

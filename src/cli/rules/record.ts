@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { CallError } from "../../model/errors.js";
-import { databasePath } from "../../store/store.js";
+import { databasePath } from "../../store/files.js";
 import { dataDirectoryOf, openStoredHome, type StoredHome } from "../../wiring/stored-home.js";
 
 /** Reads what a home has recorded. It makes no database where the daemon has never run. */

@@ -102,7 +102,11 @@ function addToConfig(home: string, chosen: readonly Candidate[]): void {
 }
 
 /** It gives whether every place could be searched. */
-export async function discover(home: string, flags: DiscoverFlags, clock: Clock = systemClock): Promise<boolean> {
+export async function discover(
+  home: string,
+  flags: DiscoverFlags,
+  clock: Clock = systemClock,
+): Promise<boolean> {
   const around = surroundingsOf(home, clock);
   const { found, faults } = await search(around, flags);
   for (const fault of faults) console.error(printable(scrubberFor(around.settings)(fault)));

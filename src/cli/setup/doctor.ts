@@ -1,7 +1,7 @@
 import { type Clock, systemClock } from "../../model/clock.js";
-import type { Surroundings } from "../../wiring/discovery.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { ConfigError } from "../../model/problem.js";
+import type { Surroundings } from "../../wiring/discovery.js";
 import { loadHome } from "../../wiring/home-files.js";
 import { scrubberFor } from "../../wiring/log.js";
 import type { Finding } from "./checks/finding.js";
@@ -38,7 +38,11 @@ async function checkOutside(around: Surroundings, waitMs: number): Promise<Findi
 }
 
 /** Only reads. It gives whether the home is free of faults. */
-export async function doctor(home: string, waitMs: number = 10 * SECOND_MS, clock: Clock = systemClock): Promise<boolean> {
+export async function doctor(
+  home: string,
+  waitMs: number = 10 * SECOND_MS,
+  clock: Clock = systemClock,
+): Promise<boolean> {
   const isFault = ({ level }: Finding): boolean => level === "fault";
   const files = checkFiles(home);
   const outside = files.some(isFault) ? [] : await checkOutside(surroundingsOf(home, clock), waitMs);

@@ -7,7 +7,8 @@ import { CallError } from "../../model/errors.js";
 import type { KillState } from "../../model/oversight.js";
 import { sourceOf } from "../../model/source.js";
 import { lockHome } from "../../store/daemon-lock.js";
-import { databasePath, type Store } from "../../store/store.js";
+import { databasePath } from "../../store/files.js";
+import type { Store } from "../../store/store.js";
 import { dataDirectoryOf, openStoredHome, requireHome } from "../../wiring/stored-home.js";
 
 /** What the next start will find. */

@@ -81,7 +81,7 @@ export const quantity = z.number().min(-1e7).max(1e7);
 /** An object whose keys the service chooses. A fault names the whole, since its keys are outside text too. */
 export function byAnyKey<Item>(item: z.ZodType<Item>): z.ZodType<Record<string, Item>> {
   const record = z.record(z.string(), item);
-  return z.custom((value) => record.safeParse(value).success);
+  return z.custom<Record<string, Item>>((value) => record.safeParse(value).success);
 }
 
 /** An ISO time with an offset, as milliseconds. */

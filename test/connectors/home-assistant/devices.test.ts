@@ -143,7 +143,10 @@ describe("a battery of entities", () => {
   test("sets its power before a forced mode, and never reports the mode that it passes through", async () => {
     const { server, bench } = await begin(battery, inverter());
     expect(bench.state).toEqual({ mode: "auto", soc: 64, flow_w: -1200, power_w: 0 });
-    expect(bench.abilities).toMatchObject({ offers: { power_w: { max: 5000, step: 100 } }, failsSafe: false });
+    expect(bench.abilities).toMatchObject({
+      offers: { power_w: { max: 5000, step: 100 } },
+      failsSafe: false,
+    });
     expect(await bench.send({ mode: "charge", power_w: 2500 })).toMatchObject({ confirmedBy: "device" });
     expect(server.calls.map((call) => call.entity)).toEqual(["number.power", "select.mode", "switch.grid"]);
     expect(server.calls[0]?.data).toEqual({ value: 2.5 });
@@ -158,7 +161,10 @@ describe("a battery of entities", () => {
   });
 
   test("has no forced mode without the owner's word", () => {
-    const config = configOf({ url: "http://127.0.0.1:1", token: "x" }, { ...battery, allow_no_watchdog: false });
+    const config = configOf(
+      { url: "http://127.0.0.1:1", token: "x" },
+      { ...battery, allow_no_watchdog: false },
+    );
     expect(() => loadConfig(config)).toThrow(/modes has forced modes.*allow_no_watchdog: true/);
   });
 });

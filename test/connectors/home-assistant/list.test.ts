@@ -41,7 +41,9 @@ test("the list has rooms and a plug's meters, and no diagnostics, free text or e
 
 test("a server that never answers ends the list at its deadline", async () => {
   const server = Object.assign(await fakeHomeAssistant(), { frozen: true });
-  await expect(listHomeAssistant(server.settings, AbortSignal.timeout(20))).rejects.toThrow("does not answer");
+  await expect(listHomeAssistant(server.settings, AbortSignal.timeout(20))).rejects.toThrow(
+    "does not answer",
+  );
 });
 
 describe.skipIf(!SAMPLES)("real states (set HEARTHGATE_SAMPLES)", () => {

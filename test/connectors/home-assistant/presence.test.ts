@@ -27,7 +27,9 @@ test("it shows the status and the waiting approvals, and goes offline when it st
 test("its one control engages the switch, and no message releases it", async () => {
   const { broker, house, on } = await begin();
   const announcements = () => on("homeassistant/device/hearthgate/config");
-  const parts = Object.values<{ command_topic?: string }>(JSON.parse(announcements()[0]?.text ?? "").components);
+  const parts = Object.values<{ command_topic?: string }>(
+    JSON.parse(announcements()[0]?.text ?? "").components,
+  );
   expect(parts.flatMap((part) => part.command_topic ?? [])).toEqual(["hearthgate/engage"]);
 
   broker.publish("hearthgate/engage", "PRESS");

@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import { isoTime, systemClock } from "../../../model/clock.js";
 import { SECOND_MS } from "../../../model/duration.js";
 import { messageOf } from "../../../model/errors.js";
-import { databasePath } from "../../../store/store.js";
+import { databasePath } from "../../../store/files.js";
 import { dataDirectoryOf, openStoredHome } from "../../../wiring/stored-home.js";
 import type { Finding, Verdict } from "./finding.js";
 
