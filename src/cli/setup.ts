@@ -1,5 +1,5 @@
 import { Argument, type Command, InvalidArgumentError } from "commander";
-import { parseDuration } from "../model/duration.js";
+import { parseDuration } from "../model/time-units.js";
 import { homeOf } from "./options.js";
 import { parsePort } from "./port.js";
 import type { InitFlags } from "./setup/answers.js";

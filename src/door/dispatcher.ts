@@ -22,6 +22,12 @@ export const INTERRUPTED: Conclusion = {
   detail: "The daemon stopped before the outcome was known. It is not sent again.",
 };
 
+export const STOPPED: Conclusion = {
+  outcome: "failed",
+  reason: "kill_switch",
+  detail: "The kill switch was engaged just before it was sent.",
+};
+
 export function confirmation(
   { request, params }: Pick<ActionRecord, "request" | "params">,
   byBridge: boolean,
@@ -87,13 +93,8 @@ export class Dispatcher {
   /** One attempt, under a hard timeout. It never rejects. */
   send(assessment: Assessment): Promise<Conclusion> {
     const { submission, facts, handler } = assessment;
-    if (this.door.latch.engaged && facts.tier > 0 && !passesKillSwitch(facts.grants)) {
-      return Promise.resolve({
-        outcome: "failed",
-        reason: "kill_switch",
-        detail: "The kill switch was engaged just before it was sent.",
-      });
-    }
+    if (this.door.latch.engaged && facts.tier > 0 && !passesKillSwitch(facts.grants))
+      return Promise.resolve(STOPPED);
     const timeoutMs = facts.device
       ? this.door.timeoutMs(facts.device.id)
       : (handler?.timeoutMs ?? HANDLER_TIMEOUT_MS);

@@ -108,7 +108,7 @@ export class Executor {
       ? intentRecord(door, assessment)
       : {
           ...draftRecord(door, assessment),
-          ...this.notSent(`Its intent could not be written: ${messageOf(error)}.`),
+          ...this.notSent(messageOf(error)),
         };
     if (goesOn) claimProperties(door, assessment);
     door.store.audit.record(door.journal.decisionRow(record));

@@ -58,7 +58,7 @@ export class Observer {
   private confirm(device: string, actionId: string, byBridge: boolean): void {
     const { records, journal } = this.door;
     const isPending = Object.values(records.of(device)).some(({ pending }) =>
-      pending.some((one) => one.actionId === actionId),
+      pending.some((one) => one.actionId === actionId && !one.confirmed),
     );
     if (isPending || this.dispatcher.confirm(actionId, byBridge)) return;
     const record = journal.latest(actionId);

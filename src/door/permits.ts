@@ -6,6 +6,7 @@ import { type Caller, sourceKey, sourceOf } from "../model/source.js";
 import { Alarms } from "./alarms.js";
 import type { Assessor } from "./assessor.js";
 import type { DoorContext } from "./context.js";
+import { STOPPED } from "./dispatcher.js";
 import type { Executor } from "./executor.js";
 import { type Ask, checkedRequest, type Intake } from "./intake.js";
 import { refund } from "./spending.js";
@@ -51,10 +52,10 @@ export class PermitDesk implements Permits {
     };
     this.door.store.committer.catchUp();
     const known = this.intake.recall(ask);
-    if (known instanceof Promise) return this.door.journal.result(await known);
+    if (known instanceof Promise) return this.answerRetry(ask, await known);
     if (known) return this.answerRetry(ask, known);
     const permit = this.door.store.actions.awaiting("collection").find((one) => this.canCollect(ask, one));
-    return this.door.journal.result(await (permit ? this.collect(ask, permit) : this.intake.submit(ask)));
+    return this.handOver(await (permit ? this.collect(ask, permit) : this.intake.submit(ask)));
   }
 
   async report(caller: Caller, id: string, outcome: ReportedOutcome): Promise<Result> {
@@ -98,16 +99,22 @@ export class PermitDesk implements Permits {
     }
   }
 
+  /** The answer is a gateway's command, so the switch is checked once more: it may have latched during the commit. */
+  private async handOver(record: ActionRecord): Promise<Result> {
+    const isStopped = record.outcome === "permitted" && this.isUnderSwitch(record);
+    return this.door.journal.result(isStopped ? await this.executor.reportResult(record, STOPPED) : record);
+  }
+
   /** `permitted` means "go ahead", so a retry hears it only while that is still true, and only under one id. */
   private async answerRetry(ask: Ask, record: ActionRecord): Promise<Result> {
-    const { journal, latch } = this.door;
+    const { journal } = this.door;
     if (record.outcome !== "permitted") return journal.result(record);
-    if (latch.engaged) return refusal(record, "kill_switch", "The kill switch is engaged.");
+    if (this.isUnderSwitch(record)) return refusal(record, "kill_switch", "The kill switch is engaged.");
     const uncollected = record.awaits === "collection";
     if (uncollected ? !this.canCollect(ask, record) : this.isLate(record)) {
       return refusal(record, "expired", "The permit has expired, or the policy no longer allows it.");
     }
-    if (uncollected) return journal.result(await this.collect(ask, record));
+    if (uncollected) return this.handOver(await this.collect(ask, record));
     return (record.collectedAs ?? ask.request.id) === ask.request.id
       ? journal.result(record)
       : refusal(record, "already_resolved", "Its permit has already been collected.");
@@ -152,6 +159,10 @@ export class PermitDesk implements Permits {
         collectedAs: request.id ?? "",
       });
     });
+  }
+
+  private isUnderSwitch({ tier }: ActionRecord): boolean {
+    return tier > 0 && this.door.latch.engaged;
   }
 
   private isLate({ deadlineMs = 0 }: ActionRecord): boolean {

@@ -130,9 +130,10 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
   const arrived = arrivals(record, report);
   const newest = arrived.at(-1) as PendingValue;
   const place = record.pending.indexOf(newest);
-  const pending = record.pending.flatMap((one, index) =>
-    arrived.includes(one) ? [] : index < place ? overtake(one) : one,
-  );
+  const older = record.pending.slice(0, place).filter((one) => !arrived.includes(one));
+  // A slow device may still work through the older commands and then this one, which is no person's doing.
+  const again = older.length > 0 ? [{ ...newest, confirmed: true }] : [];
+  const pending = [...[...older, ...again].map(overtake), ...record.pending.slice(place + 1)];
   const confirmed = withLeases({ ...record, stamp: newest.stamp, pending }, (lease) =>
     arrived.some(({ ends }) => ends === lease.actionId) ? undefined : lease,
   );
@@ -170,7 +171,12 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
       return { ...record, ...seen, stamp };
     case "person": {
       const hold = report.holdMs > 0 ? { sinceMs: nowMs, untilMs: nowMs + report.holdMs } : undefined;
-      return { ...seen, stamp, hold, pending: record.pending.map(overtake) };
+      return {
+        ...seen,
+        stamp,
+        hold,
+        pending: record.pending.filter(({ confirmed }) => !confirmed).map(overtake),
+      };
     }
   }
 }

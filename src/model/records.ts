@@ -32,6 +32,8 @@ export interface PendingValue {
   untilMs: number;
   /** A later value has been reported. This one may still land, but is no longer expected. */
   overtaken?: boolean;
+  /** It has been reported, and is kept because it may land once more, after an overtaken value. */
+  confirmed?: boolean;
   /** The lease that it started. */
   starts?: LeaseRecord;
   /** The action whose lease is over once this value arrives. */

@@ -1,5 +1,5 @@
 import type { Cancel, Clock } from "../model/clock.js";
-import { messageOf } from "../model/errors.js";
+import { CallError, messageOf } from "../model/errors.js";
 import { isSqliteError } from "./damage.js";
 import type { Database, Prepare } from "./database.js";
 
@@ -44,7 +44,7 @@ export class Committer {
     const value = this.write(work);
     await new Promise<void>((resolve, reject) => {
       if (this.batch) this.batch.waiters.push({ resolve, reject });
-      else reject(new Error(this.fault));
+      else reject(this.refusal());
     });
     return value;
   }
@@ -53,7 +53,7 @@ export class Committer {
   commitNow<Value>(work: () => Value): Value {
     const value = this.write(work);
     this.flush();
-    if (this.fault) throw new Error(`The database cannot be written: ${this.fault}`);
+    if (this.fault) throw this.refusal();
     return value;
   }
 
@@ -118,8 +118,11 @@ export class Committer {
       effectCount = (this.batch ?? this.begin()).effects.length;
       return this.inSavepoint(work) as Value;
     } catch (error) {
-      if (isSqliteError(error) && !error.code.startsWith("SQLITE_CONSTRAINT")) this.abandon(error);
-      else this.batch?.effects.splice(effectCount);
+      if (isSqliteError(error) && !error.code.startsWith("SQLITE_CONSTRAINT")) {
+        this.abandon(error);
+        throw this.refusal();
+      }
+      this.batch?.effects.splice(effectCount);
       throw error;
     } finally {
       this.depth -= 1;
@@ -150,10 +153,15 @@ export class Committer {
     this.batch = undefined;
     this.fault = messageOf(error);
     if (this.database.inTransaction) this.prepare("ROLLBACK").run();
-    for (const { reject } of batch?.waiters ?? []) reject(error);
+    for (const { reject } of batch?.waiters ?? []) reject(this.refusal());
     this.cancelRetry ??= this.clock.after(RETRY_MS, () => this.retry());
     // Later, so that what the listener writes is no part of the write that failed.
     if (isNews) queueMicrotask(() => this.onFault(error));
+  }
+
+  /** A full disk is no fault of the program, so whoever wanted the write is told of it in plain words. */
+  private refusal(): CallError {
+    return new CallError("unavailable", `The database cannot be written: ${this.fault}.`);
   }
 
   private retry(): void {

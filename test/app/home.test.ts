@@ -107,7 +107,7 @@ test("activity pages and filters, and what is unconfirmed never looks done", asy
   });
   home.peers.deaf.add("heater");
   await home.rule(plug("heater", true));
-  await Promise.all(Array.from({ length: 41 }, () => home.rule(setpoint(30))));
+  for (let asked = 0; asked < 41; asked++) await home.rule(setpoint(30));
   const phone = await home.phone();
   await shows(dockOf(phone), "Heater: on Not confirmed");
   expect(await phone.getByRole("switch", { name: "Heater" }).isChecked()).toBe(false);

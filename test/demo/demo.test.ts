@@ -33,7 +33,7 @@ test("the link signs in, a rule's change can be undone, the planner works, and n
   const call = async (method: string, path: string, body?: object) =>
     (await home.call(token, method, path, body)).body;
 
-  const fanChange = async () => (await call("GET", "/v1/activity?device=fan")).items?.[0];
+  const fanChange = async () => (await call("GET", "/v1/activity?device=fan")).activity[0];
   await expect.poll(fanChange).toMatchObject({ outcome: "executed", source: { kind: "rule" } });
   expect(await call("POST", `/v1/actions/${(await fanChange()).id}/undo`, {})).toMatchObject({
     outcome: "executed",

@@ -8,7 +8,7 @@ test("with no intent on disk nothing is sent, a person is told once, and all rec
     expect(await house.owner.submit(plug("heater", true, { id, for: "5m" }))).toMatchObject({
       outcome: "failed",
       reason: "unavailable",
-      detail: expect.stringMatching(/^Nothing was sent. Its intent could not be written: .*readonly/),
+      detail: expect.stringMatching(/^Nothing was sent. The database cannot be written: .*readonly/),
     });
   }
   expect([house.device("heater").received, house.view.leases(), house.view.holds()]).toEqual([[], [], []]);

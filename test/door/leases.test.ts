@@ -368,3 +368,20 @@ describe("a device's own timer", () => {
     ]);
   });
 });
+
+test("a slow device that works through on, off and on is not taken for a person, and its lease still ends", async () => {
+  const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, hold: "1h" } } });
+  const heater = house.device("heater");
+  heater.respond = () => undefined;
+  for (const request of [
+    plug("heater", true, { for: "5m" }),
+    plug("heater", false),
+    plug("heater", true, { for: "5m" }),
+  ])
+    await house.outcomeOf(house.rule().submit(request));
+  heater.respond = (params) => params;
+  for (const on of [true, false, true]) heater.report({ on });
+  await house.advance("6m");
+  expect([heater.state.on, house.view.holds(), house.view.leases()]).toEqual([false, [], []]);
+  expect(house.view.activity({}).filter(({ outcome }) => outcome !== "executed")).toEqual([]);
+});

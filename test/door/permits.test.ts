@@ -199,3 +199,39 @@ test("a retry after the time to report is not told to go ahead", async () => {
   await house.restart({ after: "10m" });
   expect(verdict(await asks("one"))).toBe("denied/expired");
 });
+
+describe("a switch that latches while the answer waits for the disk", () => {
+  test("stops a new permit, and gives its cap back", async () => {
+    const { house, asks } = await gatewayHouse();
+    const answers = [asks("one"), asks("one")];
+    await Promise.resolve();
+    await house.controls.engage(OWNER);
+    expect((await Promise.all(answers)).map(({ reason }) => reason)).toEqual(["kill_switch", "kill_switch"]);
+    await house.controls.release(OWNER);
+    expect(verdict(await asks())).toBe("permitted/ok");
+  });
+
+  test("stops a permit that is being collected", async () => {
+    const { house, pays } = await gatewayHouse();
+    await house.controls.approve(OWNER, (await pays()).approval_id as string);
+    const answer = pays();
+    await house.controls.engage(OWNER);
+    expect(verdict(await answer)).toBe("failed/kill_switch");
+  });
+
+  test("stops no read, nor its retry", async () => {
+    const house = await testHouse({ actions: { look: { tier: 0 } } });
+    await house.controls.engage(OWNER);
+    const look = () => house.core.permits.decide(GATEWAY, { id: "one", action: "look", params: {} });
+    expect([verdict(await look()), verdict(await look())]).toEqual(["permitted/ok", "permitted/ok"]);
+  });
+});
+
+test("a permit cannot be collected on a full disk, and is still there afterwards", async () => {
+  const { house, pays } = await gatewayHouse();
+  await house.controls.approve(OWNER, (await pays()).approval_id as string);
+  house.failWrites();
+  await expect(pays()).rejects.toMatchObject({ fault: "unavailable" });
+  house.failWrites(false);
+  expect(verdict(await pays())).toBe("permitted/ok");
+});

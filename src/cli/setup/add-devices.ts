@@ -32,7 +32,10 @@ function endOfSection(text: string, offset: number): number {
 function insert(text: string, root: YAMLMap.Parsed, devices: NewDevices): string | undefined {
   const newline = text.includes("\r\n") ? "\r\n" : "\n";
   const pair = root.items.find(({ key }) => isScalar(key) && key.value === "devices");
-  if (!pair) return [text.trimEnd(), "", "devices:", ...blockOf(devices, 2), ""].join(newline);
+  if (!pair) {
+    const isPlain = text.charAt(root.range[0] - 1) !== " " && !/^\.\.\./m.test(text);
+    return isPlain ? [text.trimEnd(), "", "devices:", ...blockOf(devices, 2), ""].join(newline) : undefined;
+  }
 
   const { value } = pair;
   if (isMap(value) && !value.flow) {
@@ -40,10 +43,11 @@ function insert(text: string, root: YAMLMap.Parsed, devices: NewDevices): string
     const block = blockOf(devices, columnAt(text, value.range[0]));
     return [text.slice(0, end), ...block].join(newline) + text.slice(end);
   }
-  if (!isMap(value) || value.items.length > 0) return undefined;
+  if (!value || (isMap(value) && value.items.length > 0)) return undefined;
+  // What is left is "devices: {}", or the key with nothing after it.
   const [start, end] = value.range;
   const rest = endOfSection(text, end);
-  const heading = text.slice(0, start).replace(/[ \t]+$/, "") + text.slice(end, rest);
+  const heading = text.slice(0, start).replace(/[ \t]+$/, "") + text.slice(end, rest).replace(/^#/, " #");
   return [heading, ...blockOf(devices, 2)].join(newline) + text.slice(rest);
 }
 
@@ -53,7 +57,7 @@ export function withDevices(text: string, devices: NewDevices): string {
   const root = document.contents;
   const inserted = isMap(root) && !root.flow ? insert(text, root, devices) : undefined;
   if (inserted !== undefined) return inserted;
-  // Lines cannot be added between braces. The library keeps the comments, though not the spacing.
+  // Lines cannot simply be added between braces or document markers. The library keeps the comments, though not the spacing.
   for (const [id, device] of Object.entries(devices)) document.setIn(["devices", id], device);
   return document.toString(WRITING);
 }

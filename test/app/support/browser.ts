@@ -10,7 +10,11 @@ export function needsChromium() {
     process.stderr.write(`Skipping the app's browser tests. ${NO_CHROMIUM}\n`);
     beforeEach(({ skip }) => skip(NO_CHROMIUM));
   }
-  afterAll(async () => (await browser)?.close());
+  afterAll(async () => {
+    await (await browser)?.close();
+    // The next file in this worker shares this module.
+    browser = undefined;
+  });
 }
 
 /** A phone of its own. Its test fails if the page throws, breaks the content policy, or calls another site. */

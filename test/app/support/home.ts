@@ -34,8 +34,11 @@ export async function appHome(options: HomeOptions = {}) {
   const specs = Object.entries({ ...DEVICES, ...options.devices });
   const peers = await startPeers(Object.fromEntries(specs.map(([id, { state }]) => [id, { ...state }])));
   const devices = specs.map(([id, { state: _, ...settings }]) => {
-    const urls = { state_url: `${peers.url}/${id}`, command_url: `${peers.url}/${id}/set` };
-    return [id, { connector: "http", ...urls, timeout: "30s", ...settings }];
+    const command = settings.kind === "sensor" ? {} : { command_url: `${peers.url}/${id}/set` };
+    return [
+      id,
+      { connector: "http", state_url: `${peers.url}/${id}`, ...command, timeout: "30s", ...settings },
+    ];
   });
   const directory = scratchFolder();
   const port = await freePort();

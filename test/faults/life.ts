@@ -1,0 +1,84 @@
+import { join } from "node:path";
+import Sqlite from "better-sqlite3";
+import type { Connector } from "../../src/model/connector.js";
+import { SimulatedClock } from "../../src/model/simulated-clock.js";
+import { createCore } from "../../src/wiring/core.js";
+import type { HomeFiles } from "../../src/wiring/home-files.js";
+import { silentLog } from "../../src/wiring/log.js";
+import { wireRules } from "../../src/wiring/rules.js";
+
+export interface Machine {
+  directory: string;
+  files: HomeFiles;
+  isDiskFull(): boolean;
+  /** Asked at each point where the daemon could die. */
+  crashesNow(): boolean;
+  /** Something was logged as an error, which no fault of the world should cause. */
+  onError(text: string): void;
+}
+
+const NO_PLANNER = { energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} } };
+
+/** One run of the real door, store and rules, from its start to its crash. */
+export class Life {
+  readonly clock;
+  readonly owned;
+  private readonly rules;
+  dead = false;
+  commitFailed = false;
+  /** What a person last told this run about the kill switch. */
+  told: "stop" | "go on" | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    wallMs: number,
+    connector: Connector,
+  ) {
+    const { directory, files } = machine;
+    this.clock = new SimulatedClock(wallMs);
+    const error = (...parts: unknown[]) =>
+      this.dead ||
+      machine.onError(JSON.stringify(parts, (_key, item) => (item instanceof Error ? item.stack : item)));
+    this.owned = createCore({
+      ...{ directory, connector, clock: this.clock, log: { ...silentLog, error } },
+      dataDirectory: join(directory, "data"),
+      settings: files.config.content,
+      policy: files.policy,
+    });
+    this.clock.settle = () => this.owned.store.idle();
+    this.rules = wireRules(this.owned.core, files.rules, { planner: NO_PLANNER, agent: () => ({}) as never });
+    this.interceptCommits();
+  }
+
+  async start() {
+    await this.owned.start();
+    await this.rules.start?.();
+    await this.owned.connect();
+  }
+
+  /** A dead run still works off its promises, but neither the disk nor a device hears from it again. */
+  survives() {
+    this.dead ||= this.machine.crashesNow();
+    return !this.dead;
+  }
+
+  async bury() {
+    this.dead = true;
+    await this.rules.stop?.();
+    await this.owned.store.idle();
+    this.owned.store.database.close();
+  }
+
+  /** All within a transaction lands or none does, so dying just before or after a commit covers every point in it. */
+  private interceptCommits() {
+    const statement = this.owned.store.prepare("COMMIT");
+    const commit = statement.run.bind(statement);
+    statement.run = () => {
+      this.commitFailed = !this.survives() || this.machine.isDiskFull();
+      if (this.commitFailed) throw new Sqlite.SqliteError("database or disk is full", "SQLITE_FULL");
+      const result = commit();
+      this.survives();
+      return result;
+    };
+  }
+}

@@ -1,0 +1,62 @@
+import { rmSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { scratchFolder } from "../support/house.js";
+import { brokenPromises, type Evidence } from "./checker.js";
+import { Simulation } from "./simulation.js";
+
+const FIRST_SEED = Number(process.env.SEED ?? 1);
+const SEEDS = Number(process.env.SEEDS ?? (process.env.SEED ? 1 : 6));
+const STEPS_A_SEED = 1000;
+
+async function simulate(seed: number, steps = STEPS_A_SEED) {
+  const directory = scratchFolder();
+  const simulation = new Simulation(seed, directory);
+  const evidence = await simulation.run(steps);
+  rmSync(directory, { recursive: true });
+  return { evidence, errors: simulation.errors, counts: simulation.counts };
+}
+
+test("the daemon keeps its promises while everything around it fails", {
+  timeout: SEEDS * 60_000,
+}, async () => {
+  const totals: Record<string, number> = {};
+  for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+    const { evidence, errors, counts } = await simulate(seed);
+    expect.soft([...errors, ...brokenPromises(evidence)], `SEED=${seed} replays this`).toEqual([]);
+    const found = { ...counts, commands: evidence.heard.length, auditRows: evidence.rows.length };
+    for (const [name, count] of Object.entries(found)) totals[name] = (totals[name] ?? 0) + count;
+  }
+  if (process.env.SEEDS) console.log(totals);
+  expect(Math.min(...Object.values(totals))).toBeGreaterThan(0);
+});
+
+describe("one seed", () => {
+  let first: Evidence | undefined;
+  const evidence = async () => {
+    first ??= (await simulate(0, 500)).evidence;
+    return structuredClone(first);
+  };
+  const isCommand = ({ target, diskFailing }: Evidence["heard"][0]) => target === "bedroom" && !diskFailing;
+
+  test("gives the same commands again", async () => {
+    const commandsOf = ({ heard }: Evidence) => heard.filter(({ params }) => !("price" in params));
+    expect(commandsOf((await simulate(0, 500)).evidence)).toEqual(commandsOf(await evidence()));
+  });
+
+  const forgeries: Record<string, (evidence: Evidence) => unknown> = {
+    "No stored intent": ({ heard }) => Object.assign(heard.find(isCommand) ?? {}, { storedRows: 1 }),
+    "sent twice": ({ heard }) => heard.push(...heard.filter(isCommand)),
+    "Out of bounds": ({ heard }) => Object.assign(heard.find(isCommand) ?? {}, { params: { setpoint: 40 } }),
+    "Under the switch": ({ heard }) => heard.map((one) => Object.assign(one, { toldToStop: true })),
+    "Over the cap": ({ heard }) => heard.map((one) => Object.assign(one, { atMs: 0 })),
+    "left unended": ({ calms }) => Object.assign(calms[0]?.boiler ?? {}, { on: true }),
+    "The chain breaks": ({ rows }) => rows.splice(10, 1),
+    "is gone": ({ rows }) => rows.splice(10),
+  };
+  test.each(Object.keys(forgeries))('with forged evidence makes the checker say "%s"', async (words) => {
+    const forged = await evidence();
+    expect(brokenPromises(forged)).toEqual([]);
+    forgeries[words]?.(forged);
+    expect(brokenPromises(forged).join("\n")).toContain(words);
+  });
+});
