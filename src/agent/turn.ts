@@ -15,7 +15,7 @@ import { caringReply, showsDistress } from "./guards/distress.js";
 import { type Redact, redactor } from "./guards/redact.js";
 import type { Rubric } from "./guards/rubric.js";
 import { DAILY_LIMIT, type Ending, runLoop } from "./loop.js";
-import { systemPrompt, withTime } from "./prompt.js";
+import { systemPrompt } from "./prompt.js";
 import { type AgentSettings, HOW_TO_CONNECT, type ModelSettings } from "./settings.js";
 
 const MAX_REASON_LENGTH = 200;
@@ -110,10 +110,10 @@ export class TurnRun {
   }
 
   private async converse(writer: Chat): Promise<Ending> {
-    const { settings, clock, rubric, allowance, timeZone } = this.parts;
-    const { text, atMs, cancelled, report } = this.request;
+    const { settings, clock, rubric, allowance } = this.parts;
+    const { text, cancelled, report } = this.request;
     const { judge } = settings;
-    this.messages.push({ role: "user", text: withTime(this.parts.scrub(text), atMs, timeZone) });
+    this.messages.push({ role: "user", text: this.parts.scrub(text) });
     return runLoop(this.messages, {
       question: text,
       calls: this.calls,
@@ -130,10 +130,10 @@ export class TurnRun {
   }
 
   private ask(writer: Chat, messages: readonly Message[]): Promise<ChatAnswer> {
-    const { settings, clock, home } = this.parts;
-    const { conversation, cancelled, report } = this.request;
+    const { settings, clock, home, timeZone } = this.parts;
+    const { conversation, atMs, cancelled, report } = this.request;
     const request = {
-      system: systemPrompt(home.devices(), settings.instructions),
+      system: systemPrompt(home.devices(), settings.instructions, atMs, timeZone),
       messages: [...conversation.memory.flat(), ...messages],
       tools: this.calls.tools,
     };

@@ -2,18 +2,14 @@
 // Run `npm run build`, then `node test/bench/flood.mjs`. The flood comes from a thread of its own, over loopback.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { Agent, request } from "node:http";
-import { cpus, loadavg, tmpdir } from "node:os";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
+import { machine, PROGRAM, temporaryFolder, writeFiles } from "./support.mjs";
 
 const CONNECTIONS = 256;
 const PRESSES = 20;
-const PROGRAM = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
 const setting = (value) => ({ action: "variable.set", device: "away", params: { value } });
 
 /** Each is a role, a method, a path and a body. */
@@ -65,16 +61,13 @@ async function pressTimes(url, token) {
   return times.sort((a, b) => a - b);
 }
 
-function writeHome(home) {
+function writeHome() {
   const policy = { tier: 1, undo: "restore", dry_run: false, params: { value: { type: "boolean" } } };
   const files = {
     "config/hearthgate.yaml": { timezone: "UTC", http: { port: 0 }, variables: { away: { initial: false } } },
     "policies/home.yaml": { actions: { "variable.set": policy } },
   };
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(join(home, name, ".."));
-    writeFileSync(join(home, name), JSON.stringify(content));
-  }
+  return writeFiles(temporaryFolder(), files);
 }
 
 async function measure(home) {
@@ -104,14 +97,11 @@ async function measure(home) {
       await worker?.terminate();
       console.log(`| ${name} | ${figures.map(Math.round).join(" | ")} |`);
     }
-    console.log(`Node ${process.version}, ${cpus().length} cores, load ${loadavg()[0].toFixed(1)}`);
+    console.log(machine());
   } finally {
     if (daemon.kill()) await once(daemon, "exit");
   }
 }
 
-if (isMainThread) {
-  const home = mkdtempSync(join(tmpdir(), "hearthgate-bench-"));
-  writeHome(home);
-  await measure(home).finally(() => rmSync(home, { recursive: true }));
-} else flood(workerData);
+if (isMainThread) await measure(writeHome());
+else flood(workerData);

@@ -3,7 +3,8 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { loadHome } from "../../dist/src/wiring/home-files.js";
-import { machine, openHome, reading, writeHome } from "./rule-house.mjs";
+import { openHome, reading, writeHome } from "./rule-house.mjs";
+import { machine } from "./support.mjs";
 
 const LIMIT_S = 10;
 const MINUTE_MS = 60_000;

@@ -1,15 +1,10 @@
 // A made-up home of any size for the benchmarks of the rules, on a simulated clock.
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { cpus, loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
-import { stringify } from "yaml";
 import { SimulatedClock } from "../../dist/src/model/simulated-clock.js";
 import { createCore } from "../../dist/src/wiring/core.js";
 import { silentLog } from "../../dist/src/wiring/log.js";
 import { wireRules } from "../../dist/src/wiring/rules.js";
-
-export const machine = () =>
-  `${cpus().length} × ${cpus()[0].model}, Node ${process.version}, load ${loadavg()[0].toFixed(1)}`;
+import { temporaryFolder, writeFiles } from "./support.mjs";
 
 const two = (number) => String(number).padStart(2, "0");
 
@@ -62,8 +57,6 @@ export function reading(id, minute) {
 }
 
 export function writeHome(rooms) {
-  const directory = mkdtempSync(join(tmpdir(), "hearthgate-bench-"));
-  process.on("exit", () => rmSync(directory, { recursive: true, force: true }));
   const all = Array.from({ length: rooms }, (_, n) => room(n));
   const devices = all
     .flatMap((one) => Object.entries(one.devices))
@@ -73,28 +66,25 @@ export function writeHome(rooms) {
     });
   const open = (params) => ({ tier: 1, undo: "restore", dry_run: false, params });
   const files = {
-    config: {
+    "config/hearthgate.yaml": {
       timezone: "Europe/Berlin",
       mqtt: { url: "mqtt://127.0.0.1:1" },
       devices: Object.fromEntries(devices),
     },
-    policies: {
+    "policies/home.yaml": {
       actions: {
         "thermostat.set": open({ setpoint: { min: 10, max: 23 } }),
         "plug.set": open({ on: { type: "boolean" } }),
       },
     },
-    rules: all.flatMap(({ rules }) => rules),
+    "rules/home.yaml": all.flatMap(({ rules }) => rules),
   };
-  for (const [folder, content] of Object.entries(files)) {
-    mkdirSync(join(directory, folder));
-    writeFileSync(join(directory, folder, "hearthgate.yaml"), stringify(content));
-  }
-  return directory;
+  return writeFiles(temporaryFolder(), files);
 }
 
 /** The real store, door and engine, with devices that do as they are told. Nothing runs until `start`. */
-export async function openHome(directory, { config, policy, devices }, rules, nowMs) {
+export async function openHome(directory, { config, policy, devices }, rules, nowMs, { durable } = {}) {
+  let commands = 0;
   const clock = new SimulatedClock(nowMs);
   let listener;
   const report = (id, state) => listener.report(id, { state });
@@ -105,6 +95,7 @@ export async function openHome(directory, { config, policy, devices }, rules, no
       for (const { id, kind } of devices) report(id, { ...first[kind], ...reading(id, 0) });
     },
     async send(id, { params }) {
+      commands++;
       report(id, params);
       return { status: "sent" };
     },
@@ -120,8 +111,7 @@ export async function openHome(directory, { config, policy, devices }, rules, no
     clock,
     log: silentLog,
   });
-  // The disk is not what is measured.
-  owned.store.database.pragma("synchronous = OFF");
+  if (!durable) owned.store.database.pragma("synchronous = OFF");
   clock.settle = () => owned.store.idle();
   const energy = { facts: () => ({}), onChange: () => () => {} };
   const part = wireRules(owned.core, rules, { planner: { energy }, agent: () => ({}) });
@@ -129,6 +119,7 @@ export async function openHome(directory, { config, policy, devices }, rules, no
   return {
     clock,
     report,
+    commandCount: () => commands,
     start: () => part.start(),
     connect: () => owned.connect().then(clock.settle),
     async stop() {

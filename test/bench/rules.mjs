@@ -4,7 +4,8 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { loadHome } from "../../dist/src/wiring/home-files.js";
 import { loadRules } from "../../dist/src/wiring/rules.js";
-import { machine, openHome, reading, writeHome } from "./rule-house.mjs";
+import { openHome, reading, writeHome } from "./rule-house.mjs";
+import { machine } from "./support.mjs";
 
 const MINUTES = 200;
 

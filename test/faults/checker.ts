@@ -12,6 +12,8 @@ export interface Heard {
   atMs: number;
   /** The last audit row that another connection could read at that moment. */
   storedRows: number;
+  /** It came over a real network, so what was stored at that moment may be newer than the command. */
+  heardLate?: boolean;
   /** The device said no. */
   refused?: boolean;
   /** The daemon's last commit had failed. */
@@ -138,7 +140,8 @@ function* outOfBounds(deeds: Deed[]) {
 function* underTheSwitch(deeds: Deed[], log: Row[]) {
   const changes = log.filter(({ kind }) => kind === "kill_switch");
   for (const deed of deeds) {
-    const stored = changes.findLast(({ sequence }) => sequence <= deed.storedRows)?.data.engaged;
+    const moment = (deed.heardLate && deed.intent?.sequence) || deed.storedRows;
+    const stored = changes.findLast(({ sequence }) => sequence <= moment)?.data.engaged;
     const engaged = deed.toldToStop || (stored && !deed.toldToGoOn);
     const purpose = deed.intent ? deed.intent.data.purpose : "lease_end";
     if (engaged && purpose !== "lease_end" && purpose !== "rollback")

@@ -5,9 +5,10 @@ import { startDaemon } from "../../src/daemon.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { fakeZigbee2mqtt } from "../connectors/fakes/zigbee2mqtt.js";
 import { OWNER, scratchFolder } from "../support/house.js";
+import { examplesIn } from "../support/manual.js";
+import { HAS_MOSQUITTO } from "../support/mosquitto.mjs";
 import { freePort, hearthgate } from "../support/process.js";
-import { examplesIn } from "./manual.js";
-import { HAS_MOSQUITTO, mosquittoAsInTheManual } from "./mosquitto.js";
+import { mosquittoAsInTheManual } from "./mosquitto.js";
 
 test("the page's first example leads from an empty folder to an undo", async () => {
   const bridge = await fakeZigbee2mqtt();

@@ -1,25 +1,14 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { scratchFolder, writeInto } from "./house.js";
+import { freePort } from "./ports.mjs";
+
+export { freePort };
 
 /** The built program. `npm test` builds it first. */
 export const PROGRAM = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
-
-/** Below the range that the kernel hands out, so that no client's socket takes it before its user binds. */
-export async function freePort() {
-  for (;;) {
-    const port = 12_000 + Math.floor(Math.random() * 20_000);
-    const server = createServer().listen(port, "127.0.0.1");
-    const isFree = await once(server, "listening").then(
-      () => true,
-      () => false,
-    );
-    if (isFree) return new Promise<number>((resolve) => server.close(() => resolve(port)));
-  }
-}
 
 export function hearthgate(words: string[], environment: Record<string, string> = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {

@@ -43,11 +43,12 @@ function describeDevice(device: Device, { view, timeZone }: HomeToolParts): obje
 }
 
 export function homeRead(parts: HomeToolParts): ActionTool {
-  const { home, view } = parts;
+  const { home, view, clock, timeZone } = parts;
   return {
     action: "home.read",
     risk: "read",
-    description: "Get the current readings and settings: temperatures, battery, windows, what is on.",
+    description:
+      "Get the current readings and settings: temperatures, battery, windows, what is on, the time.",
     parameters: takes({ device: text("A device, room or group. Leave out for all") }),
     handler: {
       read: true,
@@ -57,7 +58,8 @@ export function homeRead(parts: HomeToolParts): ActionTool {
           .filter(({ id, room, groups }) => !wanted || [id, room, ...groups].includes(wanted));
         if (wanted && devices.length === 0) return noSuchDevice(home);
         const described = devices.map((device) => describeDevice(device, parts));
-        return { status: "done", data: { devices: described, kill_switch: view.killSwitch().engaged } };
+        const time = formatLocalTime(clock.now(), timeZone);
+        return { status: "done", data: { time, kill_switch: view.killSwitch().engaged, devices: described } };
       }),
     },
   };

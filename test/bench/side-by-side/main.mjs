@@ -1,0 +1,97 @@
+// Hearthgate beside a bare durable script and Node-RED, on one Mosquitto. It needs Linux, for /proc.
+// `npm run bench` runs it. ROUNDS sets the rounds, and ONLY names the subjects to run, separated by commas.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { openListener, startMosquitto } from "../../support/mosquitto.mjs";
+import { freePort } from "../../support/ports.mjs";
+import { bytesWritten, machine, median, temporaryFolder } from "../support.mjs";
+import { Driver } from "./driver.mjs";
+import { bare, hearthgate, nodeRed } from "./subjects.mjs";
+
+const ROUNDS = Number(process.env.ROUNDS ?? 7);
+const REACTIONS = 600;
+const DEVICES_AT_ONCE = 64;
+
+const SUBJECTS = {
+  bare: { prepare: bare, burst: true },
+  "Node-RED": { prepare: nodeRed },
+  small: { prepare: hearthgate({ pairs: 5 }) },
+  busy: { prepare: hearthgate({ pairs: DEVICES_AT_ONCE }), burst: true },
+  large: { prepare: hearthgate({ pairs: 250, rulesEach: 4, auditRows: 1_000_000 }) },
+};
+
+const RATIOS = [
+  ["Report to command, ms", "reactionMs", "small", "bare"],
+  ["Reports a second that fire nothing", "quiet", "small", "Node-RED"],
+  ["Actions a second over 64 devices", "actions", "busy", "bare"],
+  ["Idle memory, MiB", "idleMiB", "small", "Node-RED"],
+  ["Start, ms", "startMs", "small", "Node-RED"],
+  ["Written for one action, kB", "writtenKB", "small", "bare"],
+  ["Report to command, ms", "reactionMs", "large", "small"],
+  ["Start, ms", "startMs", "large", "small"],
+];
+
+async function measure(words, driver, burst) {
+  const startedMs = performance.now();
+  const subject = spawn(process.execPath, words, { stdio: "ignore" });
+  const exited = once(subject, "exit");
+  const steps = async () => {
+    await driver.untilFirstCommand();
+    const startMs = performance.now() - startedMs;
+    await setTimeout(2000);
+    const idleMiB = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${subject.pid}/status`, "utf8"))[1] / 1024;
+    await driver.reactionMs(200);
+    const before = bytesWritten(subject.pid);
+    const reactionMs = await driver.reactionMs(REACTIONS);
+    const writtenKB = (bytesWritten(subject.pid) - before) / REACTIONS / 1000;
+    const quiet = await driver.quietReportsASecond();
+    const actions = burst && (await driver.actionsASecond(DEVICES_AT_ONCE));
+    return { startMs, idleMiB, reactionMs, writtenKB, quiet, actions };
+  };
+  try {
+    return await Promise.race([steps(), exited.then(() => Promise.reject(new Error(`${words} exited.`)))]);
+  } finally {
+    subject.kill();
+    await exited;
+  }
+}
+
+const brokerPort = await freePort();
+const url = `mqtt://127.0.0.1:${brokerPort}`;
+const stopBroker = await startMosquitto(
+  temporaryFolder(),
+  `${openListener(brokerPort)}max_queued_messages 0\n`,
+);
+const driver = await Driver.connect(url, 250);
+const names = process.env.ONLY?.split(",") ?? Object.keys(SUBJECTS);
+const rounds = [];
+try {
+  const commands = {};
+  for (const name of names) commands[name] = SUBJECTS[name].prepare(temporaryFolder(), url, await freePort());
+  for (let round = 0; round < ROUNDS; round++) {
+    console.error(`Round ${round + 1} of ${ROUNDS}`);
+    rounds.push({});
+    // The order rotates, so that no subject always follows the same one.
+    for (const place of names.keys()) {
+      const name = names[(place + round) % names.length];
+      rounds[round][name] = await measure(commands[name], driver, SUBJECTS[name].burst);
+    }
+  }
+} finally {
+  await driver.client.endAsync();
+  await stopBroker();
+}
+
+const show = (number) => Number(number.toPrecision(3)).toLocaleString("en");
+console.log("| Measure | Subject | Against | Ratio (range) |\n| --- | --- | --- | --- |");
+for (const [title, key, ...pair] of RATIOS.filter(([, , ...pair]) =>
+  pair.every((name) => names.includes(name)),
+)) {
+  const cells = pair.map((name) => `${name} ${show(median(rounds.map((round) => round[name][key])))}`);
+  const ratios = rounds.map((round) => round[pair[0]][key] / round[pair[1]][key]);
+  const range = [Math.min(...ratios), Math.max(...ratios)].map(show).join(" to ");
+  console.log(`| ${title} | ${cells.join(" | ")} | ${show(median(ratios))} (${range}) |`);
+}
+console.log(machine());

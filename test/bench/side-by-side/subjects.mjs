@@ -1,0 +1,161 @@
+// What is compared. Each subject answers a level past ±1000 on sensor/N with { on } on command/N.
+import { execFileSync } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { systemClock } from "../../../dist/src/model/clock.js";
+import { openStore } from "../../../dist/src/store/store.js";
+import { PROGRAM, writeFiles } from "../support.mjs";
+
+const NODE_RED = "node-red@4.1.18";
+const CACHE = fileURLToPath(new URL("../../../node_modules/.cache/bench", import.meta.url));
+
+export function bare(folder, url) {
+  return [fileURLToPath(new URL("bare.mjs", import.meta.url)), url, join(folder, "bare.db")];
+}
+
+export function nodeRed(folder, url, port) {
+  const program = join(CACHE, "node_modules/node-red/red.js");
+  if (!existsSync(program)) {
+    mkdirSync(CACHE, { recursive: true });
+    execFileSync("npm", ["install", "--prefix", CACHE, "--no-audit", "--no-fund", NODE_RED], {
+      stdio: [0, 2, 2],
+    });
+  }
+  const change = (on) => ({
+    id: `to_${on}`,
+    type: "change",
+    rules: [
+      { t: "set", p: "payload", pt: "msg", to: JSON.stringify({ on }), tot: "str" },
+      { t: "change", p: "topic", pt: "msg", from: "sensor", fromt: "str", to: "command", tot: "str" },
+    ],
+    wires: [["out"]],
+  });
+  const nodes = [
+    {
+      id: "in",
+      type: "mqtt in",
+      topic: "sensor/+",
+      qos: "0",
+      datatype: "json",
+      broker: "broker",
+      wires: [["if"]],
+    },
+    {
+      id: "if",
+      type: "switch",
+      property: "payload.level",
+      rules: [
+        { t: "gt", v: "1000", vt: "num" },
+        { t: "lt", v: "-1000", vt: "num" },
+      ],
+      wires: [["to_true"], ["to_false"]],
+    },
+    change(true),
+    change(false),
+    { id: "out", type: "mqtt out", qos: "0", broker: "broker", wires: [] },
+  ];
+  const broker = {
+    id: "broker",
+    type: "mqtt-broker",
+    broker: "127.0.0.1",
+    port: new URL(url).port,
+    cleansession: true,
+  };
+  const settings = {
+    uiHost: "127.0.0.1",
+    uiPort: port,
+    flowFile: "flows.json",
+    telemetry: { enabled: false },
+  };
+  writeFiles(folder, {
+    "flows.json": JSON.stringify([
+      { id: "tab", type: "tab" },
+      broker,
+      ...nodes.map((node) => ({ ...node, z: "tab", x: 0, y: 0 })),
+    ]),
+    "settings.js": `module.exports = ${JSON.stringify(settings)};`,
+  });
+  return [program, "--userDir", folder];
+}
+
+/** Rows as an action leaves them, two to each. */
+function fillAuditLog(folder, rows, pairs) {
+  const store = openStore({ dataDirectory: join(folder, "data"), clock: systemClock, scrub: (text) => text });
+  const addAction = (n) => {
+    const [id, device, params] = [randomUUID(), `plug${n % pairs}`, { on: n % 2 === 0 }];
+    const source = { kind: "rule", name: `on${n % pairs}` };
+    const request = { action: "plug.set", device, params };
+    const result = {
+      outcome: "executed",
+      reason: "ok",
+      detail: `${device} confirmed on ${params.on}.`,
+      tier: 1,
+    };
+    const row = { source, action_id: id, device };
+    const sequence = store.audit.append({
+      ...row,
+      kind: "intent",
+      data: { request, params, before: params },
+    });
+    store.audit.append({ ...row, kind: "result", data: result });
+    const undo = { by: "restore", params, windowMs: 1, untilMs: n };
+    const context = { group: id };
+    store.actions.put({
+      id,
+      sequence,
+      wallMs: Date.now(),
+      source,
+      request,
+      context,
+      params,
+      policy: "",
+      undo,
+      ...result,
+    });
+  };
+  for (let first = 0; first < rows / 2; first += 10_000) {
+    store.committer.commitNow(() => {
+      for (let n = first; n < first + 10_000; n++) addAction(n);
+    });
+  }
+  store.close();
+}
+
+/** A home of sensors and plugs in pairs. Two rules of each pair fire, and any more only watch. */
+export function hearthgate({ pairs, rulesEach = 2, auditRows = 0 }) {
+  return (folder, url, port) => {
+    const numbers = Array.from({ length: pairs }, (_, n) => n);
+    const devices = numbers.flatMap((n) => [
+      [`sensor${n}`, { kind: "sensor", connector: "mqtt", state_topic: `sensor/${n}` }],
+      [
+        `plug${n}`,
+        { kind: "plug", connector: "mqtt", state_topic: `plug/${n}`, command_topic: `command/${n}` },
+      ],
+    ]);
+    const rules = numbers.flatMap((n) => {
+      const when = (limit) => ({ device: `sensor${n}`, property: "level", ...limit });
+      const then = (on) => [{ action: "plug.set", device: `plug${n}`, params: { on } }];
+      return [
+        { id: `on${n}`, when: when({ above: 1000 }), then: then(true) },
+        { id: `off${n}`, when: when({ below: -1000 }), then: then(false) },
+        { id: `guard${n}`, while: `home.sensor${n}.level > 5000`, then: then(false) },
+        { id: `yearly${n}`, when: { cron: `${n % 60} 3 1 1 *` }, then: then(false) },
+      ].slice(0, rulesEach);
+    });
+    const policy = { tier: 1, undo: "restore", dry_run: false, params: { on: { type: "boolean" } } };
+    writeFiles(folder, {
+      "config/hearthgate.yaml": {
+        timezone: "Europe/Berlin",
+        http: { port },
+        mqtt: { url },
+        devices: Object.fromEntries(devices),
+      },
+      "policies/home.yaml": { actions: { "plug.set": policy } },
+      "rules/home.yaml": rules,
+    });
+    fillAuditLog(folder, auditRows, pairs);
+    return [PROGRAM, "run", "--home", folder];
+  };
+}
