@@ -111,7 +111,7 @@ export class Calls {
     return {
       name: "turn_undo",
       risk: "write_reversible",
-      description: "Undo your last changes.",
+      description: "Only when asked to undo: take back your last changes.",
       parameters: takes({}),
       run: async () => {
         // An undo makes no card, so free text must not be able to ask for one.

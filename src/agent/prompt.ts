@@ -4,6 +4,7 @@ import { inZone } from "../model/local-time.js";
 
 const RULES = `You look after a home through tools. Change only what you are asked to change.
 - To change or look up anything, call a tool. Never guess a reading.
+- Unless a request names a time, it is for now: use a tool whose name ends in _set.
 - If it is unclear which device is meant, ask which one.
 - If a value is outside a device's range, name the range. Never send another value in its place.
 - For a request with "if", read first.
@@ -17,14 +18,14 @@ type Example = [ask: string, tool: string, values: object];
 const EXAMPLES: Partial<Record<Kind, Example[]>> = {
   thermostat: [
     ["DEVICE to 20", "thermostat_set", { setpoint: 20 }],
-    ["DEVICE 22 for an hour", "thermostat_set", { setpoint: 22, for: "1h" }],
-    ["DEVICE to 18 at 21:00", "schedule_add", { at: "21:00", params: { setpoint: 18 } }],
+    ["DEVICE 22 for 45 minutes", "thermostat_set", { setpoint: 22, for: "45m" }],
+
     ["What is the temperature in the DEVICE?", "home_read", {}],
-    ["How has the DEVICE been today?", "history_read", {}],
+    ["How warm was the DEVICE yesterday?", "history_read", { hours: 48 }],
     ["Why is the DEVICE like this?", "device_why", {}],
   ],
-  plug: [["DEVICE off", "plug_set", { on: false }]],
-  light: [["Light on", "light_set", { on: true }]],
+  plug: [["Turn the DEVICE off", "plug_set", { on: false }]],
+  light: [["Lights out", "light_set", { on: false }]],
 };
 
 function examplesFor(devices: readonly Device[]): string[] {
@@ -33,7 +34,7 @@ function examplesFor(devices: readonly Device[]): string[] {
     if (!device) return [];
     return examples.map(([ask, name, values]) => {
       const call = JSON.stringify({ name, arguments: { device, ...values } });
-      return `"${ask.replace("DEVICE", device.replaceAll("_", " "))}" calls ${call}`;
+      return `Request: ${ask.replace("DEVICE", device.replaceAll("_", " "))}\nCall: ${call}`;
     });
   });
 }

@@ -46,7 +46,7 @@ export function energyTools({
       duration: { type: "string", description: 'Such as "3h"' },
       by,
     }),
-    ...goal("goal.room", rooms, "Have a room warm by a time, preheated when power is cheap.", {
+    ...goal("goal.room", rooms, "Only when a deadline is named: preheat a room in cheap hours.", {
       device: oneOf(rooms),
       temperature: { type: "number", description: "°C" },
       by,

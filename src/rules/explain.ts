@@ -198,7 +198,7 @@ class Inquiry {
     });
     const events = [
       ...this.requests.flatMap((request) => {
-        const why = STOPPED_BY[request.reason];
+        const why = this.obstacleOf(request);
         const verb = request.outcome === "proposed" ? "It is waiting" : "That did not come through";
         const text = `${describeSource(request.source)} asked for ${this.describeAsked(request)}. ${verb}: ${why}.`;
         return why ? { ...request, text } : [];
@@ -219,6 +219,13 @@ class Inquiry {
         ([text, { at, count }]) =>
           `At ${this.time(at)}${count > 1 ? `, the last of ${count} times,` : ""} ${text}`,
       );
+  }
+
+  /** That a card was closed says little without the reason for which there was one. */
+  private obstacleOf({ id, reason }: Activity): string | undefined {
+    if (reason !== "expired" && reason !== "rejected") return STOPPED_BY[reason];
+    const [proposal] = this.records.audit.query({ actionId: id, kind: "decision", limit: 1 });
+    return [STOPPED_BY[proposal?.data.reason as Reason], STOPPED_BY[reason]].filter(Boolean).join(", and ");
   }
 
   /** Leaves out what the device has no name or value for, since that is the requester's own text. */

@@ -7,7 +7,7 @@ import { PolicyTable } from "../policy/table.js";
 import { agentProblems } from "./agent.js";
 import { connectionProblems } from "./connectors.js";
 import { plannerProblems } from "./planner.js";
-import { type LoadedRules, loadRules } from "./rules.js";
+import { type LoadedRules, loadRules, ruleFilesIn } from "./rules.js";
 import { serverProblems } from "./server.js";
 import { type Settings, settings } from "./settings.js";
 import { CONFIG_FILE, requireHome } from "./stored-home.js";
@@ -51,6 +51,7 @@ export function loadHome(directory: string): HomeFiles {
   const config = collect(problems, () => loadConfig(directory));
   if (!config) {
     collect(problems, () => loadPolicy(directory, undefined));
+    problems.push(...ruleFilesIn(directory).problems);
     throw new ConfigError(problems);
   }
   return loadPolicyAndRules(directory, config, [

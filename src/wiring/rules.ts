@@ -42,12 +42,17 @@ function compile(
   return rules;
 }
 
+/** As they are written. Their names and conditions can be checked only against a config. */
+export function ruleFilesIn(directory: string): { files: RuleFile[]; problems: string[] } {
+  return loadFolder(directory, "rules", ruleFile, { empty: [] });
+}
+
 export function loadRules(
   directory: string,
   config: LoadedFile<Settings>,
   devices: readonly Device[],
 ): LoadedRules {
-  return compile(loadFolder(directory, "rules", ruleFile, { empty: [] }), config.content, devices);
+  return compile(ruleFilesIn(directory), config.content, devices);
 }
 
 function wireDrafts(

@@ -243,7 +243,7 @@ export class TestHouse {
       done = true;
     });
     await this.settle();
-    while (!done) await this.advance("1s");
+    while (!done && this.running) await this.advance("1s");
     return watched;
   }
 

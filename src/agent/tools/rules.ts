@@ -37,7 +37,7 @@ export function scheduleTool(home: HomeView, timeZone: string): Tool {
   return {
     name: toolName(SCHEDULE_ACTION),
     risk: "write_reversible",
-    description: "Change a device once at a later time, and not now.",
+    description: "Only when a later time is named: change a device once, at that time.",
     parameters: takes(
       {
         at: text("HH:MM, or tomorrow HH:MM, or YYYY-MM-DD HH:MM"),

@@ -65,16 +65,23 @@ export interface Replay {
   turns: Map<string, number>;
 }
 
+/** Nothing was asked after the daemon stopped, and that is no difference. */
+function endOfRecord({ audit, toMs }: ReplayOptions): number {
+  const [last] = audit.query({ kind: "daemon", toMs, limit: 1 });
+  return last?.data.event === "stopped" ? Date.parse(last.at) + 1 : toMs;
+}
+
 /** Runs rules over the record, with the real engine and door on a simulated clock. */
 export async function replay(options: ReplayOptions): Promise<Replay> {
-  const { audit, toMs } = options;
+  const { audit } = options;
+  const toMs = endOfRecord(options);
   const warmMs = options.fromMs - WARM_UP_MS;
   const rows = audit.query({ fromMs: warmMs, toMs, limit: -1 }).reverse();
   const older = audit.query({ toMs: warmMs, limit: 1 }).length > 0;
   const startMs = older ? warmMs : Math.min(toMs, ...rows.slice(0, 1).map(({ at }) => Date.parse(at)));
   const fromMs = Math.max(options.fromMs, startMs);
 
-  const run = await Rerun.open(options, rows, startMs, fromMs);
+  const run = await Rerun.open({ ...options, toMs }, rows, startMs, fromMs);
   const asksIn = (all: readonly AuditRow[]): Ask[] => comparable(all.flatMap((row) => askOf(row) ?? []));
   const [recorded, replayed] = [asksIn(rows), asksIn(await run.play())];
   return {

@@ -57,32 +57,41 @@ devices:
 
   # With "readings", a typo in a rule is found when it is loaded.
   window:
-    {
-      kind: sensor,
-      room: Living room,
-      readings: { open: boolean },
-      connector: mqtt,
-      state_topic: home/window,
-    }
+    kind: sensor
+    room: Living room
+    readings: { open: boolean }
+    connector: mqtt
+    state_topic: home/window
   bathroom_button:
-    { kind: sensor, room: Bathroom, events: [action], connector: mqtt, state_topic: home/bathroom_button }
+    kind: sensor
+    room: Bathroom
+    events: [action]
+    connector: mqtt
+    state_topic: home/bathroom_button
   first_phone:
-    {
-      kind: sensor,
-      groups: [phones],
-      readings: { present: boolean },
-      connector: mqtt,
-      state_topic: home/first_phone,
-    }
+    kind: sensor
+    groups: [phones]
+    readings: { present: boolean }
+    connector: mqtt
+    state_topic: home/first_phone
   second_phone:
-    {
-      kind: sensor,
-      groups: [phones],
-      readings: { present: boolean },
-      connector: mqtt,
-      state_topic: home/second_phone,
-    }
-  meter: # Positive is import.
-    { kind: sensor, readings: { power_w: number }, connector: mqtt, state_topic: home/meter }
-  wallbox: { kind: sensor, readings: { power_w: number }, connector: mqtt, state_topic: home/wallbox }
-  weather: { kind: sensor, readings: { storm_warning: boolean }, connector: mqtt, state_topic: home/weather }
+    kind: sensor
+    groups: [phones]
+    readings: { present: boolean }
+    connector: mqtt
+    state_topic: home/second_phone
+  meter:
+    kind: sensor
+    readings: { power_w: number } # Positive is import.
+    connector: mqtt
+    state_topic: home/meter
+  wallbox:
+    kind: sensor
+    readings: { power_w: number }
+    connector: mqtt
+    state_topic: home/wallbox
+  weather:
+    kind: sensor
+    readings: { storm_warning: boolean }
+    connector: mqtt
+    state_topic: home/weather
