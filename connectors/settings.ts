@@ -23,4 +23,11 @@ export const connectedDevice = z.discriminatedUnion("connector", [
 ]);
 export type ConnectedDevice = z.infer<typeof connectedDevice>;
 
+/** Whether it can end a lease by itself, as far as the config tells. Old firmware may still lack the timer. */
+export function hasOwnTimer(device: ConnectedDevice): boolean {
+  if (device.connector === "victron") return !device.allow_no_watchdog;
+  if (device.connector === "shelly" || device.connector === "tasmota") return device.kind === "plug";
+  return device.connector === "evcc";
+}
+
 export const connectionSections = { ...brokerSections, ...homeAssistantSections };

@@ -4,6 +4,7 @@ import type { HomeAssistantDevice } from "../../connectors/home-assistant/settin
 import { mappingFile } from "../../connectors/mapping/files.js";
 import { resolveDevices } from "../../connectors/problems.js";
 import { type Route, route } from "../../connectors/router.js";
+import { hasOwnTimer } from "../../connectors/settings.js";
 import { checkSigns } from "../../connectors/sign-check.js";
 import { collect, loadFile } from "../config/folder.js";
 import { describePath } from "../config/issues.js";
@@ -28,6 +29,13 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
       config.problem(path, `${describePath(path)} ${sentence}${/[.?]$/.test(sentence) ? "" : "."}`),
     );
   return [...new Set(problems)];
+}
+
+/** The devices on which a leased value stays if the daemon dies. */
+export function withoutOwnTimer({ devices }: Settings): string[] {
+  return Object.entries(devices).flatMap(([id, device]) =>
+    device.kind === "sensor" || hasOwnTimer(device) ? [] : id,
+  );
 }
 
 /** Tells the topics on the default broker that only the door should publish to. */

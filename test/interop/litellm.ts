@@ -1,21 +1,16 @@
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { json } from "node:stream/consumers";
-import { promisify } from "node:util";
 import { expect, onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { cacheFolder, installOnce, run } from "./install.js";
 
 const VERSION = process.env.HEARTHGATE_LITELLM_VERSION ?? "1.108.22";
-const FOLDER = join(
-  process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"),
-  "hearthgate",
-  `litellm-${VERSION}`,
-);
+const FOLDER = cacheFolder(`litellm-${VERSION}`);
 
 /** No telemetry, and none of the lists that it would download at its start. */
 const OFFLINE = {
@@ -32,14 +27,11 @@ const ALLOW_PROXY = { LITELLM_ENABLE_MCP_STDIO: "true", LITELLM_MCP_STDIO_EXTRA_
 
 export const MASTER_KEY = "sk-only-for-this-test-on-loopback";
 
-export async function installLitellm() {
-  // Written last, so that an install that was cut short is done again.
-  const marker = join(FOLDER, "installed");
-  if (existsSync(marker)) return;
-  const run = promisify(execFile);
-  await run("python3", ["-m", "venv", "--clear", FOLDER]);
-  await run(join(FOLDER, "bin/pip"), ["install", "--quiet", "--no-compile", `litellm[proxy]==${VERSION}`]);
-  writeFileSync(marker, "");
+export function installLitellm() {
+  return installOnce(FOLDER, async () => {
+    await run("python3", ["-m", "venv", FOLDER]);
+    await run(join(FOLDER, "bin/pip"), ["install", "--quiet", "--no-compile", `litellm[proxy]==${VERSION}`]);
+  });
 }
 
 /** An OpenAI-compatible provider that always says hello, and notes the models that were asked for. */

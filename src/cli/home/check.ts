@@ -1,3 +1,4 @@
+import { withoutOwnTimer } from "../../wiring/connectors.js";
 import { loadHome } from "../../wiring/home-files.js";
 import { unattendedReport } from "../rules/unattended.js";
 
@@ -10,5 +11,11 @@ export function check(directory: string): void {
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,
   );
   console.log(["", ...lines].join("\n"));
+  const unguarded = withoutOwnTimer(home.config.content);
+  if (unguarded.length > 0) {
+    console.log(
+      `\nThese have no timer of their own, so a lease ends only while Hearthgate runs: ${unguarded.join(", ")}.`,
+    );
+  }
   if (warnings.length > 0) console.error(["", "Warnings:", ...warnings].join("\n"));
 }
