@@ -5,7 +5,10 @@ export function addHomeCommands(program: Command): void {
   program
     .command("run")
     .description("run the daemon; SIGTERM stops it, and SIGHUP reloads the policies and rules")
-    .action(async (_options, command: Command) => (await import("./home/run.js")).run(homeOf(command)));
+    .action(async (_options, command: Command) => {
+      (await import("./home/heap.js")).letHeapGrow(false);
+      await (await import("./home/run.js")).run(homeOf(command));
+    });
 
   program
     .command("check")

@@ -15,7 +15,7 @@ export function addShellCommands(program: Command): void {
   program
     .command("undo")
     .description("take back the newest change that can be undone")
-    .argument("[what]", "a device, or the start of an id that status shows")
+    .argument("[what]", "a device, or the end of an id, as status shows")
     .option("--group", "take back all of that rule run or agent turn")
     .option("--force", "even if the value has been changed since")
     .action(async (what: string | undefined, options: UndoOptions, command: Command) =>

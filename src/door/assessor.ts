@@ -99,9 +99,10 @@ export class Assessor {
       delegated,
     };
     const taint = [...(context.taint ?? []), ...this.trust.taintOf(source)];
-    const { earlier, ...held } = this.propertiesOf(device, params);
+    const { earlier, claims, changedAtMs } = this.propertiesOf(device, params);
     const facts: Facts = {
-      ...held,
+      claims,
+      changedAtMs,
       nowMs: door.timeline.now(),
       grants,
       approved: submission.approval?.card.reasons,

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { describeParams } from "../model/action.js";
 import { isoTime } from "../model/clock.js";
+import { newId } from "../model/id.js";
 import type { Approval } from "../model/oversight.js";
 import type { ActionRecord, CardRecord } from "../model/records.js";
 import { describeSource, type Source, sourceKey } from "../model/source.js";
@@ -72,7 +72,7 @@ export class Cards {
       return journal.decided({ ...draft, outcome: "denied", reason: "cap", detail });
     }
     const card: CardRecord = {
-      id: randomUUID(),
+      id: newId(),
       actionId: draft.id,
       status: "waiting",
       sourceKey: sourceKey(source),

@@ -61,7 +61,7 @@ export class Executor {
       );
     }
     const undo = record.undo && { ...record.undo, untilMs: this.door.timeline.now() + record.undo.windowMs };
-    return this.door.journal.concluded(record, { ...conclusion, undo });
+    return this.door.journal.concluded(record, { undo, ...conclusion });
   }
 
   async stop(): Promise<void> {

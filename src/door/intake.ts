@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type ActionRequest, actionRequest } from "../model/action.js";
 import { CallError } from "../model/errors.js";
+import { newId } from "../model/id.js";
 import { canonicalJson } from "../model/json.js";
 import type { ActionRecord } from "../model/records.js";
 import { sourceKey } from "../model/source.js";
@@ -59,7 +59,7 @@ export class Intake {
   async submit(ask: Ask): Promise<ActionRecord> {
     const known = this.recall(ask);
     if (known) return known;
-    const submission = { ...ask, id: ask.request.id ?? randomUUID() };
+    const submission = { id: ask.request.id ?? newId(), ...ask };
     const turn = turnOf(submission);
     const share = `${sourceKey(ask.source)} ${turn}`;
     if (this.count(share, 0) >= MAX_WAITING_FOR_A_TURN) {

@@ -35,6 +35,15 @@ export function draftRecord(
     approvedBy: decision.outcome === "proposed" ? undefined : approval?.by,
     reversalOf: reversal?.of,
     purpose: reversal?.purpose,
+    // What is filled in later has its place already. V8 is slow to add a key to a copy, and quick to change one.
+    undo: undefined,
+    awaits: undefined,
+    deadlineMs: undefined,
+    earlier: undefined,
+    leaseUntilMs: undefined,
+    renewal: undefined,
+    spent: undefined,
+    confirmedBy: undefined,
   };
 }
 
@@ -54,18 +63,20 @@ function undoPlan({
   call,
 }: Assessment): UndoPlan | undefined {
   const { undo, undoWindowMs: windowMs } = facts.policy;
-  const window = { windowMs, untilMs: facts.nowMs + windowMs };
+  const untilMs = facts.nowMs + windowMs;
   if (submission.reversal || facts.tier === 0 || !undo || undo === "not_needed") return undefined;
   if (undo !== "restore")
     return {
-      ...window,
+      windowMs,
+      untilMs,
       by: "compensation",
       action: undo.action,
       params: compensationParams(undo.params, params),
     };
-  if (!facts.device) return handler?.undo && { ...window, by: "restore", params: handler.undo.capture(call) };
+  if (!facts.device)
+    return handler?.undo && { windowMs, untilMs, by: "restore", params: handler.undo.capture(call) };
   const known = Object.keys(params).every((name) => facts.earlier[name] !== undefined);
-  return known ? { ...window, by: "restore", params: facts.earlier } : undefined;
+  return known ? { windowMs, untilMs, by: "restore", params: facts.earlier } : undefined;
 }
 
 /** What a permitted request becomes. Until its result is in, it reads as it would after a crash. */

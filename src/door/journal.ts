@@ -7,8 +7,9 @@ import type { ActionRecord } from "../model/records.js";
 import type { Store } from "../store/store.js";
 
 function withoutBlanks<Shape extends object>(shape: Shape): Shape {
-  for (const key in shape) if (shape[key] === undefined) delete shape[key];
-  return shape;
+  const filled = {} as Shape;
+  for (const key in shape) if (shape[key] !== undefined) filled[key] = shape[key];
+  return filled;
 }
 
 /** A request's two homes, kept in step: its rows in the audit log, and its latest state. */
@@ -41,8 +42,9 @@ export class Journal {
     alongside?: () => void,
   ): Promise<ActionRecord> {
     const { actions, audit, committer } = this.store;
-    const closing = { ...change, awaits: undefined, deadlineMs: undefined };
-    const { id, source, request, outcome, reason, detail, confirmedBy } = { ...record, ...closing };
+    const closing = { awaits: undefined, deadlineMs: undefined, ...change };
+    const concluded = { ...record, ...closing };
+    const { id, source, request, outcome, reason, detail, confirmedBy } = concluded;
     const { wallMs } = audit.timeline.mark();
     await committer.keep(() => {
       const data = { outcome, reason, detail, confirmed_by: confirmedBy };
@@ -53,11 +55,10 @@ export class Journal {
       const stored = actions.get(id);
       // What a read returned is kept only for a caller that can ask again by its own id.
       const kept = record.tier === 0 && !request.id ? { ...closing, data: undefined } : closing;
-      if (stored) actions.update({ ...stored, ...kept });
+      if (stored) actions.update(Object.assign(stored, kept));
       else actions.put({ ...record, ...kept, sequence });
       alongside?.();
     });
-    const concluded = { ...record, ...closing };
     this.announce(concluded);
     return concluded;
   }
@@ -125,9 +126,9 @@ export class Journal {
   activity(record: ActionRecord): Activity {
     const { sequence, source, request, params, purpose, policy, context } = record;
     return withoutBlanks({
-      ...this.result(record),
       sequence,
       at: isoTime(record.wallMs),
+      ...this.result(record),
       source,
       request,
       params,

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { describeParams } from "../model/action.js";
 import { SECOND_MS } from "../model/duration.js";
+import { newId } from "../model/id.js";
 import { mapValues } from "../model/json.js";
 import { setActionOf } from "../model/kinds.js";
 import type { LeaseRecord } from "../model/records.js";
@@ -139,7 +139,7 @@ export class Leases {
           stamp: lease.returnStamp,
         }));
         await this.executor.execute({
-          id: randomUUID(),
+          id: newId(),
           source: LEASE_END,
           request: { action: setActionOf(kind), device, params: mapValues(restores, ({ value }) => value) },
           context: {},

@@ -1,6 +1,7 @@
 import type { Observation } from "../home/home.js";
 import type { DeviceChange } from "../model/device.js";
 import { own } from "../model/json.js";
+import type { Value } from "../model/kinds.js";
 import type { DoorContext } from "./context.js";
 import { confirmation, type Dispatcher } from "./dispatcher.js";
 import { arrivals, causeOf, type ReportEvent } from "./property-record.js";
@@ -13,12 +14,14 @@ export class Observer {
   ) {}
 
   observe(observation: Observation): DeviceChange["outside"] {
+    const settings = this.eventsOf(observation);
+    if (settings.length === 0) return undefined;
     const { records, timeline, store } = this.door;
     const { id } = observation.device;
     const events: Record<string, ReportEvent> = {};
     const arrived = new Set<string>();
     let outside: DeviceChange["outside"];
-    for (const [property, event] of this.eventsOf(observation)) {
+    for (const [property, event] of settings) {
       const record = records.get(id, property);
       const cause = causeOf(record, event, timeline.now());
       events[property] = event;
@@ -30,28 +33,28 @@ export class Observer {
       if (followed) outside = { origin: cause, properties: [...(outside?.properties ?? []), property] };
     }
     records.apply(id, events);
-    for (const actionId of arrived) this.confirm(id, actionId, observation.bridgeOnly ?? false);
+    for (const actionId of arrived) this.confirm(id, actionId, observation.report.bridgeOnly ?? false);
     return outside;
   }
 
-  private *eventsOf({
+  private eventsOf({
     device,
     values,
-    retained = false,
-    origin,
+    report: { retained = false, origin },
     followed,
-  }: Observation): Generator<[string, ReportEvent]> {
-    for (const [property, value] of Object.entries(values)) {
+  }: Observation): [string, ReportEvent][] {
+    const events: [string, ReportEvent][] = [];
+    for (const property in values) {
       const declared = own(device.properties, property);
       if (!declared?.writable) continue;
+      const value = values[property] as Value;
       const holdMs = this.door.table.holdMs(device);
       const personal = !retained && followed(property) && (origin ?? device.outside_change) === "person";
       const unsent = this.dispatcher.unsent(device.id);
-      yield [
-        property,
-        { type: "report", value, retained, personal, travels: declared.travels ?? false, holdMs, unsent },
-      ];
+      const travels = declared.travels ?? false;
+      events.push([property, { type: "report", value, retained, personal, travels, holdMs, unsent }]);
     }
+    return events;
   }
 
   /** An action is executed once the last of its values has arrived, in time or late. */

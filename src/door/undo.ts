@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { Reason, Result } from "../model/action.js";
 import { CallError } from "../model/errors.js";
+import { newId } from "../model/id.js";
 import { mapValues } from "../model/json.js";
 import type { ActionRecord, Earlier, UndoPlan } from "../model/records.js";
 import type { Source } from "../model/source.js";
@@ -141,7 +141,7 @@ export class Undo {
         : undefined;
     const grants: Grant[] = rollback ? [plan.by, "rollback"] : [plan.by];
     return {
-      id: randomUUID(),
+      id: newId(),
       source: by,
       request: {
         action: plan.by === "compensation" ? plan.action : action,
@@ -167,7 +167,7 @@ export class Undo {
     const { action, device } = parent.request;
     const params = parent.undo?.params ?? {};
     const record: ActionRecord = {
-      id: randomUUID(),
+      id: newId(),
       sequence: 0,
       wallMs: Math.floor(this.door.clock.now()),
       source: by,

@@ -11,7 +11,8 @@ import type { Recorder } from "./recorder.js";
 import { sortReport } from "./reports.js";
 
 /** A report's good values, for the door, which hears of them before anyone else. */
-export interface Observation extends Omit<Report, "state"> {
+export interface Observation {
+  report: Omit<Report, "state">;
   device: Device;
   values: State;
   /** Whether a property was already reported since the last start or absence. */
@@ -79,7 +80,7 @@ export class Home implements HomeView, DeviceListener {
 
     entry.heardAtMs = this.options.clock.monotonic();
     const outside = this.onObservation({
-      ...report,
+      report,
       device: entry.device,
       values,
       followed: (name) => entry.sinceAbsence.has(name),
@@ -117,13 +118,13 @@ export class Home implements HomeView, DeviceListener {
     // One report can hold both a property's first value and another's real change. Rules must tell them apart.
     const crossings = differing.filter(([name]) => !retained && entry.sinceStart.has(name));
     const arrivals = differing.filter((pair) => !crossings.includes(pair));
-    const apply = (pairs: typeof differing, how: Partial<DeviceChange>): void => {
+    const apply = (pairs: typeof differing, live: boolean): void => {
       const changed = Object.fromEntries(pairs);
       const update = { available: true, stale: false, state: { ...entry.device.state, ...changed } };
-      this.change(entry, update, { changed, ...how });
+      this.change(entry, update, { changed, live, outside: live ? outside : undefined });
     };
-    if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, {});
-    if (crossings.length > 0) apply(crossings, { live: true, outside });
+    if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, false);
+    if (crossings.length > 0) apply(crossings, true);
   }
 
   private forget(entry: Entry, names: readonly string[]): void {
@@ -141,10 +142,14 @@ export class Home implements HomeView, DeviceListener {
     }
   }
 
-  private change(entry: Entry, update: Partial<Device>, how: Partial<DeviceChange> = {}): void {
+  private change(
+    entry: Entry,
+    update: Partial<Device>,
+    { changed = {}, live = false, outside }: Partial<DeviceChange> = {},
+  ): void {
     const previous = entry.device;
     entry.device = { ...previous, ...update };
-    const change = { device: entry.device, previous, changed: {}, live: false, ...how };
+    const change = { device: entry.device, previous, changed, live, outside };
     this.options.recorder.record(change);
     this.options.events.emit("device.changed", change);
   }

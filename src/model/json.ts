@@ -25,5 +25,8 @@ export function mapValues<From, To>(
   record: Readonly<Record<string, From>>,
   convert: (value: From, key: string) => To,
 ): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, convert(value, key)]));
+  const converted: Record<string, To> = { ...record } as never;
+  // On a copy, a key named __proto__ is an ordinary one. This is several times quicker than `Object.fromEntries`.
+  for (const key of Object.keys(record)) converted[key] = convert(record[key] as From, key);
+  return converted;
 }

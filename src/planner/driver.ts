@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import type { ActionRequest, Reason } from "../model/action.js";
 import type { Verdict } from "../model/door.js";
 import { formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from "../model/duration.js";
+import { newId } from "../model/id.js";
 import { canonicalJson } from "../model/json.js";
 import { roundToDevice, type State } from "../model/kinds.js";
 import type { Lease } from "../model/oversight.js";
@@ -125,7 +125,7 @@ export class Driver {
       typeof value === "number" ? roundToDevice(value, properties[name] ?? {}) : value,
     ]);
     return {
-      id: REQUEST_PREFIX + randomUUID(),
+      id: REQUEST_PREFIX + newId(),
       action,
       device,
       params: Object.fromEntries(rounded),

@@ -137,5 +137,5 @@ export function decide(request: Candidate, facts: Facts): Decision {
       concerns,
     };
   }
-  return { ...verdict, concerns };
+  return { concerns, ...verdict };
 }

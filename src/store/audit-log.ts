@@ -62,7 +62,7 @@ export class AuditLog implements Audit {
     const hash = hashRow(previous.hash, content);
     this.prepare("INSERT INTO audit VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
       sequence,
-      Date.parse(at),
+      atMs ?? wallMs,
       kind,
       source?.kind,
       source?.name,

@@ -86,6 +86,8 @@ export function openDatabase(path: string, migrations: readonly string[] = MIGRA
     database.pragma("journal_mode = WAL");
     // In WAL mode the default does not sync a commit, and an intent must be on disk before its command leaves.
     database.pragma("synchronous = FULL");
+    // Most commits rewrite the same few pages, and a checkpoint copies each only once.
+    database.pragma("wal_autocheckpoint = 4000");
     database.pragma("temp_store = MEMORY");
     migrate(database, migrations);
     return database;

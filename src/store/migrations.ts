@@ -75,12 +75,13 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (scope, at_ms, action_id)
   ) STRICT, WITHOUT ROWID;
 
+  -- With a rowid, an item of up to a page is rewritten in place. Without one, a quarter of a page would overflow.
   CREATE TABLE shelves (
     shelf TEXT NOT NULL,
     key TEXT NOT NULL,
     item TEXT NOT NULL,
     PRIMARY KEY (shelf, key)
-  ) STRICT, WITHOUT ROWID;
+  ) STRICT;
 
   -- New samples are appended to one page, and sorted into their series once an hour.
   CREATE TABLE recent_samples (

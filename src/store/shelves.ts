@@ -2,6 +2,8 @@ import type { OpenShelf, Shelf } from "../model/shelf.js";
 import type { Committer } from "./committer.js";
 import type { Prepare } from "./database.js";
 
+const PUT = "INSERT INTO shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET item = excluded.item";
+
 class StoredShelf<Item> implements Shelf<Item> {
   /** What `putLater` was given and the disk does not have yet. `undefined` is a deletion. */
   private readonly unwritten = new Map<string, { text: string | undefined }>();
@@ -55,7 +57,7 @@ class StoredShelf<Item> implements Shelf<Item> {
     const { changes } =
       text === undefined
         ? this.prepare("DELETE FROM shelves WHERE shelf = ? AND key = ?").run(this.name, key)
-        : this.prepare("INSERT OR REPLACE INTO shelves VALUES (?, ?, ?)").run(this.name, key, text);
+        : this.prepare(PUT).run(this.name, key, text);
     return changes > 0;
   }
 }

@@ -197,7 +197,7 @@ test("a conversation is remembered, belongs to its person, and can be forgotten"
   const { conversation: id } = await house.say(["Which room?"], { text: "Warmer" });
   await house.say([], { text: "The hall", conversation: id });
   expect(house.model.requests.at(-1)?.messages.slice(1)).toMatchObject([
-    { content: "[It is Tuesday 2031-01-14 12:00]\nWarmer" },
+    { content: "Warmer" },
     { content: "Which room?" },
     { content: expect.stringContaining("The hall") },
   ]);

@@ -50,14 +50,14 @@ async function shellHouse(options: HouseOptions = {}) {
 
 test("status and undo print what the manual shows", async () => {
   const { house, served, ...shell } = await shellHouse();
-  await house.rule("morning").submit(plug("heater", true, { id: "3f9a1c07-heater", for: "30m" }));
+  await house.rule("morning").submit(plug("heater", true, { id: "heater-3f9a1c07", for: "30m" }));
   await house.agent("helper").submit({ action: "door.unlock", params: {} });
   house.device("window").leave();
   const [, shown = "", undone = ""] = readFileSync("docs/shell.md", "utf8").split(/\$ hearthgate .*\n/);
   expect(await shell.status()).toEqual({ code: 0, text: shown.trim().replace(/http:[^,]+/, served.url()) });
   expect(JSON.parse((await shell.status(true)).text)).toMatchObject({
     running: true,
-    undoable: [{ id: "3f9a1c07-heater" }],
+    undoable: [{ id: "heater-3f9a1c07" }],
   });
   expect((await shell.undo("heater")).text).toBe(undone.split("\n```")[0]);
 });
@@ -95,12 +95,12 @@ test("undo takes back the newest change, then the one before, and no reversal", 
 
 test("undo finds a change by its device or its id, and never guesses", async () => {
   const { house, ...shell } = await shellHouse();
-  await house.rule().submit(lamp(true, { id: "ab1" }));
-  await house.rule().submit(setpoint(21, { id: "ab2x" }));
+  await house.rule().submit(lamp(true, { id: "1ab" }));
+  await house.rule().submit(setpoint(21, { id: "x2ab" }));
   await house.agent().submit(plug("heater", true, { id: "lamp" }));
   await expect(shell.undo("ab")).rejects.toThrow("Several ids");
   for (const what of ["", "zz"]) await expect(shell.undo(what)).rejects.toThrow("Nothing that can");
-  expect((await shell.undo("ab2")).text).toMatch("Put back living_room: setpoint 19.");
+  expect((await shell.undo("2ab")).text).toMatch("Put back living_room: setpoint 19.");
   expect((await shell.undo("lamp")).text).toMatch("Put back lamp: on false.");
   await house.advance("15m");
   await expect(shell.undo("heater")).rejects.toThrow("nothing that can still be undone");

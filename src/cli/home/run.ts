@@ -5,6 +5,7 @@ import { SECOND_MS } from "../../model/duration.js";
 import { isRestoring } from "../../store/daemon-lock.js";
 import { DamagedStoreError } from "../../store/damage.js";
 import { dataDirectoryOf } from "../../wiring/stored-home.js";
+import { letHeapGrow } from "./heap.js";
 import { Systemd } from "./systemd.js";
 
 /** EX_DATAERR. The systemd unit does not restart on it, since only a person can help. */
@@ -68,6 +69,7 @@ async function serve(
   // A promise that one part forgot must not stop the daemon that owes the end of every lease.
   process.on("unhandledRejection", logFailure);
   systemd.ready();
+  letHeapGrow(true);
   const why = await Promise.race([stopped, ended]);
   if (damage) await leaveHouseSafe(daemon, damage);
   process.off("SIGHUP", reload);

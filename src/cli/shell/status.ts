@@ -78,7 +78,7 @@ function sectionsOf(report: Report): Sections {
       .map((standing) => describeSource(standing.source) + until(standing.until)),
     Undoable: report.undoable.map((change) => {
       const doubt = change.outcome === "executed" ? "" : ", NOT CONFIRMED";
-      return `${change.id.slice(0, ID_LENGTH)} ${at(change.at)} ${describeChange(change)} by ${describeSource(change.source)}${doubt}`;
+      return `${change.id.slice(-ID_LENGTH)} ${at(change.at)} ${describeChange(change)} by ${describeSource(change.source)}${doubt}`;
     }),
   };
 }

@@ -16,8 +16,8 @@ function choose(changes: readonly Activity[], what: string | undefined): Activit
     changes.find(({ request }) => what === undefined || request.device === what) ??
     changes.find(({ id }) => id === what);
   if (named) return named;
-  const [match, ...others] = changes.filter(({ id }) => what && id.startsWith(what));
-  if (others.length > 0) throw new CallError("invalid", `Several ids start with "${what}". Type more of it.`);
+  const [match, ...others] = changes.filter(({ id }) => what && id.endsWith(what));
+  if (others.length > 0) throw new CallError("invalid", `Several ids end with "${what}". Type more of it.`);
   if (match) return match;
   const hint = `Nothing that can still be undone matches "${what}". "hearthgate status" lists what can.`;
   throw new CallError("not_found", changes.length > 0 ? hint : "There is nothing that can still be undone.");

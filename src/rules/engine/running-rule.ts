@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import type { ActionRequest, RequestContext, Result } from "../../model/action.js";
 import type { Asker, Verdict } from "../../model/door.js";
 import { HOUR_MS, MINUTE_MS } from "../../model/duration.js";
 import { messageOf } from "../../model/errors.js";
+import { newId } from "../../model/id.js";
 import type { Shelf } from "../../model/shelf.js";
 import type { Facts } from "../facts.js";
 import { commandedDevices, type Rule, requestOf, type Step } from "../rule.js";
@@ -75,7 +75,7 @@ export class RunningRule implements Wisher {
   /** Starts a run, and does those of its steps that have no device. `command` does the rest. */
   run(steps: readonly Step[], command: (group: string) => void): void {
     const { context, lastRuns } = this.services;
-    const group = randomUUID();
+    const group = newId();
     command(group);
     for (const step of steps) this.perform(step, group);
     lastRuns.putLater(this.id, { atMs: context.clock.now(), group });
@@ -85,7 +85,7 @@ export class RunningRule implements Wisher {
   async submit(request: ActionRequest, context: RequestContext): Promise<Result> {
     const { device } = request;
     const reason = request.reason ?? (this.rule.description ?? this.rule.trigger).slice(0, 500);
-    const result = await this.asker.submit({ ...request, reason }, context).catch((error): Result => {
+    const result = await this.asker.submit({ reason, ...request }, context).catch((error): Result => {
       this.services.context.log.error({ err: error, rule: this.id }, "A rule's request got no verdict");
       return {
         id: request.id ?? "",

@@ -1,7 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { type ActionRequest, describeParams, type RequestContext, type Result } from "../../model/action.js";
 import type { Verdict } from "../../model/door.js";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../model/duration.js";
+import { newId } from "../../model/id.js";
 import { mapValues } from "../../model/json.js";
 import { roundToDevice } from "../../model/kinds.js";
 import type { EngineContext } from "./context.js";
@@ -174,9 +174,9 @@ export abstract class Wish {
   private async ask(): Promise<void> {
     this.asking = true;
     const askedMs = this.now();
-    this.actionId = randomUUID();
+    this.actionId = newId();
     this.onAsk();
-    const result = await this.rule.submit({ ...this.request, id: this.actionId }, this.requestContext());
+    const result = await this.rule.submit({ id: this.actionId, ...this.request }, this.requestContext());
     this.asking = false;
     this.answered(result, this.now() - askedMs);
     if (this.removed && !this.board.wishesFor(this.request.device).some(({ rule }) => rule === this.rule)) {

@@ -1,9 +1,12 @@
 // Hearthgate beside a bare durable script and Node-RED, on one Mosquitto. It needs Linux, for /proc.
-// `npm run bench` runs it. ROUNDS sets the rounds, and ONLY names the subjects to run, separated by commas.
-import { spawn } from "node:child_process";
+// `npm run bench` runs it. ROUNDS sets the rounds, ONLY names the subjects to run, separated by commas, and
+// SYNC_DELAY_MS slows the disk.
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { openListener, startMosquitto } from "../../support/mosquitto.mjs";
 import { freePort } from "../../support/ports.mjs";
 import { bytesWritten, machine, median, temporaryFolder } from "../support.mjs";
@@ -33,9 +36,18 @@ const RATIOS = [
   ["Start, ms", "startMs", "large", "small"],
 ];
 
+function slowDisk(delayMs) {
+  const library = join(temporaryFolder(), "slow-sync.so");
+  const source = fileURLToPath(new URL("slow-sync.c", import.meta.url));
+  execFileSync("cc", ["-shared", "-fPIC", `-DDELAY_MS=${delayMs}`, "-o", library, source]);
+  return { LD_PRELOAD: library };
+}
+
+const env = { ...process.env, ...(process.env.SYNC_DELAY_MS && slowDisk(Number(process.env.SYNC_DELAY_MS))) };
+
 async function measure(words, driver, burst) {
   const startedMs = performance.now();
-  const subject = spawn(process.execPath, words, { stdio: "ignore" });
+  const subject = spawn(process.execPath, words, { stdio: "ignore", env });
   const exited = once(subject, "exit");
   const steps = async () => {
     await driver.untilFirstCommand();

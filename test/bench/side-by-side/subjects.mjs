@@ -1,10 +1,10 @@
 // What is compared. Each subject answers a level past ±1000 on sensor/N with { on } on command/N.
 import { execFileSync } from "node:child_process";
-import { randomUUID } from "node:crypto";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { systemClock } from "../../../dist/src/model/clock.js";
+import { newId } from "../../../dist/src/model/id.js";
 import { openStore } from "../../../dist/src/store/store.js";
 import { PROGRAM, writeFiles } from "../support.mjs";
 
@@ -84,7 +84,7 @@ export function nodeRed(folder, url, port) {
 function fillAuditLog(folder, rows, pairs) {
   const store = openStore({ dataDirectory: join(folder, "data"), clock: systemClock, scrub: (text) => text });
   const addAction = (n) => {
-    const [id, device, params] = [randomUUID(), `plug${n % pairs}`, { on: n % 2 === 0 }];
+    const [id, device, params] = [newId(), `plug${n % pairs}`, { on: n % 2 === 0 }];
     const source = { kind: "rule", name: `on${n % pairs}` };
     const request = { action: "plug.set", device, params };
     const result = {
