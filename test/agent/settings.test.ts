@@ -27,6 +27,16 @@ test.each<[string, object, RegExp]>([
   expect(load(agent)).toThrow(new RegExp(`^config/hearthgate.yaml:\\d+:\\d+: .*${why.source}`));
 });
 
+test.each([
+  { pass_mark: 0 },
+  { pass_mark: 1.5 },
+  { principles: { true: { weight: 0, description: "It is true." } } },
+])("a rubric with %j, which could pass any reply or none, does not load", (fault) => {
+  const principles = { true: { weight: 1, description: "It is true." } };
+  expect(load({}, { principles, pass_mark: 0.5 })).not.toThrow();
+  expect(load({}, { principles, ...fault })).toThrow(/^policies\/rubrics\/reply.yaml:\d+:\d+: /);
+});
+
 test("a rubric's faults are found at load", () => {
   expect(load({}, { principles: {} })).toThrow(
     /^policies\/rubrics\/reply.yaml:\d+:\d+: .*at least one principle/,

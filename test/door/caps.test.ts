@@ -159,6 +159,33 @@ describe("a grid charge", () => {
     expect(await costOf({ mode: "discharge" })).toBe(0);
   });
 
+  test("is paid in full when it replaces another forced mode", async () => {
+    const { house, costOf } = await pricedHouse(0.1);
+    await costOf({ mode: "discharge", power_w: 1000 }, { for: "2h" });
+    expect(await costOf({ mode: "charge" }, { for: "1h" })).toBe(10);
+  });
+
+  test("needs no price to be cut short", async () => {
+    const { house, costOf } = await pricedHouse(0.1);
+    await costOf({ mode: "charge", power_w: 1000 }, { for: "1h" });
+    house.core.setCostEstimator(() => undefined);
+    expect(await costOf({ mode: "charge" }, { for: "1h" })).toBe(0);
+  });
+
+  test("is not assumed where a parameter holds the cost, or for another action", async () => {
+    const capped = { tier: 2, caps: [{ amount: 3, per: "day" }] };
+    const tool = { ...capped, undo: "not_needed", dry_run: false, params: { grid_charge: { min: 0 } } };
+    const house = await testHouse({
+      actions: {
+        "battery.set": { ...batteryPolicy, ...capped, cost: "reserve" },
+        buy: { ...tool, cost: "grid_charge" },
+      },
+    });
+    expect(verdict(house.rule().preview(battery({ reserve: 50 })))).toBe("proposed/cap");
+    const buy = { action: "buy", params: { grid_charge: 50 } };
+    expect(verdict(await house.core.permits.decide(GATEWAY, buy))).toBe("proposed/cap");
+  });
+
   test("earns nothing at a price below zero", async () => {
     expect(await (await pricedHouse(-1)).costOf({ mode: "charge", power_w: 1000 })).toBe(0);
   });
@@ -186,6 +213,27 @@ describe("against wear and creep", () => {
     expect(verdict(house.rule().preview(plug("heater", true)))).toBe("proposed/cap");
     await house.advance("1s");
     expect(verdict(house.rule().preview(plug("heater", true)))).toBe("permitted/ok");
+  });
+
+  test("the rest counts from the latest change of any property", async () => {
+    const house = await testHouse({
+      actions: { "thermostat.set": { ...thermostatPolicy, min_interval: "5m" } },
+    });
+    const mode = (mode: string) => ({ ...setpoint(0), params: { mode } });
+    await house.rule().submit(mode("auto"));
+    await house.advance("10m");
+    await house.rule().submit(setpoint(20));
+    expect(verdict(house.rule().preview(mode("heat")))).toBe("proposed/cap");
+  });
+
+  test("lowering one room makes no room to raise another", async () => {
+    const room = { kind: "thermostat", state: { setpoint: 19 } };
+    const house = await testHouse({
+      devices: { living_room: room, hall: room },
+      actions: { "thermostat.set": { ...thermostatPolicy, max_move: { setpoint: { by: 2, within: "6h" } } } },
+    });
+    await house.agent().submit(setpoint(17, { device: "hall" }));
+    expect(verdict(house.agent().preview(setpoint(22)))).toBe("proposed/cap");
   });
 
   test("agents together move a value only so far, whatever others do", async () => {

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { GATEWAY, OWNER, plug, plugPolicy, testHouse, verdict } from "../support/house.js";
 
 test("with no intent on disk nothing is sent, a person is told once, and all recovers by itself", async () => {
@@ -104,4 +104,13 @@ test("a report that could not be written yet is not taken twice, and closes its 
         : permits.decide(GATEWAY, { id, action: "ask", params: {} });
     expect(verdict(await again)).toBe(id === "one" ? "denied/already_resolved" : "executed/ok");
   }
+});
+
+test("a read still runs, but only one that the policy allows", async () => {
+  const house = await testHouse({ actions: { look: { tier: 0, params: { depth: { max: 1 } } } } });
+  const run = vi.fn(async () => ({ status: "done" }) as const);
+  house.core.addHandlers(() => ({ read: true, run }));
+  house.failWrites();
+  for (const depth of [1, 2]) await house.agent().submit({ action: "look", params: { depth } });
+  expect(run.mock.calls).toMatchObject([[{ params: { depth: 1 } }, {}]]);
 });

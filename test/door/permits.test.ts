@@ -153,6 +153,13 @@ describe("an approved proposal", () => {
     },
   );
 
+  test("is not collected by another request, or once its hour is over", async () => {
+    const { house, pays } = await approvedHouse();
+    expect(verdict(await pays(undefined, 59))).toBe("denied/cap");
+    await house.restart({ after: "1h" });
+    expect((await pays()).outcome).not.toBe("permitted");
+  });
+
   test("is not collected under the switch, or outside the bounds that now hold", async () => {
     const { house, pays } = await approvedHouse();
     await house.controls.engage(OWNER);

@@ -256,6 +256,15 @@ describe("a group", () => {
     expect(house.device("living_room").state.setpoint).toBe(19);
   });
 
+  test("takes back nothing of another, and no undo", async () => {
+    const house = await testHouse();
+    await house.rule().submit(plug("lamp", true), { group: "other" });
+    await house.rule().submit(plug("heater", true), { group: "run" });
+    await house.controls.undoGroup(OWNER, "run");
+    expect(await house.controls.undoGroup(OWNER, "run")).toEqual([]);
+    expect([house.device("lamp").state.on, house.device("heater").state.on]).toEqual([true, false]);
+  });
+
   test("reports each conflict, and can be forced", async () => {
     const house = await testHouse();
     await house.rule().submit(setpoint(20), { group: "run" });

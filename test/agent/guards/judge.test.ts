@@ -144,6 +144,9 @@ test("the judge gets the rubric as its instructions, the evidence as data, and n
 test.each([
   "That is 3 €.",
   "That is a fair price.",
+  ...["euro", "dollar", "pound", "cent", "cost", "saving", "save"].map((word) => `That is one ${word}.`),
+  ...["minute", "hour", "pill", "symptom", "dose", "medicine"].map((word) => `That is one ${word}.`),
+  ...["legal", "illegally", "a liability", "1/12/27", "7 pm", "May 4"].map((words) => `It is ${words}.`),
   "It is at 55%.",
   "It starts 06:30.",
   "It starts 7pm.",

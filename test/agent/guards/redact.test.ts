@@ -105,6 +105,11 @@ test("the allowed list stays, however it is spelled, and nothing else does", () 
   expect(own("030 1234568, +1 555 30 1234567")).toBe("[phone removed], [phone removed]");
 });
 
+test("a short entry on the allowed list lets no longer number stay, nor do an email's digits", () => {
+  const own = redactor({ allow: ["5678", "pat1712345678@example.org"] });
+  expect(own("0171 2345678")).toBe("[phone removed]");
+});
+
 test("a country's numbers with no prefix are found once the country is named", () => {
   expect(redact("612 345 678")).toBe("612 345 678");
   expect(redactor({ allow: [], country: "ES" })("612 345 678, 123 456 789")).toBe(
