@@ -160,7 +160,7 @@ describe("a grid charge", () => {
   });
 
   test("is paid in full when it replaces another forced mode", async () => {
-    const { house, costOf } = await pricedHouse(0.1);
+    const { costOf } = await pricedHouse(0.1);
     await costOf({ mode: "discharge", power_w: 1000 }, { for: "2h" });
     expect(await costOf({ mode: "charge" }, { for: "1h" })).toBe(10);
   });
