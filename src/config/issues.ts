@@ -10,6 +10,8 @@ export interface Complaint {
   path: KeyPath;
   /** Point at the key, not at its value. */
   atKey?: boolean;
+  /** It is none of the fixed keys or choices that belong here. */
+  unknownWord?: boolean;
   sentence: string;
 }
 
@@ -112,6 +114,7 @@ export function complaintsOf(issues: readonly Issue[], base: KeyPath = []): Comp
       return issue.keys.map((key, index) => ({
         path: [...path, key],
         atKey: true,
+        unknownWord: true,
         sentence: sentence(path, lines[index] ?? issue.message),
       }));
     }
@@ -119,6 +122,8 @@ export function complaintsOf(issues: readonly Issue[], base: KeyPath = []): Comp
       return complaintsOf(issue.issues, path).map((complaint) => ({ ...complaint, atKey: true }));
     }
     const branch = issue.code === "invalid_union" && likeliestBranch(issue.errors);
-    return branch ? complaintsOf(branch, path) : [{ path, sentence: sentence(path, issue.message) }];
+    if (branch) return complaintsOf(branch, path);
+    const unknownWord = issue.code === "invalid_value" || "discriminator" in issue;
+    return [{ path, unknownWord, sentence: sentence(path, issue.message) }];
   });
 }

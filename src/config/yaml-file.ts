@@ -1,23 +1,20 @@
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  visit,
-} from "yaml";
+import { type Document, isAlias, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { messageOf } from "../model/errors.js";
 import { nestsWithin } from "../model/json.js";
-import { ConfigError, type KeyPath, type LoadedFile } from "../model/problem.js";
+import { ConfigError, type LoadedFile } from "../model/problem.js";
 import { complaintsOf, explain } from "./issues.js";
+import { locate, lowerCase } from "./yaml-nodes.js";
 
 const MAX_FILE_NESTING = 32;
 const MAX_ALIASES = 2000;
 const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
+
+/** What comes along when YAML is pasted from a web page. In a file that fails, it is the likely cause. */
+const PASTED: readonly [RegExp, string][] = [
+  [/^```/m, "This line is a Markdown fence. Remove it."],
+  [/(?<=^ *|:|-)\u00a0/m, "This is a no-break space. Type plain spaces instead."],
+];
 
 export interface ParseOptions {
   /** What a file with nothing but comments stands for. */
@@ -28,22 +25,9 @@ export interface ParseOptions {
 
 type Complain = (offset: number | undefined, sentence: string) => void;
 
-/** Where a path leads in the text. A key that is missing points at the key of its parent. */
-function locate(document: Document, path: KeyPath, atKey: boolean, within: number | undefined): number {
-  let node: unknown = document.contents;
-  let keyOffset = document.contents?.range?.[0] ?? 0;
-  for (const part of path) {
-    if (isAlias(node)) node = node.resolve(document);
-    const pair = isMap(node) ? node.items.find(({ key }) => String(key) === String(part)) : undefined;
-    const marker = isSeq(node) ? node.items[Number(part)] : pair?.key;
-    if (!isNode(marker)) return keyOffset;
-    keyOffset = marker.range?.[0] ?? keyOffset;
-    node = pair ? pair.value : marker;
-  }
-  if (atKey || !isScalar(node) || !node.range) return keyOffset;
-  if (within === undefined) return node.range[0];
-  const quoted = node.type === "QUOTE_DOUBLE" || node.type === "QUOTE_SINGLE";
-  return Math.min(node.range[0] + within + (quoted ? 1 : 0), node.range[1]);
+/** The parser ends no line at a lone CR, so a file that opens with a comment would be read as empty. */
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r(?!\n)/g, "\n");
 }
 
 function checkSyntax(document: Document, complain: Complain): void {
@@ -93,24 +77,27 @@ export function parseYaml<Schema extends z.ZodType>(
   { empty = {}, environment }: ParseOptions = {},
 ): LoadedFile<z.output<Schema>> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(withLineFeeds(text), { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, sentence: string): string => {
     const { line, col } = lineCounter.linePos(offset);
     return `${name}:${line}:${col}: ${sentence}`;
   };
   const found: { offset: number; sentence: string }[] = [];
   const complain: Complain = (offset = 0, sentence = "") => found.push({ offset, sentence });
-  const failure = (): ConfigError =>
-    new ConfigError([
-      ...new Set(found.sort((a, b) => a.offset - b.offset).map((one) => at(one.offset, one.sentence))),
-    ]);
+  const failure = (): ConfigError => {
+    for (const [pattern, sentence] of PASTED)
+      if (pattern.test(text)) complain(text.search(pattern), sentence);
+    found.sort((a, b) => a.offset - b.offset);
+    return new ConfigError([...new Set(found.map((one) => at(one.offset, one.sentence)))]);
+  };
+  const contents = (): unknown => document.toJS({ maxAliasCount: MAX_ALIASES }) ?? empty;
 
   let data: unknown;
   try {
     checkSyntax(document, complain);
     if (found.length === 0) {
       if (environment) fillVariables(document, environment, complain);
-      data = document.toJS({ maxAliasCount: MAX_ALIASES }) ?? empty;
+      data = contents();
       if (!nestsWithin(data, MAX_FILE_NESTING))
         throw new Error(`It nests deeper than ${MAX_FILE_NESTING} levels`);
     }
@@ -120,7 +107,10 @@ export function parseYaml<Schema extends z.ZodType>(
   }
   if (data === undefined) throw failure();
 
-  const parsed = schema.safeParse(data, { error: explain });
+  let parsed = schema.safeParse(data, { error: explain });
+  // A word that is put right can uncover more below it. Each round lowers a letter, so this ends.
+  while (parsed.error && lowerCase(document, complaintsOf(parsed.error.issues)))
+    parsed = schema.safeParse(contents(), { error: explain });
   for (const { path, atKey = false, sentence } of complaintsOf(parsed.error?.issues ?? [])) {
     complain(locate(document, path, atKey, undefined), sentence);
   }

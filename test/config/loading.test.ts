@@ -54,6 +54,11 @@ test.each([
   ["document markers and empty lines", `\n\n---\n${GOOD.replaceAll("\n", "\n\n")}...\n`],
   ["spaces at the ends of lines", GOOD.replaceAll("\n", "  \n")],
   ["no last newline", GOOD.trimEnd()],
+  ["a comment, and lines that end in CR", `# Home\n${GOOD}`.replaceAll("\n", "\r")],
+  [
+    "capitals in keys and choices",
+    GOOD.replace(/devices|kind|plug|command_topic/g, (word) => word.toUpperCase()),
+  ],
 ])("a file with %s loads as a clean one does", (_name, text) => {
   const [clean, saved] = [GOOD, text].map((one) => loadHome(homeWith({ [CONFIG]: one })).config.content);
   expect(saved).toEqual(clean);
@@ -62,6 +67,7 @@ test.each([
 test.each([
   ["tabs", GOOD.replace("  heater", "\theater"), /:4:1: .*[Tt]abs/],
   ["a key written twice", `${GOOD}timezone: UTC\n`, /:9:1: .*unique/],
+  ["a key in two spellings", `${GOOD}Timezone: UTC\n`, /:9:1: .*unknown key "Timezone"/],
   ["two documents", `${GOOD}---\n${GOOD}`, /several documents/],
   ["a zone that does not exist", GOOD.replace("Berlin", "Berlim"), /:1:11: timezone/],
   ["over 1 MiB", GOOD.padEnd(2 ** 20 + 1, "#"), /larger than 1 MiB/],
@@ -76,6 +82,14 @@ test.each([
   ],
 ])("a file with %s is refused by its cause", (_name, text, cause) => {
   expect(problemsIn(homeWith({ [CONFIG]: text }))[0]).toMatch(cause);
+});
+
+test.each([
+  ["Markdown fence", `\`\`\`yaml\n${GOOD}\`\`\`\n`],
+  ["no-break space", GOOD.replace("kind: ", "kind:\u00a0")],
+  ["no-break space", GOOD.replace("  heater", "\u00a0\u00a0heater")],
+])("a pasted %s is named", (cause, text) => {
+  expect(problemsIn(homeWith({ [CONFIG]: text })).join()).toContain(cause);
 });
 
 test("a file in another encoding, and a folder that is no home, are named as such", () => {

@@ -133,6 +133,10 @@ describe("adding to a config", () => {
     expect(/(?<!\r)\n/.test(after)).toBe(!text.includes("\r"));
   });
 
+  test("whose lines end in CR keeps what follows its first comment", () => {
+    expect(parse(withDevices("# Home\rtimezone: UTC\r", added))).toEqual({ timezone: "UTC", devices: added });
+  });
+
   test("of init's making changes only the line that it must", async () => {
     const home = scratchFolder();
     printed();

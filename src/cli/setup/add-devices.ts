@@ -1,4 +1,5 @@
 import { Document, isMap, isScalar, parseDocument, visit, type YAMLMap } from "yaml";
+import { withLineFeeds } from "../../config/yaml-file.js";
 
 export type NewDevices = Record<string, Record<string, unknown>>;
 
@@ -52,7 +53,8 @@ function insert(text: string, root: YAMLMap.Parsed, devices: NewDevices): string
 }
 
 /** The text of a config with more devices. What was there stays as it was written, comments and all. */
-export function withDevices(text: string, devices: NewDevices): string {
+export function withDevices(saved: string, devices: NewDevices): string {
+  const text = withLineFeeds(saved);
   const document = parseDocument(text);
   const root = document.contents;
   const inserted = isMap(root) && !root.flow ? insert(text, root, devices) : undefined;
