@@ -126,14 +126,25 @@ function overtake(pending: PendingValue): PendingValue {
   return { ...pending, overtaken: true };
 }
 
+/**
+ * A report confirms every command for its value, yet it answers only the first in line. A slow device may
+ * still work through the rest and report each, which is no person's doing.
+ */
+function stillToReport(line: PendingValue[], arrived: PendingValue[]): PendingValue[] {
+  const first = line.findIndex((one) => arrived.includes(one) || !one.confirmed);
+  return line
+    .slice(line[first] === arrived[0] ? first + 1 : first)
+    .map((one) => overtake(arrived.includes(one) ? { ...one, confirmed: true } : one));
+}
+
 function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): PropertyRecord {
   const arrived = arrivals(record, report);
   const newest = arrived.at(-1) as PendingValue;
   const place = record.pending.indexOf(newest);
-  const older = record.pending.slice(0, place).filter((one) => !arrived.includes(one));
-  // A slow device may still work through the older commands and then this one, which is no person's doing.
-  const again = older.length > 0 ? [{ ...newest, confirmed: true }] : [];
-  const pending = [...[...older, ...again].map(overtake), ...record.pending.slice(place + 1)];
+  const pending = [
+    ...stillToReport(record.pending.slice(0, place + 1), arrived),
+    ...record.pending.slice(place + 1),
+  ];
   const confirmed = withLeases({ ...record, stamp: newest.stamp, pending }, (lease) =>
     arrived.some(({ ends }) => ends === lease.actionId) ? undefined : lease,
   );
@@ -175,7 +186,8 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
         ...seen,
         stamp,
         hold,
-        pending: record.pending.filter(({ confirmed }) => !confirmed).map(overtake),
+        // A leased command may yet land on top of this change, and then its end is owed.
+        pending: record.pending.filter(({ confirmed, starts }) => !confirmed || starts).map(overtake),
       };
     }
   }

@@ -369,19 +369,39 @@ describe("a device's own timer", () => {
   });
 });
 
-test("a slow device that works through on, off and on is not taken for a person, and its lease still ends", async () => {
-  const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, hold: "1h" } } });
-  const heater = house.device("heater");
-  heater.respond = () => undefined;
-  for (const request of [
-    plug("heater", true, { for: "5m" }),
-    plug("heater", false),
-    plug("heater", true, { for: "5m" }),
-  ])
-    await house.outcomeOf(house.rule().submit(request));
-  heater.respond = (params) => params;
-  for (const on of [true, false, true]) heater.report({ on });
-  await house.advance("6m");
-  expect([heater.state.on, house.view.holds(), house.view.leases()]).toEqual([false, [], []]);
-  expect(house.view.activity({}).filter(({ outcome }) => outcome !== "executed")).toEqual([]);
+describe("a slow device", () => {
+  async function behindBy(commands: boolean[]) {
+    const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, hold: "1h" } } });
+    const heater = house.device("heater");
+    heater.respond = () => undefined;
+    for (const on of commands)
+      await house.outcomeOf(house.rule().submit(plug("heater", on, on ? { for: "5m" } : {})));
+    heater.respond = (params) => params;
+    return { house, heater };
+  }
+
+  test.each([[[true, false, true]], [[true, false, true, false, true]]])(
+    "that works through %j is not taken for a person, and its lease still ends",
+    async (commands) => {
+      const { house, heater } = await behindBy(commands);
+      for (const on of commands) heater.report({ on });
+      await house.advance("6m");
+      expect([heater.state.on, house.view.holds(), house.view.leases()]).toEqual([false, [], []]);
+      expect(house.view.activity({}).filter(({ outcome }) => outcome !== "executed")).toEqual([]);
+    },
+  );
+
+  test("that takes a leased command after a person has switched it off is not left on", async () => {
+    const { house, heater } = await behindBy([true, true]);
+    for (const on of [true, false, true]) heater.report({ on });
+    await house.advance("6m");
+    expect([heater.state.on, house.view.leases()]).toEqual([false, []]);
+  });
+
+  test("that has answered every command is a person's again", async () => {
+    const { house, heater } = await behindBy([true, true]);
+    for (const on of [true, true, false, true]) heater.report({ on });
+    await house.advance("6m");
+    expect([heater.state.on, house.view.holds().length]).toEqual([true, 1]);
+  });
 });
