@@ -57,7 +57,7 @@ function mishap({ status, detail }: Exclude<SendOutcome, { status: "sent" }>): C
 export class Dispatcher {
   private readonly flights = new Map<string, { assessment: Assessment; conclude: Conclude }>();
   /** By device: the action whose turn it is, from its intent to its conclusion. */
-  private readonly commands = new Map<string, string>();
+  private readonly commands = new Map<string, { actionId: string; sent: boolean }>();
   private readonly sustained = new Map<string, string>();
 
   constructor(
@@ -67,14 +67,14 @@ export class Dispatcher {
 
   /** Says that an intent is being written for a device, or with no id, that its turn is over. */
   occupy(device: string, actionId: string | undefined): void {
-    if (actionId) this.commands.set(device, actionId);
+    if (actionId) this.commands.set(device, { actionId, sent: false });
     else if (this.commands.delete(device)) this.sustain(device);
   }
 
   /** The action on a device that has an intent and has not been sent yet. */
   unsent(device: string): string | undefined {
-    const actionId = this.commands.get(device);
-    return actionId && !this.flights.has(actionId) ? actionId : undefined;
+    const command = this.commands.get(device);
+    return command?.sent ? undefined : command?.actionId;
   }
 
   /** Concludes a command that is still waited for. False if it no longer is. */
@@ -140,9 +140,10 @@ export class Dispatcher {
   /** A command that left has no conclusion yet: the device's reports give it one. */
   private async command(
     device: Device,
-    { candidate }: Assessment,
+    { submission, candidate }: Assessment,
     done: AbortSignal,
   ): Promise<Conclusion | undefined> {
+    this.commands.set(device.id, { actionId: submission.id, sent: true });
     const timer = this.door.records.timer(device);
     // The command itself may arm a watchdog, so the connector must hear what comes of its lease, even if nothing.
     if (timer) this.sustained.delete(device.id);

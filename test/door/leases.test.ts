@@ -391,6 +391,18 @@ describe("a slow device", () => {
     },
   );
 
+  test("that catches up in one breath, while its last command is waited for, keeps its lease", async () => {
+    const { house, heater } = await behindBy([true, false]);
+    heater.respond = () => {
+      for (const on of [true, false, true]) heater.report({ on });
+      heater.respond = (params) => params;
+      return undefined;
+    };
+    await house.outcomeOf(house.rule().submit(plug("heater", true, { for: "5m" })));
+    await house.advance("6m");
+    expect([heater.state.on, house.view.holds()]).toEqual([false, []]);
+  });
+
   test("that takes a leased command after a person has switched it off is not left on", async () => {
     const { house, heater } = await behindBy([true, true]);
     for (const on of [true, false, true]) heater.report({ on });

@@ -121,7 +121,7 @@ export function reference({ commands }: CallTable) {
     ...commandSections(program, "hearthgate"),
     "## Config",
     "In these tables `*` stands for a name of your own, and `[]` for an item of a list. Durations are like `500ms`, `30s`, `15m`, `2h` or `14d`. " +
-      "In `config/hearthgate.yaml`, `$\u007bNAME}` in a value is read from the environment. Any file is UTF-8, of at most 1 MiB and 32 levels, and an unknown key is an error.",
+      "In `config/hearthgate.yaml`, `$\u007bNAME}` in a value is read from the environment. Any file is UTF-8, of at most 1 MiB and 32 levels, and an unknown key is an error. Capitals in a fixed key or choice are read as lower case.",
     keyTable(keysOf(schema("config"), ""), (key) => !key.startsWith("devices.")),
     ...deviceSections(schema("config")),
     "## Policies",
