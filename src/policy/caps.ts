@@ -7,9 +7,14 @@ export function setsOnlySafeValues({ params }: Candidate, { device }: Facts): bo
   return device !== undefined && Object.entries(params).every(([name, given]) => device.safe[name] === given);
 }
 
-/** It only moves the deadline of a running lease. */
-export function isRenewal({ params, leaseMs }: Candidate, { claims }: Facts): boolean {
-  return leaseMs !== undefined && claims.every(({ property, lease }) => lease?.value === params[property]);
+/** It only moves the deadline of a running lease. Where the device has dropped out of one, it is a new start. */
+export function isRenewal({ params, leaseMs }: Candidate, { claims, earlier }: Facts): boolean {
+  return (
+    leaseMs !== undefined &&
+    claims.every(
+      ({ property, lease }) => lease?.value === params[property] && earlier[property] === params[property],
+    )
+  );
 }
 
 /** What a request takes from the caps if it runs. */

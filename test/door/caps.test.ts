@@ -248,3 +248,15 @@ describe("against wear and creep", () => {
     expect(verdict(house.agent().preview(setpoint(22.5)))).toBe("permitted/ok");
   });
 });
+
+test("a lease that the device has dropped out of is not renewed for free", async () => {
+  const house = await testHouse({
+    actions: { "plug.set": { ...plugPolicy, tier: 2, caps: [{ count: 1, per: "hour" }] } },
+    devices: { heater: { kind: "plug", state: { on: false }, outside_change: "device" } },
+  });
+  const lease = async () =>
+    verdict(await house.outcomeOf(house.rule().submit(plug("heater", true, { for: "30m" }))));
+  expect([await lease(), await lease()]).toEqual(["executed/ok", "executed/ok"]);
+  house.device("heater").report({ on: false });
+  expect(await lease()).toBe("proposed/cap");
+});

@@ -246,6 +246,8 @@ describe("caps", () => {
 
   test("let a renewal pass, but only with every value the same", () => {
     const renewing: Twist[] = [using(0, count(2)), { request: { leaseMs: 5 } }];
+    expect(verdictOn(...renewing, leasedBy({ value: 21 }))).toBe("proposed/cap");
+    renewing.push({ facts: { earlier: { setpoint: 21, mode: "heat" } } });
     expect(verdictOn(...renewing, leasedBy({ value: 21 }))).toBe("permitted/ok");
     expect(verdictOn(...renewing, leasedBy({ value: 22 }))).toBe("proposed/cap");
     expect(verdictOn(using(0, count(2)), leasedBy({ value: 21 }))).toBe("proposed/cap");
