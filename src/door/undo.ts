@@ -30,6 +30,10 @@ function hasActed({ outcome }: ActionRecord): boolean {
   return outcome === "executed" || outcome === "unconfirmed";
 }
 
+function noSuchRequest(): never {
+  throw new CallError("not_found", "There is no such request.");
+}
+
 /** An undo is a new request through the door, marked as the reversal of its parent. */
 export class Undo {
   constructor(
@@ -39,14 +43,12 @@ export class Undo {
   ) {}
 
   find(id: string): ActionRecord {
-    const record = this.door.journal.latest(id);
-    if (!record) throw new CallError("not_found", "There is no such request.");
-    return record;
+    return this.door.journal.latest(id) ?? noSuchRequest();
   }
 
   async one(id: string, options: UndoOptions): Promise<Result> {
     const [result] = await this.all([this.find(id)], options);
-    return result as Result;
+    return result ?? noSuchRequest();
   }
 
   /** What a rule run or an agent's turn did and has not been taken back yet. */
@@ -69,7 +71,7 @@ export class Undo {
       .toSorted((a, b) => b.sequence - a.sequence)
       .map((parent) => {
         const inTurn = (): Promise<ActionRecord | undefined> =>
-          this.executor.inTurn(turnOf(parent), () => this.reverse(this.find(parent.id), options));
+          this.executor.inTurn(turnOf(parent), () => this.reverse(parent.id, options));
         const reversal = lines.get(parent.request.device)?.then(inTurn) ?? inTurn();
         lines.set(parent.request.device, reversal);
         return reversal;
@@ -79,8 +81,11 @@ export class Undo {
     );
   }
 
-  private async reverse(parent: ActionRecord, options: UndoOptions): Promise<ActionRecord | undefined> {
+  private async reverse(id: string, options: UndoOptions): Promise<ActionRecord | undefined> {
     const { journal } = this.door;
+    // It is gone if its own commit failed while this waited. The rest of a rollback goes on without it.
+    const parent = journal.latest(id);
+    if (!parent) return undefined;
     const refusal = this.whyNot(parent, options);
     if (refusal) return options.rollback?.sweep ? undefined : this.refuse(parent, options, refusal);
     const submission = this.reversalOf(parent, parent.undo as UndoPlan, options);

@@ -127,6 +127,20 @@ describe("a rollback", () => {
     expect(house.view.holds()).toEqual([]);
   });
 
+  test("goes on past an action whose own commit then fails", async () => {
+    const house = await testHouse();
+    await house.rule().submit(setpoint(20));
+    const doomed = house.rule().submit(setpoint(40));
+    // It is decided by now, and not yet committed.
+    await new Promise((resolve) => process.nextTick(resolve));
+    const ids = house.view.activity({}).map(({ id }) => id);
+    const engaged = house.controls.engage(OWNER, { rollback: ids });
+    house.owned.store.database.exec("ROLLBACK");
+    await Promise.all([doomed, engaged, house.advance("5s")]);
+    expect(ids).toHaveLength(2);
+    expect(house.device("living_room").received.map((params) => params.setpoint)).toEqual([20, 19]);
+  });
+
   test("passes over conflicts, what is too old, and what a person approved, and logs no refusal", async () => {
     const house = await testHouse({ actions: { "battery.set": undefined } });
     await house.rule().submit(plug("lamp", true));
