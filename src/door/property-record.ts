@@ -55,10 +55,16 @@ export function earlierOf(record: PropertyRecord): Earlier | undefined {
   return value === undefined ? undefined : { value, stamp, lease: currentLease(record) };
 }
 
-/** The pending values that a report confirms. A retained one has no age, so it must differ to prove anything. */
+/**
+ * The pending values that a report confirms. A retained one has no age, so it must differ to prove anything.
+ * So must one for a value that is confirmed already, since devices repeat themselves.
+ */
 export function arrivals(record: PropertyRecord, { value, retained, unsent }: ReportEvent): PendingValue[] {
-  if (retained && value === record.reported) return [];
-  return record.pending.filter((pending) => pending.value === value && pending.actionId !== unsent);
+  const repeats = value === record.reported;
+  if (retained && repeats) return [];
+  return record.pending.filter(
+    (pending) => pending.value === value && pending.actionId !== unsent && !(pending.confirmed && repeats),
+  );
 }
 
 export type Cause = "repeat" | "command" | "on_its_way" | "lease_end" | "person" | "device";
@@ -130,8 +136,8 @@ function overtake(pending: PendingValue): PendingValue {
  * A report confirms every command for its value, yet it answers only the first in line. A slow device may
  * still work through the rest and report each, which is no person's doing.
  */
-function stillToReport(line: PendingValue[], arrived: PendingValue[]): PendingValue[] {
-  const first = line.findIndex((one) => arrived.includes(one) || !one.confirmed);
+function stillToReport(line: PendingValue[], arrived: PendingValue[], moved: boolean): PendingValue[] {
+  const first = moved ? line.findIndex((one) => arrived.includes(one) || !one.confirmed) : 0;
   return line
     .slice(line[first] === arrived[0] ? first + 1 : first)
     .map((one) => overtake(arrived.includes(one) ? { ...one, confirmed: true } : one));
@@ -142,7 +148,7 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
   const newest = arrived.at(-1) as PendingValue;
   const place = record.pending.indexOf(newest);
   const pending = [
-    ...stillToReport(record.pending.slice(0, place + 1), arrived),
+    ...stillToReport(record.pending.slice(0, place + 1), arrived, report.value !== record.reported),
     ...record.pending.slice(place + 1),
   ];
   const confirmed = withLeases({ ...record, stamp: newest.stamp, pending }, (lease) =>
@@ -176,8 +182,12 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
       return { ...confirm(record, report, nowMs), ...seen };
     case "on_its_way":
       return { ...record, ...seen };
-    case "lease_end":
-      return { ...withLeases(record, () => undefined), ...seen, stamp: record.lease?.returnStamp ?? stamp };
+    case "lease_end": {
+      // A leased command that is still on its way no longer says where the property is heading.
+      const pending = record.pending.map((one) => (one.starts ? overtake(one) : one));
+      const ended = withLeases({ ...record, pending }, () => undefined);
+      return { ...ended, ...seen, stamp: record.lease?.returnStamp ?? stamp };
+    }
     case "device":
       return { ...record, ...seen, stamp };
     case "person": {

@@ -403,16 +403,35 @@ describe("a slow device", () => {
     expect([heater.state.on, house.view.holds()]).toEqual([false, []]);
   });
 
-  test("that takes a leased command after a person has switched it off is not left on", async () => {
-    const { house, heater } = await behindBy([true, true]);
-    for (const on of [true, false, true]) heater.report({ on });
-    await house.advance("6m");
+  test.each([[[true, false, true]], [[true, true, true, false, true]]])(
+    "that takes a leased command after a person has switched it off is not left on: %j",
+    async (reports) => {
+      const { house, heater } = await behindBy([true, true]);
+      for (const on of reports) heater.report({ on });
+      await house.advance("6m");
+      expect([heater.state.on, house.view.leases()]).toEqual([false, []]);
+    },
+  );
+
+  test("that takes a renewal after it has ended the lease by itself is not left on", async () => {
+    const { house, heater } = await behindBy([]);
+    const lease = () => house.outcomeOf(house.rule().submit(plug("heater", true, { for: "5m" })));
+    await lease();
+    heater.respond = () => undefined;
+    const renewed = lease();
+    await house.settle();
+    heater.respond = (params) => params;
+    const ended = house.controls.endLease(OWNER, "heater");
+    for (const on of [false, true]) heater.report({ on });
+    await Promise.all([renewed, ended, house.advance("6m")]);
     expect([heater.state.on, house.view.leases()]).toEqual([false, []]);
   });
 
-  test("that has answered every command is a person's again", async () => {
+  test("is a person's again once no command can still arrive", async () => {
     const { house, heater } = await behindBy([true, true]);
-    for (const on of [true, true, false, true]) heater.report({ on });
+    heater.report({ on: true });
+    await house.advance("11m");
+    heater.report({ on: true });
     await house.advance("6m");
     expect([heater.state.on, house.view.holds().length]).toEqual([true, 1]);
   });
