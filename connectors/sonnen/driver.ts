@@ -35,6 +35,8 @@ class SonnenDriver implements Driver {
   private powerW: number;
   private setpoint: Setpoint | undefined;
   private commanded = false;
+  /** The `done` of a forced mode whose steps have not all gone through. */
+  private incomplete: AbortSignal | undefined;
 
   constructor(
     private readonly device: SonnenDevice,
@@ -64,9 +66,11 @@ class SonnenDriver implements Driver {
     const steps = mode ? this.stepsInto(mode, powerW, done) : [];
     if ("reserve" in params) steps.push(() => this.configure({ EM_USOC: String(params.reserve) }, done));
     this.commanded = true;
+    this.incomplete = mode && mode !== "auto" ? done : undefined;
     return this.poller.around(done, async () => {
       const outcome = await inSteps(steps);
       if (outcome.status !== "sent") return outcome;
+      this.incomplete = undefined;
       const next = mode ?? running;
       if (mode || "power_w" in params)
         this.setpoint = next === "auto" ? undefined : new Setpoint(next, powerW);
@@ -112,6 +116,8 @@ class SonnenDriver implements Driver {
       this.context.reporter.unreadable();
       return [];
     }
+    // A flow that happens to look right would confirm the command, and cut off its remaining steps.
+    if (this.incomplete?.aborted === false) return [];
     const { operatingMode, soc, flowW, reserve } = status;
     if (Object.values(AUTOMATIC).includes(operatingMode)) this.ownersMode = operatingMode;
     if (operatingMode === MANUAL) {

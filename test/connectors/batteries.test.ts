@@ -148,6 +148,18 @@ describe("sonnen", () => {
     expect(await bench.send(params)).toMatchObject({ status: "sent", confirmedBy });
   });
 
+  test.each([
+    ["is slow to answer", { behaviour: "hang" }],
+    ["refuses the setpoint", { refusesSetpoints: true }],
+  ])("the sun's charging confirms no charge on a battery that %s", async (_name, conduct) => {
+    const peer = await fakeSonnen({ status: { Pac_total_W: -2000 } });
+    const house = await liveHouse(peer.config);
+    Object.assign(peer, conduct);
+    const result = house.set(CHARGE, { for: "1h" });
+    peer.status.OperatingMode = "1";
+    expect((await result).outcome).toBe("unconfirmed");
+  });
+
   test("a status that names no operating mode is not taken for auto", async () => {
     const peer = await fakeSonnen({ status: { OperatingMode: "1", Pac_total_W: -2000 } });
     const bench = await connected(peer.config);
