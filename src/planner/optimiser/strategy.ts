@@ -181,10 +181,7 @@ export class Strategy {
       // A charge stands still only at the top, and a discharge only at the bottom.
       const first = move === 0 && mode === "charge" ? TOP : Math.max(0, Math.ceil(-move));
       const last = move === 0 && mode === "discharge" ? 0 : Math.min(TOP, Math.floor(TOP - move));
-      for (let level = first; level <= last; level++) {
-        const total = cost + read(later, level + move);
-        if (total < (curve[level] ?? 0)) curve[level] = total;
-      }
+      lower(curve, later, move, cost, first, last);
     }
     return curve;
   }
@@ -241,6 +238,16 @@ export class Strategy {
 
   private flowFor(move: number): number {
     return flowForKw(this.problem.battery, move * this.stepKwh, this.problem.slotHours);
+  }
+}
+
+/** Takes a move at each level where it is cheaper. Half of a plan's time is spent here. */
+function lower(curve: Curve, later: Curve, move: number, cost: number, first: number, last: number): void {
+  const whole = move | 0;
+  const landsOnLevel = whole === move;
+  for (let level = first | 0; level <= last; level++) {
+    const total = cost + (landsOnLevel ? (later[level + whole] as number) : read(later, level + move));
+    if (total < (curve[level] as number)) curve[level] = total;
   }
 }
 
