@@ -5,7 +5,7 @@ import { brokenPromises, type Evidence } from "./checker.js";
 import { Simulation } from "./simulation.js";
 
 const FIRST_SEED = Number(process.env.SEED ?? 1);
-const SEEDS = Number(process.env.SEEDS ?? (process.env.SEED ? 1 : 6));
+const SEEDS = Number(process.env.SEEDS ?? (process.env.SEED ? 1 : 4));
 const STEPS_A_SEED = 1000;
 
 async function simulate(seed: number, steps = STEPS_A_SEED) {

@@ -7,6 +7,7 @@ import { readRows } from "../../src/planner/backtest/csv.js";
 import { optimalBill } from "../../src/planner/backtest/optimum.js";
 import type { Row } from "../../src/planner/backtest/row.js";
 import { formatTable } from "../../src/planner/backtest/table.js";
+import { hearthgate } from "../support/process.js";
 import { BATTERY, csvOf, madeUpLines } from "./records.js";
 
 const run = (rows: Row[]) => backtest(rows, { battery: BATTERY, startKwh: 5 });
@@ -93,12 +94,12 @@ test("the optimum equals a search of every whole-kWh path, whatever the signs of
 const samples = process.env.HEARTHGATE_SAMPLES;
 
 describe.skipIf(!samples)("on the measured homes in HEARTHGATE_SAMPLES", () => {
-  test("the reference bills match, and the planner wins its share calmly", { timeout: 180_000 }, () => {
-    const read = (name: string) => readFileSync(join(String(samples), "energy", name));
-    const { scenarios } = JSON.parse(read("reference.json").toString());
+  test("the reference bills match, and the planner wins its share calmly", { timeout: 180_000 }, async () => {
+    const pathOf = (name: string) => join(String(samples), "energy", name);
+    const { scenarios } = JSON.parse(readFileSync(pathOf("reference.json"), "utf8"));
     let [won, possible] = [0, 0];
     for (const name of Object.keys(scenarios)) {
-      const home = run(readRows(read(name)));
+      const home = JSON.parse((await hearthgate(["plan", "backtest", pathOf(name), "--json"])).stdout);
       for (const key of ["no_battery", "self_consumption", "optimum"] as const) {
         expect(home[key]).toBeCloseTo(scenarios[name][key], 3);
       }

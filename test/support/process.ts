@@ -12,7 +12,7 @@ export const PROGRAM = fileURLToPath(new URL("../../dist/src/cli/main.js", impor
 
 export function hearthgate(words: string[], environment: Record<string, string> = {}) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { env: { ...process.env, ...environment }, maxBuffer: 2 ** 28, timeout: 50_000 };
+    const options = { env: { ...process.env, ...environment }, maxBuffer: 2 ** 28, timeout: 120_000 };
     const child = execFile(process.execPath, [PROGRAM, ...words], options, (error, stdout, stderr) =>
       resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
     );
