@@ -7,7 +7,7 @@ import { own } from "../model/json.js";
 import type { State } from "../model/kinds.js";
 import type { Log } from "../model/log.js";
 import { declareDevices, type Inventory, propertiesOf } from "./devices.js";
-import type { Recorder } from "./recorder.js";
+import type { Recording } from "./recorder.js";
 import { sortReport } from "./reports.js";
 
 /** A report's good values, for the door, which hears of them before anyone else. */
@@ -30,7 +30,7 @@ interface Entry {
 
 export interface HomeOptions {
   inventory: Inventory;
-  recorder: Recorder;
+  recorder: Recording;
   clock: Clock;
   events: EventBus;
   log: Log;

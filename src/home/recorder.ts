@@ -11,6 +11,11 @@ const BATCH_MS = 30 * SECOND_MS;
 /** A batch is written early at this size. While the disk is full, samples past it are dropped. */
 const MAX_BATCH = 20_000;
 
+export type Recording = Pick<Recorder, "lastKnown" | "record" | "sample">;
+
+/** For a replay, whose history nobody reads. */
+export const NO_RECORDING: Recording = { lastKnown: () => ({}), record() {}, sample() {} };
+
 /** Writes history and each device's last known state in batches, to spare an SD card. */
 export class Recorder implements History {
   private batch: Sample[] = [];

@@ -28,7 +28,7 @@ export interface FactSources {
 
 /** What formulas can read. Whatever is unknown is left out. */
 export class Facts {
-  private readonly views = new WeakMap<Device, State>();
+  private readonly views = new Map<string, { device: Device; view: State }>();
   private local?: { minute: number; now: State };
 
   constructor(private readonly sources: FactSources) {}
@@ -36,12 +36,12 @@ export class Facts {
   device(id: string): State {
     const device = this.sources.home.device(id);
     if (!device) return {};
-    let view = this.views.get(device);
-    if (!view) {
-      const { name, room = "", available, stale, state } = device;
-      view = { ...(available && state), id, name, room, available, stale };
-      this.views.set(device, view);
-    }
+    const last = this.views.get(id);
+    if (last?.device === device) return last.view;
+    const { name, room = "", available, stale, state } = device;
+    // Not a spread: V8 is many times slower at adding keys to a spread copy, and this runs for each report.
+    const view = Object.assign({}, available ? state : {}, { id, name, room, available, stale });
+    this.views.set(id, { device, view });
     return view;
   }
 

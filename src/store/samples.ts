@@ -2,7 +2,7 @@ import type { History, HistoryQuery, Sample } from "../model/history.js";
 import type { Value } from "../model/kinds.js";
 import { type Prepare, where } from "./database.js";
 
-type StoredSample = Omit<Sample, "value"> & { value: number | string };
+type StoredSample = [device: string, property: string, atMs: number, value: number | string];
 
 export interface Series {
   device: string;
@@ -15,8 +15,8 @@ function encode(value: Value): number | string {
   return typeof value === "number" ? value : JSON.stringify(value);
 }
 
-function decode(sample: StoredSample): Sample {
-  return typeof sample.value === "number" ? sample : { ...sample, value: JSON.parse(sample.value) as Value };
+function decode([device, property, atMs, value]: StoredSample): Sample {
+  return { device, property, atMs, value: typeof value === "number" ? value : (JSON.parse(value) as Value) };
 }
 
 /** State history. Its times are wall times. Methods that write run inside a write. */
@@ -73,6 +73,7 @@ export class SampleTable implements History {
        UNION ALL SELECT ${COLUMNS} FROM recent_samples WHERE ${clause}
        ORDER BY atMs LIMIT ?`,
     )
+      .raw()
       .all(...values, ...values, limit)
       .map(decode);
   }
@@ -86,7 +87,10 @@ export class SampleTable implements History {
        )
        UNION ALL SELECT ${COLUMNS} FROM recent_samples WHERE device = @device AND at_ms <= @atMs
        ORDER BY atMs`,
-    ).all({ device, atMs });
-    return [...new Map(candidates.map((sample) => [sample.property, sample])).values()].map(decode);
+    )
+      .raw()
+      .all({ device, atMs })
+      .map(decode);
+    return [...new Map(candidates.map((sample) => [sample.property, sample])).values()];
   }
 }

@@ -1,6 +1,6 @@
 import { Door } from "../door/door.js";
 import { Home } from "../home/home.js";
-import { Recorder } from "../home/recorder.js";
+import { NO_RECORDING, Recorder } from "../home/recorder.js";
 import { withVariables } from "../home/variables.js";
 import type { Clock } from "../model/clock.js";
 import type { Connector } from "../model/connector.js";
@@ -22,6 +22,8 @@ export interface CoreOptions {
   dataDirectory: string;
   /** Keeps nothing on disk, as a replay must not. */
   inMemory?: boolean;
+  /** Keeps no history of the devices. */
+  unrecorded?: boolean;
   settings: Settings;
   policy: PolicyTable;
   connector: Connector;
@@ -62,7 +64,13 @@ export function createCore(options: CoreOptions): OwnedCore {
     onFault,
   });
   const recorder = new Recorder(store, clock);
-  const home = new Home({ inventory: settings, recorder, clock, events, log });
+  const home = new Home({
+    inventory: settings,
+    recorder: options.unrecorded ? NO_RECORDING : recorder,
+    clock,
+    events,
+    log,
+  });
   const connector = withVariables(options.connector, settings.variables, home);
   const door = new Door({
     store,

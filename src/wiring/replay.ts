@@ -7,6 +7,7 @@ import { type Replay, replay } from "../rules/replay/replay.js";
 import type { OpenSandbox } from "../rules/replay/sandbox.js";
 import { summariseDraft } from "../rules/replay/summary.js";
 import type { Rule } from "../rules/rule.js";
+import type { Store } from "../store/store.js";
 import { createCore } from "./core.js";
 import { silentLog } from "./log.js";
 import type { Core } from "./part.js";
@@ -26,6 +27,14 @@ export function storedPrices({ shelf, history }: Pick<Core, "shelf" | "history">
   return async (sandbox) => (await wirePlanner({ ...sandbox, shelf, history, addHandlers() {} })).energy;
 }
 
+/** Most reports start nothing, and a turn of the event loop for each would be much of a replay's time. */
+async function settle(store: Store): Promise<void> {
+  // From inside a promise's continuation, the next tick comes once no other continuation is left.
+  await Promise.resolve();
+  await new Promise((resolve) => process.nextTick(resolve));
+  if (store.committer.busy) await store.idle();
+}
+
 function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox {
   return async ({ clock, connector, variables }) => {
     const asTheyWere = mapValues(settings.variables, (variable, id) => ({
@@ -36,6 +45,7 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
       directory: "",
       dataDirectory: "",
       inMemory: true,
+      unrecorded: true,
       settings: { ...settings, variables: asTheyWere },
       policy: policyTable(),
       connector,
@@ -53,7 +63,7 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
     );
     await owned.start();
     await owned.connect();
-    return { ...core, energy, settle: () => owned.store.idle(), stop: () => owned.stop() };
+    return { ...core, energy, settle: () => settle(owned.store), stop: () => owned.stop() };
   };
 }
 

@@ -170,9 +170,9 @@ class Rerun {
       connector,
       isRead: (id: string) => this.reads.has(id),
     };
-    const readings: Happening[][] = [];
+    let readings: Happening[] = [];
     for (const device of options.devices.filter(({ kind }) => kind !== "variable")) {
-      readings.push(readingsOf(device, stage));
+      readings = readings.concat(readingsOf(device, stage));
       await setImmediate();
     }
     const rehearsals = [...options.rehearsalEnds].map(([action, atMs]) =>
@@ -182,16 +182,16 @@ class Rerun {
       ...options.audit.query({ kind: "kill_switch", toMs: startMs, limit: 1 }),
       ...options.audit.query({ kind: "rule_pause", toMs: startMs, limit: -1 }).reverse(),
     ];
-    return [
-      rehearsals,
-      { atMs: startMs, play: () => this.startEngine() },
-      standing.map((row) => this.deed(startMs, () => this.deeds.redo(row))),
-      this.outages(readings.flat()),
-      readings.flat(),
-      this.rows.map((row) => this.deed(Date.parse(row.at), () => this.deeds.redo(row))),
-      this.prices(startMs),
-    ]
-      .flat()
+    // Not `flat`, which takes a second over a week's readings.
+    return rehearsals
+      .concat(
+        { atMs: startMs, play: () => this.startEngine() },
+        standing.map((row) => this.deed(startMs, () => this.deeds.redo(row))),
+        this.outages(readings),
+        readings,
+        this.rows.map((row) => this.deed(Date.parse(row.at), () => this.deeds.redo(row))),
+        this.prices(startMs),
+      )
       .sort((a, b) => a.atMs - b.atMs);
   }
 
@@ -206,7 +206,7 @@ class Rerun {
 
   /** No rule ran while the daemon was down. */
   private outages(readings: readonly Happening[]): Happening[] {
-    const reportTimes = readings.flatMap(({ atMs, madeUp }) => (madeUp ? [] : atMs));
+    const reportTimes = readings.filter(({ madeUp }) => !madeUp).map(({ atMs }) => atMs);
     return outagesIn(this.rows, reportTimes).flatMap(({ fromMs, toMs }) => [
       { atMs: fromMs, play: () => this.stopEngine() },
       { atMs: toMs, play: () => this.startEngine() },
