@@ -1,6 +1,6 @@
 // Hearthgate beside a bare durable script and Node-RED, on one Mosquitto. It needs Linux, for /proc.
 // `npm run bench` runs it. ROUNDS sets the rounds, ONLY names the subjects to run, separated by commas, and
-// SYNC_DELAY_MS slows the disk.
+// SYNC_DELAY_MS slows the disk. AUDIT_ROWS sets the size of the large home's log.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
@@ -14,6 +14,7 @@ import { Driver } from "./driver.mjs";
 import { bare, hearthgate, nodeRed } from "./subjects.mjs";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 7);
+const AUDIT_ROWS = Number(process.env.AUDIT_ROWS ?? 1_000_000);
 const REACTIONS = 600;
 const DEVICES_AT_ONCE = 64;
 
@@ -22,7 +23,7 @@ const SUBJECTS = {
   "Node-RED": { prepare: nodeRed },
   small: { prepare: hearthgate({ pairs: 5 }) },
   busy: { prepare: hearthgate({ pairs: DEVICES_AT_ONCE }), burst: true },
-  large: { prepare: hearthgate({ pairs: 250, rulesEach: 4, auditRows: 1_000_000 }) },
+  large: { prepare: hearthgate({ pairs: 250, rulesEach: 4, auditRows: AUDIT_ROWS }) },
 };
 
 const RATIOS = [
