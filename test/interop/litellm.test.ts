@@ -72,7 +72,10 @@ test("through a real LiteLLM, tool calls are bounded by value, and a payment wai
     new StreamableHTTPClientTransport(new URL(`${url}/mcp/`), { requestInit: { headers } }),
   );
   onTestFinished(() => client.close());
-  expect((await client.listTools()).tools.map(({ name }) => name)).toContain("shop-get_weather");
+  const firstPage = await client.listTools();
+  const secondPage = await client.listTools({ cursor: firstPage.nextCursor });
+  expect(firstPage.tools.map(({ name }) => name)).toContain("shop-get_weather");
+  expect(secondPage.tools.map(({ name }) => name)).toContain("shop-delete_everything");
   const call = async (tool: string, values: Record<string, unknown>) =>
     JSON.stringify((await client.callTool({ name: `shop-${tool}`, arguments: values })).content);
 

@@ -23,7 +23,11 @@ const OFFLINE = {
 };
 
 /** As the manual tells its reader to. */
-const ALLOW_PROXY = { LITELLM_ENABLE_MCP_STDIO: "true", LITELLM_MCP_STDIO_EXTRA_COMMANDS: "hearthgate" };
+const ALLOW_PROXY = {
+  LITELLM_ENABLE_MCP_STDIO: "true",
+  LITELLM_MCP_STDIO_EXTRA_COMMANDS: "hearthgate",
+  LITELLM_SALT_KEY: "only-for-this-test-on-loopback",
+};
 
 export const MASTER_KEY = "sk-only-for-this-test-on-loopback";
 
