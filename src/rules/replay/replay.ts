@@ -96,6 +96,11 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
   };
 }
 
+/** Not `flat`, which takes a second over a week's readings. */
+function joined(lists: readonly Happening[][]): Happening[] {
+  return ([] as Happening[]).concat(...lists);
+}
+
 class Rerun {
   readonly messages = new Map<string, number>();
   readonly turns = new Map<string, number>();
@@ -170,11 +175,12 @@ class Rerun {
       connector,
       isRead: (id: string) => this.reads.has(id),
     };
-    let readings: Happening[] = [];
+    const byDevice: Happening[][] = [];
     for (const device of options.devices.filter(({ kind }) => kind !== "variable")) {
-      readings = readings.concat(readingsOf(device, stage));
+      byDevice.push(readingsOf(device, stage));
       await setImmediate();
     }
+    const readings = joined(byDevice);
     const rehearsals = [...options.rehearsalEnds].map(([action, atMs]) =>
       this.deed(atMs, () => sandbox.controls.endRehearsal({ name: "replay", role: "owner" }, action)),
     );
@@ -182,17 +188,15 @@ class Rerun {
       ...options.audit.query({ kind: "kill_switch", toMs: startMs, limit: 1 }),
       ...options.audit.query({ kind: "rule_pause", toMs: startMs, limit: -1 }).reverse(),
     ];
-    // Not `flat`, which takes a second over a week's readings.
-    return rehearsals
-      .concat(
-        { atMs: startMs, play: () => this.startEngine() },
-        standing.map((row) => this.deed(startMs, () => this.deeds.redo(row))),
-        this.outages(readings),
-        readings,
-        this.rows.map((row) => this.deed(Date.parse(row.at), () => this.deeds.redo(row))),
-        this.prices(startMs),
-      )
-      .sort((a, b) => a.atMs - b.atMs);
+    return joined([
+      rehearsals,
+      [{ atMs: startMs, play: () => this.startEngine() }],
+      standing.map((row) => this.deed(startMs, () => this.deeds.redo(row))),
+      this.outages(readings),
+      readings,
+      this.rows.map((row) => this.deed(Date.parse(row.at), () => this.deeds.redo(row))),
+      this.prices(startMs),
+    ]).sort((a, b) => a.atMs - b.atMs);
   }
 
   private deed(atMs: number, act: () => Promise<unknown>): Happening {
