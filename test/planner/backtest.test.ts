@@ -99,7 +99,8 @@ describe.skipIf(!samples)("on the measured homes in HEARTHGATE_SAMPLES", () => {
     const { scenarios } = JSON.parse(readFileSync(pathOf("reference.json"), "utf8"));
     let [won, possible] = [0, 0];
     for (const name of Object.keys(scenarios)) {
-      const home = JSON.parse((await hearthgate(["plan", "backtest", pathOf(name), "--json"])).stdout);
+      const { stdout } = await hearthgate(["plan", "backtest", pathOf(name), "--json"], {}, 120_000);
+      const home = JSON.parse(stdout);
       for (const key of ["no_battery", "self_consumption", "optimum"] as const) {
         expect(home[key]).toBeCloseTo(scenarios[name][key], 3);
       }

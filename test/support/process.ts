@@ -10,9 +10,9 @@ export { freePort };
 /** The built program. `npm test` builds it first. */
 export const PROGRAM = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
 
-export function hearthgate(words: string[], environment: Record<string, string> = {}) {
+export function hearthgate(words: string[], environment: Record<string, string> = {}, timeout = 50_000) {
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    const options = { env: { ...process.env, ...environment }, maxBuffer: 2 ** 28, timeout: 120_000 };
+    const options = { env: { ...process.env, ...environment }, maxBuffer: 2 ** 28, timeout };
     const child = execFile(process.execPath, [PROGRAM, ...words], options, (error, stdout, stderr) =>
       resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
     );
