@@ -20,6 +20,11 @@ export class Reporter {
     this.listener.report(this.device, report);
   }
 
+  reachable(): void {
+    this.outage.end();
+    this.listener.reachable(this.device);
+  }
+
   describe(abilities: Abilities): void {
     this.listener.describe(this.device, abilities);
   }

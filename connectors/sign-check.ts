@@ -46,6 +46,7 @@ export function checkSigns(
   const checks = new Map(batteries.map((id) => [id, new SignCheck()]));
   return {
     describe: (id, abilities) => listener.describe(id, abilities),
+    reachable: (id) => listener.reachable(id),
     lost(id) {
       if (checks.has(id)) checks.set(id, new SignCheck());
       listener.lost(id);

@@ -1,4 +1,4 @@
-import type { Observation } from "../home/home.js";
+import type { Attribution, Observation } from "../home/home.js";
 import type { DeviceChange } from "../model/device.js";
 import { own } from "../model/json.js";
 import type { Value } from "../model/kinds.js";
@@ -13,9 +13,9 @@ export class Observer {
     private readonly dispatcher: Dispatcher,
   ) {}
 
-  observe(observation: Observation): DeviceChange["outside"] {
+  observe(observation: Observation): Attribution {
     const settings = this.eventsOf(observation);
-    if (settings.length === 0) return undefined;
+    if (settings.length === 0) return {};
     const { records, timeline, store } = this.door;
     const { id } = observation.device;
     const events: Record<string, ReportEvent> = {};
@@ -34,7 +34,7 @@ export class Observer {
     }
     records.apply(id, events);
     for (const actionId of arrived) this.confirm(id, actionId, observation.report.bridgeOnly ?? false);
-    return outside;
+    return { outside };
   }
 
   private eventsOf({

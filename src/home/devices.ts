@@ -22,7 +22,10 @@ function narrow(property: Property, limits: Limits = {}): Property {
 /** The kind's properties, narrowed by what the device says of itself and then by the config. */
 export function propertiesOf(settings: DeviceSettings, { offers, readings }: Abilities = {}): Properties {
   const ofKind = Object.entries(KINDS[settings.kind])
-    .filter(([name, { writable }]) => !writable || !offers || own(offers, name))
+    .filter(([name, { writable, optional }]) => {
+      if (!writable) return true;
+      return offers ? own(offers, name) : !optional || own(settings.limits, name);
+    })
     .map(([name, property]) => [
       name,
       narrow(narrow(property, own(offers, name)), own(settings.limits, name)),

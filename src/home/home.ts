@@ -10,11 +10,18 @@ import { declareDevices, type Inventory, propertiesOf } from "./devices.js";
 import type { Recording } from "./recorder.js";
 import { sortReport } from "./reports.js";
 
+/** What the door makes of a report: who is behind the changes in it. */
+export type Attribution = Pick<DeviceChange, "outside" | "personAtMs">;
+
 /** A report's good values, for the door, which hears of them before anyone else. */
 export interface Observation {
   report: Omit<Report, "state">;
   device: Device;
   values: State;
+  /** The properties that no longer have a known value. */
+  unknown: readonly string[];
+  /** How long a change can take to show, for a device that is polled. */
+  pollMs?: number;
   /** Whether a property was already reported since the last start or absence. */
   followed(property: string): boolean;
 }
@@ -25,6 +32,7 @@ interface Entry {
   sinceAbsence: Set<string>;
   loggedRubbish: Set<string>;
   heardAtMs: number;
+  pollMs?: number;
   cancelWatch?: Cancel;
 }
 
@@ -38,7 +46,7 @@ export interface HomeOptions {
 
 /** Live state. Connectors write to it through `DeviceListener`, and everyone else only reads. */
 export class Home implements HomeView, DeviceListener {
-  onObservation: (observation: Observation) => DeviceChange["outside"] = () => undefined;
+  onObservation: (observation: Observation) => Attribution = () => ({});
   private readonly entries = new Map<string, Entry>();
 
   constructor(private readonly options: HomeOptions) {
@@ -74,18 +82,21 @@ export class Home implements HomeView, DeviceListener {
     if (!entry) return;
     const { values, presses, rubbish } = sortReport(entry.device, report.state);
     for (const property of rubbish) this.logRubbish(entry, property);
-    if (report.unknown) this.forget(entry, report.unknown);
+    const { unknown = [] } = report;
+    const attribution = this.onObservation({
+      report,
+      device: entry.device,
+      values,
+      unknown,
+      pollMs: entry.pollMs,
+      followed: (name) => entry.sinceAbsence.has(name),
+    });
+    if (unknown.length > 0) this.forget(entry, unknown);
     const names = Object.keys(values);
     if (names.length === 0 && Object.keys(presses).length === 0) return;
 
     entry.heardAtMs = this.options.clock.monotonic();
-    const outside = this.onObservation({
-      report,
-      device: entry.device,
-      values,
-      followed: (name) => entry.sinceAbsence.has(name),
-    });
-    this.absorb(entry, values, report.retained ?? false, outside);
+    this.absorb(entry, values, report.retained ?? false, attribution);
     for (const name of names) {
       entry.sinceStart.add(name);
       entry.sinceAbsence.add(name);
@@ -93,6 +104,11 @@ export class Home implements HomeView, DeviceListener {
     if (!entry.cancelWatch) this.watchSilence(entry);
     // A retained press happened at some unknown time, and must not happen again at each reconnect.
     if (!report.retained) this.press(id, presses);
+  }
+
+  reachable(id: string): void {
+    const entry = this.entries.get(id);
+    if (entry && !entry.device.available && !entry.device.stale) this.change(entry, { available: true });
   }
 
   lost(id: string): void {
@@ -105,13 +121,14 @@ export class Home implements HomeView, DeviceListener {
     const entry = this.entries.get(id);
     const settings = own(this.options.inventory.devices, id);
     if (!entry || !settings) return;
+    entry.pollMs = abilities.pollMs;
     this.change(entry, {
       properties: propertiesOf(settings, abilities),
       fails_safe: abilities.failsSafe ?? false,
     });
   }
 
-  private absorb(entry: Entry, values: State, retained: boolean, outside: DeviceChange["outside"]): void {
+  private absorb(entry: Entry, values: State, retained: boolean, attribution: Attribution): void {
     const { state, available } = entry.device;
     const differing = Object.entries(values).filter(([name, value]) => state[name] !== value);
     if (differing.length === 0 && available) return;
@@ -121,17 +138,15 @@ export class Home implements HomeView, DeviceListener {
     const apply = (pairs: typeof differing, live: boolean): void => {
       const changed = Object.fromEntries(pairs);
       const update = { available: true, stale: false, state: { ...entry.device.state, ...changed } };
-      this.change(entry, update, { changed, live, outside: live ? outside : undefined });
+      this.change(entry, update, { changed, live, ...(live && attribution) });
     };
     if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, false);
     if (crossings.length > 0) apply(crossings, true);
   }
 
   private forget(entry: Entry, names: readonly string[]): void {
-    const { state, properties } = entry.device;
-    const kept = Object.entries(state).filter(
-      ([name]) => !names.includes(name) || properties[name]?.writable,
-    );
+    const { state } = entry.device;
+    const kept = Object.entries(state).filter(([name]) => !names.includes(name));
     if (kept.length < Object.keys(state).length) this.change(entry, { state: Object.fromEntries(kept) });
   }
 
@@ -145,11 +160,11 @@ export class Home implements HomeView, DeviceListener {
   private change(
     entry: Entry,
     update: Partial<Device>,
-    { changed = {}, live = false, outside }: Partial<DeviceChange> = {},
+    { changed = {}, live = false, outside, personAtMs }: Partial<DeviceChange> = {},
   ): void {
     const previous = entry.device;
     entry.device = { ...previous, ...update };
-    const change = { device: entry.device, previous, changed, live, outside };
+    const change = { device: entry.device, previous, changed, live, outside, personAtMs };
     this.options.recorder.record(change);
     this.options.events.emit("device.changed", change);
   }

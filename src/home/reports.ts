@@ -32,9 +32,10 @@ export function sortReport(device: Device, reported: Record<string, unknown>): S
   let room: number | undefined;
   for (const name in reported) {
     const value = reported[name];
-    // A mode is judged by the kind's list: a device can be in one that the config does not let us command.
+    // A device can be in a mode that we cannot command, or have no name for.
     const declared = own(device.properties, name);
-    const property = declared?.values ? (own(KINDS[device.kind], name) ?? declared) : declared;
+    const isMode = declared?.values && own(KINDS[device.kind], name);
+    const property = isMode ? { ...declared, values: undefined } : declared;
     if (device.events.includes(name)) {
       // Bridges clear a button's last press by sending it empty.
       if (value !== "" && fits(undefined, value)) sorted.presses[name] = value;

@@ -2,15 +2,21 @@ import type { Limits, Property, State } from "./kinds.js";
 
 /** What a device said of itself, under its kind's property names and units. Never an echo of a command. */
 export interface Report {
-  /** Any of its properties. The home checks each value, and logs rubbish once. */
+  /**
+   * Any of its properties. The home checks each value, and logs rubbish once.
+   * A mode that we have no name for comes under the device's own word. An undo may send that word back.
+   */
   state: Record<string, unknown>;
-  /** Readings that the device says it no longer knows. */
+  /** The properties, readings or settings, that the device says it has no value for. */
   unknown?: readonly string[];
   /** Retained or cached: of unknown age. It is no person's change, and confirms only a value that differs. */
   retained?: boolean;
   /** Who made a change that was not ours, where the device says so. It overrules `outside_change`. */
   origin?: "person" | "device";
-  /** Only a bridge vouches for these values. A result that rests on them says so. */
+  /**
+   * Only a bridge vouches for these values, and a result that rests on them says so. Until a report without
+   * this mark repeats such a value, a return to the value before it means that the command was lost.
+   */
   bridgeOnly?: boolean;
 }
 
@@ -20,6 +26,10 @@ export interface Abilities {
   offers?: Readonly<Record<string, Limits>>;
   /** Read-only properties beyond its kind's. */
   readings?: Readonly<Record<string, Property>>;
+  /** Those of its kind's read-only properties that it can report. Left out: it may report any of them. */
+  reports?: readonly string[];
+  /** How long a change can take to show, for a device that is polled. */
+  pollMs?: number;
   /** It has a timer or watchdog that the connector arms for a lease. */
   failsSafe?: boolean;
 }
@@ -27,6 +37,8 @@ export interface Abilities {
 export interface DeviceListener {
   /** A report with at least one good value also makes the device available. */
   report(device: string, report: Report): void;
+  /** The device can be commanded, though it has not reported. It is available with its last known state. */
+  reachable(device: string): void;
   /** The device or its link is gone. It is unavailable until its next report. */
   lost(device: string): void;
   describe(device: string, abilities: Abilities): void;

@@ -70,6 +70,8 @@ export interface DeviceChange {
   live: boolean;
   /** The writable values that changed with no command of ours behind them, and who is taken to have done it. */
   outside?: { properties: string[]; origin: "person" | "device" };
+  /** When a person set this change off, on the wall clock, if one did: at the device, or by a request. */
+  personAtMs?: number;
 }
 
 export interface ButtonPress {

@@ -24,11 +24,14 @@ export const property = limits.extend({
   unit: z.string().optional(),
   /** It passes through other values on its way, as a cover does. */
   travels: z.boolean().optional(),
+  /** Few devices have it, so one has it only if its connector offers it or its config gives it limits. */
+  optional: z.boolean().optional(),
 });
 export type Property = z.infer<typeof property>;
 export type Properties = Readonly<Record<string, Property>>;
 
 const percent = { type: "number", unit: "%", min: 0, max: 100 } as const;
+const degrees = { type: "number", writable: true, unit: "°C", min: 5, max: 35, step: 0.5 } as const;
 const onOff = { type: "boolean", writable: true } as const;
 /** What a device that runs on cells says of them. */
 const cells: Properties = { battery_level: percent, battery_low: { type: "boolean" } };
@@ -39,8 +42,12 @@ export type Kind = z.infer<typeof kind>;
 /** Each kind's properties, declared once. The API, the checks, the agent's tools and the app derive from it. */
 export const KINDS: Readonly<Record<Kind, Properties>> = {
   thermostat: {
-    setpoint: { type: "number", writable: true, unit: "°C", min: 5, max: 35, step: 0.5 },
-    mode: { type: "string", writable: true, values: ["off", "heat", "cool", "auto"] },
+    // The target in the present mode: to heat up to in `heat`, and to cool down to in `cool`.
+    setpoint: degrees,
+    // A range, for a unit that both heats and cools in `auto`. While it keeps one, `setpoint` is unknown.
+    setpoint_low: { ...degrees, optional: true },
+    setpoint_high: { ...degrees, optional: true },
+    mode: { type: "string", writable: true, values: ["off", "heat", "cool", "auto", "dry", "fan_only"] },
     temperature: { type: "number", unit: "°C" },
     humidity: percent,
     heating: { type: "boolean" },

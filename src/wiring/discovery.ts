@@ -133,7 +133,8 @@ export async function hearDevices(
         if (Object.keys(state).length > 0) note(id, { state: { ...hearings.get(id)?.state, ...state } });
         if ([...hearings.values()].every((hearing) => hearing.state)) resolve();
       };
-      connector.start({ report, lost: (id) => note(id, { state: undefined }), describe() {} }).catch(reject);
+      const lost = (id: string): void => note(id, { state: undefined });
+      connector.start({ report, lost, reachable() {}, describe() {} }).catch(reject);
     });
     return structuredClone(hearings);
   } finally {
