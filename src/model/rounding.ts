@@ -1,4 +1,4 @@
-import type { Limits } from "./kinds.js";
+import type { Limits, Property } from "./kinds.js";
 
 // Apart from the schemas, so that the phone app can use these without loading zod.
 
@@ -20,4 +20,22 @@ export function roundToStep(amount: number, step: number): number {
 export function roundToDevice(amount: number, { step, fahrenheit_step }: Limits): number {
   if (fahrenheit_step) return toCelsius(roundToStep(toFahrenheit(amount), fahrenheit_step));
   return step ? roundToStep(amount, step) : amount;
+}
+
+/** A motor stops a little before or after its mark. */
+const TRAVEL_TOLERANCE = 1;
+/** Devices report tenths or hundredths of a degree. */
+const DEGREE_DUST = 0.06;
+
+/** Whether a reported value is the wanted one, as nearly as the device can show it. */
+export function sameValue(wanted: unknown, reported: unknown, property: Partial<Property> = {}): boolean {
+  if (wanted === reported) return true;
+  if (typeof wanted !== "number" || typeof reported !== "number") return false;
+  const { step = 0, fahrenheit_step, travels, unit } = property;
+  const distance = Math.abs(wanted - reported);
+  if (travels) return distance <= TRAVEL_TOLERANCE;
+  if (distance < (fahrenheit_step ? fahrenheit_step / 1.8 : step) / 2 - 1e-9) return true;
+  // Many thermostats speak °C and keep whole °F, so they answer 21 with 21.11.
+  if (unit !== "°C" || fahrenheit_step) return false;
+  return Math.abs((Math.round(toFahrenheit(wanted)) - 32) / 1.8 - reported) < DEGREE_DUST;
 }
