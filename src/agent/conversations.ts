@@ -75,6 +75,10 @@ export class Conversations {
     this.shelf.delete(this.read(id, person).id);
   }
 
+  forgetAll(person: string): void {
+    for (const { id } of this.of(person)) this.shelf.putLater(id, undefined);
+  }
+
   /** What "undo that" means: the last turn that acted here or, failing that, anywhere for this person. */
   lastActingTurn({ turns, starter }: StoredConversation): Turn | undefined {
     const acted = ({ actions }: Turn): boolean =>

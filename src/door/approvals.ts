@@ -6,6 +6,7 @@ import { type Caller, sourceOf } from "../model/source.js";
 import type { Cards } from "./cards.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
+import type { Revocations } from "./revocations.js";
 import { requireOwner, requirePerson } from "./roles.js";
 import { turnOf } from "./submission.js";
 import type { Trust } from "./trust.js";
@@ -17,10 +18,13 @@ export class Approvals {
     private readonly executor: Executor,
     private readonly cards: Cards,
     private readonly trust: Trust,
+    private readonly revocations: Revocations,
   ) {}
 
   async approve(caller: Caller, id: string, consent: Consent = {}): Promise<Result> {
     requirePerson(caller, "approve");
+    const { id: actionId, source, request, context, delegated } = this.cards.recordOf(this.find(id));
+    const isRevoked = this.revocations.watch(source, sourceOf(caller));
     const seen = this.find(id);
     const { owner_only, step_up } = this.cards.view(seen);
     if (owner_only) requireOwner(caller, "approve this");
@@ -32,16 +36,25 @@ export class Approvals {
       if (fault) return this.refuse(caller, seen, "step_up", fault);
     }
 
-    const { id: actionId, source, request, context, delegated } = this.cards.recordOf(seen);
     return this.executor.inTurn(turnOf({ id: actionId, request }), async () => {
+      const wasRevoked = isRevoked();
       const card = this.find(id);
       const refusal = this.whyNot(caller, card, true);
       if (refusal) return refusal;
+      if (wasRevoked) throw new CallError("unauthorized", "A token was revoked while this approval waited.");
       if (card.revision !== (consent.revision ?? seen.revision))
         return this.door.journal.result(this.cards.recordOf(card));
       const approval = { card, by: caller.name };
       return this.door.journal.result(
-        await this.executor.execute({ id: actionId, source, request, context, delegated, approval }),
+        await this.executor.execute({
+          id: actionId,
+          source,
+          request,
+          context,
+          delegated,
+          approval,
+          isRevoked,
+        }),
       );
     });
   }

@@ -56,7 +56,7 @@ export class Cards {
     const { source, request } = draft;
     if (submission.approval) return this.amend(submission.approval.card, draft, assessment);
 
-    const content = contentOf(request);
+    const content = contentOf(draft);
     const others = this.waiting(source);
     const same = others.find((card) => card.content === content);
     if (same) {
@@ -112,9 +112,9 @@ export class Cards {
     }
   }
 
-  async withdraw(source: Source, device?: string): Promise<void> {
+  async withdraw(source: Source, device?: string, why = "Its source took it back."): Promise<void> {
     const cards = this.waiting(source).filter((card) => device === undefined || card.device === device);
-    await Promise.all(cards.map((card) => this.expire(card, "Its source took it back.")));
+    await Promise.all(cards.map((card) => this.expire(card, why)));
   }
 
   expire(card: CardRecord, detail: string): Promise<ActionRecord> {
@@ -197,10 +197,10 @@ export class Cards {
 
   private save(card: CardRecord): void {
     const { store, events } = this.door;
-    store.cards.put(card);
+    store.cards.put(store.scrubbed(card));
     store.committer.afterCommit(() => {
       this.alarms.set(card.id, card.status === "waiting" ? card.expiresAtMs : Infinity);
-      events.emit("approval.updated", this.view(card));
+      events.emit("approval.updated", this.view(store.scrubbed(card)));
     });
   }
 }

@@ -2,7 +2,7 @@ import type { Home } from "../home/home.js";
 import type { Sender } from "../model/connector.js";
 import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
 import type { EstimateCost, FindHandler } from "../model/handler.js";
-import type { Source } from "../model/source.js";
+import { type Source, sourceKey } from "../model/source.js";
 import type { PolicyTable } from "../policy/table.js";
 import type { DoorContext } from "./context.js";
 import { INTERRUPTED } from "./dispatcher.js";
@@ -40,7 +40,7 @@ export class Door {
       findHandler: (action) => this.handlers.map((find) => find(action)).find(Boolean),
       estimateCost: () => undefined,
     };
-    this.modules = new DoorModules(this.context, sender);
+    this.modules = new DoorModules(this.context, sender, (source) => this.dismiss(source));
     this.view = viewOf(this.modules);
     this.controls = controlsOf(this.modules);
     this.permits = this.modules.permits;
@@ -57,6 +57,7 @@ export class Door {
     const { clockWatch, claims, leases, cards, permits } = this.modules;
     this.loadPolicy(table);
     for (const record of store.actions.awaiting("result")) void journal.concluded(record, INTERRUPTED);
+    this.modules.revocations.catchUp();
     if (timeline.behind) this.endAllThatWasTimed();
     for (const module of [clockWatch, claims, leases, cards, permits]) module.start();
     await store.idle();
@@ -93,6 +94,15 @@ export class Door {
 
   setCostEstimator(estimate: EstimateCost): void {
     this.context.estimateCost = estimate;
+  }
+
+  /** Leaves nothing of a revoked token for a person to approve, or for a new token of its name to inherit. */
+  private dismiss(source: Source): void {
+    const { cards, permits, trust } = this.modules;
+    void cards.withdraw(source, undefined, "Its token was revoked.");
+    permits.lapseAll(source);
+    trust.forget(sourceKey(source));
+    this.bind(source).endLeases();
   }
 
   /** With the clock behind, nobody knows how long the daemon was away. So every stored deadline counts as passed. */

@@ -43,6 +43,8 @@ export class Executor {
     try {
       const { record, assessment } = await this.decideAndReserve(submission);
       if (record.awaits !== "result") return record;
+      if (submission.isRevoked?.())
+        return await this.reportResult(record, this.notSent("Its token was revoked."));
       const conclusion = this.stopping
         ? this.notSent("The daemon is stopping.")
         : await this.dispatcher.send(assessment);

@@ -76,7 +76,7 @@ export function controlsOf(modules: DoorModules): DoorControls {
     },
     approve: (caller, id, consent) => approvals.approve(caller, id, consent),
     reject: (caller, id) => approvals.reject(caller, id),
-    engage: (caller, options) => killSwitch.engage(caller, options),
+    engage: (caller, options) => killSwitch.engage(caller, door.store.scrubbed(options)),
     release: (caller) => killSwitch.release(caller),
     endHold: (caller, device, property) =>
       stored(() => claims.endHold(person(caller, "end a hold"), known(device).id, property)),
@@ -88,6 +88,7 @@ export function controlsOf(modules: DoorModules): DoorControls {
       }),
     endRehearsal: (caller, action) => stored(() => rehearsals.end(caller, action)),
     restoreTrust: (caller, id) => stored(() => trust.restore(caller, id)),
+    endRevoked: () => modules.revocations.catchUp(),
     acceptClock: (caller) => stored(() => clockWatch.accept(caller)),
   };
 }

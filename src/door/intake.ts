@@ -2,12 +2,13 @@ import { z } from "zod";
 import { type ActionRequest, actionRequest } from "../model/action.js";
 import { CallError } from "../model/errors.js";
 import { newId } from "../model/id.js";
-import { canonicalJson } from "../model/json.js";
 import type { ActionRecord } from "../model/records.js";
 import { sourceKey } from "../model/source.js";
+import type { ScrubDocument } from "../store/scrubbing.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
-import { type Submission, turnOf } from "./submission.js";
+import type { Revocations } from "./revocations.js";
+import { contentOf, type Submission, turnOf } from "./submission.js";
 
 /**
  * A device that does not answer works off one request for each timeout, so its queue must have an end.
@@ -23,11 +24,13 @@ export function checkedRequest(request: ActionRequest): ActionRequest {
   return parsed.data;
 }
 
-function isSameAsk(first: Ask, second: Ask): boolean {
+/** The first may have been stored, and so have its secrets hidden. */
+function isSameAsk(first: Ask, second: Ask, scrubbed: ScrubDocument): boolean {
   return (
     sourceKey(first.source) === sourceKey(second.source) &&
     Boolean(first.delegated) === Boolean(second.delegated) &&
-    canonicalJson(first.request) === canonicalJson(second.request)
+    contentOf(first) === contentOf(second) &&
+    scrubbed(first.request).reason === scrubbed(second.request).reason
   );
 }
 
@@ -39,6 +42,7 @@ export class Intake {
   constructor(
     private readonly door: DoorContext,
     private readonly executor: Executor,
+    private readonly revocations: Revocations,
   ) {}
 
   /** What came of this very request before, if its id is known. It throws if the id was used for another. */
@@ -47,7 +51,7 @@ export class Intake {
     if (id === undefined) return undefined;
     const running = this.underWay.get(id);
     const first = running?.ask ?? this.door.store.actions.get(id);
-    if (first && !isSameAsk(first, ask)) {
+    if (first && !isSameAsk(first, ask, this.door.store.scrubbed)) {
       throw new CallError(
         "conflict",
         `The id ${JSON.stringify(id)} belongs to another request. Use a new one.`,
@@ -57,9 +61,10 @@ export class Intake {
   }
 
   async submit(ask: Ask): Promise<ActionRecord> {
+    const isRevoked = this.revocations.watch(ask.source);
     const known = this.recall(ask);
     if (known) return known;
-    const submission = { id: ask.request.id ?? newId(), ...ask };
+    const submission = { id: ask.request.id ?? newId(), ...ask, isRevoked };
     const turn = turnOf(submission);
     const share = `${sourceKey(ask.source)} ${turn}`;
     if (this.count(share, 0) >= MAX_WAITING_FOR_A_TURN) {
@@ -68,7 +73,10 @@ export class Intake {
         `${MAX_WAITING_FOR_A_TURN} requests from this source are already waiting for this device.`,
       );
     }
-    const answer = this.executor.inTurn(turn, () => this.executor.execute(submission));
+    const answer = this.executor.inTurn(turn, async () => {
+      if (isRevoked()) throw new CallError("unauthorized", "The token was revoked while its request waited.");
+      return this.executor.execute(submission);
+    });
     this.underWay.set(submission.id, { ask, answer });
     this.count(share, 1);
     try {

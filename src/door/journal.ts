@@ -5,6 +5,7 @@ import type { EventBus } from "../model/events.js";
 import { mapValues } from "../model/json.js";
 import type { ActionRecord } from "../model/records.js";
 import type { Store } from "../store/store.js";
+import { hashParams } from "./submission.js";
 
 function withoutBlanks<Shape extends object>(shape: Shape): Shape {
   const filled = {} as Shape;
@@ -27,7 +28,8 @@ export class Journal {
 
   /** From inside a write. An intent is announced only when it has a result. */
   decided(draft: ActionRecord): ActionRecord {
-    const record = { ...draft, sequence: this.store.audit.append(this.decisionRow(draft)) };
+    const record = this.withoutSecrets(draft);
+    record.sequence = this.store.audit.append(this.decisionRow(record));
     // A request that joined another is kept only if its caller knows it by an id of its own.
     if (!record.joins || record.request.id) this.store.actions.put(record);
     if (record.awaits !== "result" && !record.joins)
@@ -42,8 +44,8 @@ export class Journal {
     alongside?: () => void,
   ): Promise<ActionRecord> {
     const { actions, audit, committer } = this.store;
-    const closing = { awaits: undefined, deadlineMs: undefined, ...change };
-    const concluded = { ...record, ...closing };
+    const closing = { awaits: undefined, deadlineMs: undefined, ...this.store.scrubbed(change) };
+    const concluded = { ...this.store.scrubbed(record), ...closing };
     const { id, source, request, outcome, reason, detail, confirmedBy } = concluded;
     const { wallMs } = audit.timeline.mark();
     await committer.keep(() => {
@@ -56,11 +58,12 @@ export class Journal {
       // What a read returned is kept only for a caller that can ask again by its own id.
       const kept = record.tier === 0 && !request.id ? { ...closing, data: undefined } : closing;
       if (stored) actions.update(Object.assign(stored, kept));
-      else actions.put({ ...record, ...kept, sequence });
+      else actions.put({ ...this.withoutSecrets(record), ...kept, sequence });
       alongside?.();
     });
     this.announce(concluded);
-    return concluded;
+    // Its caller gets what a read returned as it is.
+    return change.data === undefined ? concluded : { ...concluded, data: change.data };
   }
 
   /** A change that is no new result, such as having been undone. */
@@ -139,6 +142,21 @@ export class Journal {
       purpose,
       policy,
     });
+  }
+
+  /** A copy to store and to show. The checks, and whatever is sent at once, have the request as it was asked. */
+  private withoutSecrets(record: ActionRecord): ActionRecord {
+    const { actions, scrubbed } = this.store;
+    const clean = { ...scrubbed(record) };
+    if (clean.request !== record.request) {
+      const asked = hashParams(record.request.params);
+      if (asked !== hashParams(clean.request.params)) clean.paramsHash = asked;
+    }
+    // An undo with a blank in its parameters would do something else than take this back.
+    if (scrubbed(record.undo) !== record.undo) clean.undo = undefined;
+    // An approval decides again on the stored request.
+    if (record.approvalId) clean.paramsHash ??= actions.get(record.id)?.paramsHash;
+    return clean;
   }
 
   private announce(record: ActionRecord): void {

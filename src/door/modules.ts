@@ -1,4 +1,5 @@
 import type { Sender } from "../model/connector.js";
+import type { Source } from "../model/source.js";
 import { Approvals } from "./approvals.js";
 import { Assessor } from "./assessor.js";
 import { Cards } from "./cards.js";
@@ -13,11 +14,13 @@ import { Leases } from "./leases.js";
 import { Observer } from "./observer.js";
 import { PermitDesk } from "./permits.js";
 import { Rehearsals } from "./rehearsals.js";
+import { Revocations } from "./revocations.js";
 import { Trust } from "./trust.js";
 import { Undo } from "./undo.js";
 
 /** The executor, and the modules around it. Each is handed the ones that it calls, and no others. */
 export class DoorModules {
+  readonly revocations: Revocations;
   readonly trust: Trust;
   readonly rehearsals: Rehearsals;
   readonly assessor: Assessor;
@@ -36,17 +39,19 @@ export class DoorModules {
   constructor(
     readonly door: DoorContext,
     sender: Sender,
+    dismiss: (source: Source) => void,
   ) {
     const dispatcher = new Dispatcher(door, sender);
+    this.revocations = new Revocations(door, dismiss);
     this.trust = new Trust(door);
     this.rehearsals = new Rehearsals(door);
     this.assessor = new Assessor(door, this.trust, this.rehearsals);
     this.cards = new Cards(door, this.assessor);
     this.executor = new Executor(door, this.assessor, dispatcher, this.cards, this.trust);
     this.observer = new Observer(door, dispatcher);
-    this.intake = new Intake(door, this.executor);
-    this.approvals = new Approvals(door, this.executor, this.cards, this.trust);
-    this.permits = new PermitDesk(door, this.intake, this.executor, this.assessor);
+    this.intake = new Intake(door, this.executor, this.revocations);
+    this.approvals = new Approvals(door, this.executor, this.cards, this.trust, this.revocations);
+    this.permits = new PermitDesk(door, this.intake, this.executor, this.assessor, this.revocations);
     this.undo = new Undo(door, this.executor, this.trust);
     this.leases = new Leases(door, this.executor, dispatcher);
     this.claims = new Claims(door);

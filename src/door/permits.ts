@@ -2,13 +2,14 @@ import type { ActionRequest, Reason, Result } from "../model/action.js";
 import type { Permits, ReportedOutcome } from "../model/door.js";
 import { CallError } from "../model/errors.js";
 import type { ActionRecord } from "../model/records.js";
-import { type Caller, sourceKey, sourceOf } from "../model/source.js";
+import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { Alarms } from "./alarms.js";
 import type { Assessor } from "./assessor.js";
 import type { DoorContext } from "./context.js";
 import { STOPPED } from "./dispatcher.js";
 import type { Executor } from "./executor.js";
 import { type Ask, checkedRequest, type Intake } from "./intake.js";
+import type { Revocations } from "./revocations.js";
 import { refund } from "./spending.js";
 import { contentOf } from "./submission.js";
 
@@ -25,6 +26,7 @@ export class PermitDesk implements Permits {
     private readonly intake: Intake,
     private readonly executor: Executor,
     private readonly assessor: Assessor,
+    private readonly revocations: Revocations,
   ) {
     this.alarms = new Alarms(door, (id) => this.lapse(id));
     door.events.on("action.updated", ({ id, outcome }) => {
@@ -51,6 +53,7 @@ export class PermitDesk implements Permits {
       delegated: true,
     };
     this.door.store.committer.catchUp();
+    this.revocations.catchUp();
     const known = this.intake.recall(ask);
     if (known instanceof Promise) return this.answerRetry(ask, await known);
     if (known) return this.answerRetry(ask, known);
@@ -99,6 +102,14 @@ export class PermitDesk implements Permits {
     }
   }
 
+  /** Closes every open permit of a source. */
+  lapseAll(source: Source): void {
+    const { actions } = this.door.store;
+    for (const permit of [...actions.awaiting("collection"), ...actions.awaiting("report")]) {
+      if (sourceKey(permit.source) === sourceKey(source)) this.lapse(permit.id);
+    }
+  }
+
   /** The answer is a gateway's command, so the switch is checked once more: it may have latched during the commit. */
   private async handOver(record: ActionRecord): Promise<Result> {
     const isStopped = record.outcome === "permitted" && this.isUnderSwitch(record);
@@ -125,7 +136,7 @@ export class PermitDesk implements Permits {
       !this.door.latch.engaged &&
       !this.isLate(permit) &&
       sourceKey(permit.source) === sourceKey(ask.source) &&
-      contentOf(permit.request) === contentOf(ask.request) &&
+      contentOf(permit) === contentOf(ask) &&
       this.assessor.assess({ ...ask, id: permit.id }).decision.reason !== "bounds"
     );
   }

@@ -1,4 +1,5 @@
-import type { ActionRequest, RequestContext } from "../model/action.js";
+import { hash } from "node:crypto";
+import type { ActionRequest, Params, RequestContext } from "../model/action.js";
 import { canonicalJson } from "../model/json.js";
 import type { ActionRecord, CardRecord, Earlier } from "../model/records.js";
 import type { Source } from "../model/source.js";
@@ -22,6 +23,8 @@ export interface Submission {
     restores?: Readonly<Record<string, Earlier>>;
     startsHold?: boolean;
   };
+  /** The token behind it has been revoked since it was asked. */
+  isRevoked?: () => boolean;
   /** Runs in the transaction that writes the intent. */
   alongside?: () => void;
 }
@@ -35,7 +38,12 @@ export function deviceTurn(device: string): string {
   return `device ${device}`;
 }
 
+export function hashParams(params: Params): string {
+  return hash("sha256", canonicalJson(params));
+}
+
 /** Equal for two requests that ask for the same thing, whatever their ids and words. */
-export function contentOf({ action, device, params, for: lease }: ActionRequest): string {
-  return canonicalJson({ action, device, params, lease });
+export function contentOf({ request, paramsHash }: Pick<ActionRecord, "request" | "paramsHash">): string {
+  const { action, device, params, for: lease } = request;
+  return canonicalJson({ action, device, params: paramsHash ?? hashParams(params), lease });
 }

@@ -50,7 +50,10 @@ export class Trust {
     if (decision.reason === "bounds") this.strike(submission, "bounds");
     if (decision.outcome !== "permitted" || !handler?.freeText || !source.role) return;
     const conduct = this.conductOf(source);
-    const taint = { origin: request.action, excerpt: describeParams(request.params).slice(0, 200) };
+    const taint = {
+      origin: request.action,
+      excerpt: describeParams(this.door.store.scrubbed(request).params).slice(0, 200),
+    };
     this.save({
       ...conduct,
       readings: [...conduct.readings, { atMs: this.door.timeline.now(), taint }].slice(-MAX_KEPT),
@@ -90,6 +93,10 @@ export class Trust {
     requireOwner(caller, "restore an agent's autonomy");
     if (!this.shelf.get(id)) throw new CallError("not_found", "No such agent has anything against it.");
     this.door.store.audit.record({ kind: "trust", source: sourceOf(caller), data: { restored: id } });
+    this.forget(id);
+  }
+
+  forget(id: string): void {
     this.shelf.putLater(id, undefined);
     this.door.events.emit("trust.changed", { id });
   }

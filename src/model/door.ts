@@ -88,5 +88,7 @@ export interface DoorControls {
   endLease(caller: Caller, device: string, property?: string): Promise<void>;
   endRehearsal(caller: Caller, action: string): Promise<void>;
   restoreTrust(caller: Caller, standingId: string): Promise<void>;
+  /** Ends what revoked tokens have left waiting now, and not only when the door next acts for a token. */
+  endRevoked(): void;
   acceptClock(caller: Caller): Promise<ClockState>;
 }

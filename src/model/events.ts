@@ -3,6 +3,7 @@ import type { Cancel } from "./clock.js";
 import type { ButtonPress, DeviceChange } from "./device.js";
 import type { Notice } from "./notice.js";
 import type { Approval, ClockState, Hold, KillState, Lease } from "./oversight.js";
+import type { Source } from "./source.js";
 
 export interface HouseEvents {
   /** A value, its availability or its abilities changed. The door's holds already reflect it. */
@@ -19,6 +20,8 @@ export interface HouseEvents {
   /** The policy was loaded again, or a rehearsal ended. */
   "policy.changed": { hash: string };
   "trust.changed": { id: string };
+  /** The door has ended what this token had waiting. It may have been revoked while the daemon was down. */
+  "token.revoked": Source;
   /** The wall clock stepped, fell behind, or was accepted. */
   "clock.changed": ClockState;
   notice: Notice;

@@ -74,6 +74,8 @@ export interface ActionRecord {
   wallMs: number;
   source: Source;
   request: ActionRequest;
+  /** The hash of the parameters as they were asked for, if a secret in them has been hidden. */
+  paramsHash?: string;
   context: RequestContext;
   params: Params;
   policy: string;

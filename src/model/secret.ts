@@ -45,6 +45,13 @@ export class Vouchers<Grant> {
     return grant !== undefined && this.shelf.delete(hashSecret(secret)) ? grant : undefined;
   }
 
+  /** True if there were any. */
+  cancel(matches: (grant: Grant) => boolean): boolean {
+    const cancelled = this.shelf.entries().filter(([, { grant }]) => matches(grant));
+    for (const [key] of cancelled) this.shelf.delete(key);
+    return cancelled.length > 0;
+  }
+
   /** A clock that has fallen far back must not give an old secret a long life. */
   private isLive({ issuedAtMs, expiresAtMs }: Voucher<Grant>): boolean {
     return Math.abs(this.clock.now() - issuedAtMs) < expiresAtMs - issuedAtMs;

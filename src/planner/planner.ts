@@ -79,6 +79,7 @@ export class Planner {
       events.on("device.changed", (change) => this.mattersToPlan(change) && replan()),
       events.on("policy.changed", replan),
       events.on("clock.changed", replan),
+      events.on("token.revoked", replan),
       events.on("kill.changed", redrive),
       events.on("claims.changed", ({ device }) => {
         // Someone may have turned the room up beyond its goal, and the old step would turn it down again.

@@ -81,6 +81,10 @@ export class OneOffs {
     const { events } = this.context;
     this.cancels = [
       events.on("clock.changed", () => this.wake()),
+      events.on("token.revoked", () => {
+        this.wake();
+        this.context.onUpdate();
+      }),
       events.on("device.changed", ({ device, previous }) => {
         if (this.awaited.has(device.id) && device.available && !previous.available) this.wake();
       }),

@@ -4,6 +4,7 @@ import type { Scrub } from "../model/log.js";
 import { exportLine, GENESIS, hashRow, type Link } from "./audit-chain.js";
 import type { Committer } from "./committer.js";
 import { type Prepare, where } from "./database.js";
+import { documentScrubber } from "./scrubbing.js";
 import { Timeline, type TimeMark } from "./timeline.js";
 
 export interface StoredRow extends Link {
@@ -104,9 +105,6 @@ export class AuditLog implements Audit {
     const plain = JSON.stringify(row);
     if (this.scrub(plain) === plain) return plain;
     // Scrubbing the JSON as text could break it, so a row that holds a secret is done value by value.
-    const data: unknown = JSON.parse(JSON.stringify(row.data), (_key, item: unknown) =>
-      typeof item === "string" ? this.scrub(item) : item,
-    );
-    return JSON.stringify({ ...row, data });
+    return JSON.stringify(documentScrubber(this.scrub)(row));
   }
 }

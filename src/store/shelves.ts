@@ -1,6 +1,7 @@
 import type { OpenShelf, Shelf } from "../model/shelf.js";
 import type { Committer } from "./committer.js";
 import type { Prepare } from "./database.js";
+import type { ScrubDocument } from "./scrubbing.js";
 
 const PUT = "INSERT INTO shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET item = excluded.item";
 
@@ -12,6 +13,7 @@ class StoredShelf<Item> implements Shelf<Item> {
     private readonly name: string,
     private readonly prepare: Prepare,
     private readonly committer: Committer,
+    private readonly scrubbed: ScrubDocument,
   ) {}
 
   get(key: string): Item | undefined {
@@ -38,7 +40,7 @@ class StoredShelf<Item> implements Shelf<Item> {
   }
 
   put(key: string, item: Item): void {
-    this.committer.commitNow(() => this.write(key, JSON.stringify(item)));
+    this.committer.commitNow(() => this.write(key, JSON.stringify(this.scrubbed(item))));
   }
 
   delete(key: string): boolean {
@@ -46,7 +48,7 @@ class StoredShelf<Item> implements Shelf<Item> {
   }
 
   putLater(key: string, item: Item | undefined): void {
-    const entry = { text: item === undefined ? undefined : JSON.stringify(item) };
+    const entry = { text: item === undefined ? undefined : JSON.stringify(this.scrubbed(item)) };
     this.unwritten.set(key, entry);
     void this.committer.keep(() => this.write(key, entry.text), `${this.name}/${key}`);
   }
@@ -62,10 +64,10 @@ class StoredShelf<Item> implements Shelf<Item> {
   }
 }
 
-export function shelves(prepare: Prepare, committer: Committer): OpenShelf {
+export function shelves(prepare: Prepare, committer: Committer, scrubbed: ScrubDocument): OpenShelf {
   const opened = new Map<string, Shelf<unknown>>();
   return <Item>(name: string) => {
-    const shelf = opened.get(name) ?? new StoredShelf(name, prepare, committer);
+    const shelf = opened.get(name) ?? new StoredShelf(name, prepare, committer, scrubbed);
     opened.set(name, shelf);
     return shelf as Shelf<Item>;
   };

@@ -13,6 +13,7 @@ import { closeDamaged, DamagedStoreError, isDamage } from "./damage.js";
 import { closeAfter, type Database, openDatabase, type Prepare, statementCache } from "./database.js";
 import { databasePath, headPath } from "./files.js";
 import { SampleTable } from "./samples.js";
+import { documentScrubber, type ScrubDocument } from "./scrubbing.js";
 import { shelves } from "./shelves.js";
 import { SpendTable } from "./spends.js";
 
@@ -35,6 +36,8 @@ export class Store {
   readonly spends: SpendTable;
   readonly samples: SampleTable;
   readonly shelf: OpenShelf;
+  /** Shelves apply it themselves. The door applies it to a request or a card before it stores or shows one. */
+  readonly scrubbed: ScrubDocument;
   private readonly head: HeadKeeper | undefined;
   private damaged = false;
 
@@ -62,7 +65,8 @@ export class Store {
     this.cards = new CardTable(this.prepare);
     this.spends = new SpendTable(this.prepare);
     this.samples = new SampleTable(this.prepare);
-    this.shelf = shelves(this.prepare, this.committer);
+    this.scrubbed = documentScrubber(scrub);
+    this.shelf = shelves(this.prepare, this.committer, this.scrubbed);
   }
 
   /** Resolves when no write is under way, and none follows from those that were. */

@@ -48,6 +48,8 @@ export function wireAgent(
   const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
   const notes = core.shelf<Note>(NOTES_SHELF);
   const conversations = new Conversations(core.shelf("agent_conversations"));
+  // Whoever is given the name next must not read them.
+  core.events.on("token.revoked", ({ name }) => conversations.forgetAll(name));
   const allowance = new Allowance(settings.daily_limits, core.shelf("agent_usage"), clock, timeZone);
   const toolbox = new Toolbox({
     ...shared,

@@ -82,7 +82,7 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
     ...switchCommands(door),
     ...claimCommands(door),
     ...cautionCommands(door),
-    ...tokenCommands(access, () => appUrl(listening())),
+    ...tokenCommands(access, () => appUrl(listening()), controls.endRevoked),
     ...passkeyCommands(access, view),
   ];
 }
@@ -133,6 +133,8 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
     port: () => server.port,
     async start() {
       await server.start();
+      // Until now the shell could not reach the daemon, and wrote to the database instead.
+      core.controls.endRevoked();
       log.info(`The app and the API are at ${url()}`);
     },
     stop: () => server.stop(),

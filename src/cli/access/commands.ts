@@ -1,5 +1,6 @@
 import type { TokenSummary } from "../../model/access.js";
 import { systemClock } from "../../model/clock.js";
+import { SECOND_MS } from "../../model/duration.js";
 import type { Caller } from "../../model/source.js";
 import { Access } from "../../server/access/access.js";
 import { isLoopback } from "../../server/address.js";
@@ -8,6 +9,8 @@ import type { PairedRole } from "../access.js";
 import { withDaemon } from "../local-client.js";
 import { table } from "../plain-text.js";
 import { terminalQrCode } from "./qr-code.js";
+
+const REVOKE_TIMEOUT_MS = 5 * SECOND_MS;
 
 /** Works whether or not the daemon runs, and with a config that does not load. */
 export async function withAccess<Outcome>(
@@ -26,8 +29,11 @@ export async function createToken(home: string, holder: Caller): Promise<void> {
   console.log(await withAccess(home, ({ tokens }) => tokens.create(holder)));
 }
 
+/** A running daemon is asked first, so that the name's leases end at once. Any other learns of it from the database. */
 export async function revokeToken(home: string, name: string): Promise<void> {
-  await withAccess(home, ({ tokens }) => tokens.revoke(name));
+  await withDaemon(home, (daemon) => daemon.call("token.revoke", { name }, REVOKE_TIMEOUT_MS)).catch(() =>
+    withAccess(home, (access) => access.revoke(name)),
+  );
   console.log(`Revoked ${name}.`);
 }
 

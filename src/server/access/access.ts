@@ -30,6 +30,13 @@ export class Access {
     return this.tokens.list().map(({ id, ...token }) => ({ ...token, factors: this.factorsById(id) }));
   }
 
+  /** Also for a name that has only been invited. */
+  revoke(name: string, by: Caller = SHELL): void {
+    const wasInvited = this.pairings.cancel(name);
+    if (wasInvited && !this.tokens.idOf(name)) this.tokens.record(by, { event: "revoked", name });
+    else this.tokens.revoke(name, by);
+  }
+
   factorsOf({ name }: Caller): Factors {
     return this.factorsById(this.tokens.idOf(name) ?? "");
   }

@@ -49,6 +49,11 @@ export class Pairings {
     return { url: `${appUrl}/#pair=${code}`, expires_at: isoTime(expiresAtMs) };
   }
 
+  /** Ends the unused links for a name. True if there were any. */
+  cancel(name: string): boolean {
+    return this.invitations.cancel(({ holder }) => holder.name.toLowerCase() === name.toLowerCase());
+  }
+
   redeem(code: string): Calls["pairing.redeem"]["result"] {
     const invitation = this.invitations.redeem(code);
     // What a stolen token has minted dies with it.

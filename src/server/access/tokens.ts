@@ -1,4 +1,4 @@
-import { NTFY, SHELL, type TokenView, tokenName } from "../../model/access.js";
+import { NTFY, REVOKED_SHELF, SHELL, type TokenView, tokenName } from "../../model/access.js";
 import type { Audit } from "../../model/audit.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import { CallError } from "../../model/errors.js";
@@ -40,8 +40,11 @@ export class Tokens implements TokenView {
     return token;
   }
 
+  /** The token alone. `Access.revoke` also ends the links that would let its holder back in. */
   revoke(name: string, by: Caller = SHELL): void {
     const id = this.requireId(name);
+    // The deletion writes this too, in the same commit.
+    this.parts.shelf<Caller>(REVOKED_SHELF).putLater(id, this.holderOf(id));
     this.shelf.delete(id);
     for (const shelfName of Object.values(BELONGINGS)) this.parts.shelf(shelfName).putLater(id, undefined);
     this.record(by, { event: "revoked", name });

@@ -16,7 +16,7 @@ export function redeemCommand({ pairings }: Access): OpenCommand {
   };
 }
 
-export function tokenCommands(access: Access, appUrl: () => string): Command[] {
+export function tokenCommands(access: Access, appUrl: () => string, onRevoked: () => void): Command[] {
   const { tokens, pairings } = access;
   return [
     implement("token.list", {
@@ -32,7 +32,8 @@ export function tokenCommands(access: Access, appUrl: () => string): Command[] {
       run({ name }, caller) {
         if (caller.role !== "owner" && name !== caller.name)
           throw new CallError("forbidden", "Only an owner can revoke another's token.");
-        tokens.revoke(name, caller);
+        access.revoke(name, caller);
+        onRevoked();
         return {};
       },
     }),
