@@ -75,13 +75,15 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     shutdown.push(() => owned.stop());
     logWhatHappens(core.events, log);
 
+    // First to start and last to stop, so that what the others have to say at either end goes out.
     const notices = wireNotices(core);
+    await start(notices);
     const planner = await wirePlanner(core);
     const rules = wireRules(core, loadedRules, { planner, agent: () => agent });
     const agent: AgentPart = wireAgent(core, { rules, planner });
     const upkeep = wireUpkeep(core, owned.store, options.onRestore);
-    const parts = [notices, planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
-    const server = wireServer(core, parts);
+    const parts = [planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
+    const server = wireServer(core, [notices, ...parts]);
 
     await owned.start();
     for (const part of parts) await start(part);

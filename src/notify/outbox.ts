@@ -1,66 +1,135 @@
 import type { Cancel, Clock } from "../model/clock.js";
-import { MINUTE_MS, SECOND_MS } from "../model/duration.js";
+import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
+import { formatLocalTime } from "../model/local-time.js";
 import type { Log } from "../model/log.js";
 import type { Notice } from "../model/notice.js";
+import type { Shelf } from "../model/shelf.js";
 import { type Channel, isUrgent } from "./channel.js";
+import type { Raised } from "./waiting.js";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 const FIRST_RETRY_MS = 2 * SECOND_MS;
 const LONGEST_RETRY_MS = 5 * MINUTE_MS;
-const GIVE_UP_MS = 60 * MINUTE_MS;
+const LATE_MS = 5 * MINUTE_MS;
 const MOST_WAITING = 100;
+/** Enough that the keys of a queue sort as its numbers do. */
+const PLACE_DIGITS = 12;
 
-interface Entry {
-  notice: Notice;
-  giveUpMs: number;
+export interface OutboxParts {
+  clock: Clock;
+  log: Log;
+  timeZone: string;
 }
 
-/** One channel's queue. Nothing waits for it, so a dead channel delays neither the door nor another channel. */
+type Entry = [key: string, notice: Raised];
+
+/** A card that has expired and a routine change are soon no news. All else is worth hearing however late. */
+function isStale({ event, approvalId, expiresAtMs = Infinity, atMs }: Raised, nowMs: number): boolean {
+  return approvalId ? nowMs >= expiresAtMs : event === "action" && nowMs >= atMs + HOUR_MS;
+}
+
+/** One channel's stored queue. Nothing waits for it, so a dead channel delays neither the door nor another channel. */
 export class Outbox {
-  private waiting: Entry[] = [];
-  /** Cancels the send or the pause that is under way. */
-  private busy?: Cancel;
+  /** Oldest first. The first keeps its place until it is settled, so that older news never arrives after newer. */
+  private readonly queue: Entry[];
+  private sending?: Promise<void>;
+  private cancelPause?: Cancel;
+  private interrupt?: Cancel;
   private failures = 0;
   private isStopped = false;
 
   constructor(
     private readonly channel: Channel,
-    private readonly clock: Clock,
-    private readonly log: Log,
-  ) {}
-
-  add(notice: Notice): void {
-    this.waiting.push({ notice, giveUpMs: this.clock.monotonic() + GIVE_UP_MS });
-    if (this.waiting.length > MOST_WAITING) {
-      const leastMissed = this.waiting.findIndex((entry) => !isUrgent(entry.notice));
-      this.waiting.splice(Math.max(0, leastMissed), 1);
-    }
-    if (!this.busy) void this.sendNext();
+    private readonly shelf: Shelf<Raised>,
+    /** Of its keys on the shelf. */
+    readonly prefix: string,
+    private readonly parts: OutboxParts,
+  ) {
+    this.queue = shelf.entries(prefix);
   }
 
-  stop(): void {
+  add(notice: Raised): void {
+    const place = Number(this.queue.at(-1)?.[0].slice(this.prefix.length) ?? 0) + 1;
+    const key = this.prefix + String(place).padStart(PLACE_DIGITS, "0");
+    this.queue.push([key, notice]);
+    this.shelf.putLater(key, notice);
+    const behind = this.queue.slice(1);
+    if (behind.length <= MOST_WAITING) return;
+    const leastMissed =
+      behind.find(([, { event }]) => event === "action") ?? behind.find(([, other]) => !isUrgent(other));
+    this.remove(leastMissed ?? (behind[0] as Entry));
+  }
+
+  /** Starts on the queue, unless it is being sent or waits for its next try. */
+  send(): void {
+    if (this.sending || this.cancelPause || this.isStopped || this.queue.length === 0) return;
+    this.sending = this.sendAll().then((isThrough) => {
+      this.sending = undefined;
+      if (isThrough || this.isStopped) return this.send();
+      const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), LONGEST_RETRY_MS);
+      this.cancelPause = this.parts.clock.after(pauseMs, () => this.sendNow());
+    });
+  }
+
+  /** One more try, until the deadline. What is left stays on the shelf. */
+  async finish(deadline: AbortSignal): Promise<void> {
+    deadline.addEventListener("abort", () => this.stop());
+    this.sendNow();
+    await this.sending;
+    this.stop();
+  }
+
+  /** Its channel is gone. */
+  discard(): void {
+    this.stop();
+    for (const entry of [...this.queue]) this.remove(entry);
+  }
+
+  private stop(): void {
     this.isStopped = true;
-    this.busy?.();
+    this.cancelPause?.();
+    this.interrupt?.();
   }
 
-  private async sendNext(): Promise<void> {
-    const entry = this.waiting.shift();
-    this.busy = undefined;
-    if (!entry || this.isStopped) return;
-    const isSettled = await this.attempt(entry.notice);
-    if (isSettled || this.isStopped) return void this.sendNext();
-    // It keeps its place, so that older news never arrives after newer.
-    this.waiting = [entry, ...this.waiting].filter(({ giveUpMs }) => this.clock.monotonic() < giveUpMs);
-    const pauseMs = Math.min(FIRST_RETRY_MS * 2 ** (this.failures - 1), LONGEST_RETRY_MS);
-    this.busy = this.clock.after(pauseMs, () => void this.sendNext());
+  private sendNow(): void {
+    this.cancelPause?.();
+    this.cancelPause = undefined;
+    this.send();
+  }
+
+  /** False if it stopped at a notice that needs another try. */
+  private async sendAll(): Promise<boolean> {
+    for (let entry = this.queue[0]; entry && !this.isStopped; entry = this.queue[0]) {
+      const [, notice] = entry;
+      if (!isStale(notice, this.parts.clock.now()) && !(await this.attempt(this.dated(notice)))) return false;
+      this.remove(entry);
+    }
+    return true;
+  }
+
+  private remove(entry: Entry): void {
+    if (!this.queue.includes(entry)) return;
+    this.queue.splice(this.queue.indexOf(entry), 1);
+    this.shelf.putLater(entry[0], undefined);
+  }
+
+  private dated(notice: Raised): Notice {
+    const { clock, timeZone } = this.parts;
+    if (clock.now() - notice.atMs < LATE_MS) return notice;
+    return {
+      ...notice,
+      message: `${notice.message} (This was at ${formatLocalTime(notice.atMs, timeZone)}.)`,
+    };
   }
 
   /** False if another try may help. */
   private async attempt(notice: Notice): Promise<boolean> {
     const deadline = new AbortController();
-    const cancelTimeout = this.clock.after(TIMEOUT_MS, () => deadline.abort(new Error("it did not answer")));
-    this.busy = () => deadline.abort();
+    const cancelTimeout = this.parts.clock.after(TIMEOUT_MS, () =>
+      deadline.abort(new Error("it did not answer")),
+    );
+    this.interrupt = () => deadline.abort();
     try {
       const letter = await this.channel.write(notice);
       if (!letter) return true;
@@ -85,7 +154,7 @@ export class Outbox {
 
   private judge({ ok, status }: Response): boolean {
     if (ok) {
-      if (this.failures > 0) this.log.info(`Notices reach ${this.channel.name} again`);
+      if (this.failures > 0) this.parts.log.info(`Notices reach ${this.channel.name} again`);
       this.failures = 0;
       return true;
     }
@@ -96,7 +165,7 @@ export class Outbox {
 
   private failed(why: string): void {
     if (this.failures === 0 && !this.isStopped)
-      this.log.warn(`Notices do not reach ${this.channel.name}: ${why}`);
+      this.parts.log.warn(`Notices do not reach ${this.channel.name}: ${why}`);
     this.failures += 1;
   }
 }

@@ -1,4 +1,5 @@
 import { Buttons } from "../notify/buttons.js";
+import type { Channel } from "../notify/channel.js";
 import { Notifier } from "../notify/notifier.js";
 import { ntfyChannel } from "../notify/ntfy.js";
 import { Push } from "../notify/push.js";
@@ -16,15 +17,13 @@ export function wireNotices(core: Core): OpenPart {
   const configured = settings.notify.map((entry) =>
     "webhook" in entry ? webhookChannel(entry) : ntfyChannel(entry, publicUrl, buttons),
   );
-  const notifier = new Notifier({ channels: () => [...configured, ...push.channels()], scrub, clock, log });
-  // It listens before anything starts, because the door raises notices as it recovers.
-  const stopListening = core.events.on("notice", (notice) => notifier.take(notice));
+  const channels = (): Channel[] => [...configured, ...push.channels()];
+  const notifier = new Notifier({ channels, shelf, scrub, clock, log, timeZone: settings.timezone });
+  // It listens from before the start until after the stop, because the door raises notices at both.
+  core.events.on("notice", (notice) => notifier.take(notice));
   return {
     commands: push.commands,
     openCommands: [buttons.command],
-    stop() {
-      stopListening();
-      notifier.stop();
-    },
+    stop: () => notifier.stop(),
   };
 }

@@ -83,7 +83,53 @@ test("repeats are joined into one later notice, at growing intervals", async () 
   await house.clock.advance(MINUTE_MS);
   await expect
     .poll(hook.messages)
-    .toEqual(["first", "other", "third (2 times since the last notice)", "other", "fourth"]);
+    .toEqual([
+      "first",
+      "other",
+      "third (2 times since the last notice) (This was at 2031-01-14 12:00.)",
+      "other",
+      "fourth (This was at 2031-01-14 12:10.)",
+    ]);
+});
+
+test.each([false, true])(
+  "what waits outlives a restart, and says when it happened (clean: %s)",
+  async (clean) => {
+    const hook = await receiver(503);
+    const notify = [{ webhook: `${hook.url}/secret-path`, events: ["message", "action", "approval"] }];
+    const { inner: house } = await servedHouse({ config: { notify } });
+    house.core.notify(notice("leak", { subject: "cellar" }));
+    house.core.notify(notice("routine", { event: "action" }));
+    house.core.notify(
+      notice("card", { event: "approval", approvalId: "a", expiresAtMs: house.clock.now() + 1 }),
+    );
+    house.core.notify(notice("still leaking", { subject: "cellar" }));
+    await hook.gets(1);
+    await house.settle();
+    expect(house.owned.store.database.serialize().includes("secret-path")).toBe(false);
+    await house.restart({ clean, after: "2d" });
+    hook.status = 200;
+    await expect
+      .poll(() => hook.messages().length > 3 || house.clock.advance(5000), { interval: 5 })
+      .toBe(true);
+    await expect
+      .poll(() => [...new Set(hook.messages())])
+      .toEqual([
+        "leak",
+        "leak (This was at 2031-01-14 12:00.)",
+        "still leaking (This was at 2031-01-14 12:00.)",
+      ]);
+  },
+);
+
+test("a notice that is raised at a stop leaves before the end, and not again after it", async () => {
+  const { hook, house, notify } = await hookedHouse();
+  notify(notice("last words"));
+  await house.inner.stop();
+  expect(hook.messages()).toEqual(["last words"]);
+  await house.inner.start();
+  house.core.notify(notice("back"));
+  await expect.poll(hook.messages).toEqual(["last words", "back"]);
 });
 
 test("a new card, and a newly engaged switch, is never held back as a repeat", async () => {
