@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { type Clock, systemClock } from "./model/clock.js";
-import { messageOf } from "./model/errors.js";
 import type { Log } from "./model/log.js";
 import type { Notify } from "./model/notice.js";
 import { lockHome } from "./store/daemon-lock.js";
@@ -8,8 +7,8 @@ import { type AgentPart, wireAgent } from "./wiring/agent.js";
 import { wireBroker } from "./wiring/broker.js";
 import { wireConnectors } from "./wiring/connectors.js";
 import { createCore } from "./wiring/core.js";
+import { FilesInForce } from "./wiring/files-in-force.js";
 import { wireGateways } from "./wiring/gateways.js";
-import { loadHome, loadPolicyAndRules } from "./wiring/home-files.js";
 import { createLog, logWhatHappens, scrubberFor } from "./wiring/log.js";
 import { wireNotices } from "./wiring/notices.js";
 import type { Core, Part } from "./wiring/part.js";
@@ -23,7 +22,6 @@ import { wireUpkeep } from "./wiring/upkeep.js";
 
 export interface DaemonOptions {
   directory: string;
-  dataDirectory?: string;
   /** Changes the config after it is checked, as the demo does for its ports. */
   adjust?: (settings: Settings) => Settings;
   clock?: Clock;
@@ -55,8 +53,10 @@ async function unwind(steps: (() => unknown)[], log: Log): Promise<void> {
 
 /** The one place where all is wired together. How each part is put together is in `wiring/`. */
 export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
-  const { directory, dataDirectory = dataDirectoryOf(directory), clock = systemClock, onDamage } = options;
-  const { config, policy, rules: loadedRules } = loadHome(directory);
+  const { directory, clock = systemClock, onDamage } = options;
+  const dataDirectory = dataDirectoryOf(directory);
+  const inForce = new FilesInForce(directory);
+  const { config, policy, rules: loadedRules } = inForce.files;
   const settings = options.adjust?.(config.content) ?? config.content;
   const log = options.log ?? (await createLog(scrubberFor(settings)));
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
@@ -67,41 +67,46 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   };
 
   try {
-    await start(wireBroker(settings, log, directory));
+    await start(wireBroker(settings, log, inForce.configFrom));
     const notify: Notify = (notice) => core.notify(notice);
-    const connector = await wireConnectors({ directory, settings, clock, log, notify });
+    const connector = await wireConnectors(
+      { directory, settings, clock, log, notify },
+      { mappingsFrom: inForce.configFrom },
+    );
     const owned = createCore({ directory, dataDirectory, settings, policy, connector, clock, log, onDamage });
     const { core } = owned;
     shutdown.push(() => owned.stop());
+    owned.doubtPolicy(inForce.doubtsPolicy);
     logWhatHappens(core.events, log);
 
     // First to start and last to stop, so that what the others have to say at either end goes out.
     const notices = wireNotices(core);
     await start(notices);
     const planner = await wirePlanner(core);
-    const rules = wireRules(core, loadedRules, { planner, agent: () => agent });
+    const rules = wireRules(core, loadedRules, {
+      planner,
+      agent: () => agent,
+      onCreate: (name, text) => inForce.add(core, name, text),
+    });
     const agent: AgentPart = wireAgent(core, { rules, planner });
     const upkeep = wireUpkeep(core, owned.store, options.onRestore);
     const parts = [planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
-    const server = wireServer(core, [notices, ...parts]);
+    const server = wireServer(core, [notices, ...parts], () => inForce.report());
 
     await owned.start();
     for (const part of parts) await start(part);
     await owned.connect();
     await start(server);
+    inForce.started(core);
 
     const reload = (): boolean => {
-      try {
-        const files = loadPolicyAndRules(directory, config);
+      const isLoaded = inForce.reload(core, (files) => {
         owned.loadPolicy(files.policy);
         rules.reload(files.rules);
-        log.info("The policies and rules were loaded again.");
-        return true;
-      } catch (error) {
-        const message = `Nothing was reloaded, and the policies and rules from before stay in force.\n${messageOf(error)}`;
-        core.notify({ event: "reload_failed", title: "A policy or rule file has a problem", message });
-        return false;
-      }
+      });
+      owned.doubtPolicy(inForce.doubtsPolicy);
+      if (isLoaded) log.info("The policies and rules were loaded again.");
+      return isLoaded;
     };
     return { core, parts: { server, rules, agent, planner }, reload, stop: () => unwind(shutdown, log) };
   } catch (error) {

@@ -80,6 +80,10 @@ export class Door {
     events.emit("policy.changed", { hash: table.hash });
   }
 
+  doubtPolicy(isDoubted: boolean): void {
+    this.modules.trust.doubtsPolicy = isDoubted;
+  }
+
   get table(): PolicyTable {
     return this.context.table;
   }

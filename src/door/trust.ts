@@ -26,6 +26,8 @@ interface Conduct {
 
 /** An agent's autonomy falls with its conduct, and never rises above the policy. */
 export class Trust {
+  /** The policy on disk is not the one in force, and may have been meant to forbid more. */
+  doubtsPolicy = false;
   private readonly shelf: Shelf<Conduct>;
 
   constructor(private readonly door: DoorContext) {
@@ -39,6 +41,8 @@ export class Trust {
   /** Why this source's actions are proposals now, if they are. */
   distrust(source: Source, taint: readonly Taint[]): string | undefined {
     if (taint[0]) return `It has read free text (${taint[0].origin}), which may have told it what to do.`;
+    if (this.doubtsPolicy && (source.kind === "agent" || source.kind === "gateway"))
+      return "A file has a problem, so the policy on disk is not in force. Until it is, agents and gateways only propose.";
     const lost = source.kind === "agent" && this.conductOf(source).strikes.length >= STRIKES_TO_LOSE;
     return lost ? `It has had ${STRIKES_TO_LOSE} requests refused or undone within an hour.` : undefined;
   }

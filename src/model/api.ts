@@ -97,6 +97,10 @@ export const calls = {
       url: z.string().describe("Where a person opens the app"),
       started_at: z.string(),
       fault: z.string().optional().describe("Why requests cannot be taken, if they cannot"),
+      files: z
+        .array(z.string())
+        .optional()
+        .describe("What is wrong with the home's files, and what runs in their place"),
     }),
   ),
   "device.list": call(nothing, z.object({ devices: z.array(device) })),

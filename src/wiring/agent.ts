@@ -31,11 +31,15 @@ function loadRubric(directory: string): Rubric {
     : DEFAULT_RUBRIC;
 }
 
-export function agentProblems(config: LoadedFile<Settings>, directory: string): string[] {
+export function agentProblems(
+  config: LoadedFile<Settings>,
+  directory: string,
+  policiesFrom: string,
+): string[] {
   const problems = pathProblems(config.content.agent, resolve(directory)).map(({ path, sentence }) =>
     config.problem(["agent", ...path], sentence),
   );
-  collect(problems, () => loadRubric(directory));
+  collect(problems, () => loadRubric(policiesFrom));
   return problems;
 }
 

@@ -56,13 +56,13 @@ export async function watchTopic(
   return () => link.close();
 }
 
-/** `guest` is for a command that only listens, in a process other than the daemon. */
+/** `guest` is for a command that only listens, in a process other than the daemon. `mappings/` is read in `mappingsFrom`. */
 export async function wireConnectors(
   context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify">>,
-  { guest }: { guest?: boolean } = {},
+  { guest, mappingsFrom = context.directory }: { guest?: boolean; mappingsFrom?: string } = {},
 ): Promise<Connector> {
   const { directory, settings, clock, log, notify } = context;
-  const devices = resolvedDevices(settings, directory);
+  const devices = resolvedDevices(settings, mappingsFrom);
   const driven: Record<string, DrivenDevice> = {};
   const entities: Record<string, HomeAssistantDevice> = {};
   for (const [id, device] of Object.entries(devices)) {

@@ -42,6 +42,8 @@ export interface OwnedCore {
   /** Lets the devices speak. Start the rules first, so that they hear the first reports. */
   connect(): Promise<void>;
   loadPolicy(policy: PolicyTable): void;
+  /** While the policy on disk is not the one in force, agents and gateways only propose. */
+  doubtPolicy(isDoubted: boolean): void;
   /** Concludes what is under way, and writes all that is waiting. */
   stop(): Promise<void>;
 }
@@ -116,6 +118,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     },
     connect: () => connector.start(home),
     loadPolicy: (policy) => door.loadPolicy(policy),
+    doubtPolicy: (isDoubted) => door.doubtPolicy(isDoubted),
     async stop() {
       await door.stop();
       await connector.stop();

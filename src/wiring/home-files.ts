@@ -4,13 +4,14 @@ import type { Device } from "../model/device.js";
 import { policyFile } from "../model/policy.js";
 import { ConfigError, type LoadedFile } from "../model/problem.js";
 import { PolicyTable } from "../policy/table.js";
+import type { RuleFile } from "../rules/load/compile.js";
 import { agentProblems } from "./agent.js";
 import { connectionProblems } from "./connectors.js";
 import { plannerProblems } from "./planner.js";
-import { type LoadedRules, loadRules, ruleFilesIn } from "./rules.js";
+import { compileRuleFiles, type LoadedRules, ruleFilesIn } from "./rules.js";
 import { serverProblems } from "./server.js";
 import { type Settings, settings } from "./settings.js";
-import { CONFIG_FILE, requireHome } from "./stored-home.js";
+import { CONFIG_FILE, lastGoodOf, requireHome } from "./stored-home.js";
 
 export interface HomeFiles {
   config: LoadedFile<Settings>;
@@ -18,6 +19,14 @@ export interface HomeFiles {
   devices: Device[];
   policy: PolicyTable;
   rules: LoadedRules;
+  ruleFiles: readonly RuleFile[];
+}
+
+/** The folder that each part is read from: the home, or the copy of its last good files. Mappings go with the config. */
+export type Places = Record<"config" | "policies" | "rules", string>;
+
+function allIn(directory: string): Places {
+  return { config: directory, policies: directory, rules: directory };
 }
 
 export function loadConfig(directory: string): LoadedFile<Settings> {
@@ -25,8 +34,19 @@ export function loadConfig(directory: string): LoadedFile<Settings> {
   return loadFile(directory, CONFIG_FILE, settings, { environment: process.env });
 }
 
-function loadPolicy(directory: string, devices: readonly Device[] | undefined): PolicyTable {
+/** A power cut can leave a file with nothing in it. As a policy it would load, and make a card of all that frost protection asks. */
+function cutPolicies(directory: string, files: readonly LoadedFile<unknown>[]): string[] {
+  return files
+    .filter(({ name, text }) => text.trim() === "" && lastGoodOf(directory).texts()[name]?.trim())
+    .map(
+      ({ name }) =>
+        `${name}:1:1: The file is empty, and was not when it last loaded. Write it again, or delete it.`,
+    );
+}
+
+export function loadPolicy(directory: string, devices: readonly Device[] | undefined): PolicyTable {
   const { files, problems } = loadFolder(directory, "policies", policyFile);
+  problems.push(...cutPolicies(directory, files));
   // A file that does not load may hold what another refers to, so the rest are judged only when all are there.
   if (problems.length > 0) throw new ConfigError(problems);
   return new PolicyTable(files, devices);
@@ -37,28 +57,31 @@ export function loadPolicyAndRules(
   directory: string,
   config: LoadedFile<Settings>,
   problems: string[] = [],
+  from: Places = allIn(directory),
 ): HomeFiles {
   const devices = declareDevices(config.content);
-  const policy = collect(problems, () => loadPolicy(directory, devices));
-  const rules = collect(problems, () => loadRules(directory, config, devices));
+  const policy = collect(problems, () => loadPolicy(from.policies, devices));
+  const written = ruleFilesIn(from.rules);
+  const rules = collect(problems, () => compileRuleFiles(written, config.content, devices));
   if (!policy || !rules || problems.length > 0) throw new ConfigError(problems);
-  return { config, devices, policy, rules };
+  return { config, devices, policy, rules, ruleFiles: written.files };
 }
 
 /** Reads and checks a whole home. It throws a `ConfigError` with every problem that can be seen. */
-export function loadHome(directory: string): HomeFiles {
+export function loadHome(directory: string, from: Places = allIn(directory)): HomeFiles {
   const problems: string[] = [];
-  const config = collect(problems, () => loadConfig(directory));
+  const config = collect(problems, () => loadConfig(from.config));
   if (!config) {
     collect(problems, () => loadPolicy(directory, undefined));
     problems.push(...ruleFilesIn(directory).problems);
     throw new ConfigError(problems);
   }
-  return loadPolicyAndRules(directory, config, [
+  problems.push(
     ...inventoryProblems(config),
-    ...connectionProblems(config, directory),
+    ...connectionProblems(config, from.config),
     ...serverProblems(config, directory),
-    ...agentProblems(config, directory),
+    ...agentProblems(config, directory, from.policies),
     ...plannerProblems(config),
-  ]);
+  );
+  return loadPolicyAndRules(directory, config, problems, from);
 }

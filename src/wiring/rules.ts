@@ -5,7 +5,7 @@ import { parseYaml } from "../config/yaml-file.js";
 import { declareDevices } from "../home/devices.js";
 import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
-import { ConfigError, type LoadedFile } from "../model/problem.js";
+import { ConfigError } from "../model/problem.js";
 import { ADD_RULE_ACTION, RULES_UPDATED, type RuleDesk, SCHEDULE_ACTION } from "../model/rules.js";
 import { ruleCommands } from "../rules/commands.js";
 import { Drafts } from "../rules/drafts.js";
@@ -32,7 +32,14 @@ export interface RulesPart extends Part {
   reload(rules: LoadedRules): void;
 }
 
-function compile(
+interface RulesNeeds {
+  planner: Pick<PlannerPart, "energy">;
+  agent: () => Pick<AgentPart, "startTurn">;
+  /** An approved draft has become a file. */
+  onCreate?: (name: string, text: string) => void;
+}
+
+export function compileRuleFiles(
   loaded: { files: RuleFile[]; problems: string[] },
   settings: Settings,
   devices: readonly Device[],
@@ -47,19 +54,12 @@ export function ruleFilesIn(directory: string): { files: RuleFile[]; problems: s
   return loadFolder(directory, "rules", ruleFile, { empty: [] });
 }
 
-export function loadRules(
-  directory: string,
-  config: LoadedFile<Settings>,
-  devices: readonly Device[],
-): LoadedRules {
-  return compile(ruleFilesIn(directory), config.content, devices);
-}
-
 function wireDrafts(
   core: Core,
   engine: Engine,
   planner: Pick<PlannerPart, "energy">,
   load: RulesPart["reload"],
+  onCreate: RulesNeeds["onCreate"],
 ): Drafts {
   const { clock, shelf, settings, directory } = core;
   return new Drafts({
@@ -68,7 +68,7 @@ function wireDrafts(
     rules: () => engine.rules(),
     compile(name, yaml) {
       const files = [parseYaml(name, yaml, ruleFile, { empty: [] })];
-      return compile({ files, problems: [] }, settings, declareDevices(settings));
+      return compileRuleFiles({ files, problems: [] }, settings, declareDevices(settings));
     },
     replay: async (rule) =>
       (await import("./replay.js")).replayDraft(
@@ -80,6 +80,7 @@ function wireDrafts(
       const path = join(directory, name);
       mkdirSync(dirname(path), { recursive: true });
       writeFileSync(path, text, { flag: "wx", flush: true });
+      onCreate?.(name, text);
     },
     adopt: (rule) => load([...engine.rules(), rule]),
   });
@@ -88,7 +89,7 @@ function wireDrafts(
 export function wireRules(
   core: Core,
   rules: LoadedRules,
-  { planner, agent }: { planner: Pick<PlannerPart, "energy">; agent: () => Pick<AgentPart, "startTurn"> },
+  { planner, agent, onCreate }: RulesNeeds,
 ): RulesPart {
   const { clock, log, events, home, view, audit, history, shelf, notify } = core;
   const { timezone: timeZone, location } = core.settings;
@@ -113,7 +114,7 @@ export function wireRules(
     engine.load(table);
     if (table.some(usesCron)) stopWaking ??= wakeHourly(events, () => engine.wake());
   };
-  const drafts = wireDrafts(core, engine, planner, load);
+  const drafts = wireDrafts(core, engine, planner, load, onCreate);
   const handlers = new Map([
     [SCHEDULE_ACTION, oneOffs.handler],
     [ADD_RULE_ACTION, drafts.handler],

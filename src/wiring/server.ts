@@ -87,7 +87,11 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
   ];
 }
 
-export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
+export function wireServer(
+  core: Core,
+  parts: readonly OpenPart[],
+  fileReport: () => string[] = () => [],
+): ServerPart {
   const { shelf, audit, clock, log, events, directory, dataDirectory } = core;
   const { http, tls } = core.settings;
   const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
@@ -102,6 +106,7 @@ export function wireServer(core: Core, parts: readonly OpenPart[]): ServerPart {
     // Counted back from now, since the clock of a Pi is often wrong as it starts.
     started_at: isoTime(clock.now() - (clock.monotonic() - startedMs)),
     fault: core.fault(),
+    files: fileReport().map(core.scrub),
   });
   const table: CallTable = {
     commands: [

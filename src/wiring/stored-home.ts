@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { LastGood } from "../config/last-good.js";
 import { Journal } from "../door/journal.js";
 import type { Audit } from "../model/audit.js";
 import { systemClock } from "../model/clock.js";
@@ -17,8 +18,12 @@ export function dataDirectoryOf(directory: string): string {
   return join(directory, "data");
 }
 
+export function lastGoodOf(directory: string): LastGood {
+  return new LastGood(dataDirectoryOf(directory));
+}
+
 export function requireHome(directory: string): void {
-  if (existsSync(join(directory, CONFIG_FILE))) return;
+  if (existsSync(join(directory, CONFIG_FILE)) || lastGoodOf(directory).folder) return;
   throw new CallError(
     "not_found",
     `${directory} is not a home: it has no ${CONFIG_FILE}. Name one with --home, or make one with "hearthgate init".`,

@@ -27,7 +27,7 @@ function pauseCommand({ directory, dataDirectory }: Core, onRestore: () => void)
         const problems = messageOf(error);
         throw new CallError(
           "invalid",
-          `Nothing was restored, since the daemon could not start again:\n${problems}`,
+          `Nothing was restored, since the daemon could not start again on the files as they are:\n${problems}`,
         );
       }
       // After the answer has left.

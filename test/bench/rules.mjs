@@ -3,7 +3,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { loadHome } from "../../dist/src/wiring/home-files.js";
-import { loadRules } from "../../dist/src/wiring/rules.js";
+import { compileRuleFiles, ruleFilesIn } from "../../dist/src/wiring/rules.js";
 import { openHome, reading, writeHome } from "./rule-house.mjs";
 import { machine } from "./support.mjs";
 
@@ -22,7 +22,7 @@ rmSync(join(bare, "rules"), { recursive: true });
 const files = loadHome(bare);
 let rules;
 const loadMs = await processorMs(() => {
-  rules = loadRules(directory, files.config, files.devices);
+  rules = compileRuleFiles(ruleFilesIn(directory), files.config.content, files.devices);
 });
 
 async function run(where, table) {

@@ -1,10 +1,23 @@
+import { ConfigError } from "../../model/problem.js";
 import { withoutOwnTimer } from "../../wiring/connectors.js";
-import { loadHome } from "../../wiring/home-files.js";
+import { type HomeFiles, loadHome } from "../../wiring/home-files.js";
+import { lastGoodOf } from "../../wiring/stored-home.js";
 import { unattendedReport } from "../rules/unattended.js";
+
+function loadOrExplain(directory: string): HomeFiles {
+  try {
+    return loadHome(directory);
+  } catch (error) {
+    const { folder } = lastGoodOf(directory);
+    if (!(error instanceof ConfigError) || !folder) throw error;
+    const meanwhile = `Until this is mended, the daemon falls back on the last files that loaded, which are in ${folder}.`;
+    throw new ConfigError([...error.problems, "", meanwhile]);
+  }
+}
 
 /** A warning does not fail the check: the home runs, and may be meant that way. */
 export function check(directory: string): void {
-  const home = loadHome(directory);
+  const home = loadOrExplain(directory);
   const { devices, policy, rules } = home;
   const { lines, warnings } = unattendedReport(home);
   console.log(

@@ -58,6 +58,7 @@ function sectionsOf(report: Report): Sections {
   return {
     Daemon: [`version ${daemon.version} at ${daemon.url}, running since ${at(daemon.started_at)}`],
     Fault: daemon.fault ? [daemon.fault] : [],
+    Files: daemon.files ?? [],
     Clock: clock.behind ? ["is behind the audit log, so schedules wait"] : [],
     "Kill switch": [switchLine(report.kill_switch, at)],
     Devices: [`${devices.length - away.length} of ${devices.length} available`],
