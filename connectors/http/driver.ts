@@ -6,7 +6,7 @@ import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import { Codec, type Message, textOf, UNMAPPED } from "../mapping/codec.js";
 import { httpLayout } from "../mapping/layouts.js";
 import { basicAuthorization, type Call, command, read } from "./client.js";
-import { Poller } from "./poller.js";
+import { Poller, SENSELESS } from "./poller.js";
 import type { HttpDevice } from "./settings.js";
 
 function headersOf({ auth, headers }: HttpDevice): Call["headers"] {
@@ -41,9 +41,10 @@ export function createDriver(device: HttpDevice, context: DriverContext): Driver
       const report = codec.decode(url, await read({ url, ...access }, signal));
       if (report) reports.push(report);
     }
+    if (reports.length === 0) throw SENSELESS;
     return reports;
   };
-  reporter.describe(codec.abilities());
+  reporter.describe({ ...codec.abilities(), pollMs: device.poll });
   const poller = new Poller({ intervalMs: device.poll, read: readAll }, context);
 
   return {

@@ -2,6 +2,7 @@ import type { Cancel } from "../../src/model/clock.js";
 import type { Report, SendOutcome } from "../../src/model/connector.js";
 import { messageOf } from "../../src/model/errors.js";
 import type { DriverContext } from "../driver.js";
+import { namesIn } from "../reading.js";
 
 const READ_TIMEOUT_MS = 5000;
 const RETRY_MS = 1000;
@@ -13,11 +14,14 @@ const FAILURES_UNTIL_LOST = 2;
 /** Why a read was aborted, if it was not merely overtaken by a command. */
 export const TIMED_OUT = new Error("it did not answer in time");
 
+/** For an answer with nothing readable in it. A device that keeps giving those is as good as gone. */
+export const SENSELESS = new Error("its answers make no sense");
+
 export interface PollOptions {
   intervalMs: number;
   /** The closest that reads may follow each other while a command waits for its confirmation. */
   quickestMs?: number;
-  /** Throws if the device cannot be read. */
+  /** All that the device has to say, or no report at all to leave its state as it is. Throws if it cannot be read. */
   read(signal: AbortSignal): Promise<Report[]>;
 }
 
@@ -26,6 +30,8 @@ export class Poller {
   private reading: AbortController | undefined;
   private cancelNext: Cancel | undefined;
   private failures = 0;
+  /** The properties in the last answer. */
+  private answered: readonly string[] = [];
   /** Aborts when the door has its answer to the latest command. */
   private awaited: AbortSignal | undefined;
   private quickMs = FIRST_QUICK_MS;
@@ -91,8 +97,21 @@ export class Poller {
     // A small device that is busy with a command answers nothing else.
     else if (!commanding) this.failures += 1;
     this.schedule(this.nextDelayMs(commanding));
-    if (typeof result !== "string") for (const report of result) reporter.report(report);
+    if (typeof result !== "string") this.deliver(result);
     else if (this.failures >= FAILURES_UNTIL_LOST) reporter.lost(result);
+  }
+
+  private deliver(reports: readonly Report[]): void {
+    const { reporter } = this.context;
+    if (reports.length === 0) return;
+    const names = reports.flatMap(namesIn);
+    const vanished = this.answered.filter((name) => !names.includes(name));
+    this.answered = names;
+    for (const report of reports) reporter.report(report);
+    if (vanished.length > 0) reporter.report({ state: {}, unknown: vanished });
+    // A device that knows none of its values, such as a cover that stopped halfway, still takes commands.
+    if (reports.every(({ state, unknown }) => unknown && Object.keys(state).length === 0))
+      reporter.reachable();
   }
 
   private nextDelayMs(commanding: boolean): number {

@@ -3,8 +3,10 @@ import type { DeviceSettings } from "../../src/model/device.js";
 import { own } from "../../src/model/json.js";
 import { KINDS, type Property, type State } from "../../src/model/kinds.js";
 import { dig, type Path, parseJson, parseRecord } from "../payload.js";
+import { namesIn, type Readings, reportOf } from "../reading.js";
 import type { Reporter } from "../reporter.js";
 import { Field } from "./field.js";
+import { ForeignModes } from "./foreign-modes.js";
 import { parsePath, placed } from "./path.js";
 import type { MappedProperty } from "./settings.js";
 
@@ -28,6 +30,8 @@ export interface Message {
 interface Entry extends Places {
   name: string;
   field: Field;
+  /** For a mode with a table. */
+  foreign?: ForeignModes;
   path: Path;
   commandPath: Path;
 }
@@ -47,6 +51,7 @@ function entriesOf(device: Described, layout: Layout): Entry[] {
     return {
       name,
       field: new Field(rule, property),
+      foreign: property?.values && rule.values && new ForeignModes(rule, property),
       source: rule.source ?? layout.source,
       target: property?.writable && !rule.read_only ? (rule.target ?? layout.target) : undefined,
       // A place of its own carries the bare value, unless a path says otherwise.
@@ -54,6 +59,11 @@ function entriesOf(device: Described, layout: Layout): Entry[] {
       commandPath: parsePath(rule.command_path ?? (rule.target ? "." : (rule.path ?? name))),
     };
   });
+}
+
+/** Whether a null stands on the way to a value, as when a device has lost a whole sensor. */
+function isCutOff(json: unknown, path: Path): boolean {
+  return path.some((_, depth) => dig(json, ...path.slice(0, depth)) === null);
 }
 
 export function textOf(payload: unknown): string {
@@ -87,7 +97,13 @@ export class Codec {
   abilities(): Abilities {
     if (!this.entries) return this.layout.target ? {} : { offers: {} };
     const writable = this.entries.filter(({ target }) => target);
-    return { offers: Object.fromEntries(writable.map(({ name, field }) => [name, field.limits()])) };
+    const ofKind = KINDS[this.device.kind];
+    return {
+      offers: Object.fromEntries(writable.map(({ name, field }) => [name, field.limits()])),
+      reports: this.entries
+        .map(({ name }) => name)
+        .filter((name) => own(ofKind, name) && !ofKind[name]?.writable),
+    };
   }
 
   decode(source: string, text: string): Report | undefined {
@@ -95,7 +111,7 @@ export class Codec {
     const state = parseRecord(text);
     if (!state) this.reporter?.unreadable();
     else if (!this.understood) this.expectKnown(Object.keys(state));
-    return state && { state };
+    return state && reportOf(state);
   }
 
   /** One message for each place. Undefined if the device has no way to be told some of it. */
@@ -104,9 +120,11 @@ export class Codec {
     if (!entries) return layout.target ? [{ target: layout.target, payload: params }] : undefined;
     const messages: Message[] = [];
     const documents = new Map<string, Message>();
-    for (const [name, value] of Object.entries(params)) {
+    // The mode goes last, so that the device never starts towards its old setpoint or at its old power.
+    const ordered = Object.entries(params).sort(([a], [b]) => Number(a === "mode") - Number(b === "mode"));
+    for (const [name, value] of ordered) {
       const entry = entries.find((one) => one.name === name);
-      const wire = entry?.field.write(value);
+      const wire = entry?.field.write(value) ?? entry?.foreign?.write(value);
       if (!entry?.target || wire === undefined) return undefined;
       const { target, commandPath } = entry;
       const joined = commandPath.length > 0 ? documents.get(target) : undefined;
@@ -120,21 +138,20 @@ export class Codec {
 
   private decodeMapped(entries: readonly Entry[], source: string, text: string): Report | undefined {
     const json = parseJson(text);
-    const state: State = {};
-    const unknown: string[] = [];
+    const readings: Readings = {};
     let garbled = false;
-    for (const { name, field, path, source: place } of entries) {
+    for (const { name, field, foreign, path, source: place } of entries) {
       if (place !== source) continue;
       const raw = json === undefined && path.length === 0 ? text.trim() : dig(json, ...path);
-      const value = field.read(raw);
-      if (value !== undefined) state[name] = value;
-      else if (raw === null) unknown.push(name);
-      else garbled ||= raw !== undefined || typeof json !== "object";
+      const value = field.read(raw) ?? foreign?.read(raw);
+      if (value !== undefined) readings[name] = value;
+      else if (raw !== undefined || isCutOff(json, path)) readings[name] = null;
+      garbled ||= value === undefined && raw !== null && (raw !== undefined || typeof json !== "object");
     }
+    const report = reportOf(readings);
     if (garbled) this.reporter?.unreadable();
-    else if (!this.understood) this.expectKnown([...Object.keys(state), ...unknown]);
-    if (unknown.length > 0) return { state, unknown };
-    return Object.keys(state).length > 0 ? { state } : undefined;
+    else if (!this.understood) this.expectKnown(namesIn(report));
+    return namesIn(report).length > 0 ? report : undefined;
   }
 
   private expectKnown(names: readonly string[]): void {

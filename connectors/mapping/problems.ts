@@ -1,3 +1,4 @@
+import { own } from "../../src/model/json.js";
 import { KINDS, type Property } from "../../src/model/kinds.js";
 import type { KeyPath } from "../../src/model/problem.js";
 import { didYouMean } from "../../src/model/suggest.js";
@@ -21,15 +22,27 @@ export function codecOf(device: GenericDevice): Codec {
   return new Codec(device, layoutOf(device));
 }
 
-function* ruleFaults(rule: MappedProperty, property: Property | undefined): Generator<[string, string]> {
+/** The ends of names that say in which unit a reading is. */
+const UNITS_BY_ENDING: Readonly<Record<string, string>> = {
+  temperature: "°C",
+  humidity: "%",
+  w: "W",
+  kwh: "kWh",
+};
+
+function* ruleFaults(
+  name: string,
+  rule: MappedProperty,
+  property: Property | undefined,
+): Generator<[string, string]> {
   for (const key of ["scale", "unit", "step", "invert"] as const) {
     const fits = !property || property.type === "number" || (key === "invert" && property.type === "boolean");
     if (rule[key] === undefined) continue;
     if (rule.values) yield [key, 'has no effect beside "values". Remove one of them'];
     else if (!fits) yield [key, "is only for numbers. Remove it"];
   }
-  if (rule.unit && property?.unit && UNITS[rule.unit][0] !== property.unit)
-    yield ["unit", `cannot be converted to ${property.unit}`];
+  const unit = property?.unit ?? own(UNITS_BY_ENDING, name.slice(name.lastIndexOf("_") + 1));
+  if (rule.unit && unit && UNITS[rule.unit][0] !== unit) yield ["unit", `cannot be converted to ${unit}`];
 
   const known = property?.type === "boolean" ? ["true", "false"] : property?.values;
   for (const key of ["values", "command_values"] as const) {
@@ -65,7 +78,8 @@ export function* mappingFaults(device: GenericDevice): Generator<Fault> {
       const hint = didYouMean(name, Object.keys(KINDS[device.kind])) || ' Declare it under "readings".';
       yield [["properties", name], `is not a property of a ${device.kind}.${hint}`];
     }
-    for (const [key, sentence] of ruleFaults(rule, property)) yield [["properties", name, key], sentence];
+    for (const [key, sentence] of ruleFaults(name, rule, property))
+      yield [["properties", name, key], sentence];
   }
 
   const codec = codecOf(device);

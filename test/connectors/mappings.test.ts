@@ -52,12 +52,50 @@ describe("a property's mapping", () => {
     ['{"p":" 12.5 "}', {}, { state: { power_w: 12.5 } }],
     ['{"p":null}', {}, { state: {}, unknown: ["power_w"] }],
     ['{"p":null}', { null_means: 0 }, { state: { power_w: 0 } }],
-    ['{"p":""}', {}, undefined],
-    ['{"p":"12,5"}', {}, undefined],
-    ['{"p":true}', {}, undefined],
-    ['{"p":1e308}', { unit: "kW" }, undefined],
+    ['{"p":""}', {}, { state: {}, unknown: ["power_w"] }],
+    ['{"p":"12,5"}', {}, { state: {}, unknown: ["power_w"] }],
+    ['{"p":true}', {}, { state: {}, unknown: ["power_w"] }],
+    ['{"p":1e308}', { unit: "kW" }, { state: {}, unknown: ["power_w"] }],
   ])("%s with %j is read as %j", (text, rule, report) => {
     expect(codecFor("plug", { power_w: { path: "p", ...rule } }).decode("in", text)).toEqual(report);
+  });
+
+  test("a setting under a null is unknown, and one that a message leaves out is not", () => {
+    const codec = codecFor("thermostat", { setpoint: { path: "zone.target" }, temperature: {} });
+    expect(codec.decode("in", '{"zone":null}')).toEqual({ state: {}, unknown: ["setpoint"] });
+  });
+
+  test.each([
+    [{ heat: "HEAT", off: "OFF" }, "Holiday", "Holiday"],
+    [{ heat: 1, off: 0 }, 7, "7"],
+    [{ heat: "manual", off: "stop" }, "auto", "device_auto"],
+  ])("beside the modes %j, %j is the foreign mode %s, which can be sent back", (values, theirs, mode) => {
+    const wire = JSON.stringify({ mode: theirs });
+    expect(codecFor("thermostat", { mode: { values } }).decode("in", wire)?.state).toEqual({ mode });
+    const restarted = codecFor("thermostat", { mode: { values } });
+    expect([wireOf(restarted, { mode }), restarted.encode({ mode: "auto" })]).toEqual([wire, undefined]);
+  });
+
+  test("a foreign mode is not guessed at where commands have words of their own", () => {
+    const codec = codecFor("thermostat", { mode: { values: { heat: 1 }, command_values: { heat: 2 } } });
+    expect(codec.encode({ mode: "2" })).toBeUndefined();
+    expect(codec.decode("in", '{"mode":"unavailable"}')?.unknown).toEqual(["mode"]);
+  });
+
+  test("a range is offered, and leaves before the mode", () => {
+    const own = (command_topic: string) => ({ command_topic });
+    const codec = codecFor("thermostat", {
+      mode: own("m"),
+      setpoint_low: own("l"),
+      setpoint_high: own("h"),
+      humidity: {},
+    });
+    expect(codec.abilities()).toEqual({
+      offers: { mode: {}, setpoint_low: {}, setpoint_high: {} },
+      reports: ["humidity"],
+    });
+    const messages = codec.encode({ mode: "auto", setpoint_low: 19, setpoint_high: 25 });
+    expect(messages?.map(({ target }) => target)).toEqual(["l", "h", "m"]);
   });
 
   const key = fc.oneof(
@@ -178,6 +216,10 @@ describe("a mistake in a device is named", () => {
     [{ ...TOPICS, broker: "cellar" }, "broker"],
     [{ ...TOPICS, properties: { powr_w: {} } }, 'Did you mean "power_w"?'],
     [{ ...TOPICS, properties: { power_w: { unit: "Wh" } } }, "cannot be converted to W"],
+    [
+      { kind: "sensor", state_topic: "in", properties: { grid_w: { unit: "kWh" } } },
+      "cannot be converted to W",
+    ],
     [{ ...TOPICS, properties: { on: { scale: 2 } } }, "is only for numbers"],
     [
       { ...TOPICS, properties: { on: { values: { ON: "x", true: 1, false: 0 } } } },
@@ -270,6 +312,17 @@ describe("over HTTP", () => {
       (host) => ({ kind, mapping, with: { host } }),
     );
     expect([bench.state, bench.abilities.offers]).toEqual([state, {}]);
+  });
+
+  test("a value that drops out of the answer is unknown", async () => {
+    const answer: { on: boolean; power_w?: number } = { on: true, power_w: 5 };
+    const { bench } = await serve(
+      () => answer,
+      (host) => ({ state_url: `http://${host}/`, poll: "1s" }),
+    );
+    answer.power_w = undefined;
+    await bench.until(() => bench.reports.some(({ unknown }) => unknown?.includes("power_w")));
+    expect(bench.abilities.pollMs).toBe(1000);
   });
 
   test("the shipped HomeWizard socket is read from two URLs, and set by PUT", async () => {

@@ -1,0 +1,25 @@
+import type { Report } from "../src/model/connector.js";
+import { numberOf, present } from "./payload.js";
+
+/** Properties as a message gave them: `undefined` where it was silent, and `null` where it had no good value. */
+export type Readings = Record<string, unknown>;
+
+/** A number as a reading. Whatever else stands in its place is no value, so the old one does not stay. */
+export function amountOf(raw: unknown, factor = 1): number | null | undefined {
+  return raw === undefined ? undefined : (numberOf(raw, factor) ?? null);
+}
+
+export function reportOf(readings: Readings): Report {
+  const unknown = Object.keys(readings).filter((name) => readings[name] === null);
+  return { state: present(readings), ...(unknown.length > 0 && { unknown }) };
+}
+
+/** The properties that a report speaks of, with a value or without. */
+export function namesIn({ state, unknown = [] }: Report): string[] {
+  return [...Object.keys(state), ...unknown];
+}
+
+/** A cover that still runs this close to its target would pass for one that has arrived. */
+export function isAlmostAt(position: unknown, target: unknown): boolean {
+  return Math.abs(Number(position) - Number(target)) <= 1;
+}
