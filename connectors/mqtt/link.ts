@@ -1,7 +1,8 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { Socket } from "node:net";
 import { resolve } from "node:path";
+import type { ConnectionOptions } from "node:tls";
 import { connect, type IClientOptions, type MqttClient } from "mqtt";
 import { type Cancel, type Clock, systemClock } from "../../src/model/clock.js";
 import type { SendOutcome } from "../../src/model/connector.js";
@@ -55,6 +56,17 @@ const CLIENT_OPTIONS: IClientOptions = {
   log: () => {},
 };
 
+/** Trusts one certificate and no other. That proves who answers, so the name in it need not match. */
+function pinning(certificate: Buffer): Pick<ConnectionOptions, "checkServerIdentity"> & { ca: Buffer } {
+  return {
+    ca: certificate,
+    checkServerIdentity: (_host, { raw }) =>
+      raw.equals(new X509Certificate(certificate).raw)
+        ? undefined
+        : new Error("its certificate is not the pinned one"),
+  };
+}
+
 function accessTo(broker: BrokerSettings, { directory, guest }: LinkOptions): [string, IClientOptions] {
   if ("embedded" in broker) {
     const { url, ...login } = guest ? deviceLogin(broker) : doorLogin(broker);
@@ -62,8 +74,12 @@ function accessTo(broker: BrokerSettings, { directory, guest }: LinkOptions): [s
   }
   const read = (file?: string): Buffer | undefined =>
     file ? readFileSync(resolve(directory, file)) : undefined;
-  const { url, username, password, ca_file, cert_file, key_file } = broker;
-  return [url, { username, password, ca: read(ca_file), cert: read(cert_file), key: read(key_file) }];
+  const { url, username, password, ca_file, pinned_file, cert_file, key_file } = broker;
+  const pinned = read(pinned_file);
+  const trust = pinned ? pinning(pinned) : { ca: read(ca_file) };
+  const tls = { ...trust, cert: read(cert_file), key: read(key_file) };
+  // Over WebSocket, MQTT.js passes on only some of the TLS options by itself.
+  return [url, { username, password, ...tls, wsOptions: tls as IClientOptions["wsOptions"] }];
 }
 
 /** One connection to a broker. It comes back by itself, and keeps nothing to send while it is away. */
@@ -86,7 +102,11 @@ export class BrokerLink {
     this.outage = new Outage(log, name);
     client.on("connect", () => void this.connect());
     client.on("error", (error) => {
-      this.fault = error.message || (error as NodeJS.ErrnoException).code;
+      const { message, code } = error as NodeJS.ErrnoException;
+      this.fault =
+        code === "DEPTH_ZERO_SELF_SIGNED_CERT"
+          ? 'its certificate is self-signed. To trust it, save it and name it as "pinned_file"'
+          : message || code;
     });
     client.on("close", () => this.disconnect());
     client.on("message", (topic, payload, { retain }) => {

@@ -22,16 +22,23 @@ const externalBroker = z
     username: z.string().optional(),
     password: z.string().optional(),
     ca_file: z.string().optional().describe("The certificate to trust, relative to the home"),
+    pinned_file: z
+      .string()
+      .optional()
+      .describe(
+        "The broker's own self-signed certificate. Only that one is accepted, whatever host it names",
+      ),
     cert_file: z.string().optional().describe("A client certificate, relative to the home"),
     key_file: z.string().optional().describe("The client certificate's key, relative to the home"),
   })
-  .superRefine(({ url, username, password, ca_file, cert_file, key_file }, context) => {
+  .superRefine(({ url, username, password, ca_file, pinned_file, cert_file, key_file }, context) => {
     const complain = (key: string, message: string): void =>
       context.addIssue({ code: "custom", path: [key], message });
     if (password !== undefined && !username) complain("password", 'needs a "username" beside it');
     if (cert_file && !key_file) complain("cert_file", 'needs a "key_file" beside it');
     if (key_file && !cert_file) complain("key_file", 'needs a "cert_file" beside it');
-    if ((ca_file || cert_file) && !/^(mqtts|wss):/i.test(url))
+    if (ca_file && pinned_file) complain("ca_file", 'has no effect beside "pinned_file". Remove one of them');
+    if ((ca_file || pinned_file || cert_file) && !/^(mqtts|wss):/i.test(url))
       complain("url", "is not encrypted, so the certificate would go unused. Start it with mqtts://");
   });
 

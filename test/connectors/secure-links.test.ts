@@ -34,6 +34,11 @@ describe.skipIf(missing.length > 0)("with certificates", () => {
         `req -x509 ${key} -out ${name}.crt -days 2 -subj /CN=${name} -addext subjectAltName=${alias}`,
       );
     }
+    const signer = "-CA elsewhere.crt -CAkey elsewhere.key";
+    run(
+      "openssl",
+      `req -x509 -newkey rsa:2048 -nodes -keyout signed.key -out signed.crt -subj /CN=signed ${signer}`,
+    );
     run("mosquitto_passwd", `-c -b passwords hearthgate ${SECRET}`);
   });
   afterAll(() => rmSync(directory, { recursive: true }));
@@ -113,7 +118,26 @@ describe.skipIf(missing.length > 0)("with certificates", () => {
     ]);
   });
 
+  test("a pinned certificate is trusted, whatever host it names", async () => {
+    const { login } = await mosquitto({ certificate: "elsewhere" });
+    const pinned = { ...login, ca_file: undefined, pinned_file: "elsewhere.crt" };
+    plugOn(pinned);
+    expect((await connected(homeWith(pinned), { directory })).state).toEqual({ on: false });
+  });
+
   test.each([
+    [
+      "another certificate than the pinned one",
+      {},
+      { ca_file: undefined, pinned_file: "elsewhere.crt" },
+      /self.signed/,
+    ],
+    [
+      "a certificate that the pinned one has only signed",
+      { certificate: "signed" },
+      { ca_file: undefined, pinned_file: "elsewhere.crt" },
+      /not the pinned one/,
+    ],
     ["a wrong password", {}, { password: `${SECRET}-not` }, /Not authorized/i],
     ["a certificate that nothing vouches for", {}, { ca_file: undefined }, /self.signed/],
     [
