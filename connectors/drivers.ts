@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Clock } from "../src/model/clock.js";
 import type { Connector } from "../src/model/connector.js";
 import type { Log } from "../src/model/log.js";
+import type { OpenShelf } from "../src/model/shelf.js";
 import type { Driver, DriverContext } from "./driver.js";
 import type { BrokerLink } from "./mqtt/link.js";
 import type { BrokerSettings } from "./mqtt/settings.js";
@@ -15,6 +16,7 @@ export interface DriverOptions {
   clock: Clock;
   log: Log;
   guest?: boolean;
+  shelf?: OpenShelf;
   brokerSettings(name: string | undefined): BrokerSettings | undefined;
 }
 
@@ -45,7 +47,7 @@ export function connectDrivers(
   devices: Readonly<Record<string, DrivenDevice>>,
   options: DriverOptions,
 ): Connector {
-  const { directory, clock, log } = options;
+  const { directory, clock, log, shelf } = options;
   const drivers = new Map<string, Driver>();
   const links = new Map<string | undefined, BrokerLink>();
   const things = new Map<string, unknown>();
@@ -67,7 +69,7 @@ export function connectDrivers(
 
   return {
     async start(listener) {
-      const common = { directory, clock, log, broker, shared, stopped: stopping.signal };
+      const common = { directory, clock, log, shelf, broker, shared, stopped: stopping.signal };
       await Promise.all(
         Object.entries(devices).map(async ([id, device]) => {
           drivers.set(

@@ -2,6 +2,7 @@ import { mkdirSync } from "node:fs";
 import { type Clock, systemClock } from "./model/clock.js";
 import type { Log } from "./model/log.js";
 import type { Notify } from "./model/notice.js";
+import type { OpenShelf } from "./model/shelf.js";
 import { lockHome } from "./store/daemon-lock.js";
 import { type AgentPart, wireAgent } from "./wiring/agent.js";
 import { wireBroker } from "./wiring/broker.js";
@@ -69,8 +70,9 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   try {
     await start(wireBroker(settings, log, inForce.configFrom));
     const notify: Notify = (notice) => core.notify(notice);
+    const shelf: OpenShelf = (name) => core.shelf(name);
     const connector = await wireConnectors(
-      { directory, settings, clock, log, notify },
+      { directory, settings, clock, log, notify, shelf },
       { mappingsFrom: inForce.configFrom },
     );
     const owned = createCore({ directory, dataDirectory, settings, policy, connector, clock, log, onDamage });

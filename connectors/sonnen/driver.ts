@@ -1,9 +1,11 @@
 import type { DeviceCommand, LeaseTimer, Report, SendOutcome } from "../../src/model/connector.js";
 import { SECOND_MS } from "../../src/model/duration.js";
+import type { Shelf } from "../../src/model/shelf.js";
 import { type Driver, type DriverContext, inSteps, SENT } from "../driver.js";
 import { type Call, command, read } from "../http/client.js";
-import { Poller } from "../http/poller.js";
+import { Poller, SENSELESS } from "../http/poller.js";
 import { numberOf, parseRecord } from "../payload.js";
+import { reportOf } from "../reading.js";
 import { type Measured, modeOfFlow, Setpoint } from "./setpoint.js";
 import type { SonnenDevice } from "./settings.js";
 
@@ -13,14 +15,15 @@ const AUTOMATIC = { self_consumption: "2", time_of_use: "10" };
 type Step = () => Promise<SendOutcome>;
 
 /** Reads `/api/v2/status`. */
-function readStatus(text: string): (Measured & { operatingMode: string }) | undefined {
+function readStatus(text: string): Partial<Measured> & { operatingMode?: string } {
   const status = parseRecord(text) ?? {};
-  // `USOC` is the usable charge, and `Pac_total_W` is positive while it discharges.
-  const [soc, flowW] = [numberOf(status.USOC), numberOf(status.Pac_total_W, -1)];
-  const reserve = numberOf(status.BackupBuffer);
-  const operatingMode = numberOf(status.OperatingMode)?.toString();
-  if (soc === undefined || flowW === undefined || reserve === undefined || !operatingMode) return undefined;
-  return { soc, flowW, reserve, operatingMode };
+  return {
+    // `USOC` is the usable charge, and `Pac_total_W` is positive while it discharges.
+    soc: numberOf(status.USOC),
+    flowW: numberOf(status.Pac_total_W, -1),
+    reserve: numberOf(status.BackupBuffer),
+    operatingMode: numberOf(status.OperatingMode)?.toString(),
+  };
 }
 
 function judgeSetpoint(text: string): SendOutcome {
@@ -29,6 +32,8 @@ function judgeSetpoint(text: string): SendOutcome {
 
 class SonnenDriver implements Driver {
   private readonly poller: Poller;
+  /** The last operating mode other than manual, by host. In manual mode the battery itself has forgotten it. */
+  private readonly ownersModes: Shelf<string> | undefined;
   private ownersMode: string;
   private mode = "auto";
   /** The power of a charge or discharge. The battery has no such setting, so it is kept here. */
@@ -40,12 +45,13 @@ class SonnenDriver implements Driver {
 
   constructor(
     private readonly device: SonnenDevice,
-    private readonly context: DriverContext,
+    context: DriverContext,
   ) {
-    this.ownersMode = AUTOMATIC[device.auto_mode];
+    this.ownersModes = context.shelf?.("sonnen_modes");
+    this.ownersMode = this.ownersModes?.get(device.host) ?? AUTOMATIC[device.auto_mode];
     this.powerW = device.default_power_w;
     const offers = device.allow_no_watchdog ? undefined : { mode: { values: ["auto"] }, reserve: {} };
-    context.reporter.describe({ offers, failsSafe: false });
+    context.reporter.describe({ offers, reports: ["soc", "flow_w"], pollMs: device.poll, failsSafe: false });
     this.poller = new Poller(
       { intervalMs: device.poll, quickestMs: SECOND_MS, read: (signal) => this.read(signal) },
       context,
@@ -111,25 +117,30 @@ class SonnenDriver implements Driver {
   }
 
   private async read(signal: AbortSignal): Promise<Report[]> {
-    const status = readStatus(await read(this.call("status"), signal));
-    if (!status) {
-      this.context.reporter.unreadable();
-      return [];
-    }
+    const { operatingMode, soc, flowW, reserve } = readStatus(await read(this.call("status"), signal));
+    if (operatingMode === undefined) throw SENSELESS;
     // A flow that happens to look right would confirm the command, and cut off its remaining steps.
     if (this.incomplete?.aborted === false) return [];
-    const { operatingMode, soc, flowW, reserve } = status;
-    if (Object.values(AUTOMATIC).includes(operatingMode)) this.ownersMode = operatingMode;
-    if (operatingMode === MANUAL) {
-      this.mode = this.setpoint?.shownMode(status) ?? modeOfFlow(flowW);
-      if (this.setpoint?.isReached(status)) this.powerW = this.setpoint.powerW;
-    } else {
-      // Right after a command it may not have switched yet. Later, someone has ended manual mode.
-      if (this.mode !== "auto") this.setpoint = undefined;
-      this.mode = "auto";
-    }
-    const power = this.device.allow_no_watchdog && { power_w: this.powerW };
-    return [{ state: { mode: this.mode, soc, flow_w: flowW, reserve, ...power } }];
+    if (operatingMode !== MANUAL) this.followAutomatic(operatingMode);
+    else if (flowW !== undefined) this.followManual({ flowW, soc, reserve });
+    // Only the flow tells one manual mode from another.
+    const mode = operatingMode === MANUAL && flowW === undefined ? null : this.mode;
+    const power_w = this.device.allow_no_watchdog ? this.powerW : undefined;
+    return [reportOf({ mode, soc: soc ?? null, flow_w: flowW ?? null, reserve: reserve ?? null, power_w })];
+  }
+
+  private followManual(measured: Measured): void {
+    this.mode = this.setpoint?.shownMode(measured) ?? modeOfFlow(measured.flowW);
+    if (this.setpoint?.isReached(measured)) this.powerW = this.setpoint.powerW;
+  }
+
+  private followAutomatic(operatingMode: string): void {
+    const { host } = this.device;
+    this.ownersMode = operatingMode;
+    if (this.ownersModes?.get(host) !== operatingMode) this.ownersModes?.putLater(host, operatingMode);
+    // Right after a command it may not have switched yet. Later, someone has ended manual mode.
+    if (this.mode !== "auto") this.setpoint = undefined;
+    this.mode = "auto";
   }
 }
 

@@ -5,8 +5,8 @@ const FULL_PERCENT = 99;
 export interface Measured {
   /** Positive is charging. */
   flowW: number;
-  soc: number;
-  reserve: number;
+  soc?: number;
+  reserve?: number;
 }
 
 export function modeOfFlow(flowW: number): string {
@@ -24,9 +24,9 @@ export class Setpoint {
   ) {}
 
   /** Whether the battery runs at about this power, or is too full or too empty to. */
-  isReached({ flowW, soc, reserve }: Measured): boolean {
+  isReached({ flowW, soc, reserve = 0 }: Measured): boolean {
     const wantedW = { charge: this.powerW, discharge: -this.powerW }[this.mode] ?? 0;
-    const blocked = wantedW > 0 ? soc >= FULL_PERCENT : wantedW < 0 && soc <= reserve;
+    const blocked = soc !== undefined && (wantedW > 0 ? soc >= FULL_PERCENT : wantedW < 0 && soc <= reserve);
     if (blocked && modeOfFlow(flowW) === "hold") return true;
     return Math.abs(flowW - wantedW) <= Math.max(IDLE_W, 0.15 * Math.abs(wantedW));
   }

@@ -15,7 +15,7 @@ export const sonnenDevice = deviceSettings.extend({
   auto_mode: z
     .enum(["self_consumption", "time_of_use"])
     .default("self_consumption")
-    .describe("What auto returns to, if the battery has been in manual mode since the daemon started"),
+    .describe("What auto returns to, if the battery has only ever been seen in manual mode"),
   default_power_w: z.int().positive().default(3000).describe("For a charge or discharge that names no power"),
   poll: pollInterval.prefault("10s"),
   // The inverter takes some seconds to reach a new power.

@@ -4,8 +4,10 @@ import { SECOND_MS } from "../../src/model/duration.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import type { BrokerLink } from "../mqtt/link.js";
 import { dig, parseJson } from "../payload.js";
+import { type Readings, reportOf } from "../reading.js";
 import { Watchdog } from "../watchdog.js";
-import { modeOf, type Name, OVERRIDES, overridesFor, PATHS, rivalOf, type Values } from "./paths.js";
+import { type Inverter, MULTI_RS, rivalOf, VE_BUS } from "./inverters.js";
+import { type Name, PATHS, type Values } from "./paths.js";
 import type { VictronDevice } from "./settings.js";
 
 /** Its values stop 60 s after the last keep-alive. That only keeps them coming, and guards no mode. */
@@ -13,13 +15,15 @@ const KEEP_ALIVE_EVERY_MS = 30 * SECOND_MS;
 /** As often as Victron's own Dynamic ESS, since a hold follows the sun. */
 const FEED_EVERY_MS = 5 * SECOND_MS;
 const QUIET_KEEP_ALIVE = JSON.stringify({ "keepalive-options": ["suppress-republish"] });
-const PROPERTIES: Partial<Record<Name, string>> = { soc: "soc", flowW: "flow_w", reserve: "reserve" };
+const MEASUREMENTS = { soc: "soc", flowW: "flow_w" } as const;
 
 class VictronDriver implements Driver {
   private portal: string | undefined;
+  private inverter: Inverter = VE_BUS;
+  private rsInstance = "";
   private values: Values = {};
-  /** The overrides that have not been heard since the link came up, or since the last command. */
-  private unheard = new Set(OVERRIDES);
+  /** The overrides that were asked for again, and have not been heard since. */
+  private awaited = new Set<Name>();
   private heard = false;
   private readonly watchdog: Watchdog;
 
@@ -28,15 +32,12 @@ class VictronDriver implements Driver {
     private readonly link: BrokerLink,
     private readonly context: DriverContext,
   ) {
-    const values = device.allow_no_watchdog ? ["auto", "charge", "hold"] : ["auto", "charge"];
-    context.reporter.describe({
-      offers: { mode: { values }, reserve: {} },
-      failsSafe: !device.allow_no_watchdog,
-    });
+    this.describe();
     this.watchdog = new Watchdog(context, FEED_EVERY_MS, (mode) => {
+      const { inverter, values } = this;
       // Feeding only keeps a mode. One that has lapsed, or never arrived, takes a new request.
-      if (this.unheard.size === 0 && modeOf(this.values) === mode)
-        void this.write(overridesFor(mode, this.values));
+      if (this.awaited.size === 0 && this.mode() === mode && !rivalOf(inverter, values))
+        void this.write(inverter.overridesFor(mode, values));
     });
     if (device.portal_id) this.adopt(device.portal_id);
     else link.subscribe("N/+/system/0/Serial", (_text, { topic }) => this.adopt(topic.split("/")[1]));
@@ -48,19 +49,20 @@ class VictronDriver implements Driver {
   }
 
   async send({ params: { mode, reserve }, timer }: DeviceCommand): Promise<SendOutcome> {
-    const rival = mode !== undefined && mode !== "auto" && rivalOf(this.values);
-    if (rival) return { status: "refused", detail: `${rival} is on in Venus OS, and would overrule this.` };
-    if (mode === "hold" && !this.device.allow_no_watchdog)
-      return { status: "not_sent", detail: "A hold is not known to lapse, so it needs allow_no_watchdog." };
-    if (!this.portal) return { status: "not_sent", detail: "Venus OS has not answered yet." };
+    const { inverter, values } = this;
+    if (!this.portal || values.soc === undefined)
+      return { status: "not_sent", detail: "Venus OS has not answered yet." };
+    const objection = mode !== undefined && mode !== "auto" && this.objectionTo(String(mode));
+    if (objection) return objection;
 
-    const changes: Values = mode === undefined ? {} : overridesFor(mode, this.values);
-    if (reserve !== undefined) changes.reserve = Number(reserve);
-    if (mode !== undefined) this.unheard = new Set(OVERRIDES);
+    const changes: Values = mode === undefined ? {} : inverter.overridesFor(mode, values);
+    if (reserve !== undefined) changes[inverter.reserve] = Number(reserve);
+    if (mode !== undefined) this.awaited = new Set(inverter.overrides);
     this.watchdog.follow(timer);
     const outcome = await this.write(changes);
     // A write gets no answer, and a value that did not change is not sent again unless it is asked for.
-    for (const name of Object.keys(changes) as Name[]) this.request(PATHS[name], "");
+    if (mode !== undefined) this.ask(inverter.overrides);
+    if (reserve !== undefined) this.ask([inverter.reserve]);
     return outcome;
   }
 
@@ -68,12 +70,50 @@ class VictronDriver implements Driver {
     this.watchdog.follow(timer);
   }
 
+  private forcedModes(): readonly string[] {
+    return this.device.allow_no_watchdog ? ["charge", "hold"] : this.inverter.lapsing;
+  }
+
+  private describe(): void {
+    this.context.reporter.describe({
+      offers: { mode: { values: ["auto", ...this.forcedModes()] }, reserve: {} },
+      reports: Object.values(MEASUREMENTS),
+      failsSafe: !this.device.allow_no_watchdog,
+    });
+  }
+
+  private objectionTo(mode: string): SendOutcome | undefined {
+    const rival = rivalOf(this.inverter, this.values);
+    if (rival) return { status: "refused", detail: `${rival} is on in Venus OS, and would overrule this.` };
+    if (!this.forcedModes().includes(mode))
+      return {
+        status: "not_sent",
+        detail: `A ${mode} is not known to lapse, so it needs allow_no_watchdog.`,
+      };
+    return undefined;
+  }
+
+  private mode(): string | undefined {
+    const { inverter, values } = this;
+    return inverter.overrides.every((name) => values[name] !== undefined)
+      ? inverter.modeOf(values)
+      : undefined;
+  }
+
+  private pathOf(name: Name): string {
+    return PATHS[name].replace("+", this.rsInstance);
+  }
+
+  private ask(names: readonly Name[]): void {
+    for (const name of names) this.request(this.pathOf(name), "");
+  }
+
   private write(changes: Values): Promise<SendOutcome> {
     return inSteps(
       Object.entries(changes).map(
         ([name, value]) =>
           () =>
-            this.link.command(`W/${this.portal}/${PATHS[name as Name]}`, JSON.stringify({ value })),
+            this.link.command(`W/${this.portal}/${this.pathOf(name as Name)}`, JSON.stringify({ value })),
       ),
     );
   }
@@ -86,25 +126,36 @@ class VictronDriver implements Driver {
     if (this.portal) return;
     this.portal = portal;
     for (const name of Object.keys(PATHS) as Name[])
-      this.link.subscribe(`N/${portal}/${PATHS[name]}`, (text, { retained }) =>
-        this.hear(name, text, retained),
-      );
+      this.link.subscribe(`N/${portal}/${PATHS[name]}`, (text, { topic, retained }) => {
+        if (PATHS[name].includes("+")) this.adoptMultiRs(topic.split("/")[3] ?? "");
+        if (topic.endsWith(this.pathOf(name))) this.hear(name, text, retained);
+      });
     this.link.subscribe(`N/${portal}/heartbeat`, () => {
       this.heard = true;
     });
     this.request("keepalive", "");
   }
 
+  /** Of several, the first that speaks is steered. */
+  private adoptMultiRs(instance: string): void {
+    if (this.inverter === MULTI_RS) return;
+    this.inverter = MULTI_RS;
+    this.rsInstance = instance;
+    this.describe();
+  }
+
   /** An empty keep-alive makes it send every value again. */
   private keepAlive(): void {
     if (!this.heard && this.link.connected) this.lose("Venus OS has fallen silent");
     this.request("keepalive", this.values.soc === undefined ? "" : QUIET_KEEP_ALIVE);
+    // Only changes come unasked, and the level of a full battery would seem to grow old.
+    this.ask(["soc", "flowW"]);
     this.heard = false;
   }
 
   private lose(why?: string): void {
     this.values = {};
-    this.unheard = new Set(OVERRIDES);
+    this.awaited.clear();
     // The next silence is counted from a whole interval.
     this.heard = true;
     this.context.reporter.lost(why);
@@ -112,41 +163,45 @@ class VictronDriver implements Driver {
 
   private hear(name: Name, text: string, retained: boolean): void {
     const { reporter } = this.context;
+    const raw = dig(parseJson(text), "value");
+    const value = raw === null || typeof raw === "number" ? raw : undefined;
     // An empty payload means that the service behind the value has gone.
-    const value = text === "" ? null : dig(parseJson(text), "value");
-    if (value !== null && typeof value !== "number") {
+    if (value === undefined && text !== "") {
       reporter.unreadable();
-      return;
+      if (raw === undefined) return;
     }
-    if (name === "soc" && value === null) {
+    if (name === "soc" && typeof value !== "number") {
       this.lose("Venus OS sees no battery");
       return;
     }
     const first = this.values.soc === undefined;
+    // The overrides of a scheduled charge are cleared a moment after its end, and must not pass for ours.
+    if (name === "scheduledCharge" && this.values.scheduledCharge && !value) {
+      this.awaited = new Set(this.inverter.overrides);
+      this.ask(this.inverter.overrides);
+    }
     this.heard = true;
     this.values[name] = value;
-    if (text !== "") this.unheard.delete(name);
+    this.awaited.delete(name);
     // Without a battery, its settings must not make it look available.
     if (this.values.soc === undefined) return;
-    const names = first ? (Object.keys(this.values) as Name[]) : [name];
-    const news = Object.entries(this.propertiesOf(names));
-    const state = Object.fromEntries(news.filter(([, item]) => item !== null));
-    if (news.length > 0)
-      reporter.report({
-        state,
-        retained,
-        unknown: news.map(([key]) => key).filter((key) => !(key in state)),
-      });
+    const readings = this.readingsOf(first ? (Object.keys(this.values) as Name[]) : [name]);
+    if (Object.keys(readings).length > 0) reporter.report({ ...reportOf(readings), retained });
   }
 
-  private propertiesOf(names: readonly Name[]): Record<string, unknown> {
-    const properties: Record<string, unknown> = {};
+  private readingsOf(names: readonly Name[]): Readings {
+    const { reserve, overrides } = this.inverter;
+    const properties: Partial<Record<Name, string>> = { ...MEASUREMENTS, [reserve]: "reserve" };
+    const readings: Readings = {};
     for (const name of names) {
-      const property = PROPERTIES[name];
-      if (property) properties[property] = this.values[name];
-      if (OVERRIDES.includes(name) && this.unheard.size === 0) properties.mode = modeOf(this.values) ?? null;
+      const property = properties[name];
+      if (property) readings[property] = this.values[name] ?? null;
     }
-    return properties;
+    const touchesMode = names.some((name) => name === "scheduledCharge" || overrides.includes(name));
+    // The overrides arrive one by one, after a connect as after a command.
+    const complete = this.awaited.size === 0 && overrides.every((name) => name in this.values);
+    if (touchesMode && complete) readings.mode = this.mode() ?? null;
+    return readings;
   }
 }
 

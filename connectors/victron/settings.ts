@@ -14,6 +14,8 @@ export const victronDevice = deviceSettings.extend({
   allow_no_watchdog: z
     .boolean()
     .default(false)
-    .describe("Also offer hold, which is not known to lapse if Hearthgate dies"),
+    .describe(
+      "Also offer the modes that are not known to lapse if Hearthgate dies: hold, and charge on a Multi RS",
+    ),
 });
 export type VictronDevice = z.infer<typeof victronDevice>;

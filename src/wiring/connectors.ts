@@ -58,10 +58,10 @@ export async function watchTopic(
 
 /** `guest` is for a command that only listens, in a process other than the daemon. `mappings/` is read in `mappingsFrom`. */
 export async function wireConnectors(
-  context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify">>,
+  context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify" | "shelf">>,
   { guest, mappingsFrom = context.directory }: { guest?: boolean; mappingsFrom?: string } = {},
 ): Promise<Connector> {
-  const { directory, settings, clock, log, notify } = context;
+  const { directory, settings, clock, log, notify, shelf } = context;
   const devices = resolvedDevices(settings, mappingsFrom);
   const driven: Record<string, DrivenDevice> = {};
   const entities: Record<string, HomeAssistantDevice> = {};
@@ -74,6 +74,7 @@ export async function wireConnectors(
     clock,
     log,
     guest,
+    shelf,
     brokerSettings: (name) => (name === undefined ? settings.mqtt : settings.brokers[name]),
   });
   const routes: Route[] = [{ devices: Object.keys(driven), connector: drivers }];

@@ -6,6 +6,7 @@ import { fakeEvcc, fakeSonnen, fakeVictron } from "./fakes/batteries.js";
 import { liveHouse } from "./live-house.js";
 
 const CHARGE = { mode: "charge" };
+const SCHEDULED = "system/0/Control/ScheduledCharge";
 
 describe.each([
   ["Victron", fakeVictron, 'hub4/0/Overrides/ForceCharge {"value":1}'],
@@ -75,15 +76,68 @@ describe("Victron", () => {
     expect(verdict(await house.set({ mode: "hold" }))).toBe("unconfirmed/timeout");
   });
 
-  test("it does not fight Dynamic ESS", async () => {
-    const peer = await fakeVictron();
-    peer.values["settings/0/Settings/DynamicEss/Mode"] = 1;
+  test.each([
+    ["Dynamic ESS", "settings/0/Settings/DynamicEss/Mode", 1, false],
+    ["scheduled charge", SCHEDULED, 1, false],
+    ["Load shedding", "system/0/LoadShedding/Active", 1, false],
+    ["Keep batteries charged", "settings/0/Settings/CGwacs/BatteryLife/State", 9, false],
+    ["Keep batteries charged", "acsystem/3/Settings/Ess/Mode", 2, true],
+  ])("it does not fight %s (%s)", async (rival, path, value, multiRs) => {
+    const peer = await fakeVictron({ allow_no_watchdog: true }, { multiRs });
+    peer.values[path] = value;
     const house = await liveHouse(peer.config);
     expect(await house.set(CHARGE)).toMatchObject({
       outcome: "failed",
-      detail: expect.stringContaining("Dynamic ESS"),
+      detail: expect.stringContaining(rival),
     });
     expect(peer.commands).toEqual([]);
+  });
+
+  test("a scheduled charge that begins during a lease takes over, and is neither fed nor cut short", async () => {
+    const peer = await fakeVictron();
+    const bench = await connected(peer.config);
+    await bench.send(CHARGE, { timer: lease(CHARGE, { mode: "auto" }, 10 * MINUTE_MS) });
+    peer.change(SCHEDULED, 1);
+    await bench.until(() => bench.state.mode === "auto");
+    await bench.pass(1000);
+    peer.commands.length = 0;
+    await bench.pass(20_000, 500);
+    expect(await bench.send({ mode: "auto" })).toMatchObject({ confirmedBy: "device" });
+    expect(peer.commands).toEqual(['hub4/0/Overrides/Setpoint {"value":null}']);
+  });
+
+  test("a Multi RS has its own reserve, and no forced mode without the owner's word", async () => {
+    const peer = await fakeVictron({}, { multiRs: true });
+    const house = await liveHouse(peer.config);
+    expect(house.subject().state).toMatchObject({ mode: "auto", reserve: 25 });
+    expect(verdict(await house.set(CHARGE))).toBe("denied/bounds");
+    expect(verdict(await house.set({ reserve: 80 }))).toBe("executed/ok");
+    expect(peer.commands).toEqual(['acsystem/3/Settings/Ess/MinimumSocLimit {"value":80}']);
+  });
+
+  test.each([
+    ["charge", 15_000],
+    ["hold", -850],
+  ])("with the owner's word a Multi RS takes %s, and is handed back", async (mode, watts) => {
+    const peer = await fakeVictron({ allow_no_watchdog: true }, { multiRs: true });
+    const house = await liveHouse(peer.config);
+    expect(verdict(await house.undo(await house.set({ mode })))).toBe("executed/ok");
+    expect([...new Set(peer.commands)]).toEqual([
+      `acsystem/3/Ess/InverterPowerSetpoint {"value":${watts}}`,
+      'acsystem/3/Ess/UseInverterPowerSetpoint {"value":1}',
+      'acsystem/3/Ess/UseInverterPowerSetpoint {"value":0}',
+    ]);
+  });
+
+  test("a steady level is reported afresh, and what has gone or is unreadable is unknown", async () => {
+    const peer = await fakeVictron();
+    const house = await liveHouse(peer.config);
+    peer.values["system/0/Dc/Battery/Soc"] = 65;
+    await house.until(() => house.subject().state.soc === 65, 1000);
+    peer.send("hub4/0/Overrides/ForceCharge", "");
+    peer.send("settings/0/Settings/CGwacs/BatteryLife/MinimumSocLimit", '{"value":"?"}');
+    await house.until(() => !("reserve" in house.subject().state));
+    expect(house.subject().state).toEqual({ soc: 65, flow_w: -320 });
   });
 
   test("it is unavailable while Venus OS is silent, or sees no battery", async () => {
@@ -126,6 +180,26 @@ describe("sonnen", () => {
       "POST setpoint/charge/2000",
       'PUT configurations {"EM_OperatingMode":"10"}',
     ]);
+  });
+
+  test("auto returns to any operating mode that the owner had, also after a restart", async () => {
+    const peer = await fakeSonnen({ status: { OperatingMode: "11" } });
+    const before = await liveHouse(peer.config);
+    await before.stop();
+    peer.status.OperatingMode = "1";
+    const house = await liveHouse(peer.config, { earlier: before.directory });
+    expect(verdict(await house.set({ mode: "auto" }))).toBe("executed/ok");
+    expect(peer.status.OperatingMode).toBe("11");
+  });
+
+  test("a level that it does not know is unknown, and a battery that only talks nonsense is away", async () => {
+    const peer = await fakeSonnen();
+    const house = await liveHouse(peer.config);
+    Object.assign(peer.status, { USOC: null });
+    await house.until(() => !("soc" in house.subject().state));
+    expect(house.subject()).toMatchObject({ available: true, state: { mode: "auto", flow_w: -400 } });
+    peer.babble("<html>");
+    await house.until(() => !house.subject().available);
   });
 
   test("manual mode with a refused setpoint is unconfirmed, and is still ended", async () => {
@@ -186,6 +260,40 @@ describe("evcc", () => {
     expect(await bench.send(CHARGE)).toMatchObject({ status: "sent", confirmedBy: undefined });
     peer.site.batteryMode = "charge";
     await bench.until(() => bench.state.mode === "charge");
+  });
+
+  test.each([false, true])(
+    "the level that it keeps of a lost inverter is unknown (old API: %s)",
+    async (old) => {
+      const peer = await fakeEvcc({ old });
+      const house = await liveHouse(peer.config);
+      peer.battery.soc = undefined;
+      await house.until(() => !("soc" in house.subject().state));
+      expect(house.subject().state).toEqual({ mode: "auto" });
+      peer.battery.soc = 61;
+      await house.until(() => house.subject().state.soc === 61);
+    },
+  );
+
+  test("a battery that evcc cannot control offers no forced mode", async () => {
+    const peer = await fakeEvcc();
+    peer.battery.controllable = false;
+    expect(verdict(await (await liveHouse(peer.config)).set(CHARGE))).toBe("denied/bounds");
+  });
+
+  test("a mode that the battery lacks rests on evcc's word, until the flow gives it away", async () => {
+    const peer = await fakeEvcc();
+    peer.lacks = "hold";
+    const bench = await connected(peer.config);
+    const hold = { mode: "hold" };
+    const timer = lease(hold, { mode: "auto" }, 60 * MINUTE_MS);
+    expect(await bench.send(hold, { timer })).toMatchObject({ confirmedBy: "bridge" });
+    await bench.until(() => bench.state.mode === "auto", 500);
+    await bench.pass(2000);
+    const fed = peer.commands.length;
+    await bench.pass(40_000, 500);
+    expect(peer.commands).toHaveLength(fed);
+    expect(bench.warnings()).toContainEqual(expect.stringContaining("no such mode"));
   });
 
   test("a hold of evcc's own, as while a car charges, is auto to us", async () => {

@@ -17,13 +17,18 @@ const ACTIONS = {
   "light.set": { ...open, params: { on: { type: "boolean" }, brightness: { min: 0, max: 100 } } },
 };
 
-/** The whole daemon over the real connectors, once its device named `subject` is available. It starts at noon. */
-export async function liveHouse(config: object, { actions = {}, rules = [] as object[] } = {}) {
-  const directory = folderWith({
-    "config/hearthgate.yaml": { timezone: "UTC", http: { host: "127.0.0.1", port: 0 }, ...config },
-    "policies/home.yaml": { actions: { ...ACTIONS, ...actions } },
-    "rules/home.yaml": rules,
-  });
+/**
+ * The whole daemon over the real connectors, once its device named `subject` is available. It starts at noon.
+ * `earlier` is the folder of a house that has stopped, to start that one again.
+ */
+export async function liveHouse(config: object, { actions = {}, rules = [] as object[], earlier = "" } = {}) {
+  const directory =
+    earlier ||
+    folderWith({
+      "config/hearthgate.yaml": { timezone: "UTC", http: { host: "127.0.0.1", port: 0 }, ...config },
+      "policies/home.yaml": { actions: { ...ACTIONS, ...actions } },
+      "rules/home.yaml": rules,
+    });
   const clock = new SimulatedClock(Date.UTC(2031, 0, 14, 12));
   const { log, logs, warnings } = recordingLog();
   const { core, stop } = await startDaemon({ directory, clock, log });
@@ -50,6 +55,8 @@ export async function liveHouse(config: object, { actions = {}, rules = [] as ob
   await until(() => subject().available);
   await pass(1000, 100);
   return {
+    directory,
+    stop,
     core,
     clock,
     logs,

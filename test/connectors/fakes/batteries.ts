@@ -48,16 +48,24 @@ export async function fakeEvcc({ old = false, device = {} } = {}) {
     site: { batteryMode: "unknown", batteryModeExternal: "unknown" },
     /** False stops its control loop, so that a mode is asked for and not applied. */
     cycles: true,
+    /** Its own power is positive while it discharges. With no `soc`, evcc could not read it. */
+    battery: { soc: 61 as number | undefined, controllable: true },
+    /** A mode that the battery lacks, and that evcc calls applied all the same. */
+    lacks: "",
   };
   const { site } = peer;
   const wrap = (result: unknown): [number, string] => [200, JSON.stringify(old ? { result } : result)];
   const { host, drop, restore } = await fakeServer(({ method, url }) => {
     if (method === "GET") {
       if (peer.rubbish) return [200, peer.rubbish];
-      return wrap({
-        ...site,
-        ...(old ? { batterySoc: 61, batteryPower: 700 } : { battery: { soc: 61, power: 700 } }),
-      });
+      const forcedW =
+        site.batteryMode === peer.lacks ? undefined : { hold: 0, charge: -3000 }[site.batteryMode];
+      const power = peer.battery.soc === undefined ? 0 : (forcedW ?? 700);
+      const devices = [{ ...peer.battery, power }];
+      const total = old
+        ? { batterySoc: 61, batteryPower: power, battery: devices }
+        : { battery: { soc: 61, power, devices } };
+      return wrap({ ...site, ...total });
     }
     peer.commands.push(`${method} ${url.pathname}`);
     if (peer.behaviour !== "obey") return peer.behaviour === "refuse" ? wrap("unknown") : undefined;
@@ -76,9 +84,20 @@ export async function fakeEvcc({ old = false, device = {} } = {}) {
 }
 
 const PORTAL = "c0619ab12345";
+const VE_BUS = {
+  "hub4/0/Overrides/ForceCharge": 0,
+  "hub4/0/Overrides/Setpoint": null,
+  "hub4/0/Overrides/MaxDischargePower": null,
+};
+const MULTI_RS = {
+  "acsystem/3/Settings/Ess/Mode": 1,
+  "acsystem/3/Settings/Ess/MinimumSocLimit": 25,
+  "acsystem/3/Ess/InverterPowerSetpoint": 0,
+  "acsystem/3/Ess/UseInverterPowerSetpoint": 0,
+};
 
 /** Venus OS: nothing is retained but the serial, writes get no answer, and only changes are sent unasked. */
-export async function fakeVictron(device: object = {}) {
+export async function fakeVictron(device: object = {}, { multiRs = false } = {}) {
   const broker = await fakeBroker();
   const values: Record<string, number | null> = {
     "system/0/Dc/Battery/Soc": 64.5,
@@ -87,9 +106,9 @@ export async function fakeVictron(device: object = {}) {
     "settings/0/Settings/CGwacs/BatteryLife/MinimumSocLimit": 10,
     "settings/0/Settings/CGwacs/Hub4Mode": 1,
     "settings/0/Settings/DynamicEss/Mode": 0,
-    "hub4/0/Overrides/ForceCharge": 0,
-    "hub4/0/Overrides/Setpoint": null,
-    "hub4/0/Overrides/MaxDischargePower": null,
+    "settings/0/Settings/CGwacs/BatteryLife/State": 10,
+    "system/0/Control/ScheduledCharge": 0,
+    ...(multiRs ? MULTI_RS : VE_BUS),
   };
   const notify = (path: string) => broker.publish(`N/${PORTAL}/${path}`, { value: values[path] });
   const pathOf = (topic: string) => topic.slice(`W/${PORTAL}/`.length);
