@@ -1,12 +1,15 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Abilities, DeviceCommand, LeaseTimer, Report, SendOutcome } from "../../src/model/connector.js";
-import { SECOND_MS } from "../../src/model/duration.js";
-import type { State } from "../../src/model/kinds.js";
+import { HOUR_MS, SECOND_MS } from "../../src/model/duration.js";
+import { KINDS, type State } from "../../src/model/kinds.js";
 import type { Driver, DriverContext } from "../driver.js";
-import { Poller } from "../http/poller.js";
+import { Poller, SENSELESS } from "../http/poller.js";
+import { dig } from "../payload.js";
 import { PlugTimer } from "../plug-timer.js";
+import { isAlmostAt, namesIn } from "../reading.js";
 import { identify, type ShellyApi, type Status } from "./api.js";
 import { gen1Api } from "./gen1.js";
-import { channelOf, gen2Api, readGen2 } from "./gen2.js";
+import { gen2Api } from "./gen2.js";
 import { Rpc } from "./rpc.js";
 import type { ShellyDevice } from "./settings.js";
 
@@ -18,12 +21,21 @@ const ABILITIES: Readonly<Record<ShellyDevice["kind"], Abilities>> = {
   sensor: {},
 };
 
+/** A gateway repeats the last values of a valve that it no longer hears. After this long they are not fresh. */
+const VALVE_SILENCE_MS = HOUR_MS;
+
 class ShellyDriver implements Driver {
   private readonly timer: PlugTimer;
   private readonly poller: Poller;
   /** Known once it has said which generation it is. */
   private api: ShellyApi | undefined;
   private sending = false;
+  private abilities: Abilities | undefined;
+  /** Every property that a status has held. */
+  private readonly seen = new Set<string>();
+  /** Where a cover was last sent. */
+  private target: unknown;
+  private lastHeard: { stamp: unknown; atMs: number } | undefined;
   /** The length of the last timer that we armed, and whether a later command should have cleared it. */
   private ours: { lengthS: number; cleared: boolean } | undefined;
 
@@ -40,6 +52,7 @@ class ShellyDriver implements Driver {
     const { api } = this;
     if (!api) return { status: "not_sent", detail: "The Shelly has not answered yet." };
     this.timer.follow(timer);
+    this.target = params.position;
     this.sending = true;
     return this.poller.around(done, () =>
       this.set(api, params, done).finally(() => {
@@ -73,19 +86,43 @@ class ShellyDriver implements Driver {
   }
 
   private async read(signal: AbortSignal): Promise<Report[]> {
-    const { device, context } = this;
-    const api =
-      this.api ?? ("gen" in (await identify(device.host, signal)) ? this.connect() : gen1Api(device));
+    const { device } = this;
+    const api = this.api ?? (await this.identify(signal));
     this.api = api;
     const status = await api.status(signal);
-    if (!status) {
-      context.reporter.unreadable();
-      return [];
-    }
-    if (Object.keys(status.report.state).length === 0)
+    if (!status) throw SENSELESS;
+    const { report, moving } = status;
+    if (namesIn(report).length === 0)
       throw new Error(`it reports no ${device.kind} on this channel. Check "kind" and "channel"`);
+    this.describe(api, report);
     if (device.kind === "plug" && !this.sending && !signal.aborted) await this.mendTimer(api, status, signal);
-    return [status.report];
+    // A cover on its way has not lost its position, and has not arrived either.
+    if (moving && (report.unknown || isAlmostAt(report.state.position, this.target))) return [];
+    return [{ ...report, retained: this.isOld(status) }];
+  }
+
+  private describe(api: ShellyApi, report: Report): void {
+    const { kind } = this.device;
+    for (const name of namesIn(report)) this.seen.add(name);
+    const reports = Object.keys(KINDS[kind]).filter(
+      (name) => !KINDS[kind][name]?.writable && this.seen.has(name),
+    );
+    const abilities = { ...ABILITIES[kind], ...api.abilities(), reports };
+    if (!isDeepStrictEqual(abilities, this.abilities)) this.context.reporter.describe(abilities);
+    this.abilities = abilities;
+  }
+
+  /** The gateway's clock may be wrong, so all that counts is whether its stamp moves. */
+  private isOld({ heardAt }: Status): boolean {
+    if (heardAt === undefined) return false;
+    const nowMs = this.context.clock.monotonic();
+    if (this.lastHeard?.stamp !== heardAt) this.lastHeard = { stamp: heardAt, atMs: nowMs };
+    return nowMs - this.lastHeard.atMs > VALVE_SILENCE_MS;
+  }
+
+  private async identify(signal: AbortSignal): Promise<ShellyApi> {
+    const identity = await identify(this.device.host, signal);
+    return "gen" in identity ? this.connect() : gen1Api(this.device, identity.type);
   }
 
   private connect(): ShellyApi {
@@ -94,11 +131,14 @@ class ShellyDriver implements Driver {
     const rpc = context.shared(`shelly ${host}`, () => new Rpc(host, password, context.stopped));
     rpc.on("closed", () => this.poller.soon());
     rpc.on("unreadable", () => context.reporter.unreadable());
+    const api = gen2Api(device, rpc);
     rpc.on("status", (changed) => {
-      const { report } = readGen2(changed, kind, channelOf(device));
-      if (Object.keys(report.state).length > 0) context.reporter.report(report);
+      // A cover's push may lack its position or whether it still runs, and only both together tell.
+      if (kind === "cover" && dig(changed, `cover:${device.channel ?? 0}`)) return this.poller.now();
+      const report = api.readPush(changed);
+      if (namesIn(report).length > 0) context.reporter.report(report);
     });
-    return gen2Api(device, rpc);
+    return api;
   }
 }
 

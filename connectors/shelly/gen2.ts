@@ -1,95 +1,53 @@
+import type { Report } from "../../src/model/connector.js";
 import { messageOf } from "../../src/model/errors.js";
 import { isRecord } from "../../src/model/json.js";
 import type { State } from "../../src/model/kinds.js";
 import { SENT } from "../driver.js";
 import { TIMED_OUT } from "../http/poller.js";
-import { UNITS } from "../mapping/units.js";
-import { dig, numberOf, plainText, present } from "../payload.js";
-import { originOf, type ShellyApi, type Status } from "./api.js";
+import { dig, numberOf } from "../payload.js";
+import { type ShellyApi, UNCALIBRATED } from "./api.js";
+import { isUncalibrated, type Output, outputOf, readGen2, statusOfComponents } from "./gen2-status.js";
 import { explainCode, type Rpc } from "./rpc.js";
 import type { ShellyDevice } from "./settings.js";
-
-type Kind = ShellyDevice["kind"];
-
-export const COMPONENTS = {
-  plug: "switch",
-  light: "light",
-  cover: "cover",
-  thermostat: "blutrv",
-  sensor: "em",
-};
 
 const FIRST_TRV = 200;
 /** The gateway gave up waiting for a valve, which may have heard it. */
 const DEADLINE_EXCEEDED = -104;
 
-export function channelOf({ kind, channel }: Pick<ShellyDevice, "kind" | "channel">): number {
-  return channel ?? (kind === "thermostat" ? FIRST_TRV : 0);
+export interface Gen2Api extends ShellyApi {
+  readPush(changed: unknown): Report;
 }
 
-function stateOf(status: unknown, kind: Kind, channel: number): Record<string, unknown> {
-  const of = (component: string, ...path: string[]): unknown =>
-    dig(status, `${component}:${channel}`, ...path);
-  const at = (...path: string[]): unknown => of(COMPONENTS[kind], ...path);
-  const kilo = (wattHours: unknown): number | undefined => numberOf(wattHours, UNITS.Wh[1]);
-  switch (kind) {
-    case "plug":
-      return { on: at("output"), power_w: at("apower"), energy_kwh: kilo(at("aenergy", "total")) };
-    case "light":
-      return { on: at("output"), brightness: at("brightness") };
-    case "cover":
-      return { position: at("current_pos") };
-    case "thermostat": {
-      const opening = numberOf(at("pos"));
-      const heating = opening === undefined ? undefined : opening > 0;
-      return {
-        setpoint: at("target_C"),
-        temperature: at("current_C"),
-        battery_level: at("battery"),
-        heating,
-      };
+function orderFor(
+  output: Output,
+  id: number,
+  params: State,
+  flipAfterS: number | undefined,
+): [string, object] {
+  const { on, brightness, position, setpoint, mode } = params;
+  switch (output.component) {
+    case "Switch":
+      return ["Switch.Set", { id, on, toggle_after: flipAfterS }];
+    case "Cover":
+      if (isUncalibrated(output)) return [position === 0 ? "Cover.Close" : "Cover.Open", { id }];
+      return ["Cover.GoToPosition", { id, pos: position }];
+    case "Thermostat": {
+      const enable = mode === undefined ? undefined : mode !== "off";
+      return ["Thermostat.SetConfig", { id, config: { id, target_C: setpoint, enable } }];
     }
-    case "sensor":
-      return {
-        power_w: at("total_act_power") ?? of("em1", "act_power") ?? of("pm1", "apower"),
-        energy_kwh: kilo(
-          of("emdata", "total_act") ?? of("em1data", "total_act_energy") ?? of("pm1", "aenergy", "total"),
-        ),
-        returned_kwh: kilo(of("emdata", "total_act_ret") ?? of("em1data", "total_act_ret_energy")),
-        temperature: of("temperature", "tC"),
-        humidity: of("humidity", "rh"),
-        input: of("input", "state"),
-      };
+    case "BluTRV":
+      return ["BluTRV.Call", { id, method: "Trv.SetTarget", params: { id: 0, target_C: setpoint } }];
+    default:
+      return [`${output.component}.Set`, { id, on, brightness }];
   }
 }
 
-/** Reads a whole status, or a push, which holds only what changed. */
-export function readGen2(status: unknown, kind: Kind, channel: number): Status {
-  const output = dig(status, `${COMPONENTS[kind]}:${channel}`);
-  return {
-    report: { state: present(stateOf(status, kind, channel)), origin: originOf(dig(output, "source")) },
-    timerS: numberOf(dig(output, "timer_duration")),
-  };
-}
-
-/** One page of `Shelly.GetComponents`, in the shape of a status. */
-export function statusOfComponents(page: unknown): Record<string, unknown> {
-  const components = dig(page, "components");
-  if (!Array.isArray(components)) return {};
-  return Object.fromEntries(components.map((one) => [plainText(dig(one, "key")), dig(one, "status")]));
-}
-
-function orderFor(kind: Kind, id: number, params: State, flipAfterS: number | undefined): [string, object] {
-  const { on, brightness, position, setpoint } = params;
-  if (kind === "plug") return ["Switch.Set", { id, on, toggle_after: flipAfterS }];
-  if (kind === "light") return ["Light.Set", { id, on, brightness }];
-  if (kind === "cover") return ["Cover.GoToPosition", { id, pos: position }];
-  return ["BluTRV.Call", { id, method: "Trv.SetTarget", params: { id: 0, target_C: setpoint } }];
-}
-
-export function gen2Api(device: ShellyDevice, rpc: Rpc): ShellyApi {
+export function gen2Api(device: ShellyDevice, rpc: Rpc): Gen2Api {
   const { kind } = device;
-  const channel = channelOf(device);
+  let channel = device.channel ?? 0;
+  /** As of the last status, which says how it takes commands. */
+  let output: Output = {};
+  let workingMode = "heat";
 
   const ask = async (method: string, params: object, signal: AbortSignal): Promise<unknown> => {
     const reply = await rpc.call(method, params, signal);
@@ -104,15 +62,38 @@ export function gen2Api(device: ShellyDevice, rpc: Rpc): ShellyApi {
     const more = next > offset && next < (numberOf(dig(page, "total")) ?? 0);
     return more && !(`blutrv:${channel}` in status) ? findValve(signal, next) : status;
   };
+  const findOutput = async (signal: AbortSignal): Promise<unknown> => {
+    if (kind === "thermostat" && channel >= FIRST_TRV) return findValve(signal);
+    const status = await ask("Shelly.GetStatus", {}, signal);
+    if (kind !== "thermostat") return status;
+    if (outputOf(status, kind, channel).component === "Thermostat") {
+      const config = await ask("Thermostat.GetConfig", { id: channel }, signal);
+      workingMode = dig(config, "type") === "cooling" ? "cool" : "heat";
+      return status;
+    }
+    if (device.channel !== undefined || output.component) return status;
+    // With no thermostat of its own and no channel named, it stands for its first valve.
+    channel = FIRST_TRV;
+    return findValve(signal);
+  };
 
   return {
+    abilities() {
+      if (kind !== "thermostat") return {};
+      // Not every change of a thermostat is pushed.
+      const polled = { pollMs: device.poll };
+      if (output.component !== "Thermostat") return polled;
+      return { ...polled, offers: { setpoint: {}, mode: { values: ["off", workingMode] } } };
+    },
+    readPush: (changed) => readGen2(changed, kind, channel, workingMode).report,
     async status(signal) {
       try {
         await rpc.open(signal);
-        const status = await (kind === "thermostat"
-          ? findValve(signal)
-          : ask("Shelly.GetStatus", {}, signal));
-        return isRecord(status) ? readGen2(status, kind, channel) : undefined;
+        const status = await findOutput(signal);
+        if (!isRecord(status)) return undefined;
+        const found = outputOf(status, kind, channel);
+        if (found.component) output = found;
+        return readGen2(status, kind, channel, workingMode);
       } catch (error) {
         if (signal.reason !== TIMED_OUT) throw error;
         // A socket to a Shelly that lost power stays open for a long time.
@@ -121,10 +102,12 @@ export function gen2Api(device: ShellyDevice, rpc: Rpc): ShellyApi {
       }
     },
     async set(params, flipAfterS, signal) {
-      if (!rpc.isOpen) return { status: "not_sent", detail: "The Shelly is not connected." };
+      if (!rpc.isOpen || !output.component)
+        return { status: "not_sent", detail: "The Shelly is not connected." };
+      if (isUncalibrated(output) && params.position !== 0 && params.position !== 100) return UNCALIBRATED;
       try {
         // The result holds the earlier state at most, so only a status can confirm.
-        const reply = await rpc.call(...orderFor(kind, channel, params, flipAfterS), signal);
+        const reply = await rpc.call(...orderFor(output, channel, params, flipAfterS), signal);
         if (!("errorCode" in reply)) return SENT;
         const detail = `The command was not taken: ${explainCode(reply.errorCode)}.`;
         return { status: reply.errorCode === DEADLINE_EXCEEDED ? "unknown" : "refused", detail };

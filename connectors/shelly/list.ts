@@ -1,10 +1,11 @@
 import type { Clock } from "../../src/model/clock.js";
 import { type FoundDevice, listenFor } from "../found.js";
 import { read } from "../http/client.js";
-import { parseJson, plainText } from "../payload.js";
+import { dig, parseJson, plainText } from "../payload.js";
+import { namesIn } from "../reading.js";
 import { identify } from "./api.js";
 import { readGen1 } from "./gen1.js";
-import { readGen2, statusOfComponents } from "./gen2.js";
+import { readGen2, statusOfComponents } from "./gen2-status.js";
 import type { ShellyDevice } from "./settings.js";
 
 const LISTEN_MS = 3000;
@@ -29,12 +30,13 @@ async function statusOf(host: string, isGen1: boolean, signal: AbortSignal): Pro
 function outputsIn(status: unknown, readStatus: typeof readGen1): Output[] {
   const having = (kind: Output["kind"]): Output[] =>
     CHANNELS.filter((channel) => {
-      const { state } = readStatus(status, kind, channel).report;
+      const { report } = readStatus(status, kind, channel);
       return kind === "sensor"
-        ? Object.keys(state).length > 0
-        : ["on", "position", "setpoint"].some((name) => name in state);
+        ? Object.keys(report.state).length > 0
+        : namesIn(report).some((name) => ["on", "position", "setpoint"].includes(name));
     }).map((channel) => ({ kind, ...(channel > 0 && { channel }) }));
-  const outputs = OUTPUT_KINDS.flatMap(having);
+  // A Wall Display's thermostat drives its relay, and would fight whoever else switched it.
+  const outputs = dig(status, "thermostat:0") ? having("thermostat") : OUTPUT_KINDS.flatMap(having);
   return outputs.length > 0 ? outputs : having("sensor");
 }
 

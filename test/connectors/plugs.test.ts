@@ -113,6 +113,56 @@ describe("Tasmota", () => {
     expect(peer.commands).toEqual(["SHUTTERPOSITION1 80"]);
   });
 
+  test("an inverted shutter is read and sent mirrored, and has not arrived while it runs", async () => {
+    const peer = await fakeTasmota({ device: { kind: "cover" } });
+    const say = (Position: number, Direction: number) =>
+      peer.broker.publish("stat/kettle/RESULT", { Shutter1: { Position, Direction, Target: 20 } });
+    Object.assign(peer, { behaviour: "hang", shutterInvert: 1, sensors: { Shutter1: { Position: 100 } } });
+    peer.broker.publish("tele/kettle/SENSOR", peer.sensors, true);
+    peer.broker.on("cmnd/kettle/ShutterPosition1", () => {
+      say(50, 1);
+      say(20, 1);
+    });
+    const bench = await connected(peer.config);
+    expect(await bench.send({ position: 80 })).toMatchObject({ confirmedBy: undefined });
+    say(20, 0);
+    await bench.until(() => bench.state.position === 80);
+    expect(bench.reports.map(({ state }) => state.position)).toEqual([0, 50, 80]);
+    expect(peer.commands).toEqual(["SHUTTERPOSITION1 20"]);
+  });
+
+  const TWO = { POWER1: "OFF", POWER2: "OFF" };
+  test.each([
+    ["its own total", 2, TWO, { Power: [900, 5], Total: [11, 1] }, { power_w: 5, energy_kwh: 1 }],
+    ["no sum of two meters", 1, TWO, { Power: [900, 5], Total: 12 }, { power_w: 900 }],
+    ["nothing of a meter that it shares", 1, TWO, { Power: 905, Total: 12 }, {}],
+    [
+      "the meter beside a night light",
+      1,
+      { ...TWO, Dimmer: 9 },
+      { Power: 7, Total: 2 },
+      { power_w: 7, energy_kwh: 2 },
+    ],
+  ])("a relay gets %s", async (_name, channel, outputs, ENERGY, readings) => {
+    const peer = await fakeTasmota({ device: { channel } });
+    Object.assign(peer, { outputs, sensors: { ENERGY } });
+    const bench = await connected(peer.config);
+    await bench.until(() => bench.reports.length === 2);
+    expect(bench.state).toEqual({ on: false, ...readings });
+  });
+
+  test("a silent sensor is asked again, and a failed probe is unknown, with no other in its place", async () => {
+    const peer = await fakeTasmota({ device: { kind: "sensor" } });
+    peer.sensors = { DS18B20: { Temperature: 19 }, ESP32: { Temperature: 50 } };
+    const bench = await connected(peer.config);
+    peer.sensors = { ...peer.sensors, DS18B20: { Temperature: null } };
+    await bench.until(() => bench.reports.length > 1, MINUTE_MS);
+    expect(bench.reports.slice(0, 2)).toMatchObject([
+      { state: { temperature: 19 } },
+      { unknown: ["temperature"] },
+    ]);
+  });
+
   test("a light is dimmed before it is switched, since dimming switches it on", async () => {
     const peer = await fakeTasmota({ device: { kind: "light" } });
     peer.behaviour = "hang";
@@ -180,7 +230,113 @@ describe("Shelly", () => {
     expect(bench.warnings()).toEqual([expect.stringContaining("has kept the timer")]);
   });
 
+  const having = (status: object, device: object, answers = {}) =>
+    fakeShellyGen2({ device, answers: { "Shelly.GetStatus": () => status, ...answers } });
+
   test.each([
+    ["heating", "heat", { heating: false }],
+    ["cooling", "cool", {}],
+  ])("a Wall Display for %s takes its mode and setpoint together", async (type, mode, more) => {
+    const thermostat = { enable: false, target_C: 25, current_C: 19, output: false };
+    const peer = await having(
+      { "thermostat:0": thermostat, "switch:0": { output: false } },
+      { kind: "thermostat" },
+      {
+        "Thermostat.GetConfig": () => ({ type }),
+        "Thermostat.SetConfig": ({ config }: { config: object }) => void Object.assign(thermostat, config),
+      },
+    );
+    const bench = await connected(peer.config);
+    expect(bench.state).toEqual({ mode: "off", setpoint: 25, temperature: 19, ...more });
+    expect(bench.abilities).toMatchObject({ offers: { mode: { values: ["off", mode] } }, pollMs: 2000 });
+    expect(await bench.send({ mode, setpoint: 21 })).toMatchObject({ confirmedBy: "device" });
+    expect(peer.commands).toEqual([
+      { method: "Thermostat.SetConfig", id: 0, config: { id: 0, enable: true, target_C: 21 } },
+    ]);
+  });
+
+  test.each(["Light", "RGB", "RGBW", "CCT", "RGBCCT"])("a light is read and set as %s", async (component) => {
+    const light = { output: false, brightness: 50 };
+    const set = ({ on, brightness }: { on: boolean; brightness: number }) =>
+      void Object.assign(light, { output: on, brightness });
+    const peer = await having(
+      { [`${component.toLowerCase()}:0`]: light },
+      { kind: "light" },
+      { [`${component}.Set`]: set },
+    );
+    const bench = await connected(peer.config);
+    expect(await bench.send({ on: true, brightness: 20 })).toMatchObject({ confirmedBy: "device" });
+  });
+
+  test("an uncalibrated cover opens and closes, takes nothing between, and is unknown halfway", async () => {
+    const cover = { state: "stopped", pos_control: false };
+    const close = () => void Object.assign(cover, { state: "closed" });
+    const peer = await having({ "cover:0": cover }, { kind: "cover" }, { "Cover.Close": close });
+    const house = await liveHouse(peer.config);
+    cover.state = "open";
+    await house.until(() => house.subject().state.position === 100);
+    const bench = await connected(peer.config);
+    expect(await bench.send({ position: 40 })).toMatchObject({ status: "not_sent" });
+    expect(await bench.send({ position: 0 })).toMatchObject({ confirmedBy: "device" });
+    cover.state = "stopped";
+    await house.until(() => !("position" in house.subject().state));
+    expect(peer.commands).toEqual([{ method: "Cover.Close", id: 0 }]);
+  });
+
+  test("a cover has arrived only once its motor stops", async () => {
+    const cover = { state: "open", current_pos: 100 };
+    const run = () => void Object.assign(cover, { state: "closing", current_pos: 0 });
+    const peer = await having(
+      { "cover:0": cover },
+      { kind: "cover", poll: "1h" },
+      { "Cover.GoToPosition": run },
+    );
+    const bench = await connected(peer.config);
+    expect(await bench.send({ position: 0 })).toMatchObject({ confirmedBy: undefined });
+    await bench.pass(3000);
+    cover.state = "closed";
+    peer.notify({ "cover:0": { state: "closed" } });
+    await bench.until(() => bench.state.position === 0);
+  });
+
+  test("what a gateway repeats of a valve that it no longer hears is not fresh", async () => {
+    const status = { target_C: 19, current_C: 18, last_updated_ts: 1 };
+    const list = () => ({ components: [{ key: "blutrv:200", status }], total: 1 });
+    const peer = await having({}, { kind: "thermostat", poll: "61m" }, { "Shelly.GetComponents": list });
+    const bench = await connected(peer.config);
+    const polled = async () => {
+      const count = bench.reports.length;
+      await bench.clock.advance(61 * MINUTE_MS);
+      await bench.until(() => bench.reports.length > count, 1);
+      return bench.reports.at(-1)?.retained;
+    };
+    expect(await polled()).toBe(true);
+    status.last_updated_ts = 2;
+    expect(await polled()).toBe(false);
+  });
+
+  test("a pushed null is unknown, and a relay with no meter says that it reports nothing", async () => {
+    const peer = await fakeShellyGen2();
+    const house = await liveHouse(peer.config);
+    peer.change({ apower: null });
+    await house.until(() => !("power_w" in house.subject().state));
+    const plain = await having({ "switch:0": { output: true } }, {});
+    expect((await connected(plain.config)).abilities.reports).toEqual([]);
+  });
+
+  test("a Gen1 meter that is not valid is unknown", async () => {
+    const status = { relays: [{ ison: true }], meters: [{ power: 9, total: 60, is_valid: false }] };
+    const bench = await connected((await fakeShellyGen1({ status })).config);
+    expect(bench.reports[0]).toMatchObject({ state: { on: true }, unknown: ["energy_kwh", "power_w"] });
+  });
+
+  test.each([
+    [
+      "light",
+      { lights: [{ ison: true, mode: "color", gain: 5, brightness: 9 }] },
+      { brightness: 40 },
+      "/light/0?gain=40",
+    ],
     [
       "light",
       { lights: [{ ison: false, brightness: 5 }] },

@@ -93,7 +93,7 @@ export async function fakeShellyGen2({
         return answer({ error: { code: 401, message: JSON.stringify(challenge) } });
       }
       used = auth.nc > 1 ? `${auth.nonce}:${auth.nc}` : "";
-      if (!method.startsWith("Shelly.Get")) peer.commands.push({ method, ...params });
+      if (!method.includes(".Get")) peer.commands.push({ method, ...params });
       if (method in answers) return answer({ result: answers[method]?.(params as never) ?? null });
       if (method === "Shelly.GetStatus")
         return answer({ result: { "switch:0": output, "switch:1": { output: true } } });

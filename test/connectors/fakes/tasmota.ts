@@ -14,6 +14,10 @@ export async function fakeTasmota({ hasTimer = true, device = {} } = {}) {
       devices: { subject: { kind: "plug", connector: "tasmota", topic: "kettle", ...device } },
     },
     power: "OFF",
+    /** More of its state, and what its sensors say. */
+    outputs: {} as object,
+    sensors: { ENERGY: { Power: 0, Total: 1.5 } } as object,
+    shutterInvert: 0,
     /** Milliseconds, by the state that each ends in. */
     timers: {} as Record<string, number>,
     switchTo(power: string) {
@@ -27,9 +31,9 @@ export async function fakeTasmota({ hasTimer = true, device = {} } = {}) {
 
   broker.on("cmnd/kettle/+", (payload, topic) => {
     const name = topic.slice("cmnd/kettle/".length).toUpperCase();
-    if (name === "STATE") return result({ Uptime: "0T01:00:00", POWER: peer.power });
-    if (name === "STATUS")
-      return broker.publish("stat/kettle/STATUS10", { StatusSNS: { ENERGY: { Power: 0, Total: 1.5 } } });
+    if (name === "STATE") return result({ Uptime: "0T01:00:00", POWER: peer.power, ...peer.outputs });
+    if (name === "SHUTTERINVERT1" && payload === "") return result({ ShutterInvert1: peer.shutterInvert });
+    if (name === "STATUS") return broker.publish("stat/kettle/STATUS10", { StatusSNS: peer.sensors });
     if (name.startsWith("TIMEDPOWER") && !hasTimer) return result({ Command: "Unknown" });
     if (name === "TIMEDPOWER" && payload === "") return result({ TimedPower: "Empty" });
 
