@@ -1,7 +1,9 @@
 import { describe, expect, test } from "vitest";
+import { entriesAt } from "../../connectors/shelly/list.js";
 import { MINUTE_MS } from "../../src/model/duration.js";
 import { verdict } from "../support/house.js";
 import { connect, connected, lease } from "./bench.js";
+import { fakeServer } from "./fakes/network.js";
 import { fakeShellyGen1, fakeShellyGen2 } from "./fakes/shelly.js";
 import { fakeTasmota } from "./fakes/tasmota.js";
 import { liveHouse } from "./live-house.js";
@@ -252,6 +254,14 @@ describe("Shelly", () => {
     expect(await bench.send({ mode, setpoint: 21 })).toMatchObject({ confirmedBy: "device" });
     expect(peer.commands).toEqual([
       { method: "Thermostat.SetConfig", id: 0, config: { id: 0, enable: true, target_C: 21 } },
+    ]);
+  });
+
+  test("a Wall Display is found as its thermostat, and not as the relay that this drives", async () => {
+    const status = { "thermostat:0": { enable: true, target_C: 21 }, "switch:0": { output: true } };
+    const { host } = await fakeServer(({ url }) => [200, url.pathname === "/shelly" ? { gen: 2 } : status]);
+    expect(await entriesAt(host, new AbortController().signal)).toMatchObject([
+      { entry: { kind: "thermostat" } },
     ]);
   });
 
