@@ -1,4 +1,5 @@
 import { isRecord, own } from "../src/model/json.js";
+import { parseQuantity, scaled } from "../src/model/units.js";
 
 /** Far above any device's report. A longer one is ignored unparsed. */
 export const MAX_PAYLOAD_BYTES = 256 * 1024;
@@ -30,14 +31,11 @@ export function dig(document: unknown, ...path: Path): unknown {
   return found;
 }
 
-const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
-
-/** A number, also one sent as text, times a factor. An empty text is not zero. */
+/** A number, also one sent as text with no unit, times a factor. */
 export function numberOf(raw: unknown, factor = 1): number | undefined {
-  const amount = typeof raw === "string" && DECIMAL.test(raw) ? Number(raw) : raw;
-  if (typeof amount !== "number" || !Number.isFinite(amount * factor)) return undefined;
-  // `toPrecision` drops the binary dust of factors such as 0.1, and adding zero turns -0 into 0.
-  return (factor === 1 ? amount : Number((amount * factor).toPrecision(12))) + 0;
+  const { amount, unit } = parseQuantity(raw) ?? {};
+  if (amount === undefined || unit || !Number.isFinite(amount * factor)) return undefined;
+  return scaled(amount, factor);
 }
 
 /** Empty for all but a plain value. `String` would throw on some objects that a device can send. */

@@ -1,6 +1,6 @@
 import { own } from "../../src/model/json.js";
 import { type Limits, type Property, roundToStep, toCelsius, type Value } from "../../src/model/kinds.js";
-import { UNITS } from "../mapping/units.js";
+import { UNITS } from "../../src/model/units.js";
 import { type Entity, listOf, numberOf, onOrOff } from "./entity.js";
 
 // An entity that holds one value, in the unit that it names.

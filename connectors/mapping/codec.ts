@@ -2,6 +2,7 @@ import type { Abilities, Report, SendOutcome } from "../../src/model/connector.j
 import type { DeviceSettings } from "../../src/model/device.js";
 import { own } from "../../src/model/json.js";
 import { KINDS, type Property, type State } from "../../src/model/kinds.js";
+import { saysUnknown } from "../../src/model/units.js";
 import { dig, type Path, parseJson, parseRecord } from "../payload.js";
 import { namesIn, type Readings, reportOf } from "../reading.js";
 import type { Reporter } from "../reporter.js";
@@ -146,7 +147,7 @@ export class Codec {
       const value = field.read(raw) ?? foreign?.read(raw);
       if (value !== undefined) readings[name] = value;
       else if (raw !== undefined || isCutOff(json, path)) readings[name] = null;
-      garbled ||= value === undefined && raw !== null && (raw !== undefined || typeof json !== "object");
+      garbled ||= value === undefined && !saysUnknown(raw) && (raw !== undefined || typeof json !== "object");
     }
     const report = reportOf(readings);
     if (garbled) this.reporter?.unreadable();

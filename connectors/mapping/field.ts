@@ -7,9 +7,9 @@ import {
   toFahrenheit,
   type Value,
 } from "../../src/model/kinds.js";
+import { convert, ourUnit, parseQuantity, UNITS } from "../../src/model/units.js";
 import { numberOf } from "../payload.js";
 import type { MappedProperty } from "./settings.js";
-import { UNITS } from "./units.js";
 
 const BOOLEAN_WORDS: Readonly<Record<string, boolean>> = {
   true: true,
@@ -53,15 +53,17 @@ export class Field {
     if (word === undefined) return undefined;
     if (this.table) return this.table.get(word);
     const { scale, unit, invert } = this.rule;
-    const amount = numberOf(raw, this.factor);
+    const amount = this.amountOf(raw);
     const type = this.property?.type ?? (amount !== undefined || scale || unit ? "number" : typeof raw);
     if (type === "string") return String(raw);
     if (type === "boolean") {
       const flag = own(BOOLEAN_WORDS, word);
       return flag !== undefined && invert ? !flag : flag;
     }
-    if (amount === undefined) return undefined;
-    const ours = this.flip(unit === "°F" ? toCelsius(amount) : amount);
+    // With no unit to convert to, the home judges such text by the reading's name.
+    if (amount === undefined)
+      return !unit && !this.property?.unit && parseQuantity(raw)?.unit ? String(raw) : undefined;
+    const ours = this.flip(amount);
     if (!Number.isFinite(ours)) return undefined;
     // A brightness of 128 in 255 is the 50 % that was asked for.
     return this.property?.unit === "%" && this.isFinerThanShown() ? Math.round(ours) : ours;
@@ -84,6 +86,21 @@ export class Field {
     if (table) return this.property?.type === "string" ? { values: Object.keys(table) } : {};
     if (unit === "°F") return { fahrenheit_step: step ? numberOf(step, this.factor) : 1 };
     return step && !this.isFinerThanShown() ? { step: numberOf(step, this.factor) } : {};
+  }
+
+  /** In our unit. Text that names its own unit is taken at its word, whatever the mapping says. */
+  private amountOf(raw: unknown): number | undefined {
+    const { scale, unit, invert } = this.rule;
+    const named = parseQuantity(raw);
+    if (!named?.unit) {
+      const amount = numberOf(raw, this.factor);
+      return amount !== undefined && unit === "°F" ? toCelsius(amount) : amount;
+    }
+    const wanted = this.property?.unit ?? (unit && ourUnit(unit));
+    if (wanted) return convert(named.amount, named.unit, wanted);
+    if (own(UNITS, named.unit) && (scale || invert))
+      return convert(named.amount, named.unit, ourUnit(named.unit));
+    return scale || invert ? numberOf(named.amount, this.factor) : undefined;
   }
 
   private isFinerThanShown(): boolean {

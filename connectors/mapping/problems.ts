@@ -2,6 +2,7 @@ import { own } from "../../src/model/json.js";
 import { KINDS, type Property } from "../../src/model/kinds.js";
 import type { KeyPath } from "../../src/model/problem.js";
 import { didYouMean } from "../../src/model/suggest.js";
+import { UNITS } from "../../src/model/units.js";
 import { topic } from "../mqtt/settings.js";
 import { numberOf } from "../payload.js";
 import { Codec, type Layout, propertyOf } from "./codec.js";
@@ -9,7 +10,6 @@ import { wordOf } from "./field.js";
 import type { GenericDevice } from "./files.js";
 import { httpLayout, mqttLayout } from "./layouts.js";
 import type { MappedProperty } from "./settings.js";
-import { UNITS } from "./units.js";
 
 /** A key under the device, and the end of a sentence about it. */
 export type Fault = [KeyPath, string];

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { identifier } from "../../src/model/device.js";
+import { UNITS, type Unit } from "../../src/model/units.js";
 import { wirePath } from "./path.js";
-import { UNITS, type Unit } from "./units.js";
 
 export const wireValue = z.union([z.string(), z.number(), z.boolean()]);
 

@@ -1,6 +1,6 @@
 import { type State, toCelsius, toFahrenheit, type Value } from "../../src/model/kinds.js";
+import { UNITS } from "../../src/model/units.js";
 import { basicAuthorization, command, read } from "../http/client.js";
-import { UNITS } from "../mapping/units.js";
 import { dig, numberOf, parseRecord, present } from "../payload.js";
 import { amountOf, type Readings, reportOf } from "../reading.js";
 import { originOf, type ShellyApi, type Status, UNCALIBRATED } from "./api.js";

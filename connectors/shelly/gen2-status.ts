@@ -1,5 +1,5 @@
 import { own } from "../../src/model/json.js";
-import { UNITS } from "../mapping/units.js";
+import { UNITS } from "../../src/model/units.js";
 import { dig, numberOf, plainText } from "../payload.js";
 import { amountOf, type Readings, reportOf } from "../reading.js";
 import { originOf, type Status } from "./api.js";

@@ -19,11 +19,20 @@ function narrow(property: Property, limits: Limits = {}): Property {
   };
 }
 
+/** Those of its kind's read-only properties that a device says it never reports. */
+export function neverReported({ kind }: DeviceSettings, { reports, readings }: Abilities): string[] {
+  return Object.entries(KINDS[kind]).flatMap(([name, { writable }]) =>
+    writable || !reports || reports.includes(name) || own(readings, name) ? [] : name,
+  );
+}
+
 /** The kind's properties, narrowed by what the device says of itself and then by the config. */
-export function propertiesOf(settings: DeviceSettings, { offers, readings }: Abilities = {}): Properties {
+export function propertiesOf(settings: DeviceSettings, abilities: Abilities = {}): Properties {
+  const { offers, readings } = abilities;
+  const lacking = neverReported(settings, abilities);
   const ofKind = Object.entries(KINDS[settings.kind])
     .filter(([name, { writable, optional }]) => {
-      if (!writable) return true;
+      if (!writable) return !lacking.includes(name) || own(settings.readings, name);
       return offers ? own(offers, name) : !optional || own(settings.limits, name);
     })
     .map(([name, property]) => [
@@ -32,7 +41,10 @@ export function propertiesOf(settings: DeviceSettings, { offers, readings }: Abi
     ]);
   return {
     ...mapValues(readings ?? {}, (property) => ({ ...property, writable: false })),
-    ...mapValues(settings.readings, (type) => ({ type })),
+    ...mapValues(settings.readings, (type, name) => {
+      const unit = type === "number" ? own(readings, name)?.unit : undefined;
+      return unit ? { type, unit } : { type };
+    }),
     ...Object.fromEntries(ofKind),
   };
 }
@@ -95,7 +107,7 @@ function* settingsFaults(settings: DeviceSettings): Generator<[string[], string]
         known ? `can only hold: ${known.join(", ")}.` : "is only for a mode. Remove it.",
       ];
     }
-    if (safe !== undefined && !fits(properties[name], safe, true)) {
+    if (safe !== undefined && !fits(properties[name], safe)) {
       yield [["safe", name], "is not a value that the device can take. Check its type and its limits."];
     }
   }

@@ -1,14 +1,18 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
 import type { Device, DeviceChange, HomeView } from "../model/device.js";
-import { formatDuration } from "../model/duration.js";
+import { formatDuration, MINUTE_MS } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
 import type { State } from "../model/kinds.js";
 import type { Log } from "../model/log.js";
-import { declareDevices, type Inventory, propertiesOf } from "./devices.js";
+import { Ages, maxAgeOf } from "./ages.js";
+import { declareDevices, type Inventory, neverReported, propertiesOf } from "./devices.js";
 import type { Recording } from "./recorder.js";
 import { sortReport } from "./reports.js";
+
+/** After a start, a device has this long to report before a person hears that its measurements are old. */
+const FIRST_REPORT_MS = 10 * MINUTE_MS;
 
 /** What the door makes of a report: who is behind the changes in it. */
 export type Attribution = Pick<DeviceChange, "outside" | "personAtMs">;
@@ -28,18 +32,22 @@ export interface Observation {
 
 interface Entry {
   device: Device;
+  ages: Ages;
   sinceStart: Set<string>;
   sinceAbsence: Set<string>;
   loggedRubbish: Set<string>;
   heardAtMs: number;
   pollMs?: number;
   cancelWatch?: Cancel;
+  cancelAgeing?: Cancel;
 }
 
 export interface HomeOptions {
   inventory: Inventory;
   recorder: Recording;
   clock: Clock;
+  /** Steady time, which runs on between starts and takes no step of the wall clock. */
+  steadyNow(): number;
   events: EventBus;
   log: Log;
 }
@@ -50,23 +58,41 @@ export class Home implements HomeView, DeviceListener {
   private readonly entries = new Map<string, Entry>();
 
   constructor(private readonly options: HomeOptions) {
-    for (const device of declareDevices(options.inventory)) {
-      this.entries.set(device.id, {
-        device: { ...device, state: sortReport(device, options.recorder.lastKnown(device.id)).values },
+    const { inventory, recorder, clock, steadyNow } = options;
+    for (const declared of declareDevices(inventory)) {
+      const { id } = declared;
+      const ages = new Ages(maxAgeOf(own(inventory.devices, id)), recorder.lastAges(id), steadyNow());
+      const device = {
+        ...declared,
+        state: sortReport(declared, recorder.lastKnown(id), ages.lastNumber).values,
+      };
+      ages.resume(device, steadyNow());
+      this.entries.set(id, {
+        device,
+        ages,
         sinceStart: new Set(),
         sinceAbsence: new Set(),
         loggedRubbish: new Set(),
-        heardAtMs: options.clock.monotonic(),
+        heardAtMs: clock.monotonic(),
       });
     }
   }
 
   start(): void {
-    for (const entry of this.entries.values()) this.watchSilence(entry);
+    for (const entry of this.entries.values()) {
+      this.watchSilence(entry);
+      this.forgetOld(entry);
+      this.saveAges(entry);
+      this.awaitAgeing(entry, FIRST_REPORT_MS);
+    }
   }
 
   stop(): void {
-    for (const entry of this.entries.values()) entry.cancelWatch?.();
+    for (const { device, ages, cancelWatch, cancelAgeing } of this.entries.values()) {
+      cancelWatch?.();
+      cancelAgeing?.();
+      this.options.recorder.saveAges(device.id, ages.snapshot(), "soon");
+    }
   }
 
   device(id: string): Device | undefined {
@@ -80,9 +106,17 @@ export class Home implements HomeView, DeviceListener {
   report(id: string, report: Report): void {
     const entry = this.entries.get(id);
     if (!entry) return;
-    const { values, presses, rubbish } = sortReport(entry.device, report.state);
+    const { retained = false } = report;
+    const { values, presses, unknown, rubbish } = sortReport(
+      entry.device,
+      report.state,
+      entry.ages.lastNumber,
+    );
     for (const property of rubbish) this.logRubbish(entry, property);
-    const { unknown = [] } = report;
+    if (report.unknown) unknown.push(...report.unknown);
+    const isHeard = Object.keys(values).length > 0 || Object.keys(presses).length > 0;
+    const tooOld = entry.ages.take(entry.device, values, retained, this.options.steadyNow());
+    for (const name of tooOld) delete values[name];
     const attribution = this.onObservation({
       report,
       device: entry.device,
@@ -92,18 +126,20 @@ export class Home implements HomeView, DeviceListener {
       followed: (name) => entry.sinceAbsence.has(name),
     });
     if (unknown.length > 0) this.forget(entry, unknown);
-    const names = Object.keys(values);
-    if (names.length === 0 && Object.keys(presses).length === 0) return;
+    if (!isHeard) return;
 
     entry.heardAtMs = this.options.clock.monotonic();
-    this.absorb(entry, values, report.retained ?? false, attribution);
-    for (const name of names) {
+    this.absorb(entry, values, retained, attribution);
+    for (const name in values) {
       entry.sinceStart.add(name);
       entry.sinceAbsence.add(name);
     }
     if (!entry.cancelWatch) this.watchSilence(entry);
+    if (tooOld.length > 0) this.checkAges(entry);
+    if (!entry.cancelAgeing) this.awaitAgeing(entry);
+    this.saveAges(entry);
     // A retained press happened at some unknown time, and must not happen again at each reconnect.
-    if (!report.retained) this.press(id, presses);
+    if (!retained) this.press(id, presses);
   }
 
   reachable(id: string): void {
@@ -122,6 +158,7 @@ export class Home implements HomeView, DeviceListener {
     const settings = own(this.options.inventory.devices, id);
     if (!entry || !settings) return;
     entry.pollMs = abilities.pollMs;
+    this.options.recorder.saveUnreported(id, neverReported(settings, abilities));
     this.change(entry, {
       properties: propertiesOf(settings, abilities),
       fails_safe: abilities.failsSafe ?? false,
@@ -146,8 +183,12 @@ export class Home implements HomeView, DeviceListener {
 
   private forget(entry: Entry, names: readonly string[]): void {
     const { state } = entry.device;
-    const kept = Object.entries(state).filter(([name]) => !names.includes(name));
-    if (kept.length < Object.keys(state).length) this.change(entry, { state: Object.fromEntries(kept) });
+    const unknown = Object.keys(state).filter((name) => names.includes(name));
+    if (unknown.length === 0) return;
+    const kept = Object.entries(state).filter(([name]) => !unknown.includes(name));
+    this.change(entry, { state: Object.fromEntries(kept) }, { unknown });
+    // The ages are now all that remembers these values, by which a retained repeat is recognised.
+    this.options.recorder.saveAges(entry.device.id, entry.ages.snapshot(), "soon");
   }
 
   private press(device: string, presses: State): void {
@@ -160,11 +201,11 @@ export class Home implements HomeView, DeviceListener {
   private change(
     entry: Entry,
     update: Partial<Device>,
-    { changed = {}, live = false, outside, personAtMs }: Partial<DeviceChange> = {},
+    { changed = {}, unknown = [], live = false, outside, personAtMs }: Partial<DeviceChange> = {},
   ): void {
     const previous = entry.device;
     entry.device = { ...previous, ...update };
-    const change = { device: entry.device, previous, changed, live, outside, personAtMs };
+    const change = { device: entry.device, previous, changed, unknown, live, outside, personAtMs };
     this.options.recorder.record(change);
     this.options.events.emit("device.changed", change);
   }
@@ -174,8 +215,42 @@ export class Home implements HomeView, DeviceListener {
     entry.loggedRubbish.add(property);
     this.options.log.warn(
       { device: entry.device.id, property },
-      "The device reported a value that makes no sense. It is ignored.",
+      "The device reported a value that makes no sense. It is not believed.",
     );
+  }
+
+  private forgetOld(entry: Entry): void {
+    this.forget(entry, entry.ages.tooOld(this.options.steadyNow()));
+  }
+
+  private saveAges({ device, ages }: Entry): void {
+    const when = ages.unsaved;
+    if (when) this.options.recorder.saveAges(device.id, ages.snapshot(), when);
+  }
+
+  /** Wakes when the oldest measurement is due, not for each report. */
+  private awaitAgeing(entry: Entry, atMostMs = Infinity): void {
+    if (!entry.ages.canAge) return;
+    const waitMs = Math.min(atMostMs, entry.ages.nextInMs(this.options.steadyNow()));
+    if (waitMs < Infinity) entry.cancelAgeing = this.options.clock.after(waitMs, () => this.checkAges(entry));
+  }
+
+  private checkAges(entry: Entry): void {
+    entry.cancelAgeing?.();
+    entry.cancelAgeing = undefined;
+    this.forgetOld(entry);
+    const { device, ages } = entry;
+    const news = ages.takeNews(device, this.options.steadyNow());
+    this.saveAges(entry);
+    this.awaitAgeing(entry);
+    // Of a stale device, a person has heard already.
+    if (news.length === 0 || device.stale) return;
+    this.options.events.emit("notice", {
+      event: "device_silent",
+      subject: device.id,
+      title: `${device.name} has stopped measuring`,
+      message: `${device.id} has given no fresh ${news.join(" or ")} for ${formatDuration(ages.maxAgeMs)}. That counts as unknown until it does. Check its power or its batteries.`,
+    });
   }
 
   /** Wakes once for each `stale_after`, not for each report. */

@@ -20,10 +20,13 @@ function condense(stretch: readonly Sample[]): Sample[] {
 
 function thinSpan(store: Store, fromMs: number, toMs: number, stretchMs: number): void {
   for (const series of store.samples.series()) {
-    const stretches = new Map<number, Sample[]>();
+    const stretches = new Map<string, Sample[]>();
+    let gaps = 0;
     for (const sample of store.samples.samples({ ...series, fromMs, toMs })) {
-      const index = Math.floor(sample.atMs / stretchMs);
-      if (!stretches.get(index)?.push(sample)) stretches.set(index, [sample]);
+      // A gap is kept, and no mean reaches across it.
+      const key = `${Math.floor(sample.atMs / stretchMs)} ${gaps}`;
+      if (sample.value === null) gaps++;
+      else if (!stretches.get(key)?.push(sample)) stretches.set(key, [sample]);
     }
     for (const stretch of stretches.values()) {
       if (stretch.length > 2 && stretch.every(({ value }) => typeof value === "number")) {

@@ -110,7 +110,13 @@ export const calls = {
       from: z.string().describe("By default a day before `to`"),
       to: z.string(),
       initial: state.describe("The values that stood at `from`"),
-      samples: z.array(z.object({ at: z.string(), property: z.string(), value })),
+      samples: z.array(
+        z.object({
+          at: z.string(),
+          property: z.string(),
+          value: value.nullable().describe("Null: it became unknown"),
+        }),
+      ),
       next: z.string().optional().describe("If there are more samples, the `from` to ask for them with"),
     }),
   ),

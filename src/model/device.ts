@@ -18,6 +18,12 @@ export const deviceSettings = z.strictObject({
   limits: z.record(z.string(), limits).default({}),
   safe: state.optional().describe("Values that no cap or wear limit ever stops"),
   stale_after: positiveDuration.optional().describe("Silent for this long, it is unavailable"),
+  max_age: z
+    .union([z.literal("never"), positiveDuration], { error: 'must be a duration, such as 3d, or "never"' })
+    .optional()
+    .describe(
+      "Not freshly reported for this long, a measurement is unknown. Left out: 25h, or a longer `stale_after`",
+    ),
   readings: z
     .record(identifier, valueType)
     .default({})
@@ -48,7 +54,7 @@ export const device = z.object({
   available: z.boolean(),
   /** It is unavailable because it has been silent for longer than `stale_after`. */
   stale: z.boolean(),
-  /** The last known values. They are kept while the device is unavailable. */
+  /** The last known values. They are kept while the device is unavailable, a measurement only for its `max_age`. */
   state,
   /** The kind's properties, narrowed by what the device says of itself and then by the config. */
   properties: z.record(z.string(), property),
@@ -66,6 +72,8 @@ export interface DeviceChange {
   previous: Device;
   /** The values that differ from the last known ones. */
   changed: State;
+  /** The properties that had a value, and now have none. */
+  unknown: readonly string[];
   /** False for a retained report, and for a value's first report since a start. */
   live: boolean;
   /** The writable values that changed with no command of ours behind them, and who is taken to have done it. */

@@ -8,7 +8,8 @@ export interface Sample {
   device: string;
   /** A property, one of the device's `events`, or `AVAILABLE`. */
   property: string;
-  value: Value;
+  /** Null: it became unknown. */
+  value: Value | null;
 }
 
 export interface HistoryQuery {

@@ -113,15 +113,16 @@ export class Planner {
     return this.schedule.goals.find(({ id }) => id === device);
   }
 
-  private mattersToPlan({ device, previous, changed }: DeviceChange): boolean {
+  private mattersToPlan({ device, previous, changed, unknown }: DeviceChange): boolean {
     const { battery, load, pv, grid } = this.context.settings;
     const used =
       [battery, load, pv, grid].some((part) => part?.device === device.id) ||
       this.goals.get(device.id) !== undefined;
     const firstLevel = "soc" in changed && !("soc" in previous.state);
+    const lostSight = ["soc", "temperature", "reserve"].some((name) => unknown.includes(name));
     const changesPlan =
       device.available !== previous.available || "reserve" in changed || "setpoint" in changed;
-    return used && (changesPlan || firstLevel || this.overloadsGrid());
+    return used && (changesPlan || firstLevel || lostSight || this.overloadsGrid());
   }
 
   /** A car or a cooker may come on in the middle of a charge. */

@@ -4,7 +4,7 @@ import type { Value } from "../model/kinds.js";
 import type { Span, Stretch } from "./quarters.js";
 import type { EnergySettings, MeterSettings } from "./settings.js";
 
-/** A property's values through a stretch of history. It has none while its device is unavailable. */
+/** A property's values through a stretch of history. It has none while it is unknown, or its device unavailable. */
 export function readingsOf(
   history: History,
   device: string,
@@ -20,7 +20,7 @@ export function readingsOf(
   let value: Value | undefined;
   let available = true;
   return samples.flatMap((sample, index) => {
-    if (sample.property === property) value = sample.value;
+    if (sample.property === property) value = sample.value ?? undefined;
     if (sample.property === AVAILABLE) available = sample.value === true;
     const stretch = { fromMs: Math.max(fromMs, sample.atMs), untilMs: samples[index + 1]?.atMs ?? untilMs };
     return available && value !== undefined && stretch.untilMs > stretch.fromMs

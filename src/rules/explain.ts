@@ -101,6 +101,11 @@ class Inquiry {
       ...(gone ? [`${id} had been unavailable since ${this.time(gone.atMs)}.`] : []),
       ...causes.map(({ sentence }) => sentence),
       ...this.readings(samples),
+      ...samples
+        .filter(
+          ({ property, value }) => value === null && !causes.some(({ cause }) => cause.property === property),
+        )
+        .map(({ property, atMs }) => `Its ${property} had been unknown since ${this.time(atMs)}.`),
       ...this.stopped(),
     ];
     return {
@@ -128,6 +133,8 @@ class Inquiry {
       `${this.device.id} had ${describeParams({ [property]: value })}`;
 
     // History is written in batches, so the audit log knows first.
+    const changedAtMs = Math.max(...[set, outside].map((one) => (one ? Date.parse(one.at) : 0)));
+    if (sample?.value === null && sample.atMs >= changedAtMs) return undefined;
     if (outside && outside.sequence > (set?.sequence ?? 0)) {
       const value = outside.data.to as Cause["value"];
       const sentence = `${stated(value)}. ${describeOutside(outside)} at ${this.time(outside.at)}.`;
@@ -142,7 +149,7 @@ class Inquiry {
         sentence: `${stated(value)}. ${this.describeSet(set)}`,
       };
     }
-    if (!sample) return undefined;
+    if (!sample || sample.value === null) return undefined;
     return {
       cause: { property, value: sample.value, cause: "unknown", since: isoTime(sample.atMs) },
       sentence: `${stated(sample.value)}. It reported that at ${this.time(sample.atMs)}, and nobody here set it.`,
@@ -180,6 +187,7 @@ class Inquiry {
     const shown = samples.filter(
       ({ property, value }) =>
         property !== AVAILABLE &&
+        value !== null &&
         typeof value !== "string" &&
         !own(this.device.properties, property)?.writable,
     );

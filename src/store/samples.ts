@@ -1,5 +1,4 @@
 import type { History, HistoryQuery, Sample } from "../model/history.js";
-import type { Value } from "../model/kinds.js";
 import { type Prepare, where } from "./database.js";
 
 type StoredSample = [device: string, property: string, atMs: number, value: number | string];
@@ -11,12 +10,17 @@ export interface Series {
 
 const COLUMNS = "device, property, at_ms AS atMs, value";
 
-function encode(value: Value): number | string {
+function encode(value: Sample["value"]): number | string {
   return typeof value === "number" ? value : JSON.stringify(value);
 }
 
 function decode([device, property, atMs, value]: StoredSample): Sample {
-  return { device, property, atMs, value: typeof value === "number" ? value : (JSON.parse(value) as Value) };
+  return {
+    device,
+    property,
+    atMs,
+    value: typeof value === "number" ? value : (JSON.parse(value) as Sample["value"]),
+  };
 }
 
 /** State history. Its times are wall times. Methods that write run inside a write. */

@@ -2,13 +2,14 @@ import { testForCommands } from "../../connectors/command-topics.js";
 import { connectDrivers, type DrivenDevice } from "../../connectors/drivers.js";
 import type { HomeAssistantDevice } from "../../connectors/home-assistant/settings.js";
 import { mappingFile } from "../../connectors/mapping/files.js";
+import { codecOf } from "../../connectors/mapping/problems.js";
 import { resolveDevices } from "../../connectors/problems.js";
 import { type Route, route } from "../../connectors/router.js";
 import { hasOwnTimer } from "../../connectors/settings.js";
 import { checkSigns } from "../../connectors/sign-check.js";
 import { collect, loadFile } from "../config/folder.js";
 import { describePath } from "../config/issues.js";
-import type { Connector } from "../model/connector.js";
+import type { Abilities, Connector } from "../model/connector.js";
 import type { LoadedFile } from "../model/problem.js";
 import type { Core } from "./part.js";
 import { homeAssistantProblems } from "./presence.js";
@@ -29,6 +30,15 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
       config.problem(path, `${describePath(path)} ${sentence}${/[.?]$/.test(sentence) ? "" : "."}`),
     );
   return [...new Set(problems)];
+}
+
+/** The abilities of the devices whose mapping tells them, with no need to ask the device. */
+export function mappedAbilities(settings: Settings, directory: string): Map<string, Abilities> {
+  const abilities = new Map<string, Abilities>();
+  for (const [id, device] of Object.entries(resolvedDevices(settings, directory)))
+    if (device.connector === "mqtt" || device.connector === "http")
+      abilities.set(id, codecOf(device).abilities());
+  return abilities;
 }
 
 /** The devices on which a leased value stays if the daemon dies. */

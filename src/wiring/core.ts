@@ -70,6 +70,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     inventory: settings,
     recorder: options.unrecorded ? NO_RECORDING : recorder,
     clock,
+    steadyNow: () => store.audit.timeline.now(),
     events,
     log,
   });

@@ -41,12 +41,14 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
       ...variable,
       initial: own(variables, id) ?? variable.initial,
     }));
+    // History keeps no repeats, so it cannot tell a value's age. It says when each became unknown.
+    const devices = mapValues(settings.devices, (device) => ({ ...device, max_age: "never" as const }));
     const owned = createCore({
       directory: "",
       dataDirectory: "",
       inMemory: true,
       unrecorded: true,
-      settings: { ...settings, variables: asTheyWere },
+      settings: { ...settings, devices, variables: asTheyWere },
       policy: policyTable(),
       connector,
       clock,

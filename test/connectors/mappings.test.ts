@@ -53,7 +53,7 @@ describe("a property's mapping", () => {
     ['{"p":null}', {}, { state: {}, unknown: ["power_w"] }],
     ['{"p":null}', { null_means: 0 }, { state: { power_w: 0 } }],
     ['{"p":""}', {}, { state: {}, unknown: ["power_w"] }],
-    ['{"p":"12,5"}', {}, { state: {}, unknown: ["power_w"] }],
+    ['{"p":"1,250"}', {}, { state: {}, unknown: ["power_w"] }],
     ['{"p":true}', {}, { state: {}, unknown: ["power_w"] }],
     ['{"p":1e308}', { unit: "kW" }, { state: {}, unknown: ["power_w"] }],
   ])("%s with %j is read as %j", (text, rule, report) => {

@@ -5,7 +5,7 @@ import { OWNER, plugPolicy, testHouse, verdict } from "../support/house.js";
 test("rubbish changes nothing, is logged once, and leaves the good values of its report alone", async () => {
   const house = await testHouse();
   const valve = house.device("living_room");
-  for (const setpoint of ["21", Number.NaN, null, {}]) {
+  for (const setpoint of ["warm", true, [], {}]) {
     valve.listener?.report(valve.id, { state: { setpoint, temperature: 17, unheard_of: 1 } });
   }
   expect(house.core.home.device(valve.id)?.state).toEqual({ setpoint: 19, mode: "heat", temperature: 17 });

@@ -73,7 +73,7 @@ function summarise(samples: readonly Sample[], fromMs: number, timeZone: string)
   const sorted = samples
     .filter(({ value }) => typeof value === "number")
     .sort((a, b) => Number(a.value) - Number(b.value));
-  const point = (sample: Sample | undefined): unknown => sample && [when(sample), sample.value];
+  const point = (sample: Sample | undefined): unknown => sample && [when(sample), sample.value ?? "unknown"];
   return {
     lowest: point(sorted[0]),
     highest: point(sorted.at(-1)),
@@ -104,7 +104,7 @@ export function historyRead({ home, history, clock, timeZone }: HomeToolParts): 
         const series = new Map<string, Sample[]>();
         for (const sample of [...history.latestAt(id, fromMs - 1), ...recorded]) {
           const name = sample.property === AVAILABLE ? "available" : sample.property;
-          if ((property && name !== property) || !isTypedFact(device, name, sample.value)) continue;
+          if ((property && name !== property) || !isTypedFact(device, name, sample.value ?? 0)) continue;
           if (!series.has(name)) series.set(name, []);
           series.get(name)?.push(sample);
         }

@@ -1,7 +1,9 @@
 import { ConfigError } from "../../model/problem.js";
+import { unreportedReads } from "../../rules/unreported.js";
 import { withoutOwnTimer } from "../../wiring/connectors.js";
 import { type HomeFiles, loadHome } from "../../wiring/home-files.js";
 import { lastGoodOf } from "../../wiring/stored-home.js";
+import { unreportedProperties } from "../../wiring/unreported.js";
 import { unattendedReport } from "../rules/unattended.js";
 
 function loadOrExplain(directory: string): HomeFiles {
@@ -20,6 +22,8 @@ export function check(directory: string): void {
   const home = loadOrExplain(directory);
   const { devices, policy, rules } = home;
   const { lines, warnings } = unattendedReport(home);
+  const unreported = unreportedProperties(home.config.content, directory);
+  warnings.push(...rules.flatMap((rule) => unreportedReads(rule, unreported)));
   console.log(
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,
   );

@@ -1,7 +1,8 @@
 import type { Device, HomeView } from "../../model/device.js";
 import { AVAILABLE, type History, type Sample } from "../../model/history.js";
-import type { State } from "../../model/kinds.js";
 import type { RecordedDevices } from "./recorded-devices.js";
+
+type Values = Record<string, Sample["value"]>;
 
 /** Something that happened, to be done again at its time. */
 export interface Happening {
@@ -43,20 +44,22 @@ function reportsOf(
   stage: ReadingsStage,
 ): Happening[] {
   const { home, connector } = stage;
-  const reports: { atMs: number; values: State }[] = [];
+  const reports: { atMs: number; values: Values }[] = [];
   for (const { atMs, property, value } of samples) {
     const last = reports.at(-1);
     if (last?.atMs === atMs && !Object.hasOwn(last.values, property)) last.values[property] = value;
     else reports.push({ atMs, values: { [property]: value } });
   }
   let wasAvailable = false;
-  const play = ({ [AVAILABLE]: available, ...values }: State): void => {
+  const play = ({ [AVAILABLE]: available, ...values }: Values): void => {
     const known = home.device(id)?.state ?? {};
     // A setting's changes come from commands, or from the audit log's rows of outside changes.
-    for (const name in values) if (properties[name]?.writable && name in known) delete values[name];
+    for (const name in values)
+      if (properties[name]?.writable && name in known && values[name] !== null) delete values[name];
     // Available twice in a row is a start of the daemon, after which a first report is no crossing.
     if (available) connector.report(id, { state: { ...known, ...values }, retained: wasAvailable });
     else connector.report(id, { state: values });
+    if (available) connector.reach(id);
     if (available === false) connector.lose(id);
     if (available !== undefined) wasAvailable = available === true;
   };

@@ -52,6 +52,10 @@ export class RecordedDevices implements Connector {
     this.listener?.report(device, report);
   }
 
+  reach(device: string): void {
+    this.listener?.reachable(device);
+  }
+
   lose(device: string): void {
     this.listener?.lost(device);
   }

@@ -125,7 +125,7 @@ class Rerun {
     const variables: State = {};
     for (const { id } of options.devices.filter(({ kind }) => kind === "variable")) {
       const sample = options.history.latestAt(id, startMs - 1).find(({ property }) => property === "value");
-      if (sample) variables[id] = sample.value;
+      if (sample && sample.value !== null) variables[id] = sample.value;
     }
     const sandbox = await options.openSandbox({ clock, connector, variables });
     clock.settle = () => sandbox.settle();

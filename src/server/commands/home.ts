@@ -63,12 +63,14 @@ function historyFor(
   const wanted = (sample: Sample): boolean =>
     (property ?? sample.property) === sample.property &&
     sample.atMs !== nextMs &&
-    maySeeValue(caller, device, sample.property, sample.value);
+    (sample.value === null || maySeeValue(caller, device, sample.property, sample.value));
   const initial = history.latestAt(id, fromMs).filter(wanted);
   return {
     from: isoTime(fromMs),
     to: isoTime(toMs),
-    initial: Object.fromEntries(initial.map((sample) => [sample.property, sample.value])),
+    initial: Object.fromEntries(
+      initial.flatMap(({ property, value }) => (value === null ? [] : [[property, value]])),
+    ),
     samples: found
       .filter(wanted)
       .map(({ atMs, property, value }) => ({ at: isoTime(atMs), property, value })),

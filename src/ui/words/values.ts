@@ -2,6 +2,7 @@ import type { Device } from "../../model/device.js";
 import { own } from "../../model/json.js";
 import type { Property } from "../../model/kinds.js";
 import { toFahrenheit } from "../../model/rounding.js";
+import { unitByName } from "../../model/units.js";
 import { temperatureUnit } from "../state/preferences.js";
 import { LOCALE } from "./time.js";
 
@@ -18,15 +19,6 @@ const LABELS: Record<string, string> = {
   battery_low: "Cells low",
   co2: "CO₂",
 };
-
-/** For readings that a config declares by name and type alone. */
-const UNITS: readonly [RegExp, string][] = [
-  [/temperature$/, "°C"],
-  [/humidity$|^battery_level$/, "%"],
-  [/_w$/, "W"],
-  [/_kwh$/, "kWh"],
-  [/^co2$/, "ppm"],
-];
 
 const YES_AND_NO: Record<string, [string, string]> = {
   on: ["On", "Off"],
@@ -49,7 +41,7 @@ export function labelOf(name: string): string {
 }
 
 export function unitOf(device: Device | undefined, name: string): string | undefined {
-  return own(device?.properties, name)?.unit ?? UNITS.find(([pattern]) => pattern.test(name))?.[1];
+  return own(device?.properties, name)?.unit ?? unitByName(name);
 }
 
 /** A sensor may report more than it declares. */

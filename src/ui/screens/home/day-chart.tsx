@@ -49,7 +49,7 @@ function valuesAt(timesMs: readonly number[], day: Day, name: string): (number |
   let index = 0;
   return timesMs.map((timeMs) => {
     for (let sample = samples[index]; sample && Date.parse(sample.at) <= timeMs; sample = samples[++index]) {
-      state[sample.property] = sample.value;
+      state[sample.property] = sample.value ?? undefined;
     }
     return state[name] === undefined || state[REACHABLE] === false ? null : Number(state[name]);
   });
