@@ -100,7 +100,6 @@ const MULTI_RS = {
 export async function fakeVictron(device: object = {}, { multiRs = false } = {}) {
   const broker = await fakeBroker();
   const values: Record<string, number | null> = {
-    "system/0/Dc/Battery/Soc": 64.5,
     "system/0/Dc/Battery/Power": -320,
     "system/0/Dc/Pv/Power": 850.4,
     "settings/0/Settings/CGwacs/BatteryLife/MinimumSocLimit": 10,
@@ -109,6 +108,8 @@ export async function fakeVictron(device: object = {}, { multiRs = false } = {})
     "settings/0/Settings/CGwacs/BatteryLife/State": 10,
     "system/0/Control/ScheduledCharge": 0,
     ...(multiRs ? MULTI_RS : VE_BUS),
+    // The level makes the battery available. It goes last, so that a test then finds the rest in place.
+    "system/0/Dc/Battery/Soc": 64.5,
   };
   const notify = (path: string) => broker.publish(`N/${PORTAL}/${path}`, { value: values[path] });
   const pathOf = (topic: string) => topic.slice(`W/${PORTAL}/`.length);
