@@ -1,11 +1,11 @@
 import type { Property, Value } from "../../src/model/kinds.js";
+import { saysUnknown } from "../../src/model/units.js";
 import { numberOf, plainText } from "../payload.js";
 import type { MappedProperty } from "./settings.js";
 
 /** Marks a device's word that is also one of ours, though its mapping does not say that they mean the same. */
 const PREFIX = "device_";
 const WORD = /^[\p{L}\p{N}_ ./+-]{1,48}$/u;
-const NO_MODE = /^(unknown|unavailable|undefined|null|nan|error)$/i;
 
 /** Names the modes that a mapping's table lacks, so that an undo can send them back, also after a restart. */
 export class ForeignModes {
@@ -17,7 +17,7 @@ export class ForeignModes {
   /** Undefined for what cannot be a mode. */
   read(raw: unknown): string | undefined {
     const word = plainText(raw).trim();
-    if (!WORD.test(word) || NO_MODE.test(word)) return undefined;
+    if (!WORD.test(word) || saysUnknown(word)) return undefined;
     return this.isOurs(word) || word.startsWith(PREFIX) ? PREFIX + word : word;
   }
 

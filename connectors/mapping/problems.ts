@@ -1,8 +1,7 @@
-import { own } from "../../src/model/json.js";
 import { KINDS, type Property } from "../../src/model/kinds.js";
 import type { KeyPath } from "../../src/model/problem.js";
 import { didYouMean } from "../../src/model/suggest.js";
-import { UNITS } from "../../src/model/units.js";
+import { ourUnit, unitByName } from "../../src/model/units.js";
 import { topic } from "../mqtt/settings.js";
 import { numberOf } from "../payload.js";
 import { Codec, type Layout, propertyOf } from "./codec.js";
@@ -22,14 +21,6 @@ export function codecOf(device: GenericDevice): Codec {
   return new Codec(device, layoutOf(device));
 }
 
-/** The ends of names that say in which unit a reading is. */
-const UNITS_BY_ENDING: Readonly<Record<string, string>> = {
-  temperature: "°C",
-  humidity: "%",
-  w: "W",
-  kwh: "kWh",
-};
-
 function* ruleFaults(
   name: string,
   rule: MappedProperty,
@@ -41,8 +32,9 @@ function* ruleFaults(
     if (rule.values) yield [key, 'has no effect beside "values". Remove one of them'];
     else if (!fits) yield [key, "is only for numbers. Remove it"];
   }
-  const unit = property?.unit ?? own(UNITS_BY_ENDING, name.slice(name.lastIndexOf("_") + 1));
-  if (rule.unit && unit && UNITS[rule.unit][0] !== unit) yield ["unit", `cannot be converted to ${unit}`];
+  const unit = property?.unit ?? unitByName(name);
+  if (rule.unit && unit && ourUnit(rule.unit) !== ourUnit(unit))
+    yield ["unit", `cannot be converted to ${unit}`];
 
   const known = property?.type === "boolean" ? ["true", "false"] : property?.values;
   for (const key of ["values", "command_values"] as const) {
