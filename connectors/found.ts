@@ -16,6 +16,12 @@ const ADDRESS_KEYS: Readonly<Record<string, Record<string, unknown>>> = {
   zigbee2mqtt: { ieee_address: "", endpoint: "" },
   tasmota: { topic: "", channel: 1 },
   shelly: { host: "", channel: 0 },
+  mqtt: { state_topic: "", command_topic: "", with: "", properties: "" },
+  http: { state_url: "", command_url: "", with: "", properties: "" },
+  home_assistant: { entity: "", entities: "" },
+  victron: { portal_id: "", broker: "" },
+  sonnen: { host: "" },
+  evcc: { url: "" },
 };
 
 /** Equal for a found entry and a configured device that are the same thing. */

@@ -11,7 +11,8 @@
 #     nursery: { params: { setpoint: { min: 19, max: 22 } }, sources: { agent: { tier: 3 } } }
 #
 # Without `dry_run: false`, an action rehearses for its first 14 days: what rules and agents ask for is
-# logged and not sent. What a person asks for is always sent. An owner can end a rehearsal in the app.
+# logged and not sent. What a person or a protective rule asks for is always sent. An owner can end a
+# rehearsal in the app. No count cap stops a protective rule either.
 
 actions:
   thermostat.set:
@@ -21,15 +22,29 @@ actions:
     dry_run: false
     params:
       setpoint: { min: 16, max: 23 } # °C. Anything else is denied, never clamped.
-      mode: { enum: [heat, auto] } # So only a person can turn the heating off.
+      setpoint_low: { min: 16, max: 23 } # For a unit that keeps a range.
+      setpoint_high: { min: 22, max: 28 }
+      mode: { enum: [heat, auto] } # So an agent cannot turn the heating off.
     sources:
       person:
         params:
           setpoint: { min: 5, max: 28 }
-          mode: { enum: ["off", heat, cool, auto] }
+          setpoint_low: { min: 5, max: 28 }
+          setpoint_high: { min: 16, max: 32 }
+          mode: { enum: ["off", heat, cool, auto, dry, fan_only] }
       rule:
         params:
-          setpoint: { min: 12, max: 24 } # Low enough for an open window or a holiday.
+          setpoint: { min: 10, max: 28 } # Wide enough for an open window or a holiday, also in cooling.
+          mode: { enum: ["off", heat, cool, auto] }
+      agent:
+        tier: 2
+        caps:
+          - { count: 6, per: hour, each: device }
+          - { count: 24, per: day, each: device }
+        max_move: # Beyond this, it asks.
+          setpoint: { by: 5, within: 1h }
+          setpoint_low: { by: 5, within: 1h }
+          setpoint_high: { by: 5, within: 1h }
     devices:
       nursery:
         params:
@@ -45,8 +60,9 @@ actions:
     params:
       on: { type: boolean }
     caps:
-      - { count: 100, per: day }
+      - { count: 100, per: day, each: device }
     sources:
+      person: { tier: 1, caps: [] } # Caps are for what acts by itself.
       agent: { tier: 3 } # A plug may feed a freezer. Give an agent the harmless ones by name.
     devices:
       # The freezer is not here, so an agent can only propose to switch it.
@@ -67,8 +83,9 @@ actions:
       power_w: { min: 0, max: 5000 }
       reserve: { min: 10, max: 100 }
     caps:
-      - { count: 100, per: day }
+      - { count: 100, per: day, each: device }
     sources:
+      person: { tier: 1, caps: [] } # Caps are for what acts by itself.
       agent: { tier: 3 } # The planner works within its caps. An agent asks first.
 
   light.set:

@@ -3,7 +3,7 @@
 - id: living_room_week
   description: Warm by day and cool by night, and later at weekends
   device: living_room
-  if: "!home.away.value"
+  if: "!home.away.value && !home.living_room.cools" # In cooling, 17 would be no setback.
   timetable:
     mon-fri: { "06:30": { setpoint: 21 }, "22:00": { setpoint: 17 } }
     sat,sun: { "08:00": { setpoint: 21 }, "23:00": { setpoint: 17 } }
@@ -11,7 +11,7 @@
 # A `while` rule borrows a value. When its condition ends, the earlier one comes back.
 - id: window_open
   description: Do not heat the street
-  while: home.window.open
+  while: home.window.open && !home.bedroom.cools
   after: 2m
   protective: true # It passes a person's hold, and says so if anything stops it.
   then:
@@ -19,7 +19,7 @@
 
 - id: away
   description: Keep the living room cool while nobody is home
-  while: home.away.value
+  while: home.away.value && !home.living_room.cools
   then:
     - { action: thermostat.set, device: living_room, params: { setpoint: 15 } }
 
@@ -29,5 +29,6 @@
   while: it.temperature < 7
   until: it.temperature > 10
   protective: true
+  priority: 10 # It wins over an open window.
   then:
     - { action: thermostat.set, params: { mode: heat, setpoint: 19 } }

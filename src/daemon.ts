@@ -96,6 +96,8 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const server = wireServer(core, [notices, ...parts], () => inForce.report());
 
     await owned.start();
+    // At a stop this runs once every source has stopped asking, and while the devices can still be reached.
+    shutdown.push(() => owned.putBack());
     for (const part of parts) await start(part);
     await owned.connect();
     await start(server);

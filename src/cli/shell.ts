@@ -23,6 +23,14 @@ export function addShellCommands(program: Command): void {
     );
 
   program
+    .command("dismiss")
+    .description("drop the leases and holds of a device that is no longer in the config")
+    .argument("<device>", "its id, as status shows")
+    .action(async (device: string, _options: unknown, command: Command) =>
+      (await import("./shell/dismiss.js")).dismiss(homeOf(command), device),
+    );
+
+  program
     .command("kill")
     .description("engage the kill switch; with the daemon down, its next start is under the switch")
     .option("--reason <words>", "why, for the app and the audit log")

@@ -1,10 +1,10 @@
 import type { Params, Tier } from "../model/action.js";
+import { fitToDevice } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { HOUR_MS, parseDuration } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
 import type { ActionHandler, HandlerCall } from "../model/handler.js";
-import { mapValues, own } from "../model/json.js";
-import { roundToDevice } from "../model/kinds.js";
+import { mapValues } from "../model/json.js";
 import type { Policy } from "../model/policy.js";
 import type { Earlier } from "../model/records.js";
 import { type Decision, decide } from "../policy/checks.js";
@@ -32,15 +32,6 @@ export interface Assessment {
 
 export function isForcedMode(device: Device | undefined, params: Params): boolean {
   return device?.kind === "battery" && params.mode !== undefined && params.mode !== "auto";
-}
-
-function rounded(params: Params, device: Device): Params {
-  return mapValues(params, (given, name) => {
-    const property = own(device.properties, name);
-    return property && typeof given === "number" && Number.isFinite(given)
-      ? roundToDevice(given, property)
-      : given;
-  });
 }
 
 function leaseOf(
@@ -88,14 +79,17 @@ export class Assessor {
     const policy = listed ?? unlistedPolicy(action);
     // What goes back is what the device itself reported, so it is neither rounded nor given a new lease.
     const exact = reversal?.restores !== undefined;
-    const params = device && !exact ? rounded(request.params, device) : request.params;
+    const params = exact ? request.params : fitToDevice(request.params, device);
     const candidate: Candidate = {
       action,
       device: request.device,
       params,
       leaseMs: exact ? undefined : leaseOf(submission, policy, device),
       source,
+      returnsTo: context.returnsTo,
       protective: context.protective ?? false,
+      priority: context.priority,
+      takesOver: context.takesOver,
       delegated,
     };
     const taint = [...(context.taint ?? []), ...this.trust.taintOf(source)];
@@ -120,9 +114,10 @@ export class Assessor {
         context.answers && taint.length === 0
           ? { person: context.answers.person, atMs: door.timeline.toSteady(context.answers.atMs) }
           : undefined,
+      personAtMs: context.personAtMs === undefined ? undefined : door.timeline.toSteady(context.personAtMs),
       rehearsing: this.rehearsals.isRunning(action),
       cost: reversal ? 0 : costOf(door, candidate, policy),
-      usage: usageOf(door, policy),
+      usage: usageOf(door, candidate, policy),
       moves: movesOf(door, candidate, policy),
     };
     const call = {

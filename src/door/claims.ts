@@ -49,6 +49,9 @@ export class Claims {
         until: this.time(lease.untilMs),
         protective: lease.protective,
         standing: lease.standing,
+        priority: lease.priority,
+        owner: lease.owner,
+        displaced: this.displaced(device, property, nowMs),
         owed: lease.untilMs <= nowMs,
       })),
     );
@@ -74,6 +77,22 @@ export class Claims {
     this.door.records.applyWhere(device, { type: "set_hold" }, (_record, property) =>
       ended.includes(property),
     );
+  }
+
+  /** Drops the holds and leases of a device that is no longer in the config. */
+  dismiss(by: Source, device: string): void {
+    const ended = this.leases(device).map(({ property }) => property);
+    this.endHold(by, device);
+    if (ended.length > 0)
+      this.door.store.audit.record({ kind: "lease", source: by, device, data: { ended } });
+    this.door.records.forget(device);
+  }
+
+  private displaced(device: string, property: string, nowMs: number): Lease["displaced"] {
+    const lease = this.door.records
+      .get(device, property)
+      .displaced?.findLast(({ untilMs }) => untilMs > nowMs);
+    return lease && { source: lease.source, value: lease.value, until: this.time(lease.untilMs) };
   }
 
   private letTimePass(device: string): void {

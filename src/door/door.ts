@@ -4,6 +4,7 @@ import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
 import type { EstimateCost, FindHandler } from "../model/handler.js";
 import { type Source, sourceKey } from "../model/source.js";
 import type { PolicyTable } from "../policy/table.js";
+import { putBack } from "./clean-stop.js";
 import type { DoorContext } from "./context.js";
 import { INTERRUPTED } from "./dispatcher.js";
 import { askerOf, controlsOf, viewOf } from "./faces.js";
@@ -11,12 +12,15 @@ import { Journal } from "./journal.js";
 import { Latch } from "./latch.js";
 import { DoorModules } from "./modules.js";
 import { PropertyRecords } from "./property-records.js";
+import { takeRenames } from "./renames.js";
 import { undoOffer } from "./undo-offer.js";
 
 export interface DoorOptions
   extends Pick<DoorContext, "store" | "clock" | "timeZone" | "events" | "log" | "table" | "timeoutMs"> {
   home: Home;
   sender: Sender;
+  /** By device: what it is known by outside the config. */
+  addresses: Readonly<Record<string, string>>;
 }
 
 /** The door from outside: how it starts and stops, and what it hands to the rest of the daemon. */
@@ -28,7 +32,7 @@ export class Door {
   private readonly modules: DoorModules;
   private readonly handlers: FindHandler[] = [];
 
-  constructor({ sender, ...options }: DoorOptions) {
+  constructor({ sender, addresses, ...options }: DoorOptions) {
     const { store, events, home } = options;
     const { timeline } = store.audit;
     this.context = {
@@ -40,6 +44,7 @@ export class Door {
       findHandler: (action) => this.handlers.map((find) => find(action)).find(Boolean),
       estimateCost: () => undefined,
     };
+    this.context.records.rename(takeRenames(store.shelf("addresses"), addresses));
     this.modules = new DoorModules(this.context, sender, (source) => this.dismiss(source));
     this.view = viewOf(this.modules);
     this.controls = controlsOf(this.modules);
@@ -61,6 +66,11 @@ export class Door {
     if (timeline.behind) this.endAllThatWasTimed();
     for (const module of [clockWatch, claims, leases, cards, permits]) module.start();
     await store.idle();
+  }
+
+  /** The first half of a clean stop, while the devices can still be reached. */
+  putBack(): Promise<void> {
+    return putBack(this.context, this.modules.executor, this.modules.leases);
   }
 
   async stop(): Promise<void> {

@@ -18,7 +18,7 @@ interface Decided {
 /** Decide and reserve, send, report the result. Everything that changes the house goes through these three. */
 export class Executor {
   private readonly turns = new Turns();
-  private stopping = false;
+  private phase: "running" | "winding_down" | "stopped" = "running";
 
   constructor(
     private readonly door: DoorContext,
@@ -43,11 +43,8 @@ export class Executor {
     try {
       const { record, assessment } = await this.decideAndReserve(submission);
       if (record.awaits !== "result") return record;
-      if (submission.isRevoked?.())
-        return await this.reportResult(record, this.notSent("Its token was revoked."));
-      const conclusion = this.stopping
-        ? this.notSent("The daemon is stopping.")
-        : await this.dispatcher.send(assessment);
+      const obstacle = this.whyNotSend(submission);
+      const conclusion = obstacle ? this.notSent(obstacle) : await this.dispatcher.send(assessment);
       return await this.reportResult(record, conclusion);
     } finally {
       if (device !== undefined) this.dispatcher.occupy(device, undefined);
@@ -66,10 +63,20 @@ export class Executor {
     return this.door.journal.concluded(record, { undo, ...conclusion });
   }
 
-  async stop(): Promise<void> {
-    this.stopping = true;
+  /** From here on, only the ends of leases are sent. */
+  windDown(): void {
+    this.phase = "winding_down";
     this.dispatcher.interruptAll();
-    await this.turns.idle();
+  }
+
+  stop(): Promise<void> {
+    this.phase = "stopped";
+    this.dispatcher.interruptAll();
+    return this.idle();
+  }
+
+  idle(): Promise<void> {
+    return this.turns.idle();
   }
 
   /** Transaction A. It resolves once the intent is on disk. */
@@ -120,6 +127,13 @@ export class Executor {
   private unclaim({ id, request }: Pick<Submission, "id" | "request">): void {
     if (request.device !== undefined)
       this.door.records.applyWhere(request.device, { type: "failed", actionId: id });
+  }
+
+  private whyNotSend({ grants, isRevoked }: Submission): string | undefined {
+    if (isRevoked?.()) return "Its token was revoked.";
+    const maySend =
+      this.phase === "running" || (this.phase === "winding_down" && grants?.includes("lease_end"));
+    return maySend ? undefined : "The daemon is stopping.";
   }
 
   private notSent(why: string): Conclusion {

@@ -4,7 +4,7 @@ import { CallError } from "../model/errors.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { checkedRequest } from "./intake.js";
 import type { DoorModules } from "./modules.js";
-import { requirePerson } from "./roles.js";
+import { requireOwner, requirePerson } from "./roles.js";
 
 // The door as a source, a reader and a person see it.
 
@@ -54,10 +54,16 @@ export function controlsOf(modules: DoorModules): DoorControls {
     requirePerson(caller, deed);
     return sourceOf(caller);
   };
-  const known = (id: string): Device => {
+  /** Runs `end` for a device. Of one that has left the config, an owner can only dismiss all that is left. */
+  const onClaims = (caller: Caller, id: string, end: (device: Device) => void): void => {
     const device = door.home.device(id);
-    if (!device) throw new CallError("not_found", "There is no such device.");
-    return device;
+    if (device) {
+      end(device);
+      return;
+    }
+    if (!door.records.devices().includes(id)) throw new CallError("not_found", "There is no such device.");
+    requireOwner(caller, "dismiss the leases and holds of a device that is gone");
+    claims.dismiss(sourceOf(caller), id);
   };
   /** Answers only once the change is on disk, or has been tried. */
   const stored = async <Value>(change: () => Value): Promise<Value> => {
@@ -79,12 +85,17 @@ export function controlsOf(modules: DoorModules): DoorControls {
     engage: (caller, options) => killSwitch.engage(caller, door.store.scrubbed(options)),
     release: (caller) => killSwitch.release(caller),
     endHold: (caller, device, property) =>
-      stored(() => claims.endHold(person(caller, "end a hold"), known(device).id, property)),
+      stored(() => {
+        const by = person(caller, "end a hold");
+        onClaims(caller, device, () => claims.endHold(by, device, property));
+      }),
     endLease: (caller, device, property) =>
       stored(() => {
         const by = person(caller, "end a lease");
-        claims.holdAgainst(by, known(device), property);
-        leases.end(by, (_lease, name) => (property ?? name) === name, device);
+        onClaims(caller, device, (known) => {
+          claims.holdAgainst(by, known, property);
+          leases.end(by, (_lease, name) => (property ?? name) === name, device);
+        });
       }),
     endRehearsal: (caller, action) => stored(() => rehearsals.end(caller, action)),
     restoreTrust: (caller, id) => stored(() => trust.restore(caller, id)),

@@ -1,15 +1,16 @@
 import type { Params } from "../model/action.js";
+import { BEHAVIOUR } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
-import { MINUTE_MS } from "../model/duration.js";
 import { isRecord, mapValues, own } from "../model/json.js";
 import type { Value } from "../model/kinds.js";
 import type { ActionRecord, HoldRecord, LeaseRecord, UndoPlan } from "../model/records.js";
+import { describeSource } from "../model/source.js";
+import { unrestorable } from "../policy/bounds.js";
 import { isRenewal } from "../policy/caps.js";
+import { standingRival } from "../policy/claims.js";
 import { type Assessment, FORCED_MODE_LEASE_MS, isForcedMode } from "./assessor.js";
 import type { DoorContext } from "./context.js";
-import type { IntentEvent } from "./property-record.js";
-
-const PENDING_MS = 10 * MINUTE_MS;
+import { type IntentEvent, PENDING_MS } from "./property-record.js";
 
 /** A request as it was just decided. */
 export function draftRecord(
@@ -55,13 +56,8 @@ function compensationParams(template: Params, params: Params): Params {
   return Object.fromEntries(Object.entries(filled).filter(([, value]) => value !== undefined));
 }
 
-function undoPlan({
-  submission,
-  candidate: { params },
-  facts,
-  handler,
-  call,
-}: Assessment): UndoPlan | undefined {
+function undoPlan({ submission, candidate, facts, handler, call }: Assessment): UndoPlan | undefined {
+  const { params } = candidate;
   const { undo, undoWindowMs: windowMs } = facts.policy;
   const untilMs = facts.nowMs + windowMs;
   if (submission.reversal || facts.tier === 0 || !undo || undo === "not_needed") return undefined;
@@ -75,8 +71,9 @@ function undoPlan({
     };
   if (!facts.device)
     return handler?.undo && { windowMs, untilMs, by: "restore", params: handler.undo.capture(call) };
-  const known = Object.keys(params).every((name) => facts.earlier[name] !== undefined);
-  return known ? { windowMs, untilMs, by: "restore", params: facts.earlier } : undefined;
+  return unrestorable(candidate, facts).length === 0
+    ? { windowMs, untilMs, by: "restore", params: facts.earlier }
+    : undefined;
 }
 
 /** What a permitted request becomes. Until its result is in, it reads as it would after a crash. */
@@ -119,29 +116,45 @@ function leaseFor(
   const leaseMs =
     restored && isMode && isForcedMode(device, candidate.params) ? FORCED_MODE_LEASE_MS : candidate.leaseMs;
   const before = earlier[property];
-  const returnsTo = isMode ? "auto" : (before?.lease?.returnsTo ?? before?.value ?? device.safe[property]);
-  if (leaseMs === undefined || returnsTo === undefined) return undefined;
+  if (leaseMs === undefined) return undefined;
+  const earlierValue = before?.lease ? before.lease.returnsTo : before?.value;
+  const returnsTo = isMode
+    ? "auto"
+    : (context.returnsTo?.[property] ??
+      earlierValue ??
+      device.safe[property] ??
+      BEHAVIOUR[device.kind].rest?.[property]);
   return {
     actionId: id,
     source,
     value,
     returnsTo,
-    returnStamp: before?.lease?.returnStamp ?? (before?.value === returnsTo ? before.stamp : `end of ${id}`),
+    returnStamp:
+      before?.lease?.returnStamp ?? (before && before.value === returnsTo ? before.stamp : `end of ${id}`),
     untilMs: facts.nowMs + leaseMs,
     protective: context.protective ?? false,
     standing: context.standing ?? false,
+    priority: context.priority,
+    owner: context.owner,
   };
 }
 
-function holdFor({
-  submission: { source, reversal },
-  candidate,
-  facts: { nowMs, policy },
-}: Assessment): HoldRecord | undefined {
-  if (source.kind !== "person" || (reversal && !reversal.startsHold)) return undefined;
+/** Whose change this is, if it is to win over rules for a while. */
+function holderOf({ submission, candidate, facts }: Assessment): string | undefined {
+  const { source, context, reversal, approval } = submission;
+  if (context.resumes || (reversal && !reversal.startsHold)) return undefined;
+  if (source.kind === "person") return source.name;
+  // It has passed a rule that would take the value straight back, and then "done" would not be true.
+  const passesRule = !reversal && candidate.leaseMs === undefined && standingRival(candidate, facts);
+  return passesRule ? (approval?.by ?? describeSource(source)) : undefined;
+}
+
+function holdFor(assessment: Assessment): HoldRecord | undefined {
+  const { nowMs, policy } = assessment.facts;
+  const by = holderOf(assessment);
   // A boost is over when its lease is, and the schedule should not wait any longer than that.
-  const holdMs = Math.min(policy.holdMs, candidate.leaseMs ?? Infinity);
-  return holdMs > 0 ? { by: source.name, sinceMs: nowMs, untilMs: nowMs + holdMs } : undefined;
+  const holdMs = Math.min(policy.holdMs, assessment.candidate.leaseMs ?? Infinity);
+  return by !== undefined && holdMs > 0 ? { by, sinceMs: nowMs, untilMs: nowMs + holdMs } : undefined;
 }
 
 /** Marks the values as pending, and starts the lease and the hold that come with them. */
@@ -149,6 +162,9 @@ export function claimProperties(door: DoorContext, assessment: Assessment): void
   const { submission, candidate, facts } = assessment;
   const { device } = facts;
   if (!device) return;
+  const { source, context, reversal, approval } = submission;
+  const byPerson = (source.kind === "person" || approval !== undefined) && !context.resumes;
+  const hold = holdFor(assessment);
   const events = mapValues(
     candidate.params,
     (value, property): IntentEvent => ({
@@ -158,7 +174,9 @@ export function claimProperties(door: DoorContext, assessment: Assessment): void
       pendingUntilMs: facts.nowMs + door.timeoutMs(device.id) + PENDING_MS,
       stamp: submission.reversal?.restores?.[property]?.stamp,
       lease: leaseFor(assessment, device, property),
-      hold: holdFor(assessment),
+      hold,
+      keepsDisplaced: reversal?.purpose === "lease_end" || (candidate.leaseMs !== undefined && !byPerson),
+      personAtMs: byPerson ? facts.nowMs : facts.personAtMs,
     }),
   );
   door.records.apply(device.id, events);

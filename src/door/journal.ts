@@ -138,6 +138,7 @@ export class Journal {
       group: context.group,
       protective: context.protective,
       renewal: record.renewal,
+      resumes: context.resumes,
       approved_by: record.approvedBy,
       purpose,
       policy,

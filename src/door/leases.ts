@@ -1,14 +1,18 @@
 import { describeParams } from "../model/action.js";
+import { isDormant, switchOf } from "../model/behaviour.js";
+import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { newId } from "../model/id.js";
 import { mapValues } from "../model/json.js";
-import { setActionOf } from "../model/kinds.js";
+import { setActionOf, type Value } from "../model/kinds.js";
 import type { LeaseRecord } from "../model/records.js";
 import { describeSource, type Source } from "../model/source.js";
 import { Alarms } from "./alarms.js";
 import type { DoorContext } from "./context.js";
 import type { Dispatcher } from "./dispatcher.js";
 import type { Executor } from "./executor.js";
+import { type Leased, Resumption } from "./resumption.js";
+import { withSideEffects } from "./side-effects.js";
 import { deviceTurn } from "./submission.js";
 
 const RETRY_MS = 30 * SECOND_MS;
@@ -27,14 +31,14 @@ interface Debt {
   told: boolean;
 }
 
-type Leased = [property: string, lease: LeaseRecord];
-
 /** Ends leases on time, and asks again until the device confirms. */
 export class Leases {
   private readonly alarms: Alarms;
   private readonly debts = new Map<string, Debt>();
   private readonly asking = new Set<string>();
+  private readonly resumption: Resumption;
   private running = false;
+  private resumes = true;
 
   constructor(
     private readonly door: DoorContext,
@@ -42,12 +46,10 @@ export class Leases {
     private readonly dispatcher: Dispatcher,
   ) {
     this.alarms = new Alarms(door, (device) => this.review(device));
+    this.resumption = new Resumption(door, executor);
     door.records.onChange((device) => this.review(device));
     door.events.on("device.changed", ({ device, previous }) => {
-      const debt = this.debts.get(device.id);
-      if (!debt || device.available === previous.available) return;
-      debt.nextTryMs = 0;
-      this.review(device.id);
+      if (device.available !== previous.available) this.hurry(device.id);
     });
   }
 
@@ -61,32 +63,86 @@ export class Leases {
     this.alarms.stop();
   }
 
-  /** Makes the ends of these leases owed now: on one device, or on all. */
+  /** Makes the ends of these leases owed now, and drops those that wait to resume: on one device, or on all. */
   end(by: Source, matches: (lease: LeaseRecord, property: string) => boolean, only?: string): void {
-    const { records, timeline, store } = this.door;
+    const { records } = this.door;
     for (const device of only === undefined ? records.devices() : [only]) {
-      const ending = Object.entries(records.of(device)).filter(
-        ([property, { lease }]) => lease && lease.untilMs > timeline.now() && matches(lease, property),
-      );
-      if (ending.length === 0) continue;
-      store.audit.record({
-        kind: "lease",
-        source: by,
-        device,
-        data: { ended: ending.map(([property]) => property) },
-      });
+      const drop = (property: string) => (lease: LeaseRecord) => matches(lease, property);
       records.apply(
         device,
-        Object.fromEntries(ending.map(([property]) => [property, { type: "end_lease" }])),
+        mapValues(records.of(device), (_record, property) => ({
+          type: "drop_displaced",
+          matches: drop(property),
+        })),
       );
-      // At once, so that these ends are in line before any rollback.
-      this.review(device);
+      this.cutShort(by, device, matches, "end_lease");
     }
   }
 
-  private owed(device: string): Leased[] {
-    const nowMs = this.door.timeline.now();
-    return this.door.records.leases(device).filter(([, { untilMs }]) => untilMs <= nowMs);
+  /** For a clean stop: makes these ends owed now, and leaves the leases to resume at the next start. */
+  suspend(by: Source, device: string, matches: (lease: LeaseRecord) => boolean): void {
+    this.resumes = false;
+    this.cutShort(by, device, matches, "suspend_lease");
+    this.hurry(device);
+  }
+
+  private cutShort(
+    by: Source,
+    device: string,
+    matches: (lease: LeaseRecord, property: string) => boolean,
+    type: "end_lease" | "suspend_lease",
+  ): void {
+    const { records, timeline, store } = this.door;
+    const ended = Object.entries(records.of(device)).flatMap(([property, { lease }]) =>
+      lease && lease.untilMs > timeline.now() && matches(lease, property) ? property : [],
+    );
+    if (ended.length === 0) return;
+    store.audit.record({ kind: "lease", source: by, device, data: { ended } });
+    records.applyWhere(device, { type }, (_record, property) => ended.includes(property));
+    // At once, so that these ends are in line before any rollback.
+    this.review(device);
+  }
+
+  /** Asks now for what is owed, without waiting for the next try. */
+  private hurry(device: string): void {
+    const debt = this.debts.get(device);
+    if (debt) debt.nextTryMs = 0;
+    if (debt || this.door.records.devices().includes(device)) this.review(device);
+  }
+
+  /**
+   * The leases that are over, by what their end needs. A device that is off has put a leased setting `aside`,
+   * and sending the earlier one could switch it on. For a `stranded` one, no earlier value is known.
+   */
+  private ends(id: string): Record<"owed" | "aside" | "stranded", Leased[]> {
+    const { records, timeline, home } = this.door;
+    const device = home.device(id);
+    const over = records.leases(id).filter(([, { untilMs }]) => untilMs <= timeline.now());
+    const ends: Record<"owed" | "aside" | "stranded", Leased[]> = { owed: [], aside: [], stranded: [] };
+    for (const [property, lease] of over) {
+      const isAside =
+        device &&
+        isDormant(device, property) &&
+        records.get(id, property).reported !== lease.value &&
+        !over.some(([other]) => other === switchOf(device, property));
+      ends[lease.returnsTo === undefined ? "stranded" : isAside ? "aside" : "owed"].push([property, lease]);
+    }
+    return ends;
+  }
+
+  /** Drops the leases for which there is nothing more to send, and gives those whose end is owed. */
+  private settle(id: string): Leased[] {
+    const { records, home } = this.door;
+    const { owed, aside, stranded } = this.ends(id);
+    const device = home.device(id);
+    const sentBack = aside.filter(([property, { actionId }]) =>
+      records.get(id, property).pending.some(({ ends }) => ends === actionId),
+    );
+    for (const [property] of [...sentBack, ...stranded])
+      records.apply(id, { [property]: { type: "drop_lease" } });
+    for (const [property, lease] of stranded)
+      if (!(device && switchOf(device, property))) this.tellStranded(id, property, lease);
+    return owed;
   }
 
   private review(device: string): void {
@@ -96,7 +152,8 @@ export class Leases {
     const nowMs = this.door.timeline.now();
     this.dispatcher.sustain(device);
     const deadlines = this.door.records.leases(device).map(([, { untilMs }]) => untilMs);
-    const reminders = this.collect(device, this.owed(device), nowMs);
+    const reminders = this.collect(device, this.settle(device), nowMs);
+    if (this.canResume(device)) this.ask(device);
     this.alarms.set(device, ...[...deadlines, ...reminders].filter((atMs) => atMs > nowMs));
   }
 
@@ -124,36 +181,62 @@ export class Leases {
     return [debt.nextTryMs, debt.sinceMs + ABSENCE_GRACE_MS];
   }
 
-  private ask(device: string, debt: Debt): void {
-    this.asking.add(device);
+  private canResume(id: string): boolean {
+    const device = this.door.home.device(id);
+    return this.resumes && device?.available === true && this.resumption.due(device).length > 0;
+  }
+
+  private ask(id: string, debt?: Debt): void {
+    if (this.asking.has(id)) return;
+    this.asking.add(id);
     this.executor
-      .inTurn(deviceTurn(device), async () => {
+      .inTurn(deviceTurn(id), async () => {
         // Read in the device's turn: the request before this one may have renewed or ended the lease.
-        const owed = this.owed(device);
-        const kind = this.door.home.device(device)?.kind;
-        if (!owed[0] || !kind || !this.running) return;
-        debt.nextTryMs = this.door.timeline.now() + RETRY_MS;
-        debt.tried = true;
-        const restores = mapValues(Object.fromEntries(owed), (lease) => ({
-          value: lease.returnsTo,
-          stamp: lease.returnStamp,
-        }));
-        await this.executor.execute({
-          id: newId(),
-          source: LEASE_END,
-          request: { action: setActionOf(kind), device, params: mapValues(restores, ({ value }) => value) },
-          context: {},
-          grants: ["lease_end"],
-          reversal: { of: owed[0][1].actionId, purpose: "lease_end", restores },
-        });
+        const device = this.door.home.device(id);
+        if (!device || !this.running) return;
+        // A displaced lease takes over from the one that is ending, with no return in between.
+        if (this.canResume(id)) await this.resumption.resume(device);
+        else if (debt) await this.sendBack(device, debt);
       })
       .catch((error: unknown) =>
-        this.door.log.error({ err: error, device }, "The end of a lease could not be asked for."),
+        this.door.log.error({ err: error, device: id }, "The end of a lease could not be asked for."),
       )
       .finally(() => {
-        this.asking.delete(device);
-        this.review(device);
+        this.asking.delete(id);
+        this.review(id);
       });
+  }
+
+  private async sendBack(device: Device, debt: Debt): Promise<void> {
+    const { owed } = this.ends(device.id);
+    if (!owed[0]) return;
+    debt.nextTryMs = this.door.timeline.now() + RETRY_MS;
+    debt.tried = true;
+    const leases = Object.fromEntries(owed);
+    const restores = withSideEffects(
+      device,
+      this.door.records.of(device.id),
+      mapValues(leases, ({ returnsTo, returnStamp }) => ({ value: returnsTo as Value, stamp: returnStamp })),
+      ({ of, returnStamp }) => returnStamp !== undefined && leases[of]?.returnStamp === returnStamp,
+    );
+    const params = mapValues(restores, ({ value }) => value);
+    await this.executor.execute({
+      id: newId(),
+      source: LEASE_END,
+      request: { action: setActionOf(device.kind), device: device.id, params },
+      context: {},
+      grants: ["lease_end"],
+      reversal: { of: owed[0][1].actionId, purpose: "lease_end", restores },
+    });
+  }
+
+  private tellStranded(device: string, property: string, { actionId, source, value }: LeaseRecord): void {
+    this.door.events.emit("notice", {
+      event: "lease_ended",
+      subject: actionId,
+      title: `${this.door.home.device(device)?.name ?? device} stays as it is`,
+      message: `A lease that ${describeSource(source)} had on ${device} is over. Its earlier ${property} was not known, so it keeps ${describeParams({ [property]: value })}.`,
+    });
   }
 
   private tell(device: string, owed: readonly Leased[]): void {
@@ -161,11 +244,14 @@ export class Leases {
     const values = describeParams(
       Object.fromEntries(owed.map(([property, { returnsTo }]) => [property, returnsTo])),
     );
+    const next = this.door.home.device(device)
+      ? "It will be asked until it does."
+      : `It is no longer in the config. Put it back by hand, and then run "hearthgate dismiss ${device}".`;
     this.door.events.emit("notice", {
       event: "lease_overdue",
       subject: actionId,
       title: `${this.door.home.device(device)?.name ?? device} has not gone back`,
-      message: `A lease that ${describeSource(source)} had on ${device} is over, but the device has not confirmed ${values}. It will be asked until it does.`,
+      message: `A lease that ${describeSource(source)} had on ${device} is over, but the device has not confirmed ${values}. ${next}`,
     });
   }
 }

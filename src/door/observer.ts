@@ -1,10 +1,10 @@
 import type { Attribution, Observation } from "../home/home.js";
-import type { DeviceChange } from "../model/device.js";
 import { own } from "../model/json.js";
-import type { Value } from "../model/kinds.js";
+import type { Property, Value } from "../model/kinds.js";
 import type { DoorContext } from "./context.js";
 import { confirmation, type Dispatcher } from "./dispatcher.js";
-import { arrivals, causeOf, type ReportEvent } from "./property-record.js";
+import { arrivals, asRecorded, causeOf, type ReportEvent } from "./property-record.js";
+import { commandBehind } from "./side-effects.js";
 
 /** Turns what devices report into confirmations, holds, and rows for the changes that were made elsewhere. */
 export class Observer {
@@ -14,47 +14,89 @@ export class Observer {
   ) {}
 
   observe(observation: Observation): Attribution {
-    const settings = this.eventsOf(observation);
-    if (settings.length === 0) return {};
-    const { records, timeline, store } = this.door;
-    const { id } = observation.device;
-    const events: Record<string, ReportEvent> = {};
+    const { records } = this.door;
+    const { device, values, unknown, report } = observation;
+    const attribution: Attribution = {};
+    for (const property of unknown) records.apply(device.id, { [property]: { type: "unknown" } });
+    const settings = Object.keys(values).filter((name) => own(device.properties, name)?.writable);
+    if (settings.length === 0) return attribution;
+
     const arrived = new Set<string>();
-    let outside: DeviceChange["outside"];
-    for (const [property, event] of settings) {
-      const record = records.get(id, property);
-      const cause = causeOf(record, event, timeline.now());
-      events[property] = event;
-      for (const { actionId } of arrivals(record, event)) arrived.add(actionId);
-      if ((cause !== "person" && cause !== "device") || record.reported === undefined) continue;
-      const followed = !event.retained && observation.followed(property);
-      const data = { property, from: record.reported, to: event.value, by: followed ? cause : "unknown" };
-      store.audit.record({ kind: "outside_change", device: id, data });
-      if (followed) outside = { origin: cause, properties: [...(outside?.properties ?? []), property] };
+    const others: string[] = [];
+    // Our commands come first, since what else has changed may follow from them.
+    for (const property of settings) {
+      const event = this.eventOf(observation, property);
+      const pending = arrivals(records.get(device.id, property), event);
+      if (pending.length === 0) others.push(property);
+      else records.apply(device.id, { [property]: event });
+      for (const { actionId, personAtMs } of pending) {
+        arrived.add(actionId);
+        if (personAtMs !== undefined) attribution.personAtMs = this.door.timeline.toWall(personAtMs);
+      }
     }
-    records.apply(id, events);
-    for (const actionId of arrived) this.confirm(id, actionId, observation.report.bridgeOnly ?? false);
-    return { outside };
+    const events = others.map((property) => [property, this.eventOf(observation, property)] as const);
+    for (const [property, event] of events) this.attribute(observation, property, event, attribution);
+    records.apply(device.id, Object.fromEntries(events));
+    for (const actionId of arrived) this.confirm(device.id, actionId, report.bridgeOnly ?? false);
+    return attribution;
   }
 
-  private eventsOf({
-    device,
-    values,
-    report: { retained = false, origin },
-    followed,
-  }: Observation): [string, ReportEvent][] {
-    const events: [string, ReportEvent][] = [];
-    for (const property in values) {
-      const declared = own(device.properties, property);
-      if (!declared?.writable) continue;
-      const value = values[property] as Value;
-      const holdMs = this.door.table.holdMs(device);
-      const personal = !retained && followed(property) && (origin ?? device.outside_change) === "person";
-      const unsent = this.dispatcher.unsent(device.id);
-      const travels = declared.travels ?? false;
-      events.push([property, { type: "report", value, retained, personal, travels, holdMs, unsent }]);
+  private eventOf({ device, values, report, followed, pollMs }: Observation, name: string): ReportEvent {
+    const { records, table, timeline } = this.door;
+    const { retained = false, origin, bridgeOnly } = report;
+    const record = records.get(device.id, name);
+    const property = device.properties[name] as Property;
+    const isChange = !retained && followed(name) && record.reported !== undefined;
+    const unsent = this.dispatcher.unsent(device.id);
+    // A device that changes by itself all day, as a battery does, leaves no way to tell a side effect.
+    const canTell = isChange && device.outside_change === "person" && values[name] !== record.reported;
+    const timing = { nowMs: timeline.now(), pollMs, unsent };
+    return {
+      type: "report",
+      value: asRecorded(record, values[name] as Value, property),
+      retained,
+      personal: isChange && (origin ?? device.outside_change) === "person",
+      byHand: origin === "person",
+      byBridge: bridgeOnly,
+      follows: canTell ? commandBehind(records.of(device.id), name, timing) : undefined,
+      property,
+      holdMs: table.holdMs(device),
+      unsent,
+    };
+  }
+
+  /** Records who is behind a change that confirms no command. */
+  private attribute(
+    { device, followed }: Observation,
+    property: string,
+    event: ReportEvent,
+    into: Attribution,
+  ): void {
+    const { records, timeline, store } = this.door;
+    const record = records.get(device.id, property);
+    const cause = causeOf(record, event, timeline.now());
+    if (cause === "lost_command" && record.echo) this.retract(record.echo.actionId);
+    if (cause !== "person" && cause !== "device" && cause !== "side_effect") return;
+    const origin = cause === "person" ? "person" : "device";
+    const isLive = !event.retained && followed(property);
+    const follows = cause === "side_effect" ? event.follows?.actionId : undefined;
+    if (record.reported !== undefined) {
+      const data = {
+        property,
+        from: record.reported,
+        to: event.value,
+        by: isLive ? origin : "unknown",
+        follows,
+      };
+      store.audit.record({ kind: "outside_change", device: device.id, data });
     }
-    return events;
+    if (!isLive) return;
+    into.outside = {
+      origin: into.outside?.origin === "person" ? "person" : origin,
+      properties: [...(into.outside?.properties ?? []), property],
+      sideEffect: follows !== undefined || record.reported === undefined || undefined,
+    };
+    if (origin === "person") into.personAtMs ??= timeline.toWall(timeline.now());
   }
 
   /** An action is executed once the last of its values has arrived, in time or late. */
@@ -66,5 +108,22 @@ export class Observer {
     if (isPending || this.dispatcher.confirm(actionId, byBridge)) return;
     const record = journal.latest(actionId);
     if (record?.outcome === "unconfirmed") void journal.concluded(record, confirmation(record, byBridge));
+  }
+
+  /** The bridge had confirmed a command that the device never took. */
+  private retract(actionId: string): void {
+    const { journal, store } = this.door;
+    // The echo's own result may still be on its way to the store, and must not be written over this one.
+    void store.idle().then(() => {
+      const record = journal.latest(actionId);
+      if (record?.outcome !== "executed") return;
+      const detail = `${record.request.device} still has its earlier value, so the command was lost.`;
+      void journal.concluded(record, {
+        outcome: "unconfirmed",
+        reason: "connector_error",
+        detail,
+        confirmedBy: undefined,
+      });
+    });
   }
 }

@@ -1,5 +1,19 @@
-import type { Value } from "../model/kinds.js";
-import type { Earlier, HoldRecord, LeaseRecord, PendingValue, PropertyRecord } from "../model/records.js";
+import { MINUTE_MS } from "../model/duration.js";
+import { type Property, sameValue, type Value } from "../model/kinds.js";
+import type {
+  Earlier,
+  HoldRecord,
+  LeaseRecord,
+  PendingValue,
+  PropertyRecord,
+  SideEffect,
+} from "../model/records.js";
+import { sourceKey } from "../model/source.js";
+
+/** For this long, an unanswered command may still arrive, and a bridge's echo may turn out to be empty. */
+export const PENDING_MS = 10 * MINUTE_MS;
+/** A thermostat that keeps whole degrees, and has not said so, lands less than this from what it was sent. */
+const COARSEST_DEGREES = 1;
 
 export const BLANK_RECORD: PropertyRecord = { stamp: "", pending: [] };
 
@@ -12,6 +26,9 @@ export interface IntentEvent {
   stamp?: string;
   lease?: LeaseRecord;
   hold?: HoldRecord;
+  /** It leaves the displaced leases waiting, and with a lease of its own, adds the one that it replaces. */
+  keepsDisplaced?: boolean;
+  personAtMs?: number;
 }
 
 export interface ReportEvent {
@@ -20,7 +37,12 @@ export interface ReportEvent {
   retained: boolean;
   /** If no command of ours explains it, a person did it. */
   personal: boolean;
-  travels: boolean;
+  /** The device itself says that a person did it. */
+  byHand?: boolean;
+  byBridge?: boolean;
+  /** The command to another property that explains a change of this one. */
+  follows?: Omit<SideEffect, "before">;
+  property: Partial<Property>;
   holdMs: number;
   /** An action whose intent is written but whose command has not left, so that nothing can confirm it yet. */
   unsent?: string;
@@ -31,7 +53,8 @@ export type PropertyEvent =
   | ReportEvent
   | { type: "failed"; actionId: string }
   | { type: "set_hold"; hold?: HoldRecord }
-  | { type: "end_lease" | "time_passed" };
+  | { type: "drop_displaced"; matches: (lease: LeaseRecord) => boolean }
+  | { type: "unknown" | "end_lease" | "suspend_lease" | "drop_lease" | "time_passed" };
 
 function expectedPending({ pending }: PropertyRecord): PendingValue[] {
   return pending.filter(({ overtaken }) => !overtaken);
@@ -55,28 +78,52 @@ export function earlierOf(record: PropertyRecord): Earlier | undefined {
   return value === undefined ? undefined : { value, stamp, lease: currentLease(record) };
 }
 
+/** The reported value as the record knows it: 21.11 is the 21 that was asked for. */
+export function asRecorded(
+  { pending, reported }: PropertyRecord,
+  value: Value,
+  property: Partial<Property>,
+): Value {
+  const known = [...pending.map((one) => one.value).reverse(), reported];
+  return known.includes(value) ? value : (known.find((one) => sameValue(one, value, property)) ?? value);
+}
+
 /**
  * The pending values that a report confirms. A retained one has no age, so it must differ to prove anything.
  * So must one for a value that is confirmed already, since devices repeat themselves.
  */
-export function arrivals(record: PropertyRecord, { value, retained, unsent }: ReportEvent): PendingValue[] {
+export function arrivals(record: PropertyRecord, report: ReportEvent): PendingValue[] {
+  const { value, retained, unsent, personal } = report;
   const repeats = value === record.reported;
   if (retained && repeats) return [];
   return record.pending.filter(
-    (pending) => pending.value === value && pending.actionId !== unsent && !(pending.confirmed && repeats),
+    (pending) =>
+      pending.value === value &&
+      pending.actionId !== unsent &&
+      !(pending.confirmed && repeats) &&
+      !(pending.superseded && personal),
   );
 }
 
-export type Cause = "repeat" | "command" | "on_its_way" | "lease_end" | "person" | "device";
+export type Cause =
+  "repeat" | "command" | "on_its_way" | "lost_command" | "lease_end" | "side_effect" | "person" | "device";
+
+function isHeadingFor(wanted: Value, { value, property, byHand }: ReportEvent): boolean {
+  if (property.travels || wanted === value) return true;
+  return !byHand && property.unit === "°C" && Math.abs(Number(wanted) - Number(value)) < COARSEST_DEGREES;
+}
 
 export function causeOf(record: PropertyRecord, report: ReportEvent, nowMs: number): Cause {
-  const { lease } = record;
-  const expected = expectedPending(record);
+  const { lease, echo } = record;
   if (arrivals(record, report).length > 0) return "command";
   if (report.value === record.reported) return "repeat";
-  if (expected.some(({ value }) => report.travels || value === report.value)) return "on_its_way";
+  if (expectedPending(record).some(({ value }) => isHeadingFor(value, report))) return "on_its_way";
   if (lease && lease.untilMs <= nowMs && report.value === lease.returnsTo && !report.retained)
     return "lease_end";
+  if (report.byHand && report.personal) return "person";
+  if (echo && nowMs < echo.untilMs && sameValue(echo.before.value, report.value, report.property))
+    return "lost_command";
+  if (report.follows) return "side_effect";
   return report.personal ? "person" : "device";
 }
 
@@ -89,8 +136,8 @@ function withLeases(
     ...record,
     lease: record.lease && change(record.lease),
     pending: record.pending.map((pending) => {
-      const { lease, hold } = pending.replaced;
-      return { ...pending, replaced: { hold, lease: lease && change(lease) } };
+      const { lease } = pending.replaced;
+      return { ...pending, replaced: { ...pending.replaced, lease: lease && change(lease) } };
     }),
   };
 }
@@ -99,33 +146,54 @@ function dueBy(lease: LeaseRecord, nowMs: number): LeaseRecord {
   return { ...lease, untilMs: Math.min(lease.untilMs, nowMs) };
 }
 
+/** The displaced leases, with the running one on top. A rule or the planner takes its own lease up again. */
+function withSuspended(record: PropertyRecord, nowMs: number, next?: LeaseRecord): LeaseRecord[] | undefined {
+  const lease = currentLease(record);
+  const waiting = [
+    ...(record.displaced ?? []),
+    ...(lease && !lease.standing && !lease.owner ? [lease] : []),
+  ].filter(
+    ({ source, untilMs }) => untilMs > nowMs && !(next && sourceKey(source) === sourceKey(next.source)),
+  );
+  return waiting.length > 0 ? waiting : undefined;
+}
+
 function intend(record: PropertyRecord, event: IntentEvent, nowMs: number): PropertyRecord {
-  const { actionId, value } = event;
-  const { lease, hold } = record;
+  const { actionId, value, personAtMs } = event;
+  const { lease, hold, displaced, sideEffect } = record;
   const earlier = earlierOf(record);
+  const moves = earlier?.value !== value;
   const pending: PendingValue = {
     actionId,
     value,
-    stamp: event.stamp ?? (earlier?.value === value ? earlier.stamp : actionId),
+    stamp: event.stamp ?? (earlier && !moves ? earlier.stamp : actionId),
     untilMs: event.pendingUntilMs,
+    personAtMs,
     starts: event.lease,
     ends: event.lease ? undefined : lease?.actionId,
-    replaced: { lease, hold },
+    replaced: { lease, hold, displaced },
   };
+  const stillDisplaced = event.lease ? withSuspended(record, nowMs, event.lease) : displaced;
   return {
     ...record,
     pending: [...record.pending, pending],
     // Asking for the value that a lease returns to is ending it early, and that end is owed like any other.
     lease: event.lease ?? (lease && lease.returnsTo === value ? dueBy(lease, nowMs) : lease),
     hold: event.hold ?? hold,
+    displaced: event.keepsDisplaced ? stillDisplaced : undefined,
+    lastCommand: { actionId, atMs: nowMs, moves, returnStamp: event.lease?.returnStamp },
+    // A try at taking a side effect back can be lost, and the next try must still know of it.
+    sideEffect: sideEffect?.before.value === value ? sideEffect : undefined,
   };
 }
 
 function fail(record: PropertyRecord, actionId: string): PropertyRecord {
   const failed = record.pending.find((pending) => pending.actionId === actionId);
   if (!failed) return record;
-  const rest = { ...record, pending: record.pending.filter((pending) => pending !== failed) };
-  return failed.overtaken ? rest : { ...rest, lease: failed.replaced.lease, hold: failed.replaced.hold };
+  const pending = record.pending.filter((one) => one !== failed);
+  const rest = { ...record, pending, lastCommand: undefined, sideEffect: undefined };
+  const { lease, hold, displaced } = failed.replaced;
+  return failed.overtaken ? rest : { ...rest, lease, hold, displaced };
 }
 
 function overtake(pending: PendingValue): PendingValue {
@@ -138,9 +206,24 @@ function overtake(pending: PendingValue): PendingValue {
  */
 function stillToReport(line: PendingValue[], arrived: PendingValue[], moved: boolean): PendingValue[] {
   const first = moved ? line.findIndex((one) => arrived.includes(one) || !one.confirmed) : 0;
-  return line
-    .slice(line[first] === arrived[0] ? first + 1 : first)
-    .map((one) => overtake(arrived.includes(one) ? { ...one, confirmed: true } : one));
+  const passedOver = moved ? line.slice(0, line.indexOf(arrived[0] as PendingValue)) : line;
+  return line.slice(line[first] === arrived[0] ? first + 1 : first).map((one) => {
+    if (arrived.includes(one)) return overtake({ ...one, confirmed: true });
+    return overtake(passedOver.includes(one) ? { ...one, superseded: true } : one);
+  });
+}
+
+/** What must be remembered of a command that only a bridge has confirmed. */
+function echoOf(
+  record: PropertyRecord,
+  report: ReportEvent,
+  actionId: string,
+  nowMs: number,
+): PropertyRecord["echo"] {
+  const { reported, stamp, lease, echo } = record;
+  if (!report.byBridge || reported === undefined) return undefined;
+  if (reported === report.value) return echo;
+  return { actionId, untilMs: nowMs + PENDING_MS, before: { value: reported, stamp, lease } };
 }
 
 function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): PropertyRecord {
@@ -151,7 +234,9 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
     ...stillToReport(record.pending.slice(0, place + 1), arrived, report.value !== record.reported),
     ...record.pending.slice(place + 1),
   ];
-  const confirmed = withLeases({ ...record, stamp: newest.stamp, pending }, (lease) =>
+  const lastCommand = record.lastCommand && { ...record.lastCommand, atMs: nowMs };
+  const echo = echoOf(record, report, newest.actionId, nowMs);
+  const confirmed = withLeases({ ...record, stamp: newest.stamp, pending, lastCommand, echo }, (lease) =>
     arrived.some(({ ends }) => ends === lease.actionId) ? undefined : lease,
   );
   const { reported } = record;
@@ -173,13 +258,32 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
 
 function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): PropertyRecord {
   const cause = causeOf(record, report, nowMs);
-  if (cause === "repeat") return record;
+  if (cause === "repeat") {
+    const deviceAgrees = record.echo && !report.byBridge && !report.retained;
+    return deviceAgrees ? { ...record, echo: undefined } : record;
+  }
   const moved = record.reported !== undefined && record.reported !== report.value;
-  const seen = { reported: report.value, changedAtMs: moved ? nowMs : record.changedAtMs };
+  const changedAtMs = moved ? nowMs : record.changedAtMs;
+  const seen = { reported: report.value, changedAtMs, sideEffect: undefined, echo: undefined };
   const stamp = `${report.value} at ${nowMs}`;
   switch (cause) {
-    case "command":
-      return { ...confirm(record, report, nowMs), ...seen };
+    case "command": {
+      const confirmed = confirm(record, report, nowMs);
+      return { ...confirmed, ...seen, echo: confirmed.echo };
+    }
+    case "lost_command": {
+      // The lease that the command ended is not over after all.
+      const { before } = record.echo as NonNullable<PropertyRecord["echo"]>;
+      return { ...record, ...seen, stamp: before.stamp, lease: record.lease ?? before.lease };
+    }
+    case "side_effect": {
+      const { reported, sideEffect: earlier } = record;
+      // Of several steps that follow from one command, the first says what there was before it.
+      const isSameCause = earlier && earlier.actionId === report.follows?.actionId;
+      const before = reported === undefined ? undefined : { value: reported, stamp: record.stamp };
+      const sideEffect = isSameCause ? earlier : before && report.follows && { ...report.follows, before };
+      return { ...record, ...seen, stamp, sideEffect };
+    }
     case "on_its_way":
       return { ...record, ...seen };
     case "lease_end": {
@@ -203,6 +307,18 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
   }
 }
 
+/** Also from where a failed request could bring them back. */
+function dropDisplaced(record: PropertyRecord, matches: (lease: LeaseRecord) => boolean): PropertyRecord {
+  const holders = [record, ...record.pending.map(({ replaced }) => replaced)];
+  if (!holders.some(({ displaced }) => displaced?.some(matches))) return record;
+  const without = <Holder extends Pick<PropertyRecord, "displaced">>(holder: Holder): Holder => {
+    const kept = holder.displaced?.filter((lease) => !matches(lease));
+    return { ...holder, displaced: kept?.length ? kept : undefined };
+  };
+  const pending = record.pending.map((one) => ({ ...one, replaced: without(one.replaced) }));
+  return { ...without(record), pending };
+}
+
 function expire(record: PropertyRecord, nowMs: number): PropertyRecord {
   const pending = record.pending.filter(({ untilMs }) => untilMs > nowMs);
   const hold = record.hold && record.hold.untilMs > nowMs ? record.hold : undefined;
@@ -222,6 +338,16 @@ export function nextRecord(record: PropertyRecord, event: PropertyEvent, nowMs: 
       return observe(record, event, nowMs);
     case "end_lease":
       return record.lease ? withLeases(record, (lease) => dueBy(lease, nowMs)) : record;
+    case "suspend_lease":
+      return { ...nextRecord(record, { type: "end_lease" }, nowMs), displaced: withSuspended(record, nowMs) };
+    case "drop_lease":
+      return withLeases(record, () => undefined);
+    case "drop_displaced":
+      return dropDisplaced(record, event.matches);
+    case "unknown":
+      return record.reported === undefined
+        ? record
+        : { ...record, reported: undefined, stamp: `unknown at ${nowMs}`, echo: undefined };
     case "set_hold":
       return { ...record, hold: event.hold };
     case "time_passed":

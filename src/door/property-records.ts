@@ -51,7 +51,11 @@ export class PropertyRecords {
     if (!running[0]) return undefined;
     return {
       values: Object.fromEntries(running.map(([property, { value }]) => [property, value])),
-      returnsTo: Object.fromEntries(running.map(([property, { returnsTo }]) => [property, returnsTo])),
+      returnsTo: Object.fromEntries(
+        running.flatMap(([property, { returnsTo }]) =>
+          returnsTo === undefined ? [] : [[property, returnsTo]],
+        ),
+      ),
       remainingMs: running[0][1].untilMs - nowMs,
     };
   }
@@ -66,11 +70,18 @@ export class PropertyRecords {
       const next = nextRecord(record, event, nowMs);
       if (next !== record) after = { ...after, [property]: next };
     }
-    if (after === before) return;
-    this.records.set(device, after);
-    if (this.changed.size === 0) queueMicrotask(() => this.announce());
-    this.changed.add(device);
-    this.shelf.putLater(device, after);
+    if (after !== before) this.set(device, after);
+  }
+
+  /** Gives the records of renamed devices their new names. `renames` is by the old one. */
+  rename(renames: ReadonlyMap<string, string>): void {
+    const moved = [...renames].map(([from, to]) => [to, this.records.get(from)] as const);
+    for (const from of renames.keys()) this.forget(from);
+    for (const [to, records] of moved) this.set(to, records);
+  }
+
+  forget(device: string): void {
+    this.set(device, undefined);
   }
 
   applyWhere(
@@ -85,6 +96,14 @@ export class PropertyRecords {
   /** Listeners run just after a change, never in the middle of the transaction that makes it. */
   onChange(listener: (device: string) => void): void {
     this.listeners.push(listener);
+  }
+
+  private set(device: string, records: DeviceRecords | undefined): void {
+    if (records) this.records.set(device, records);
+    else this.records.delete(device);
+    if (this.changed.size === 0) queueMicrotask(() => this.announce());
+    this.changed.add(device);
+    this.shelf.putLater(device, records);
   }
 
   private announce(): void {

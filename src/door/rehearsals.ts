@@ -75,11 +75,7 @@ export class Rehearsals {
 
   /** Whether the term holds anyone back. */
   private isTimed(action: string): boolean {
-    const variants = this.door.table.variants(action);
-    return (
-      this.isRunning(action) &&
-      variants.some(({ dryRun, tier }) => dryRun === undefined && (tier === 1 || tier === 2))
-    );
+    return this.isRunning(action) && this.door.table.hasTimedRehearsal(action);
   }
 
   private arm(action: string): void {

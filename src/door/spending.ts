@@ -45,11 +45,16 @@ export function costOf(door: DoorContext, request: Candidate, { cost }: Policy):
     : "unreadable";
 }
 
-export function usageOf({ store, timeline }: DoorContext, policy: Policy): Facts["usage"] {
-  return policy.caps.map((cap) => ({
-    cap,
-    spent: store.spends.total(cap.scope, cap.per, timeline.now())[cap.unit],
-  }));
+export function usageOf(
+  { store, timeline }: DoorContext,
+  { device }: Candidate,
+  policy: Policy,
+): Facts["usage"] {
+  return policy.caps.map((written) => {
+    const cap =
+      written.eachDevice && device ? { ...written, scope: `${written.scope} on ${device}` } : written;
+    return { cap, spent: store.spends.total(cap.scope, cap.per, timeline.now())[cap.unit] };
+  });
 }
 
 function moveScope({ source, device }: Candidate, property: string): string {
@@ -75,7 +80,7 @@ export function reserve(
 ): ActionRecord["spent"] {
   const { policy, nowMs: atMs } = facts;
   const { count, amount } = spendOf(request, facts);
-  const capScopes = count + amount > 0 ? new Set(policy.caps.map(({ scope }) => scope)) : [];
+  const capScopes = count + amount > 0 ? new Set(facts.usage.map(({ cap }) => cap.scope)) : [];
   const spends = [
     ...[...capScopes].map((scope) => ({ scope, count, hundredths: amount })),
     ...Object.keys(policy.maxMove)

@@ -1,4 +1,5 @@
 import type { Reason, Result } from "../model/action.js";
+import { isDormant } from "../model/behaviour.js";
 import { CallError } from "../model/errors.js";
 import { newId } from "../model/id.js";
 import { mapValues } from "../model/json.js";
@@ -8,6 +9,7 @@ import type { Grant } from "../policy/facts.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
 import { earlierOf } from "./property-record.js";
+import { withSideEffects } from "./side-effects.js";
 import { type Submission, turnOf } from "./submission.js";
 import type { Trust } from "./trust.js";
 
@@ -119,6 +121,7 @@ export class Undo {
     return Object.entries(params).some(([property, value]) => {
       const record = this.door.records.get(device, property);
       const [before, now] = [parent.earlier?.[property], earlierOf(record)];
+      if (!before && parent.undo?.by === "restore") return false;
       // A person or a protective rule may since have asked for the very same value. A sweep leaves them their say.
       const adopted =
         now?.lease?.protective ||
@@ -135,15 +138,27 @@ export class Undo {
     if (!lease) return { value, stamp };
     const isOver =
       lease.untilMs <= this.door.timeline.now() || (this.door.latch.engaged && !lease.protective);
-    return isOver ? { value: lease.returnsTo, stamp: lease.returnStamp } : { value, stamp, lease };
+    return isOver ? { value: lease.returnsTo ?? value, stamp: lease.returnStamp } : { value, stamp, lease };
+  }
+
+  private restoresOf({ id, request, earlier }: ActionRecord): Record<string, Earlier> | undefined {
+    const device = this.door.home.device(request.device ?? "");
+    const restores = earlier && mapValues(earlier, (one) => this.restored(one));
+    if (!device || !restores) return restores;
+    const values = mapValues(restores, ({ value }) => value);
+    // A valve that is off shows a setpoint that it cannot be sent, and shows it again by itself.
+    const settable = Object.entries(restores).filter(
+      ([name, { value }]) =>
+        Object.keys(values).length === 1 ||
+        !(isDormant(device, name, values) && Number(value) < (device.properties[name]?.min ?? -Infinity)),
+    );
+    const records = this.door.records.of(device.id);
+    return withSideEffects(device, records, Object.fromEntries(settable), ({ actionId }) => actionId === id);
   }
 
   private reversalOf(parent: ActionRecord, plan: UndoPlan, { by, rollback }: UndoOptions): Submission {
     const { action, device } = parent.request;
-    const restores =
-      plan.by === "restore" && parent.earlier
-        ? mapValues(parent.earlier, (earlier) => this.restored(earlier))
-        : undefined;
+    const restores = plan.by === "restore" ? this.restoresOf(parent) : undefined;
     const grants: Grant[] = rollback ? [plan.by, "rollback"] : [plan.by];
     return {
       id: newId(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { durationText } from "./duration.js";
 import { isRecord, MAX_NESTING, nestsWithin } from "./json.js";
+import type { State } from "./kinds.js";
 import { source } from "./source.js";
 
 export type Params = Record<string, unknown>;
@@ -102,6 +103,8 @@ export const activity = result.extend({
   protective: z.boolean().optional(),
   /** It only moved the deadline of a running lease. */
   renewal: z.boolean().optional(),
+  /** The request whose displaced lease it took up again. */
+  resumes: z.string().optional(),
   approved_by: z.string().optional(),
   /** What the door made it for, where nobody asked for it directly. */
   purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
@@ -122,6 +125,18 @@ export interface RequestContext {
   protective?: boolean;
   /** A `while` rule's lease: as long as the policy allows, in place of `for`. */
   standing?: boolean;
+  /** The part that asks for this lease again by itself, so that the door need not resume it. */
+  owner?: "planner";
+  /** Of two rules that want the same value, the higher wins. Left out, 0. */
+  priority?: number;
+  /** Where the lease ends, in place of the earlier values. */
+  returnsTo?: State;
+  /** The rules that are letting go of the values that it sets. Their leases are not in its way. */
+  takesOver?: readonly string[];
+  /** When a person set it off, on the wall clock. It passes the holds from before then. */
+  personAtMs?: number;
+  /** The request whose lease it takes up again. */
+  resumes?: string;
   taint?: readonly Taint[];
   /** The message that an agent's turn answers. Untainted, it passes that person's earlier hold. */
   answers?: { person: string; atMs: number };

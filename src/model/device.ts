@@ -76,8 +76,11 @@ export interface DeviceChange {
   unknown: readonly string[];
   /** False for a retained report, and for a value's first report since a start. */
   live: boolean;
-  /** The writable values that changed with no command of ours behind them, and who is taken to have done it. */
-  outside?: { properties: string[]; origin: "person" | "device" };
+  /**
+   * The writable values that changed although we had not asked for that, and who is taken to have done it.
+   * A `sideEffect` follows from our command to another value, or is a value that has become known again.
+   */
+  outside?: { properties: string[]; origin: "person" | "device"; sideEffect?: boolean };
   /** When a person set this change off, on the wall clock, if one did: at the device, or by a request. */
   personAtMs?: number;
 }

@@ -61,11 +61,17 @@ export const lease = z.object({
   action_id: z.string(),
   source,
   value,
-  returns_to: value,
+  /** Left out if the earlier value was not known. The leased one then stays. */
+  returns_to: value.optional(),
   until: z.string(),
   protective: z.boolean(),
   /** A `while` rule holds it, and renews it for as long as its condition is true. */
   standing: z.boolean(),
+  priority: z.number().optional(),
+  /** The part that renews and ends it, whoever's name it is in. */
+  owner: z.literal("planner").optional(),
+  /** The lease that it displaced, which resumes when this one ends. */
+  displaced: z.object({ source, value, until: z.string() }).optional(),
   /** It has ended, and the device has not yet confirmed the return. */
   owed: z.boolean(),
 });

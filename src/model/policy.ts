@@ -13,6 +13,7 @@ const cap = z
     count: z.int().nonnegative().optional(),
     amount: z.number().nonnegative().max(1e12).multipleOf(0.01).optional(),
     per: capPeriod,
+    each: z.literal("device").optional().describe("Every device has this cap to itself"),
   })
   .refine(({ count, amount }) => (count === undefined) !== (amount === undefined), {
     error: 'needs either "count" or "amount". For both, write two caps',
@@ -75,6 +76,8 @@ export interface Cap {
   scope: string;
   unit: "count" | "amount";
   per: CapPeriod;
+  /** Every device has it to itself. */
+  eachDevice?: boolean;
   /** A count, or whole cents. */
   limit: number;
 }

@@ -10,11 +10,14 @@ export interface LeaseRecord {
   actionId: string;
   source: Source;
   value: Value;
-  returnsTo: Value;
+  /** Left out if the earlier value was not known. */
+  returnsTo?: Value;
   returnStamp: string;
   untilMs: number;
   protective: boolean;
   standing: boolean;
+  priority?: number;
+  owner?: RequestContext["owner"];
 }
 
 export interface HoldRecord {
@@ -32,6 +35,10 @@ export interface PendingValue {
   untilMs: number;
   /** A later value has been reported. This one may still land, but is no longer expected. */
   overtaken?: boolean;
+  /** A later command has been confirmed, so a change to this value that could be a person's is one. */
+  superseded?: boolean;
+  /** When a person set it off. */
+  personAtMs?: number;
   /** It has been reported, and is kept because it may land once more, after an overtaken value. */
   confirmed?: boolean;
   /** The lease that it started. */
@@ -39,7 +46,25 @@ export interface PendingValue {
   /** The action whose lease is over once this value arrives. */
   ends?: string;
   /** What comes back if it turns out never to have been sent. */
-  replaced: { lease?: LeaseRecord; hold?: HoldRecord };
+  replaced: { lease?: LeaseRecord; hold?: HoldRecord; displaced?: LeaseRecord[] };
+}
+
+/** The latest command for a property, which may change the device's other values too. */
+export interface LastCommand {
+  actionId: string;
+  /** When it was sent or, once it has arrived, when it did. */
+  atMs: number;
+  /** It asked for another value than the property had. */
+  moves: boolean;
+  /** Its lease's `returnStamp`, which stays the same through renewals. */
+  returnStamp?: string;
+}
+
+/** A change that followed from our command to another property. */
+export interface SideEffect extends Pick<LastCommand, "actionId" | "returnStamp"> {
+  /** The property that was commanded. */
+  of: string;
+  before: Pick<Earlier, "value" | "stamp">;
 }
 
 /** All that is known of one writable property. */
@@ -52,6 +77,13 @@ export interface PropertyRecord {
   pending: PendingValue[];
   hold?: HoldRecord;
   lease?: LeaseRecord;
+  /** The leases that wait to resume, oldest first. */
+  displaced?: LeaseRecord[];
+  lastCommand?: LastCommand;
+  /** Set while the reported value is one. */
+  sideEffect?: SideEffect;
+  /** Only a bridge vouches for the reported value. `before` is how things stand if the command was lost. */
+  echo?: { actionId: string; untilMs: number; before: Earlier };
 }
 
 /** A property just before a request set it. */

@@ -1,16 +1,16 @@
 import type { ActionRequest, Reason } from "../model/action.js";
+import { fitToDevice, shows } from "../model/behaviour.js";
 import type { Verdict } from "../model/door.js";
 import { formatDuration, HOUR_MS, MINUTE_MS, SECOND_MS } from "../model/duration.js";
-import { newId } from "../model/id.js";
 import { canonicalJson } from "../model/json.js";
-import { roundToDevice, type State } from "../model/kinds.js";
+import type { State } from "../model/kinds.js";
 import type { Lease } from "../model/oversight.js";
 import { describeSource, PLANNER, type Source, sourceKey } from "../model/source.js";
 import type { PlannerContext } from "./context.js";
 import type { Step } from "./step.js";
 
-/** Marks the planner's requests, so that it knows its leases after a restart, whoever's name they are in. */
-const REQUEST_PREFIX = "plan-";
+/** Marks the planner's leases, so that it knows them after a restart, whoever's name they are in. */
+const PLANNED = { owner: "planner" } as const;
 /** If the daemon dies, a device with a timer is let go after this long at most. */
 const LONGEST_LEASE_MS = HOUR_MS;
 /** A lease outlasts its step by this much, so that a following step takes over with no return in between. */
@@ -33,7 +33,7 @@ interface Attempt {
 }
 
 export function isPlanned(lease: Lease): boolean {
-  return lease.action_id.startsWith(REQUEST_PREFIX);
+  return lease.owner === PLANNED.owner;
 }
 
 /** Asks the door for the steps that are due, as seldom as will do, and ends its leases when they are over. */
@@ -97,7 +97,7 @@ export class Driver {
       if (attempt.asked || !verdict.worthAsking) return;
       attempt.asked = true;
     }
-    const result = await askerFor(step.source).submit(request);
+    const result = await askerFor(step.source).submit(request, PLANNED);
     if (result.outcome === "executed") attempt.failures = 0;
     else if (verdict.outcome === "permitted") this.fail(step, attempt, result.detail);
   }
@@ -119,16 +119,10 @@ export class Driver {
       ...kinds.map((kind) => view.policy(action, kind, device)?.maxForMs ?? Infinity),
     );
     const leaseMs = Math.min(untilMs + OVERLAP_MS - clock.now(), LONGEST_LEASE_MS + OVERLAP_MS, allowedMs);
-    const properties = home.device(device)?.properties ?? {};
-    const rounded = Object.entries(params).map(([name, value]) => [
-      name,
-      typeof value === "number" ? roundToDevice(value, properties[name] ?? {}) : value,
-    ]);
     return {
-      id: REQUEST_PREFIX + newId(),
       action,
       device,
-      params: Object.fromEntries(rounded),
+      params: fitToDevice(params, home.device(device)),
       reason: why,
       for: formatDuration(Math.floor(leaseMs / SECOND_MS) * SECOND_MS),
     };
@@ -137,12 +131,14 @@ export class Driver {
   /** Whether a confirmed lease already holds these values, and needs no renewal yet. */
   private isRunning(step: Step, params: State, leases: readonly Lease[]): boolean {
     const { clock, home } = this.context;
-    const state = home.device(step.device)?.state ?? {};
-    return Object.entries(params).every(([property, value]) => {
-      const lease = leases.find((held) => held.property === property && held.value === value && !held.owed);
-      const untilMs = lease ? Date.parse(lease.until) : 0;
-      return state[property] === value && (untilMs > step.untilMs || untilMs > clock.now() + OVERLAP_MS);
-    });
+    return (
+      shows(home.device(step.device), params) &&
+      Object.entries(params).every(([property, value]) => {
+        const lease = leases.find((held) => held.property === property && held.value === value && !held.owed);
+        const untilMs = lease ? Date.parse(lease.until) : 0;
+        return untilMs > step.untilMs || untilMs > clock.now() + OVERLAP_MS;
+      })
+    );
   }
 
   private fail({ device }: Step, attempt: Attempt, detail: string): void {

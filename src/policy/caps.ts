@@ -48,6 +48,8 @@ export const caps: Check = (request, facts) => {
     return propose("cap", "The price of the energy is not known, so neither is its cost.");
   const spend = spendOf(request, facts);
   const over = facts.usage
+    // Protection is not rationed. It still counts, and an amount still stops it.
+    .filter(({ cap }) => !(request.protective && cap.unit === "count"))
     .filter(({ cap, spent }) => spend[cap.unit] > 0 && spent + spend[cap.unit] > cap.limit)
     .map(({ cap, spent }) => overCap(cap, spent, facts.policy.money));
   return over.find(({ outcome }) => outcome === "denied") ?? over[0];

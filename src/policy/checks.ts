@@ -1,8 +1,8 @@
 import type { Verdict } from "../model/door.js";
 import { messageOf } from "../model/errors.js";
-import { describeSource, sourceKey } from "../model/source.js";
-import { bounds, lease, limits, target } from "./bounds.js";
+import { bounds, lease, limits, target, unrestorable } from "./bounds.js";
 import { caps, creep, wear } from "./caps.js";
+import { hold } from "./claims.js";
 import { type Candidate, type Check, deny, type Facts, type Grant, propose } from "./facts.js";
 
 const killSwitch: Check = (_request, { engaged, approved }) =>
@@ -14,14 +14,16 @@ const listed: Check = ({ action }, facts) => {
   return propose("default_deny", `No policy lists ${action}. ${bounded}`);
 };
 
-const reversible: Check = ({ action, params }, { tier, policy, device, earlier, restorable }) => {
+const reversible: Check = (request, facts) => {
+  const { action, protective } = request;
+  const { tier, policy, device, restorable } = facts;
   if (tier === 3) return undefined;
   if (!policy.undo) return propose("no_undo", `${action} has no undo.`);
   if (policy.undo !== "restore") return undefined;
   if (!device)
     return restorable ? undefined : propose("no_undo", `${action} has no earlier value to restore.`);
-  const unknown = Object.keys(params).find((name) => earlier[name] === undefined);
-  return unknown
+  const [unknown] = unrestorable(request, facts);
+  return unknown && !protective
     ? propose("no_undo", `${device.id} has not reported its ${unknown}, so it could not be undone.`)
     : undefined;
 };
@@ -33,36 +35,13 @@ const available: Check = (_request, { device }) =>
     ? { outcome: "failed", reason: "unavailable", detail: `${device.id} is unavailable.` }
     : undefined;
 
-const hold: Check = ({ source, protective, device }, { claims, answers }) => {
-  if (source.kind === "person" || protective) return undefined;
-  const stop = source.kind === "agent" ? propose : deny;
-  for (const claim of claims) {
-    const what = `${claim.property} of ${device}`;
-    if (claim.lease?.protective && sourceKey(claim.lease.source) !== sourceKey(source)) {
-      return stop(
-        "hold",
-        `The ${what} is held by ${describeSource(claim.lease.source)}, which is protective.`,
-      );
-    }
-    if (!claim.hold) continue;
-    const holderAsks =
-      answers !== undefined && answers.person === claim.hold.by && answers.atMs > claim.hold.sinceMs;
-    if (!holderAsks)
-      return stop(
-        "hold",
-        `The ${what} is held by ${claim.hold.by ?? "someone who changed it at the device"}.`,
-      );
-  }
-  return undefined;
-};
-
 const tier: Check = ({ action }, facts) =>
   facts.listed && facts.tier === 3
     ? propose("tier", `${action} is tier 3, so a person must confirm it.`)
     : undefined;
 
-const dryRun: Check = ({ action, source }, { policy, rehearsing, approved }) =>
-  (policy.dryRun ?? (rehearsing && source.kind !== "person" && !approved))
+const dryRun: Check = ({ action, source, protective }, { policy, rehearsing, approved }) =>
+  (policy.dryRun ?? (rehearsing && source.kind !== "person" && !approved && !protective))
     ? {
         outcome: "dry_run",
         reason: "dry_run",

@@ -15,7 +15,12 @@ export interface Candidate {
   /** Asked for, or given by default. */
   leaseMs?: number;
   source: Source;
+  /** Where its lease is to end, in place of the earlier values. */
+  returnsTo?: State;
   protective: boolean;
+  priority?: number;
+  /** The rules whose leases are not in its way, since they are letting go. */
+  takesOver?: readonly string[];
   /** Its caller would do the sending. */
   delegated: boolean;
 }
@@ -49,6 +54,8 @@ export interface Facts {
   claims: readonly { property: string; hold?: HoldRecord; lease?: LeaseRecord }[];
   /** The message that an untainted agent turn answers. */
   answers?: { person: string; atMs: number };
+  /** When a person set it off. */
+  personAtMs?: number;
   /** Its first 14 days are not over. */
   rehearsing: boolean;
   /** Whole cents. `unknown` is a grid charge at an unknown price. */

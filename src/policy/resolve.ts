@@ -26,11 +26,14 @@ export function layersOf(
 }
 
 function capsOf(scope: string, written: readonly WrittenCap[] = []): Cap[] {
-  return written.map(({ count, amount = 0, per }) =>
-    count === undefined
-      ? { scope, per, unit: "amount", limit: Math.round(amount * 100) }
-      : { scope, per, unit: "count", limit: count },
-  );
+  return written.map(({ count, amount = 0, per, each }) => ({
+    scope,
+    per,
+    ...(count === undefined
+      ? { unit: "amount", limit: Math.round(amount * 100) }
+      : { unit: "count", limit: count }),
+    ...(each && { eachDevice: true }),
+  }));
 }
 
 /** The later layer wins. Parameters merge by name; budgets, `money` and its tier can only be added to. */

@@ -48,6 +48,13 @@ export class PolicyTable {
     return (this.resolve(action, "person", id) ?? unlistedPolicy(action)).holdMs;
   }
 
+  /** Whether its first 14 days hold any source back. */
+  hasTimedRehearsal(action: string): boolean {
+    return this.variants(action).some(
+      ({ dryRun, tier }) => dryRun === undefined && (tier === 1 || tier === 2),
+    );
+  }
+
   /** The policy of an action under each of its overrides. */
   variants(action: string): Policy[] {
     const devices = [undefined, ...Object.keys(own(this.merged.actions, action)?.devices ?? {})];

@@ -122,6 +122,7 @@ function* unknownNames(
     yield [["budgets", index], `uses the budget "${name}", which is not defined.${hint}`];
   }
   if (!kind) {
+    if (layer.caps?.some(({ each }) => each)) yield [["caps"], 'commands no device. Remove "each: device".'];
     for (const key of ["max_move", "min_interval"] as const) {
       if (layer[key]) yield [[key], `has "${key}", which only limits a device. Remove it.`];
     }

@@ -1,8 +1,9 @@
+import { fitToDevice } from "../model/behaviour.js";
 import { type Bound, describeBound, firstViolation } from "../model/bound.js";
 import type { Device } from "../model/device.js";
 import { DAY_MS, formatDuration, parseDuration } from "../model/duration.js";
 import { mapValues, own } from "../model/json.js";
-import { kindOfAction, type Property, roundToDevice } from "../model/kinds.js";
+import { kindOfAction, type Property } from "../model/kinds.js";
 import type { Cap, Policy } from "../model/policy.js";
 import type { AskerKind } from "../model/source.js";
 import { type ActionStep, actionStepsOf, type Rule } from "./rule.js";
@@ -27,11 +28,23 @@ function mostADay(caps: readonly Cap[], unit: Cap["unit"]): number {
   );
 }
 
+/** No count cap stops a protective rule. */
+function asItBinds(policy: Policy | undefined, { protective }: Rule): Policy | undefined {
+  return policy && protective
+    ? { ...policy, caps: policy.caps.filter(({ unit }) => unit !== "count") }
+    : policy;
+}
+
 function describeLimits({ caps, minIntervalMs, maxMove, cost }: Policy): string[] {
   const [count, cents] = [mostADay(caps, "count"), mostADay(caps, "amount")];
+  const inAll = mostADay(
+    caps.filter(({ eachDevice }) => !eachDevice),
+    "count",
+  );
   const changes = Math.ceil(DAY_MS / minIntervalMs);
   return [
-    count < Infinity && `at most ${count} a day in all`,
+    count < inAll && `at most ${count} a day each`,
+    inAll < Infinity && `at most ${inAll} a day in all`,
     changes < count && `at most ${changes} changes a day each`,
     Math.min(count, changes) === Infinity && "as often as it likes",
     cents < Infinity
@@ -108,7 +121,7 @@ export function reachOfRule(rule: Rule, policies: Policies, devices: ReadonlyMap
   >();
   for (const step of actionStepsOf(rule)) {
     const { action, device: id, params } = step.request;
-    const [policy, device] = [policies.resolve(action, "rule", id), devices.get(id ?? "")];
+    const [policy, device] = [asItBinds(policies.resolve(action, "rule", id), rule), devices.get(id ?? "")];
     if (!runsByItself(policy) || refusalOf(step, policy, device)) continue;
     const target = targets.get(`${action} ${id}`) ?? { action, id, policy, values: new Map() };
     targets.set(`${action} ${id}`, target);
@@ -130,14 +143,12 @@ export function reachOfRule(rule: Rule, policies: Policies, devices: ReadonlyMap
 
 /** Why the door would never let a step run by itself, if it would not. */
 function refusalOf(
-  { request, computed }: ActionStep,
+  { request, computed, otherwise }: ActionStep,
   policy: Policy | undefined,
   device: Device | undefined,
 ): string | undefined {
   if (!policy) return `would always wait for a person: no policy lists ${request.action}.`;
-  const params = mapValues(request.params, (value, name) =>
-    typeof value === "number" ? roundToDevice(value, own(device?.properties, name) ?? {}) : value,
-  );
+  const params = fitToDevice(request.params, device);
   const written = Object.entries(policy.params).filter(([name]) => !own(computed, name));
   const bounds = mapValues(Object.fromEntries(written), (bound, name) =>
     narrowed(bound, own(device?.properties, name)),
@@ -145,6 +156,7 @@ function refusalOf(
   const unlisted = Object.keys(computed).find((name) => !own(policy.params, name));
   const fault =
     firstViolation(params, bounds) ??
+    (otherwise && firstViolation(otherwise, policy.params)) ??
     (unlisted && `The policy lists no parameter "${unlisted}".`) ??
     ((parseDuration(request.for ?? "") ?? 0) > policy.maxForMs &&
       `Its lease is over the longest of ${formatDuration(policy.maxForMs)}.`);
@@ -163,7 +175,11 @@ function refusalOf(
 export function refusedSteps(rule: Rule, policies: Policies, devices: ReadonlyMap<string, Device>): string[] {
   const warnings = actionStepsOf(rule).flatMap((step) => {
     const { action, device } = step.request;
-    const refusal = refusalOf(step, policies.resolve(action, "rule", device), devices.get(device ?? ""));
+    const refusal = refusalOf(
+      step,
+      asItBinds(policies.resolve(action, "rule", device), rule),
+      devices.get(device ?? ""),
+    );
     return refusal ? [rule.locate(`${action}${device ? ` on ${device}` : ""} ${refusal}`)] : [];
   });
   return [...new Set(warnings)];

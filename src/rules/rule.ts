@@ -1,5 +1,5 @@
 import type { ActionRequest } from "../model/action.js";
-import type { Value } from "../model/kinds.js";
+import type { State, Value } from "../model/kinds.js";
 import type { Source } from "../model/source.js";
 import { type Facts, joinReads, type Reads } from "./facts.js";
 import type { Slots } from "./slots.js";
@@ -17,6 +17,8 @@ export interface ActionStep {
   /** With only the parameters that are written out. */
   request: ActionRequest;
   computed: Readonly<Record<string, Formula<Value>>>;
+  /** The off state, where a `while` rule owns that too. */
+  otherwise?: State;
 }
 
 export type Step = ActionStep | { type: "notify"; text: Formula<string> } | { type: "agent"; prompt: string };
@@ -83,6 +85,7 @@ export interface Rule {
   file: string;
   kind: Body["kind"];
   protective: boolean;
+  priority?: number;
   /** What starts it, in a few words. */
   trigger: string;
   /** Equal for two loads of a rule that does the same, which then keeps its state. */

@@ -1,3 +1,5 @@
+import { hash } from "node:crypto";
+import { addressOf } from "../../connectors/found.js";
 import { Door } from "../door/door.js";
 import { Home } from "../home/home.js";
 import { NO_RECORDING, Recorder } from "../home/recorder.js";
@@ -7,7 +9,7 @@ import type { Connector } from "../model/connector.js";
 import { SECOND_MS } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
 import { EventBus } from "../model/events.js";
-import { own } from "../model/json.js";
+import { mapValues, own } from "../model/json.js";
 import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { PolicyTable } from "../policy/table.js";
@@ -44,6 +46,8 @@ export interface OwnedCore {
   loadPolicy(policy: PolicyTable): void;
   /** While the policy on disk is not the one in force, agents and gateways only propose. */
   doubtPolicy(isDoubted: boolean): void;
+  /** Before a clean stop: puts back forced battery modes, and leased plugs that have no timer. */
+  putBack(): Promise<void>;
   /** Concludes what is under way, and writes all that is waiting. */
   stop(): Promise<void>;
 }
@@ -82,6 +86,8 @@ export function createCore(options: CoreOptions): OwnedCore {
     log,
     home,
     sender: connector,
+    // Hashed, since a URL can hold a password.
+    addresses: mapValues(settings.devices, (device) => hash("sha256", addressOf(device))),
     table: options.policy,
     timeZone: settings.timezone,
     timeoutMs: (device) => own(settings.devices, device)?.timeout ?? SECOND_MS,
@@ -120,6 +126,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     connect: () => connector.start(home),
     loadPolicy: (policy) => door.loadPolicy(policy),
     doubtPolicy: (isDoubted) => door.doubtPolicy(isDoubted),
+    putBack: () => door.putBack(),
     async stop() {
       await door.stop();
       await connector.stop();

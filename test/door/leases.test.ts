@@ -147,13 +147,13 @@ describe("a lease", () => {
     expect([heater.state.on, house.view.leases()]).toEqual([false, []]);
   });
 
-  test("whose value lands after its end, as on a sleeping device, is ended again", async () => {
+  test("whose value lands after its end, on a device that says it was no person, is ended again", async () => {
     const house = await testHouse();
     const heater = house.device("heater");
     heater.respond = ({ on }) => (on ? undefined : { on: false });
     await house.outcomeOf(house.rule().submit(plug("heater", true, { for: "1m" })));
     await house.advance("2m");
-    heater.report({ on: true });
+    heater.report({ on: true }, { origin: "device" });
     await house.settle();
     expect(heater.received).toEqual([{ on: true }, { on: false }, { on: false }]);
   });

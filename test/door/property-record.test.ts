@@ -56,7 +56,9 @@ class Player {
   }
 
   wake() {
-    this.valve.report(this.asleepWith === undefined ? {} : { setpoint: this.asleepWith });
+    // The connector of a sleeping device knows its own command, however late that lands.
+    if (this.asleepWith === undefined) this.valve.report();
+    else this.valve.report({ setpoint: this.asleepWith }, { origin: "device" });
     this.asleepWith = undefined;
   }
 

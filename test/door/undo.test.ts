@@ -26,6 +26,7 @@ async function raisedHouse(policy = {}) {
 describe("an undo", () => {
   test("is a new request that restores only what the action set", async () => {
     const { house, id, room } = await raisedHouse();
+    await house.advance("1m");
     room.report({ mode: "auto" });
     const reversal = await house.controls.undo(MEMBER, id);
     expect(reversal).toMatchObject({ outcome: "executed", reversal_of: id, before: { setpoint: 21 } });
@@ -313,7 +314,7 @@ test("an approved action with an unknown earlier value, or with no undo, offers 
     },
     actions: { "plug.set": { tier: 3, params: plugPolicy.params } },
   });
-  for (const request of [setpoint(21, { params: { setpoint: 21, mode: "auto" } }), plug("lamp", true)]) {
+  for (const request of [setpoint(21), plug("lamp", true)]) {
     const { id, approval_id = "" } = await house.rule().submit(request);
     const result = await house.controls.approve(OWNER, approval_id);
     expect([result.outcome, result.undo_until]).toEqual(["executed", undefined]);

@@ -120,13 +120,13 @@ test("a deaf battery is asked three times, and then a person is told", async () 
   ]);
 });
 
-test("a restart in the middle of a charge does not interrupt it, and loses no record", async () => {
+test("a clean restart in the middle of a charge ends it, takes it up again, and loses no record", async () => {
   const home = await energyHome();
   await home.live("30m");
   const before = await home.savings();
   await home.restart({ after: "1m", clean: true });
   await home.advance("6m");
-  expect(home.device("battery").received.map(({ mode }) => mode)).not.toContain("auto");
+  expect(home.device("battery").received.map(({ mode }) => mode)).toEqual(["charge", "auto", "charge"]);
   expect(await home.savings()).toEqual(before);
 });
 

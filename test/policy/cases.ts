@@ -45,6 +45,7 @@ export function decisionOn(...twists: Twist[]) {
       available: true,
       properties: KINDS.thermostat,
       safe: {},
+      state: {},
       ...merged("device"),
     },
     earlier: { setpoint: 19, mode: "heat" },

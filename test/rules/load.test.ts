@@ -122,6 +122,10 @@ test("check gives the worst that each source can do in a day", () => {
       "    api.call: price 0 to 1; as often as it likes; costing at most 3.00 a day",
       '  The rule "one"',
       "    plug.set on lamp: on true; at most 48 a day in all",
+      "",
+      "These rehearse for 14 days from their first start: api.call.",
+      expect.stringContaining("People and protective rules act at once."),
+      "An owner can end a rehearsal in the app.",
     ],
   });
 });

@@ -194,8 +194,8 @@ describe("people and the switch", () => {
   });
 
   test.each([
-    ["a rehearsal", { dry_run: undefined }],
-    ["a cap", { tier: 2, caps: [{ count: 0, per: "day" }] }],
+    ["a rehearsal for good", { dry_run: true }],
+    ["tier 3", { tier: 3 }],
     ["its bounds", { params: { setpoint: { min: 18, max: 23 } } }],
   ])("a protective rule that %s stops says so once", async (_what, change) => {
     const house = await aired({

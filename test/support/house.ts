@@ -290,12 +290,20 @@ export class TestHouse {
     await this.owned.stop();
   }
 
+  /** As the daemon stops on SIGTERM. */
+  async stopCleanly() {
+    if (!this.running) return;
+    for (const part of this.parts.splice(0).toReversed()) await part.stop?.();
+    await this.outcomeOf(this.owned.putBack());
+    await this.stop();
+  }
+
   /**
    * Crashes, and starts again from what was on disk at that moment. `after` is how long the daemon is away;
    * a negative one is a clock that comes up behind. The home moves to a new folder.
    */
   async restart({ after = 0, clean = false }: { after?: string | number; clean?: boolean } = {}) {
-    if (clean) await this.stop();
+    if (clean) await this.stopCleanly();
     const directory = scratchFolder();
     cpSync(this.directory, directory, { recursive: true, filter: (path) => !path.endsWith("-shm") });
     for (const device of this.devices.values()) device.listener = undefined;

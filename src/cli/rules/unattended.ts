@@ -1,7 +1,9 @@
 import type { Device } from "../../model/device.js";
 import { kindOfAction } from "../../model/kinds.js";
 import type { LoadedFile } from "../../model/problem.js";
-import { type Policies, reachOfKind, reachOfRule, refusedSteps } from "../../rules/reach.js";
+import type { PolicyTable } from "../../policy/table.js";
+import { collisions } from "../../rules/collisions.js";
+import { reachOfKind, reachOfRule, refusedSteps } from "../../rules/reach.js";
 import type { Rule } from "../../rules/rule.js";
 import type { Settings } from "../../wiring/settings.js";
 
@@ -14,10 +16,22 @@ export interface UnattendedReport {
   warnings: string[];
 }
 
+/** What a newcomer would otherwise take for a broken rule. */
+export function rehearsalLines(policy: Pick<PolicyTable, "actions" | "hasTimedRehearsal">): string[] {
+  const actions = policy.actions.filter((action) => policy.hasTimedRehearsal(action));
+  if (actions.length === 0) return [];
+  return [
+    "",
+    `These rehearse for 14 days from their first start: ${actions.join(", ")}.`,
+    "Until then, what rules, the planner and agents ask of them is logged and not sent. People and protective rules act at once.",
+    "An owner can end a rehearsal in the app.",
+  ];
+}
+
 export function unattendedReport(home: {
   config: LoadedFile<Settings>;
   devices: readonly Device[];
-  policy: Policies;
+  policy: PolicyTable;
   rules: readonly Rule[];
 }): UnattendedReport {
   const { config, devices, policy, rules } = home;
@@ -32,7 +46,7 @@ export function unattendedReport(home: {
     lines.length === 0 ? [`  ${source}: nothing`] : [`  ${source}`, ...lines.map((line) => `    ${line}`)],
   );
   return {
-    lines: ["The worst that each source can do with nobody asked:", ...body],
-    warnings: rules.flatMap((rule) => refusedSteps(rule, policy, byId)),
+    lines: ["The worst that each source can do with nobody asked:", ...body, ...rehearsalLines(policy)],
+    warnings: [...rules.flatMap((rule) => refusedSteps(rule, policy, byId)), ...collisions(rules)],
   };
 }

@@ -4,10 +4,12 @@ import { parseYaml } from "../../config/yaml-file.js";
 import { HOUR_MS } from "../../model/duration.js";
 import { CallError, messageOf } from "../../model/errors.js";
 import { appUrl, isLoopback } from "../../server/address.js";
+import { loadPolicy } from "../../wiring/home-files.js";
 import { settings } from "../../wiring/settings.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { withAccess } from "../access/commands.js";
 import { terminalQrCode } from "../access/qr-code.js";
+import { rehearsalLines } from "../rules/unattended.js";
 import { type Answers, checkFlags, type InitFlags, secretVariables } from "./answers.js";
 import { newHomeFiles } from "./new-home.js";
 import { hasTerminal } from "./terminal.js";
@@ -67,7 +69,8 @@ export async function init(home: string, flags: InitFlags): Promise<void> {
     ...nextSteps(home, answers),
     `Open this link. It signs ${owner.name} in as an owner, once, within an hour. "hearthgate pair NAME" makes another.`,
   ];
-  console.log(`Wrote a new home in ${home}. Next:\n`);
+  const rehearsals = rehearsalLines(loadPolicy(home, undefined));
+  console.log([`Wrote a new home in ${home}.`, ...rehearsals, "", "Next:", ""].join("\n"));
   for (const [index, step] of steps.entries()) console.log(`  ${index + 1}. ${step}`);
   if (hasTerminal() && !isLoopback(url)) console.log(`\n${terminalQrCode(url)}`);
   console.log(`\n${url}`);

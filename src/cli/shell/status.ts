@@ -42,11 +42,14 @@ function switchLine({ engaged, by, reason, since }: KillState, at?: ShowTime): s
 }
 
 function leaseLine(
-  { device, property, value, returns_to, source, until, owed }: Lease,
+  { device, property, value, returns_to, source, until, owed, displaced }: Lease,
   at: ShowTime,
 ): string {
-  const back = JSON.stringify(returns_to);
-  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${at(until)}, then ${back}`;
+  const back = JSON.stringify(returns_to) ?? "as it is";
+  const next = displaced
+    ? `${JSON.stringify(displaced.value)} again for ${describeSource(displaced.source)}`
+    : back;
+  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${at(until)}, then ${next}`;
   return `${device}: ${describeParams({ [property]: value })} by ${describeSource(source)} ${end}`;
 }
 

@@ -15,6 +15,8 @@ export class Edge {
   private readonly lasted: Stopwatch;
   private readonly timer: Timer;
   private stored: string;
+  /** When a person set off the crossing that is now lasting. */
+  private personAtMs?: number;
 
   constructor(
     private readonly rule: RunningRule,
@@ -40,6 +42,7 @@ export class Edge {
       this.armed ||= this.armed === undefined || !rearm || rearm.evaluate(facts) === true;
       this.hooks.ended();
     } else if (holds && this.armed && cause.crossing) {
+      if (!this.lasted.running) this.personAtMs = cause.personAtMs;
       this.lasted.start();
     } else if (holds && !this.lasted.running) {
       this.armed = false;
@@ -51,7 +54,7 @@ export class Edge {
     }
     this.timer.set(waitMs || Infinity);
     if (before[0] !== this.armed || before[1] !== this.lasted.running) this.store();
-    if (waitMs === 0) this.hooks.fire(cause);
+    if (waitMs === 0) this.hooks.fire({ ...cause, personAtMs: this.personAtMs });
   }
 
   stop(): void {

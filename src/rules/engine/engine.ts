@@ -15,7 +15,7 @@ import { StepWish } from "./step-wish.js";
 import { TimetableRunner } from "./timetable-runner.js";
 import { Watchers } from "./watchers.js";
 import { WhenRunner } from "./when-runner.js";
-import { WhileRunner } from "./while-runner.js";
+import { WhileRunner, whileKey } from "./while-runner.js";
 import { Wishes } from "./wishes.js";
 
 interface Entry {
@@ -87,8 +87,10 @@ export class Engine {
         this.entries.set(rule.id, kept);
         continue;
       }
-      if (kept) this.halt(kept);
+      if (kept) this.stopRunners(kept);
       if (stored.get(rule.id) !== rule.fingerprint) this.renew(rule, stored.has(rule.id));
+      // An earlier release let a protective rule pause itself.
+      if (rule.protective && !this.services.pauses.get(rule.id)?.by) this.services.pauses.forget(rule.id);
       const entry = { running: new RunningRule(rule, this.services), runners: [] };
       for (const { source, request } of cards)
         if (source.name === rule.id) entry.running.carded.add(request.device);
@@ -184,16 +186,19 @@ export class Engine {
 
   /** Stops a rule and drops all that it remembers, so that it has missed nothing when it next begins. */
   private halt(entry: Entry): void {
-    const { running, runners } = entry;
+    this.stopRunners(entry);
+    this.forget(entry.running.id);
+  }
+
+  private stopRunners({ running, runners }: Entry): void {
     const { wishes } = this.services;
     for (const runner of runners.splice(0)) runner.stop();
     for (const wish of wishes.of(running, running.devices)) wishes.remove(wish);
-    this.forget(running.id);
   }
 
-  private forget(id: string): void {
+  private forget(id: string, keeps: (key: string) => boolean = () => false): void {
     const { memory } = this.services;
-    for (const [key] of memory.entries(`${id}/`)) memory.putLater(key, undefined);
+    for (const [key] of memory.entries(`${id}/`)) if (!keeps(key)) memory.putLater(key, undefined);
     this.context
       .askerOf(id)
       .withdraw()
@@ -203,9 +208,11 @@ export class Engine {
   }
 
   /** The rule is new, or does something else than when its state was stored. */
-  private renew({ id, fingerprint }: Rule, edited: boolean): void {
+  private renew({ id, kind, fingerprint, bodies }: Rule, edited: boolean): void {
     const { pauses } = this.services;
-    if (edited) this.forget(id);
+    // A running `while` rule goes on through an edit, so that a boiler is not cycled for it.
+    const runs = kind === "while" ? [...bodies.keys()].map((member) => `${id}/${whileKey(member)}`) : [];
+    if (edited) this.forget(id, (key) => runs.includes(key));
     if (!pauses.get(id)?.by) pauses.forget(id);
     this.fingerprints.putLater(id, fingerprint);
   }

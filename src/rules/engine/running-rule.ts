@@ -19,6 +19,8 @@ const ROUNDS = 3;
 const ROUNDS_FORGOTTEN_MS = 2 * HOUR_MS;
 /** A rule that commands set off more often than this in a minute is in a loop. */
 const LOOP_RUNS = 20;
+/** A rule that may not pause waits a minute, and twice as long after each further round, up to this. */
+const LONGEST_BACK_OFF_MS = 15 * MINUTE_MS;
 
 /** What every running rule shares. */
 export interface Services {
@@ -98,7 +100,7 @@ export class RunningRule implements Wisher {
     // A new proposal joins or replaces the old card by itself.
     if (result.outcome === "proposed") this.carded.add(device);
     else if (device) this.withdraw(device);
-    if (this.protective) this.tellIfBlocked(request, result);
+    if (context.protective) this.tellIfBlocked(request, result);
     this.services.context.onUpdate();
     return result;
   }
@@ -119,28 +121,43 @@ export class RunningRule implements Wisher {
     return this.services.pauses.get(this.id)?.devices?.includes(device) ?? false;
   }
 
-  fights(device: string): boolean {
+  contest(device: string, mayPause = true): number {
     const atMs = this.services.context.clock.monotonic();
     const earlier = this.rounds.get(device);
     const count = earlier && atMs - earlier.atMs < ROUNDS_FORGOTTEN_MS ? earlier.count + 1 : 1;
     this.rounds.set(device, { count, atMs });
-    if (count <= ROUNDS) return true;
+    if (count <= ROUNDS) return 0;
+    const reason = `Something else keeps changing ${device} back.`;
+    if (this.protective || !mayPause) {
+      if (count === ROUNDS + 1) this.tellOfBackOff(reason);
+      return Math.min(LONGEST_BACK_OFF_MS, MINUTE_MS * 2 ** (count - ROUNDS - 1));
+    }
     this.rounds.delete(device);
-    // One stubborn valve must not take a frost rule away from the other rooms.
+    // One stubborn valve must not take a rule away from the other rooms.
     const only = this.devices.length > 1 ? device : undefined;
-    this.services.pauses.pauseItself(this, `Something else keeps changing ${device} back.`, only);
-    return false;
+    this.services.pauses.pauseItself(this, reason, only);
+    return Infinity;
   }
 
-  /** Whether it may run for this cause. It may not once rules have set each other off in a loop. */
-  admits({ commanded }: Cause): boolean {
-    if (!commanded) return true;
+  /** Counts a run, and says how long it must wait: not at all, unless rules have set each other off in a loop. */
+  admit({ commanded }: Cause): number {
+    if (!commanded) return 0;
     const nowMs = this.services.context.clock.monotonic();
     if (nowMs - this.loop.sinceMs > MINUTE_MS) this.loop = { runs: 0, sinceMs: nowMs };
-    if (++this.loop.runs <= LOOP_RUNS) return true;
+    if (++this.loop.runs <= LOOP_RUNS) return 0;
     const reason = `Commands set it off over ${LOOP_RUNS} times in a minute, so it seems to be in a loop.`;
-    this.services.pauses.pauseItself(this, reason);
-    return false;
+    if (this.protective) this.tellOfBackOff(reason);
+    else this.services.pauses.pauseItself(this, reason);
+    return this.protective ? MINUTE_MS : Infinity;
+  }
+
+  private tellOfBackOff(reason: string): void {
+    this.services.context.notify({
+      event: this.protective ? "protective_blocked" : "command_lost",
+      title: "A rule keeps being undone",
+      message: `${reason} The rule "${this.id}" goes on trying, but less often.`,
+      subject: `${this.id} backs off`,
+    });
   }
 
   private perform(step: Step, group: string): void {

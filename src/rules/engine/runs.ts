@@ -12,7 +12,7 @@ export function deviceRequests(steps: readonly Step[], facts: Facts): DeviceRequ
   return requests.filter((request): request is DeviceRequest => request?.device !== undefined);
 }
 
-export interface Occasion extends Pick<StepRecord, "origin" | "slotMs"> {
+export interface Occasion extends Pick<StepRecord, "origin" | "slotMs" | "personAtMs"> {
   /** How late a step with a lease may be made, if that is longer than the lease. */
   lateMs?: number;
   /** Whether the conditions that let it run still do. */
@@ -36,7 +36,7 @@ export class Runs {
   }
 
   /** False if it could not run, because a computed parameter is unknown. */
-  make(steps: readonly Step[], { origin, slotMs, lateMs = 0, wanted }: Occasion): boolean {
+  make(steps: readonly Step[], { origin, slotMs, personAtMs, lateMs = 0, wanted }: Occasion): boolean {
     const { facts, wishes } = this.rule.services;
     const requests = deviceRequests(steps, facts);
     if (!requests) return false;
@@ -46,7 +46,7 @@ export class Runs {
         const leaseMs = parseDuration(request.for ?? "");
         const expiresMs = leaseMs === undefined ? undefined : slotMs + Math.max(leaseMs, lateMs);
         const key = origin === "edge" ? undefined : `${this.prefix}${group}/${index}`;
-        this.wish({ request, group, origin, slotMs, expiresMs }, wanted, key);
+        this.wish({ request, group, origin, slotMs, expiresMs, personAtMs }, wanted, key);
         wishes.look(request.device);
       }
     });

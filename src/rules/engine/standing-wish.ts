@@ -1,11 +1,16 @@
 import type { RequestContext } from "../../model/action.js";
+import type { DeviceChange } from "../../model/device.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import { canonicalJson } from "../../model/json.js";
+import type { State } from "../../model/kinds.js";
 import type { Lease } from "../../model/oversight.js";
-import { type Board, type DeviceRequest, FIGHT_WINDOW_MS, Wish, type Wisher } from "./wish.js";
+import { type Board, type DeviceRequest, Wish, type Wisher } from "./wish.js";
 
 /** A standing rule never quite gives up on a deaf device: it may be what keeps the frost out. */
 const DEAF_RETRY_MS = 30 * MINUTE_MS;
+
+/** An off state gives way to every other claim, so it lies below any priority that a rule can have. */
+const OFF_STATE_PRIORITY = -1000;
 
 export function isLeaseOf(rule: string, { source }: Lease): boolean {
   return source.kind === "rule" && source.name === rule;
@@ -14,7 +19,10 @@ export function isLeaseOf(rule: string, { source }: Lease): boolean {
 /** A `while` rule's lease that the rule no longer wants. */
 export function isOrphan(lease: Lease, wishes: readonly Wish[]): boolean {
   const wants = (wish: Wish): boolean =>
-    wish instanceof StandingWish && isLeaseOf(wish.rule.id, lease) && wish.sets(lease.property);
+    wish instanceof StandingWish &&
+    isLeaseOf(wish.rule.id, lease) &&
+    wish.sets(lease.property) &&
+    wish.standing.isOffState === (lease.priority === OFF_STATE_PRIORITY);
   return lease.standing && !lease.owed && !wishes.some(wants);
 }
 
@@ -23,12 +31,23 @@ export function goesOn(lease: Lease, wishes: readonly Wish[]): boolean {
   return !lease.owed && (lease.protective || !isOrphan(lease, wishes));
 }
 
+function rankOf({ protective, priority = 0 }: Pick<Lease, "protective" | "priority">): number {
+  return priority - (protective ? OFF_STATE_PRIORITY : 0);
+}
+
 export interface Standing {
   group: string;
   /** When the rule's condition started to hold, on the wall clock. */
   sinceMs: number;
   /** It was already running before this start. */
   resumed: boolean;
+  priority?: number;
+  /** Where its lease ends, in place of the earlier values. */
+  otherwise?: State;
+  /** It keeps the values of `otherwise`, because the rule is not running. */
+  isOffState: boolean;
+  /** When a person set the rule off, on the wall clock. */
+  personAtMs?: number;
   /** Whether the condition is known. While it is not, a lease is kept but none is taken. */
   known(): boolean;
 }
@@ -41,14 +60,12 @@ export class StandingWish extends Wish {
   private doubted = true;
   /** It wants other values than it last asked for. */
   private outdated = false;
-  /** Whether it lost its values soon after it set them, and to nothing that it should give way to. */
-  private contested?: boolean;
 
   constructor(
     board: Board,
     rule: Wisher,
     request: DeviceRequest,
-    private readonly standing: Standing,
+    readonly standing: Standing,
   ) {
     super(board, rule, request, standing.group);
     if (standing.resumed) this.leasedAtMs = standing.sinceMs;
@@ -61,13 +78,21 @@ export class StandingWish extends Wish {
     this.outdated ||= canonicalJson(this.values()) !== before;
   }
 
-  changedOutside(): void {
+  /** Protective rules come first, and then the higher priority. */
+  rank(): number {
+    return rankOf({ protective: this.isProtective(), priority: this.priority() });
+  }
+
+  changedOutside({ sideEffect }: NonNullable<DeviceChange["outside"]>): void {
     this.doubted = true;
+    if (sideEffect && !this.shown()) this.loss ??= "side_effect";
   }
 
   override deviceReturned(): void {
     super.deviceReturned();
     this.doubted = true;
+    // What a device loses with its power is lost to nobody.
+    if (!this.shown()) this.loss = "fair";
   }
 
   override obstacle(): string | undefined {
@@ -76,12 +101,20 @@ export class StandingWish extends Wish {
   }
 
   protected override requestContext(): RequestContext {
-    return { ...super.requestContext(), standing: true };
+    const { otherwise: returnsTo, personAtMs } = this.standing;
+    return { ...super.requestContext(), standing: true, priority: this.priority(), returnsTo, personAtMs };
+  }
+
+  protected override isProtective(): boolean {
+    return super.isProtective() && !this.standing.isOffState;
+  }
+
+  private priority(): number | undefined {
+    return this.standing.isOffState ? OFF_STATE_PRIORITY : this.standing.priority;
   }
 
   protected override onAsk(): void {
     this.doubted = this.outdated = false;
-    this.contested = undefined;
   }
 
   protected waitMs(): number {
@@ -95,24 +128,25 @@ export class StandingWish extends Wish {
       return deafMs > 0 ? deafMs : this.retryWaitMs();
     }
     if (!this.doubted || this.shown()) {
+      if (held.length > 0) this.loss = undefined;
       if (held.length > 0) return this.renewalWaitMs(held);
       if (last && last.lease_until === undefined) return Infinity;
     }
-    return this.mayTake() ? 0 : Infinity;
+    return this.takeMs();
   }
 
   /** It has not had its lease yet, or has lost the lease or the values. */
-  private mayTake(): boolean {
+  private takeMs(): number {
     const { engaged } = this.board.context.view.killSwitch();
-    this.contested ??= this.last !== undefined && this.now() - this.answeredMs < FIGHT_WINDOW_MS;
-    if (engaged || this.rival()) this.contested = false;
+    this.loss ??= this.lossNow();
+    if (engaged || this.rival() || !this.available()) this.loss = "fair";
     // The switch ended its lease. A card for that would only be noise, unless the house is at risk.
-    if (this.givesWay() || (engaged && this.last && !this.rule.protective)) return false;
-    return !this.contested || this.rule.fights(this.request.device);
+    if (this.givesWay() || (engaged && this.last && !this.isProtective())) return Infinity;
+    return this.regainMs();
   }
 
   private givesWay(): boolean {
-    return !this.standing.known() || this.rival() !== undefined || this.yieldsToPerson();
+    return !this.standing.known() || this.rival() || this.yieldsToPerson();
   }
 
   private leases(): Lease[] {
@@ -125,20 +159,38 @@ export class StandingWish extends Wish {
   private held(): Lease[] {
     const values = this.values();
     const own = this.leases().filter(
-      (one) => isLeaseOf(this.rule.id, one) && one.value === values[one.property],
+      (one) =>
+        isLeaseOf(this.rule.id, one) &&
+        one.value === values[one.property] &&
+        rankOf(one) === this.rank() &&
+        one.returns_to === (this.standing.otherwise?.[one.property] ?? one.returns_to),
     );
     return own.length === Object.keys(values).length ? own : [];
   }
 
-  /** A rule that has just started takes a lease over. One that has lost it waits, so two never fight. */
-  private rival(): Lease | undefined {
-    if (!this.last && !this.standing.resumed) return undefined;
-    const wishes = this.board.wishesFor(this.request.device);
-    return this.leases().find(
-      (lease) =>
-        !isLeaseOf(this.rule.id, lease) &&
-        goesOn(lease, wishes) &&
-        (lease.protective || !this.rule.protective),
+  /**
+   * Whether another claim comes first. Among equals, a rule that has just started takes the lease over,
+   * and one that has lost it waits, so two never fight.
+   */
+  private rival(): boolean {
+    const { device, params } = this.request;
+    const wishes = this.board.wishesFor(device);
+    const waits = this.last !== undefined || this.standing.resumed || this.standing.isOffState;
+    const comesFirst = (rank: number): boolean => rank > this.rank() || (rank === this.rank() && waits);
+    const isInTheWay = (lease: Lease): boolean => {
+      if (isLeaseOf(this.rule.id, lease) || !this.sets(lease.property)) return false;
+      const outlastsBoost = waits && !this.isProtective();
+      if (!goesOn(lease, wishes)) return lease.displaced !== undefined && outlastsBoost;
+      return lease.standing || lease.protective ? comesFirst(rankOf(lease)) : outlastsBoost;
+    };
+    const isAskingFirst = (wish: Wish): boolean =>
+      wish instanceof StandingWish &&
+      wish.asking &&
+      comesFirst(wish.rank()) &&
+      Object.keys(params).some((name) => wish.sets(name));
+    return (
+      this.board.context.view.leases(device).some(isInTheWay) ||
+      wishes.some((wish) => wish !== this && isAskingFirst(wish))
     );
   }
 

@@ -1,8 +1,9 @@
-import { describeParams } from "../../model/action.js";
+import { describeParams, type RequestContext } from "../../model/action.js";
+import type { DeviceChange } from "../../model/device.js";
 import { HOUR_MS } from "../../model/duration.js";
 import { noteOnRule } from "./notes.js";
 import { goesOn, StandingWish } from "./standing-wish.js";
-import { type Board, type DeviceRequest, FIGHT_WINDOW_MS, Wish, type Wisher } from "./wish.js";
+import { type Board, type DeviceRequest, Wish, type Wisher } from "./wish.js";
 
 /** For this long after a schedule has set a value, a device that drops it is asked again. */
 const KEEP_MS = HOUR_MS;
@@ -20,6 +21,8 @@ export interface StepRecord {
   slotMs: number;
   /** A step with a lease is not worth making after this. */
   expiresMs?: number;
+  /** When a person set the run off, on the wall clock. */
+  personAtMs?: number;
   actionId?: string;
 }
 
@@ -32,8 +35,6 @@ export interface StepHooks {
 
 /** The wish of one step in a run of a `when` rule or a timetable. */
 export class StepWish extends Wish {
-  /** Whether it lost its value soon after it set it. Undefined while it has not lost it. */
-  private contested?: boolean;
   private deferred = false;
 
   constructor(
@@ -67,10 +68,10 @@ export class StepWish extends Wish {
     this.store();
   }
 
-  changedOutside(origin: "person" | "device"): void {
+  changedOutside({ origin, sideEffect }: NonNullable<DeviceChange["outside"]>): void {
     if (!this.sent() || this.shown()) return;
     if (origin === "person") this.board.remove(this);
-    else this.contested ??= this.now() - this.answeredMs < FIGHT_WINDOW_MS;
+    else this.loss ??= sideEffect ? "side_effect" : this.lossNow();
   }
 
   override obstacle(): string | undefined {
@@ -82,8 +83,16 @@ export class StepWish extends Wish {
     this.hooks.store?.(undefined);
   }
 
+  protected override requestContext(): RequestContext {
+    return { ...super.requestContext(), personAtMs: this.record.personAtMs };
+  }
+
+  /** An edge is now or never, so it does not wait for a device that is off. */
+  protected override isDormant(): boolean {
+    return this.record.origin !== "edge" && super.isDormant();
+  }
+
   protected override onAsk(): void {
-    this.contested = undefined;
     this.store();
   }
 
@@ -96,9 +105,10 @@ export class StepWish extends Wish {
       return Infinity;
     }
     const done = this.last?.outcome === "executed";
-    if (done && (this.contested === undefined || this.shown())) return this.keepMs();
+    if (done && this.loss === "side_effect" && this.shown()) this.loss = undefined;
+    if (done && (this.loss === undefined || this.shown())) return this.keepMs();
     if (wanted === undefined || this.defers() || (this.last && this.gaveUp())) return Infinity;
-    if (done) return !this.contested || this.rule.fights(this.request.device) ? 0 : Infinity;
+    if (done) return this.regainMs();
     return this.last ? this.retryWaitMs() : 0;
   }
 

@@ -6,6 +6,7 @@ import { anySlots, latestSlot } from "../slots.js";
 import type { Alarm } from "./alarms.js";
 import type { Runner, RunningRule } from "./running-rule.js";
 import { Runs } from "./runs.js";
+import type { Cause } from "./watchers.js";
 
 /** Every timetable has a slot this far back, summer time included. */
 const LOOK_BACK_MS = 8 * DAY_MS;
@@ -26,6 +27,11 @@ export class TimetableRunner implements Runner {
     const { alarms, watchers } = rule.services;
     this.key = `${member}/owed`;
     this.owed = rule.recall(this.key) ?? true;
+    // In another time zone, another slot is the present one.
+    const { timeZone } = rule.services.context;
+    const lastZone = rule.recall(`${member}/zone`);
+    if (lastZone !== timeZone) rule.remember(`${member}/zone`, timeZone);
+    if ((lastZone ?? timeZone) !== timeZone) this.owe(true);
     this.runs = new Runs(rule, member, this.allowed);
     this.alarm = {
       slots: anySlots(body.entries.map(({ slots }) => slots)),
@@ -41,10 +47,10 @@ export class TimetableRunner implements Runner {
     this.cancels = [alarms.add(this.alarm), watchers.add(reads, this)];
   }
 
-  look(): void {
+  look(cause?: Cause): void {
     if (this.allowed() === false) this.owe(true);
     this.runs.look();
-    this.apply(this.rule.services.context.clock.now());
+    this.apply(this.rule.services.context.clock.now(), cause?.personAtMs);
   }
 
   nextRunMs(): number | undefined {
@@ -58,11 +64,14 @@ export class TimetableRunner implements Runner {
   private readonly allowed = (): boolean | undefined =>
     this.body.guard ? this.body.guard.evaluate(this.rule.services.facts) : true;
 
-  private apply(slotMs: number): void {
+  private apply(slotMs: number, personAtMs?: number): void {
     if (!this.owed || !this.allowed() || this.rule.services.context.view.clock().behind) return;
     const presentMs = latestSlot(this.alarm.slots, slotMs - LOOK_BACK_MS, slotMs) ?? slotMs;
     const entry = this.body.entries.findLast(({ slots }) => slots(presentMs - 1) === presentMs);
-    if (entry && this.runs.make(entry.steps, { origin: "timetable", slotMs, wanted: this.allowed }))
+    if (
+      entry &&
+      this.runs.make(entry.steps, { origin: "timetable", slotMs, personAtMs, wanted: this.allowed })
+    )
       this.owe(false);
   }
 

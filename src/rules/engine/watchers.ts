@@ -12,6 +12,8 @@ export interface Cause {
   crossing: boolean;
   /** A command changed the value, so the rule may be part of a loop. */
   commanded?: boolean;
+  /** When a person set it off, on the wall clock. */
+  personAtMs?: number;
 }
 
 export const AS_IT_STANDS: Cause = { crossing: false };
@@ -46,14 +48,14 @@ export class Watchers {
     };
   }
 
-  deviceChanged({ device, previous, changed, live, outside }: DeviceChange): void {
+  deviceChanged({ device, previous, changed, live, outside, personAtMs }: DeviceChange): void {
     const watchers = this.byRead.get(device.id);
     const names = watchers ? Object.keys(changed) : [];
     const returned = !previous.available && names.length === 0 && this.heard.has(device.id);
     if (device.available) this.heard.add(device.id);
     if (!watchers) return;
     const commanded = !outside && names.some((name) => device.properties[name]?.writable);
-    this.changed(device.id, { crossing: live || returned || !device.available, commanded });
+    this.changed(device.id, { crossing: live || returned || !device.available, commanded, personAtMs });
   }
 
   changed(read: string, cause: Cause = { crossing: true }): void {

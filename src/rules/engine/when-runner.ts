@@ -99,27 +99,32 @@ export class WhenRunner implements Runner {
   private watch(trigger: StateTrigger, key: string): void {
     const { watchers, facts } = this.rule.services;
     let fired = this.rule.carded.size > 0;
+    const wanted = (): boolean => trigger.condition.evaluate(facts) !== false;
+    const backOff = new Timer(this.rule.services.context.clock, () => this.fire(wanted));
     const edge = new Edge(this.rule, key, trigger, {
       fire: (cause) => {
         fired = true;
-        if (this.goesOn(trigger, cause)) this.fire(() => trigger.condition.evaluate(facts) !== false);
+        const waitMs = this.countFiring(trigger, cause);
+        if (waitMs === 0) this.fire(wanted, cause.personAtMs);
+        else backOff.set(waitMs);
       },
       ended: () => {
+        backOff.clear();
         if (fired) for (const device of this.devices) this.rule.withdraw(device);
         fired = false;
       },
     });
     this.edges.push(edge);
-    this.cancels.push(watchers.add(trigger.condition.reads, edge));
+    this.cancels.push(watchers.add(trigger.condition.reads, edge), () => backOff.clear());
   }
 
-  /** A rule that puts back the very value that it watches is in a fight if it has to do so again and again. */
-  private goesOn({ watches, forMs }: StateTrigger, cause: Cause): boolean {
+  /** Says how long this firing must wait. A rule that keeps putting back the value that it watches is in a fight. */
+  private countFiring({ watches, forMs }: StateTrigger, cause: Cause): number {
     const { clock, view } = this.rule.services.context;
     const again = clock.monotonic() - this.firedMs < FIGHT_WINDOW_MS;
     this.firedMs = clock.monotonic();
-    if (!this.rule.admits(cause)) return false;
-    if (!again || !watches || forMs > 0 || cause.commanded) return true;
+    const waitMs = this.rule.admit(cause);
+    if (waitMs > 0 || !again || !watches || forMs > 0 || cause.commanded) return waitMs;
     const { device, property } = watches;
     const putsBack = this.body.steps.some(
       (step) =>
@@ -127,27 +132,28 @@ export class WhenRunner implements Runner {
         step.request.device === device &&
         property in { ...step.request.params, ...step.computed },
     );
-    return (
-      !putsBack || view.holds(device).length > 0 || this.rule.leavesAlone(device) || this.rule.fights(device)
-    );
+    const isFight = putsBack && view.holds(device).length === 0 && !this.rule.leavesAlone(device);
+    return isFight ? this.rule.contest(device) : 0;
   }
 
   private listen({ device, property, value }: PressTrigger): void {
     const cancel = this.rule.services.watchers.add(new Set([device]), {
       pressed: (press) => {
         if ((property ?? press.property) === press.property && (value ?? press.value) === press.value) {
-          this.fire(() => true);
+          // A press starts no hold of its own, so it passes even one from this very millisecond.
+          this.fire(() => true, this.rule.services.context.clock.now() + 1);
         }
       },
     });
     this.cancels.push(cancel);
   }
 
-  private fire(wanted: () => boolean): void {
+  private fire(wanted: () => boolean, personAtMs?: number): void {
     const allowed = this.allowed();
     if (allowed === false) return;
     const slotMs = this.rule.services.context.clock.now();
-    if (!allowed || !this.runs.make(this.body.steps, { origin: "edge", slotMs, wanted })) this.noteUnknown();
+    if (!allowed || !this.runs.make(this.body.steps, { origin: "edge", slotMs, personAtMs, wanted }))
+      this.noteUnknown();
   }
 
   private noteUnknown(): void {

@@ -1,7 +1,8 @@
 import type { Cancel } from "../../model/clock.js";
 import { formatDuration, MINUTE_MS } from "../../model/duration.js";
+import { newId } from "../../model/id.js";
 import { joinReads } from "../facts.js";
-import { readsOfSteps, type WhileBody } from "../rule.js";
+import { type ActionStep, readsOfSteps, type WhileBody } from "../rule.js";
 import { noteOnRule } from "./notes.js";
 import type { Runner, RunningRule } from "./running-rule.js";
 import { deviceRequests } from "./runs.js";
@@ -19,14 +20,26 @@ interface Run {
 
 interface Stored {
   run?: Run;
+  /** The group of its off state's requests, once it is known not to be running. */
+  offGroup?: string;
+  personAtMs?: number;
   trueSinceMs?: number;
   activeSinceMs?: number;
   unknownSinceMs?: number;
 }
 
+/** Where a rule's memory keeps the run of one member. */
+export function whileKey(member: string): string {
+  return `${member}/while`;
+}
+
 /** Runs a `while` rule: its wishes stand from when the condition has held for `after` until it ends. */
 export class WhileRunner implements Runner {
   private run?: Run;
+  private offGroup?: string;
+  /** When a person made the condition true, if one did. */
+  private personAtMs?: number;
+  private readonly steps: readonly ActionStep[];
   private readonly wishes = new Map<number, StandingWish>();
   private readonly trueFor: Stopwatch;
   private readonly activeFor: Stopwatch;
@@ -42,9 +55,12 @@ export class WhileRunner implements Runner {
     private readonly body: WhileBody,
   ) {
     const { context, watchers } = rule.services;
-    this.key = `${member}/while`;
+    this.key = whileKey(member);
     const stored = rule.recall<Stored>(this.key) ?? {};
-    this.run = stored.run;
+    this.steps = body.steps.filter((step) => step.type === "action").filter(({ request }) => request.device);
+    this.run = stored.run && { ...stored.run, requests: this.carriedOver(stored.run.requests) };
+    this.offGroup = stored.offGroup;
+    this.personAtMs = stored.personAtMs;
     this.trueFor = new Stopwatch(context.clock, stored.trueSinceMs);
     this.activeFor = new Stopwatch(context.clock, stored.activeSinceMs);
     this.unknownFor = new Stopwatch(context.clock, stored.unknownSinceMs);
@@ -56,8 +72,16 @@ export class WhileRunner implements Runner {
 
   look(cause: Cause = AS_IT_STANDS): void {
     const holds = this.body.condition.evaluate(this.rule.services.facts);
-    if (!holds && !this.run && !this.trueFor.running) return;
-    if (holds && !this.run && !this.trueFor.running && !this.rule.admits(cause)) return;
+    const isIdle = !this.run && !this.trueFor.running;
+    const goesOff = holds === false && !this.offGroup && this.steps.some(({ otherwise }) => otherwise);
+    if (isIdle && !holds && !goesOff) return;
+    if (isIdle && holds) {
+      const waitMs = this.rule.admit(cause);
+      this.timer.set(waitMs || Infinity);
+      if (waitMs > 0) return;
+      this.personAtMs = cause.personAtMs;
+    }
+    if (goesOff) this.offGroup = newId();
     if (this.run) this.goOn(holds);
     else this.awaitStart(holds);
     if (!this.store() && cause !== AS_IT_STANDS) return;
@@ -72,6 +96,17 @@ export class WhileRunner implements Runner {
   stop(): void {
     this.unwatch();
     this.timer.clear();
+  }
+
+  /** The requests of a stored run, as the rule's steps are now. A computed value stays until it is known again. */
+  private carriedOver(stored: readonly DeviceRequest[]): DeviceRequest[] {
+    return this.steps.map(({ request, computed }) => {
+      const earlier = stored
+        .filter(({ device }) => device === request.device)
+        .flatMap(({ params }) => Object.entries(params));
+      const kept = Object.fromEntries(earlier.filter(([name]) => name in computed));
+      return { ...request, params: { ...request.params, ...kept } } as DeviceRequest;
+    });
   }
 
   private awaitStart(holds: boolean | undefined): void {
@@ -110,6 +145,7 @@ export class WhileRunner implements Runner {
   private end(): void {
     const devices = this.run?.requests.map(({ device }) => device) ?? [];
     this.run = undefined;
+    this.offGroup = newId();
     this.activeFor.reset();
     this.unknownFor.reset();
     for (const device of devices) this.rule.withdraw(device);
@@ -134,22 +170,38 @@ export class WhileRunner implements Runner {
     });
   }
 
+  /** What a step wants now: its part of the run, or else its off state. */
+  private requestAt(index: number): DeviceRequest | undefined {
+    const { request, otherwise } = this.steps[index] as ActionStep;
+    const off = this.offGroup && otherwise ? ({ ...request, params: otherwise } as DeviceRequest) : undefined;
+    const wanted = this.run ? this.run.requests[index] : off;
+    return wanted && Object.keys(wanted.params).length > 0 && !this.rule.leavesAlone(wanted.device)
+      ? wanted
+      : undefined;
+  }
+
   /** Makes the wishes match the run. */
   private syncWishes(resumed: boolean): void {
     const { wishes, context } = this.rule.services;
-    const { group = "", requests = [] } = this.run ?? {};
-    for (const [index, wish] of this.wishes) {
-      if (requests[index] && !this.rule.leavesAlone(wish.request.device)) continue;
-      this.wishes.delete(index);
-      wishes.remove(wish);
-    }
-    for (const [index, request] of requests.entries()) {
+    const isOffState = !this.run;
+    for (const [index, { otherwise }] of this.steps.entries()) {
+      const request = this.requestAt(index);
       const wish = this.wishes.get(index);
-      wish?.change(request);
-      if (wish || this.rule.leavesAlone(request.device)) continue;
-      const sinceMs = this.activeFor.stored() ?? context.clock.now();
-      const known = (): boolean => !this.unknownFor.running;
-      const added = new StandingWish(wishes, this.rule, request, { group, sinceMs, resumed, known });
+      if (request && wish?.standing.isOffState === isOffState) {
+        wish.change(request);
+        continue;
+      }
+      if (wish) wishes.remove(wish);
+      this.wishes.delete(index);
+      if (!request) continue;
+      const added = new StandingWish(wishes, this.rule, request, {
+        ...{ resumed, otherwise, isOffState },
+        group: this.run?.group ?? this.offGroup ?? "",
+        sinceMs: this.activeFor.stored() ?? context.clock.now(),
+        priority: this.rule.rule.priority,
+        personAtMs: isOffState ? undefined : this.personAtMs,
+        known: () => !this.unknownFor.running,
+      });
       this.wishes.set(index, added);
       wishes.add(added);
     }
@@ -162,7 +214,7 @@ export class WhileRunner implements Runner {
   }
 
   private outline(): string {
-    return JSON.stringify([this.run, this.trueFor.running, this.unknownFor.running]);
+    return JSON.stringify([this.run, this.offGroup, this.trueFor.running, this.unknownFor.running]);
   }
 
   /** Stores its state if that has changed, and says whether it had. */
@@ -172,6 +224,8 @@ export class WhileRunner implements Runner {
     this.stored = outline;
     this.rule.remember(this.key, {
       run: this.run,
+      offGroup: this.offGroup,
+      personAtMs: this.personAtMs,
       trueSinceMs: this.trueFor.stored(),
       activeSinceMs: this.activeFor.stored(),
       unknownSinceMs: this.unknownFor.stored(),

@@ -1,9 +1,9 @@
 import { type ActionRequest, describeParams, type RequestContext, type Result } from "../../model/action.js";
+import { fitToDevice, isDormant, shows, switchOf } from "../../model/behaviour.js";
+import type { DeviceChange } from "../../model/device.js";
 import type { Verdict } from "../../model/door.js";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../../model/duration.js";
 import { newId } from "../../model/id.js";
-import { mapValues } from "../../model/json.js";
-import { roundToDevice } from "../../model/kinds.js";
 import type { EngineContext } from "./context.js";
 import { Timer } from "./timer.js";
 
@@ -24,8 +24,8 @@ export interface Wisher {
   preview(request: ActionRequest, context: RequestContext): Verdict;
   /** Takes back its card for a device, if it has one waiting. */
   withdraw(device: string): void;
-  /** Counts a round against another controller. False once the rule has had enough, and has paused. */
-  fights(device: string): boolean;
+  /** Counts a round against another controller, and says how long to wait: for ever once the rule has paused. */
+  contest(device: string, mayPause?: boolean): number;
 }
 
 /** What a wish needs to know of the others. */
@@ -34,6 +34,8 @@ export interface Board {
   /** How long a device that has not reported since the start is still waited for. */
   awaitedForMs(device: string): number;
   wishesFor(device: string): readonly Wish[];
+  /** The rules that still have a lease on a device, and no longer want it. */
+  lettingGo(device: string): string[];
   look(device: string): void;
   remove(wish: Wish): void;
 }
@@ -50,12 +52,16 @@ export abstract class Wish {
   last?: Result;
   protected removed = false;
   protected answeredMs = -Infinity;
+  /** How it lost its values, if it has: to a side effect, in a fight, or to something that is neither. */
+  protected loss?: "side_effect" | "fight" | "fair";
   private restUntilMs = -Infinity;
   /** What the door said when it was asked, which a rejection or an expiry does not change. */
   private verdict?: Result;
   /** How many tries in a row were lost. It is shared with the wishes that this one followed. */
   private streak = { losses: 0 };
   private stops = 0;
+  /** How many tries in a row a bridge confirmed and the device then denied. */
+  private emptyEchoes = 0;
   private readonly timer: Timer;
 
   constructor(
@@ -71,10 +77,19 @@ export abstract class Wish {
   protected abstract waitMs(): number;
 
   /** One of its properties was changed at the device, or by another system. */
-  abstract changedOutside(origin: "person" | "device"): void;
+  abstract changedOutside(outside: NonNullable<DeviceChange["outside"]>): void;
+
+  protected isProtective(): boolean {
+    return this.rule.protective;
+  }
 
   protected requestContext(): RequestContext {
-    return { group: this.group, ...(this.rule.protective && { protective: true }) };
+    const takesOver = this.board.lettingGo(this.request.device);
+    return {
+      group: this.group,
+      ...(this.isProtective() && { protective: true }),
+      ...(takesOver.length > 0 && { takesOver }),
+    };
   }
 
   /** Its request is about to leave under `actionId`. */
@@ -86,7 +101,7 @@ export abstract class Wish {
 
   look(): void {
     if (this.asking || this.removed) return;
-    const waitMs = this.board.awaitedForMs(this.request.device) || this.waitMs();
+    const waitMs = this.board.awaitedForMs(this.request.device) || this.waitMs() || this.sleepMs();
     this.timer.set(waitMs > 0 && !this.removed ? waitMs : Infinity);
     if (waitMs <= 0 && !this.removed) void this.ask();
   }
@@ -94,6 +109,10 @@ export abstract class Wish {
   /** Its request has a new result: a late report, an approval, a rejection or an expiry. */
   updated(result: Result): void {
     if (this.asking) return;
+    if (this.last?.outcome === "executed" && isLost(result)) {
+      this.streak.losses = this.emptyEchoes++;
+      this.answered(result, 0);
+    }
     this.last = result;
     this.verdict ??= result;
     if (result.outcome === "executed") this.streak.losses = 0;
@@ -135,15 +154,48 @@ export abstract class Wish {
 
   /** Its parameters as the device would take them. */
   protected values(): Record<string, unknown> {
-    const properties = this.board.context.home.device(this.request.device)?.properties;
-    return mapValues(this.request.params, (value, name) =>
-      typeof value === "number" ? roundToDevice(value, properties?.[name] ?? {}) : value,
-    );
+    return fitToDevice(this.request.params, this.board.context.home.device(this.request.device));
   }
 
   protected shown(): boolean {
-    const state = this.board.context.home.device(this.request.device)?.state;
-    return Object.entries(this.values()).every(([name, value]) => state?.[name] === value);
+    return shows(this.board.context.home.device(this.request.device), this.values());
+  }
+
+  /** Whether the device is off, so that nothing that it wants would have any effect. */
+  protected isDormant(): boolean {
+    const device = this.board.context.home.device(this.request.device);
+    if (!device || this.isProtective()) return false;
+    return Object.keys(this.request.params).every((name) => isDormant(device, name));
+  }
+
+  /** Many valves come on with any setpoint, so it waits while a person or a lease keeps the device off. */
+  private sleepMs(): number {
+    const { home, view } = this.board.context;
+    const device = home.device(this.request.device);
+    if (!device || !this.isDormant()) return 0;
+    const names = Object.keys(this.request.params);
+    const main = switchOf(device, names[0] ?? "");
+    const isKeptOff = [...view.leases(device.id), ...view.holds(device.id)].some(
+      ({ property }) => property === main,
+    );
+    return isKeptOff || names.some((name) => device.state[name] === undefined) ? Infinity : 0;
+  }
+
+  /** How long until it asks again for values that it has lost. The round is counted once. */
+  protected regainMs(): number {
+    if (this.loss === "side_effect" && this.isDormant()) return Infinity;
+    if (this.loss === "fight" || this.loss === "side_effect") {
+      const waitMs = this.rule.contest(this.request.device, this.loss === "fight");
+      this.loss = "fair";
+      if (waitMs === Infinity) return Infinity;
+      this.restUntilMs = this.now() + waitMs;
+    }
+    return Math.max(0, this.restUntilMs - this.now());
+  }
+
+  /** A value that is put back soon after it was set is lost in a fight. */
+  protected lossNow(): "fight" | "fair" {
+    return this.last !== undefined && this.now() - this.answeredMs < FIGHT_WINDOW_MS ? "fight" : "fair";
   }
 
   protected gaveUp(): boolean {
@@ -175,6 +227,8 @@ export abstract class Wish {
     this.asking = true;
     const askedMs = this.now();
     this.actionId = newId();
+    if (!this.wasLost()) this.emptyEchoes = 0;
+    this.loss = undefined;
     this.onAsk();
     const result = await this.rule.submit({ id: this.actionId, ...this.request }, this.requestContext());
     this.asking = false;

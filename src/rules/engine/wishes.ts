@@ -21,6 +21,13 @@ export class Wishes implements Board {
     return this.byDevice.get(device) ?? [];
   }
 
+  lettingGo(device: string): string[] {
+    const orphans = this.context.view
+      .leases(device)
+      .filter((lease) => isOrphan(lease, this.wishesFor(device)));
+    return [...new Set(orphans.map(({ source }) => source.name))];
+  }
+
   of(rule: Wisher, devices: readonly string[]): Wish[] {
     return devices.flatMap((device) => this.wishesFor(device).filter((wish) => wish.rule === rule));
   }
@@ -29,8 +36,14 @@ export class Wishes implements Board {
   add(wish: Wish): void {
     const { device } = wish.request;
     const others = this.wishesFor(device);
-    // Standing wishes go first, because a scheduled step waits for them.
-    this.byDevice.set(device, wish instanceof StandingWish ? [wish, ...others] : [...others, wish]);
+    // Standing wishes go first and the highest of them leads, because the others wait for it.
+    const rankOf = (one: Wish): number =>
+      one instanceof StandingWish ? one.rank() : Number.MIN_SAFE_INTEGER;
+    const all = wish instanceof StandingWish ? [wish, ...others] : [...others, wish];
+    this.byDevice.set(
+      device,
+      all.sort((a, b) => rankOf(b) - rankOf(a)),
+    );
     if (wish instanceof StepWish)
       for (const other of others) if (other instanceof StepWish) rank(wish, other);
   }
@@ -63,7 +76,7 @@ export class Wishes implements Board {
     if (wishes.length === 0) return;
     for (const wish of wishes) {
       if (device.available && !previous.available) wish.deviceReturned();
-      if (outside?.properties.some((name) => wish.sets(name))) wish.changedOutside(outside.origin);
+      if (outside?.properties.some((name) => wish.sets(name))) wish.changedOutside(outside);
     }
     const matters = Object.keys(changed).some((name) => device.properties[name]?.writable);
     if (matters || device.available !== previous.available) this.look(device.id);

@@ -39,7 +39,15 @@ export function whenBody(written: WrittenRule, scope: RuleScope): WhenBody {
     guard: conditionAt(written, "if", scope),
     catchUpMs: written.catch_up ?? HOUR_MS,
     steps: (written.then ?? []).flatMap(
-      (step, index) => scope.attempt(() => compileStep(step, ["then", index], scope)) ?? [],
+      (step, index) =>
+        scope.attempt(() => {
+          if ("otherwise" in step)
+            throw new RuleFault(
+              ["then", index, "otherwise"],
+              'Only a "while" rule has an "otherwise". Remove it.',
+            );
+          return compileStep(step, ["then", index], scope);
+        }) ?? [],
     ),
   };
 }

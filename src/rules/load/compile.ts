@@ -26,7 +26,7 @@ const FORMS: Readonly<Record<Rule["kind"], Form>> = {
     describe: (written) => triggersOf(written).map(describeTrigger).join(", or "),
   },
   while: {
-    keys: ["while", "after", "until", "at_least", "then"],
+    keys: ["while", "after", "until", "at_least", "priority", "then"],
     compile: whileBody,
     describe: ({ while: condition, after, until }) =>
       `while ${condition}${after ? `, after ${formatDuration(after)}` : ""}${until ? `, until ${until}` : ""}`,
@@ -74,7 +74,7 @@ function compileRule(written: WrittenRule, scope: Omit<RuleScope, "it">): Omit<R
     .update(canonicalJson([meaning, protective, [...bodies]]))
     .digest("base64url");
   const trigger = FORMS[kind].describe(written) + (each ? `, for each of ${each.group ?? each.room}` : "");
-  return { id, description, kind, protective, trigger, fingerprint, bodies };
+  return { id, description, kind, protective, priority: written.priority, trigger, fingerprint, bodies };
 }
 
 /** Checks rule files against the house. The rules can be used only if there are no problems. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { actionName, params } from "../../model/action.js";
 import { duration, durationText, parseDuration } from "../../model/duration.js";
-import { value } from "../../model/kinds.js";
+import { state, value } from "../../model/kinds.js";
 
 const expression = z.string().min(1).max(2000);
 
@@ -50,6 +50,9 @@ const step = z.union([
     ...target,
     params: params.default({}).describe("A value written { expr: CEL } is computed"),
     for: durationText.optional().describe("A lease: the earlier values return after this long"),
+    otherwise: state
+      .optional()
+      .describe('In a "while" rule: the values to keep while the rule is not running'),
     reason: z.string().max(2000).optional(),
   }),
   z.strictObject({ notify: z.string().min(1).max(2000).describe("A message. {{ CEL }} is filled in") }),
@@ -60,7 +63,13 @@ export type WrittenStep = z.infer<typeof step>;
 const rule = z.strictObject({
   id: z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, "must hold only letters, digits, _ and -, 64 at most"),
   description: z.string().max(500).optional(),
-  protective: z.boolean().default(false).describe("It passes a hold, and a person is told if it is stopped"),
+  protective: z.boolean().default(false).describe("It passes holds, count caps and timed rehearsals"),
+  priority: z
+    .int()
+    .min(-100)
+    .max(100)
+    .optional()
+    .describe('Of two "while" rules, the higher wins. 0 if left out'),
   each: z
     .strictObject({ group: target.group, room: target.room })
     .optional()

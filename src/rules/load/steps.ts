@@ -1,4 +1,5 @@
 import type { Params } from "../../model/action.js";
+import { fitToDevice } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
 import { isRecord, mapValues, own } from "../../model/json.js";
 import { kindOfAction, setActionOf, type Value } from "../../model/kinds.js";
@@ -22,10 +23,23 @@ export function compileStep(written: WrittenStep, path: KeyPath, scope: Scope): 
     const text = scope.expressions.template(written.notify, { path: [...path, "notify"], it: scope.it });
     return [{ type: "notify", text }];
   }
-  const { action, params, reason, for: lease } = written;
+  const { action, params, reason, for: lease, otherwise } = written;
   return targetsOf(written, path, scope).map((device) => {
     const step = actionStep(action, device, params, [...path, "params"], scope);
-    return { ...step, request: { ...step.request, ...(lease && { for: lease }), ...(reason && { reason }) } };
+    const request = { ...step.request, ...(lease && { for: lease }), ...(reason && { reason }) };
+    if (!otherwise) return { ...step, request };
+    const names = (values: Params): string => Object.keys(values).sort().join(", ");
+    if (!device || names(otherwise) !== names(params)) {
+      const fix = device
+        ? `Give a value for each of: ${names(params)}.`
+        : "Only a device has one. Remove it.";
+      throw new RuleFault(
+        [...path, "otherwise"],
+        `"otherwise" is the off state of what the step sets. ${fix}`,
+      );
+    }
+    checkParams(device, otherwise, [...path, "otherwise"]);
+    return { ...step, request, otherwise };
   });
 }
 
@@ -54,7 +68,7 @@ export function actionStep(
   path: KeyPath,
   { expressions, it }: Scope,
 ): CompiledAction {
-  if (device) checkParams(device, params, path);
+  if (device) checkParams(device, fitToDevice(params, device), path);
   const fixed = Object.entries(params).filter(([, item]) => expressionIn(item) === undefined);
   const computed = Object.entries(params).filter(([, item]) => expressionIn(item) !== undefined);
   return {

@@ -1,4 +1,5 @@
 import type { Environment } from "@marcbachmann/cel-js";
+import { BEHAVIOUR } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
 import { batteryMode, ENERGY_FACTS } from "../../model/energy.js";
 import { mapValues, own } from "../../model/json.js";
@@ -44,7 +45,8 @@ export function isOpen({ kind, properties }: Device): boolean {
 }
 
 export function fieldsOf(devices: readonly Device[]): Fields {
-  return Object.assign({}, ...devices.map(({ properties }) => properties), EVERY_DEVICE);
+  const derived = devices.map(({ kind }) => mapValues(BEHAVIOUR[kind].derived ?? {}, () => boolean));
+  return Object.assign({}, ...devices.map(({ properties }) => properties), ...derived, EVERY_DEVICE);
 }
 
 /** Why a device's property cannot be read, if it cannot. */

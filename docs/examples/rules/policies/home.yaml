@@ -6,6 +6,7 @@ actions:
     dry_run: false
     params:
       setpoint: { min: 10, max: 23 }
+      mode: { enum: ["off", heat] }
   plug.set:
     tier: 1
     undo: restore

@@ -1,15 +1,18 @@
 - id: nobody_home
   description: Turn every room down until the first one is back
-  while: group.phones.all(phone, !phone.present) && !home.away.value
+  each: { group: valves }
+  while: group.phones.all(phone, !phone.present) && !it.cools
   after: 30m
   then:
-    - { action: thermostat.set, group: valves, params: { setpoint: 17 } }
+    - { action: thermostat.set, params: { setpoint: 17 } }
 
 - id: holiday
   description: 12 °C everywhere while "away" is set
-  while: home.away.value
+  each: { group: valves }
+  while: home.away.value && !it.cools
+  priority: 1 # It wins over nobody_home.
   then:
-    - { action: thermostat.set, group: valves, params: { setpoint: 12 } }
+    - { action: thermostat.set, params: { setpoint: 12 } }
 
 - id: holiday_ends
   description: Start warming the house some hours before we are back

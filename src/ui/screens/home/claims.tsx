@@ -10,12 +10,16 @@ import { personWords, settingWords, sourceWords } from "../../words/requests.js"
 import { timeWords } from "../../words/time.js";
 
 function leaseWords(device: Device, first: Lease, leases: readonly Lease[]): string {
-  const back = settingWords(
-    device,
-    Object.fromEntries(leases.map((lease) => [lease.property, lease.returns_to])),
+  const values = leases.flatMap(({ property, returns_to }) =>
+    returns_to === undefined ? [] : [[property, returns_to]],
   );
+  const back = settingWords(device, Object.fromEntries(values));
   if (first.owed) return `Should be back at ${back}, but has not confirmed. Hearthgate keeps trying.`;
-  return `Set by ${sourceWords(first.source)} until ${timeWords(first.until)}, then back to ${back}`;
+  const set = `Set by ${sourceWords(first.source)} until ${timeWords(first.until)}`;
+  if (first.displaced) return `${set}, then what ${sourceWords(first.displaced.source)} set goes on`;
+  return back && leases.some((lease) => lease.value !== lease.returns_to)
+    ? `${set}, then back to ${back}`
+    : set;
 }
 
 function holdWords({ by, until }: Hold): string {

@@ -1,0 +1,49 @@
+import { isDormant } from "../model/behaviour.js";
+import type { Device } from "../model/device.js";
+import { SECOND_MS } from "../model/duration.js";
+import { mapValues } from "../model/json.js";
+import type { Earlier, PropertyRecord, SideEffect } from "../model/records.js";
+
+// A command can change more than it asked for: a valve answers "off" with a setpoint of 5 °C.
+
+type DeviceRecords = Readonly<Record<string, PropertyRecord>>;
+
+const SETTLE_MS = 10 * SECOND_MS;
+/** A poll takes a moment to be answered. */
+const POLL_SLACK_MS = 2 * SECOND_MS;
+
+/** Our recent command to another property, if there is one that explains a change of this one. */
+export function commandBehind(
+  records: DeviceRecords,
+  property: string,
+  { nowMs, pollMs = 0, unsent }: { nowMs: number; pollMs?: number; unsent?: string },
+): Omit<SideEffect, "before"> | undefined {
+  let latestMs = nowMs - Math.max(SETTLE_MS, pollMs + POLL_SLACK_MS);
+  let found: Omit<SideEffect, "before"> | undefined;
+  for (const [other, { lastCommand }] of Object.entries(records)) {
+    if (other === property || !lastCommand || lastCommand.atMs < latestMs) continue;
+    const { actionId, atMs, moves, returnStamp } = lastCommand;
+    // "Heat at 21" to a valve that was heating already is a command to its setpoint alone.
+    const onlyRestates = !moves && records[property]?.lastCommand?.actionId === actionId;
+    if (actionId === unsent || onlyRestates) continue;
+    latestMs = atMs;
+    found = { of: other, actionId, returnStamp };
+  }
+  return found;
+}
+
+/** Adds to a reversal the values that the reversed command changed on the side, and nobody has claimed since. */
+export function withSideEffects(
+  device: Device,
+  records: DeviceRecords,
+  restores: Readonly<Record<string, Earlier>>,
+  isReversed: (effect: SideEffect) => boolean,
+): Record<string, Earlier> {
+  const values = mapValues(restores, ({ value }) => value);
+  const further = Object.entries(records).flatMap(([property, { sideEffect, lease }]) =>
+    sideEffect && !lease && isReversed(sideEffect) && !isDormant(device, property, values)
+      ? [[property, sideEffect.before]]
+      : [],
+  );
+  return { ...Object.fromEntries(further), ...restores };
+}

@@ -1,0 +1,232 @@
+import { describe, expect, test } from "vitest";
+import type { State } from "../../src/model/kinds.js";
+import { OWNER, plug, plugPolicy, setpoint, type TestHouse, testHouse, verdict } from "../support/house.js";
+
+const actions = {
+  "thermostat.set": {
+    ...plugPolicy,
+    hold: "1h",
+    params: { setpoint: {}, setpoint_low: {}, setpoint_high: {}, mode: { type: "string" } },
+  },
+  "plug.set": { ...plugPolicy, hold: "1h" },
+};
+const climate = (params: State, rest = {}) => setpoint(0, { params, ...rest });
+
+/** A house whose valve shows 5 °C once it is off, and stays there. */
+async function forgetfulValve() {
+  const house = await testHouse({ actions });
+  const valve = house.device("living_room");
+  valve.respond = (params) => (params.mode === "off" ? { ...params, setpoint: 5 } : params);
+  return { house, valve };
+}
+
+function loses(house: TestHouse, id: string, property: string) {
+  const device = house.device(id);
+  delete device.state[property];
+  device.report({}, { unknown: [property] });
+}
+
+describe("side effects", () => {
+  test("what follows our command is no person's, and an undo takes it back too", async () => {
+    const { house, valve } = await forgetfulValve();
+    const off = await house.rule().submit(climate({ mode: "off" }));
+    expect(house.view.holds()).toEqual([]);
+    expect(verdict(await house.controls.undo(OWNER, off.id))).toBe("executed/ok");
+    expect(valve.state).toMatchObject({ mode: "heat", setpoint: 19 });
+  });
+
+  test("the end of a lease takes its side effect back, also after a renewal and a lost try", async () => {
+    const { house, valve } = await forgetfulValve();
+    await house.rule().submit(climate({ mode: "off" }, { for: "10m" }));
+    await house.advance("5m");
+    await house.rule().submit(climate({ mode: "off" }, { for: "10m" }));
+    const { respond } = valve;
+    valve.respond = () => undefined;
+    await house.advance("615s");
+    valve.respond = respond;
+    await house.advance("1m");
+    expect(valve.state).toMatchObject({ mode: "heat", setpoint: 19 });
+  });
+
+  test.each([
+    { pollMs: undefined, after: "9s", held: [] },
+    { pollMs: undefined, after: "11s", held: ["setpoint"] },
+    { pollMs: 30_000, after: "31s", held: [] },
+    { pollMs: 30_000, after: "40s", held: ["setpoint"] },
+  ])("with a poll of $pollMs ms, a change after $after holds $held", async ({ pollMs, after, held }) => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    valve.listener?.describe("living_room", { pollMs });
+    await house.rule().submit(climate({ mode: "off" }));
+    await house.advance(after);
+    valve.report({ setpoint: 7 });
+    expect(house.view.holds().map(({ property }) => property)).toEqual(held);
+  });
+
+  test("a hand on the very value that we set is a person's at once, and so is one that the device names", async () => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    await house.rule().submit(climate({ mode: "heat", setpoint: 21 }));
+    valve.report({ setpoint: 23 });
+    valve.report({ mode: "off" }, { origin: "person" });
+    expect(house.view.holds().map(({ property }) => property)).toEqual(["setpoint", "mode"]);
+  });
+
+  test("a boost that a side effect wiped out is asked for again once the valve is back on", async () => {
+    const { house, valve } = await forgetfulValve();
+    await house.owner.submit(setpoint(23, { for: "2h" }));
+    await house.rule().submit(climate({ mode: "off" }, { for: "10m" }));
+    await house.advance("9m");
+    expect(valve.state).toMatchObject({ mode: "off", setpoint: 5 });
+    await house.advance("2m");
+    expect(valve.state).toMatchObject({ mode: "heat", setpoint: 23 });
+    await house.advance("2h");
+    expect(valve.state.setpoint).toBe(19);
+  });
+
+  test("a boost that ends while the valve is off does not switch it on", async () => {
+    const { house, valve } = await forgetfulValve();
+    await house.owner.submit(setpoint(23, { for: "5m" }));
+    await house.rule().submit(climate({ mode: "off" }, { for: "1h" }));
+    await house.advance("59m");
+    expect(valve.received).toEqual([{ setpoint: 23 }, { mode: "off" }]);
+    await house.advance("2m");
+    expect(valve.state).toMatchObject({ mode: "heat", setpoint: 19 });
+    expect(house.view.leases()).toEqual([]);
+  });
+});
+
+describe("resolution", () => {
+  test.each([
+    [21, 21.11],
+    [22.5, 22.78],
+  ])(
+    "a thermostat that keeps °F confirms %s with %s, and repeating it holds nothing",
+    async (asked, shown) => {
+      const house = await testHouse({ actions });
+      const valve = house.device("living_room");
+      valve.respond = () => ({ setpoint: shown });
+      expect(verdict(await house.rule().submit(setpoint(asked)))).toBe("executed/ok");
+      await house.advance("1h");
+      valve.report();
+      expect(house.view.holds()).toEqual([]);
+    },
+  );
+
+  test("a whole step off is not executed, and is no person either", async () => {
+    const house = await testHouse({ actions });
+    house.device("living_room").respond = () => ({ setpoint: 22 });
+    expect(verdict(await house.outcomeOf(house.rule().submit(setpoint(21.5))))).toBe("unconfirmed/timeout");
+    expect(house.view.holds()).toEqual([]);
+  });
+});
+
+describe("a bridge's echo", () => {
+  async function echoing() {
+    const house = await testHouse({ actions });
+    const heater = house.device("heater");
+    heater.respond = (params) => void heater.report(params, { bridgeOnly: true });
+    return { house, heater };
+  }
+
+  test("the old value restated is a lost command, and a lease that it ended is owed again", async () => {
+    const { house, heater } = await echoing();
+    await house.rule().submit(plug("heater", true, { for: "1h" }));
+    await house.advance("1h");
+    expect(house.view.leases()).toEqual([]);
+    const [end] = house.view.activity({});
+    heater.report({ on: true });
+    await house.advance("1s");
+    expect(house.view.action(end?.id ?? "")?.outcome).toBe("unconfirmed");
+    expect([heater.state.on, house.view.holds()]).toEqual([false, []]);
+  });
+
+  test("once the device has agreed, a return to the old value is a person's", async () => {
+    const { house, heater } = await echoing();
+    await house.rule().submit(plug("heater", true));
+    heater.report();
+    heater.report({ on: false });
+    expect(house.view.holds()).toHaveLength(1);
+  });
+});
+
+test("once a lost boost's end is confirmed, switching on is a person's change and stands", async () => {
+  const house = await testHouse({ actions });
+  const heater = house.device("heater");
+  heater.respond = (params) => (params.on ? undefined : params);
+  await house.outcomeOf(house.rule().submit(plug("heater", true, { for: "20s" })));
+  await house.advance("1m");
+  heater.report({ on: true });
+  await house.advance("5m");
+  expect([heater.state.on, house.view.holds().length]).toEqual([true, 1]);
+});
+
+describe("unknown values", () => {
+  test("a foreign mode can be left, and comes back by an undo and at a lease's end", async () => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    valve.report({ mode: "eco" }, { origin: "device" });
+    expect(verdict(await house.owner.submit(climate({ mode: "eco" })))).toBe("denied/bounds");
+    await house.rule().submit(climate({ mode: "off" }, { for: "1m" }));
+    await house.advance("2m");
+    await house.controls.undo(OWNER, (await house.rule().submit(climate({ mode: "heat" }))).id);
+    expect(valve.received.map(({ mode }) => mode)).toEqual(["off", "eco", "heat", "eco"]);
+  });
+
+  test("a setpoint that is unknown while off is set with the mode, and only the mode goes back", async () => {
+    const house = await testHouse({ actions });
+    house.device("living_room").report({ mode: "off" }, { origin: "device" });
+    loses(house, "living_room", "setpoint");
+    expect(verdict(await house.rule().submit(setpoint(21)))).toBe("proposed/no_undo");
+    const started = await house.rule().submit(climate({ mode: "heat", setpoint: 21 }));
+    expect(verdict(await house.controls.undo(OWNER, started.id))).toBe("executed/ok");
+    expect(house.device("living_room").received.at(-1)).toEqual({ mode: "off" });
+  });
+
+  test("a protective off is sent though the mode is unknown, and no false mode is restored", async () => {
+    const house = await testHouse({ actions });
+    loses(house, "living_room", "mode");
+    const off = climate({ mode: "off" }, { for: "1m" });
+    expect(verdict(await house.rule().submit(off))).toBe("denied/bounds");
+    expect(verdict(await house.rule().submit(off, { protective: true }))).toBe("executed/ok");
+    await house.advance("2m");
+    expect([house.device("living_room").received, house.view.leases()]).toEqual([[{ mode: "off" }], []]);
+    expect(house.notices.at(-1)?.message).toContain("Its earlier mode was not known");
+  });
+
+  test("a protective heater whose earlier state is unknown goes off afterwards", async () => {
+    const house = await testHouse({ actions });
+    loses(house, "heater", "on");
+    await house.rule().submit(plug("heater", true, { for: "1m" }), { protective: true });
+    await house.advance("2m");
+    expect(house.device("heater").received).toEqual([{ on: true }, { on: false }]);
+  });
+
+  test("a value that becomes known again is no person's change", async () => {
+    const house = await testHouse({ actions });
+    loses(house, "living_room", "setpoint");
+    house.device("living_room").report({ setpoint: 22 });
+    expect(house.view.holds()).toEqual([]);
+  });
+});
+
+test("one value never replaces a range, and a range cannot be turned upside down", async () => {
+  const state = { mode: "auto", setpoint_low: 20, setpoint_high: 25 };
+  const limits = { setpoint_low: {}, setpoint_high: {} };
+  const house = await testHouse({ actions, devices: { living_room: { kind: "thermostat", limits, state } } });
+  expect((await house.owner.submit(setpoint(12))).detail).toContain("It keeps a range");
+  expect(verdict(await house.owner.submit(climate({ setpoint_low: 26 })))).toBe("denied/bounds");
+  await house.controls.undo(OWNER, (await house.owner.submit(climate({ setpoint_high: 23 }))).id);
+  expect(house.device("living_room").received).toEqual([{ setpoint_high: 23 }, { setpoint_high: 25 }]);
+});
+
+test("a valve that has no modes takes heat at 18 as the setpoint alone", async () => {
+  const house = await testHouse({
+    actions,
+    devices: { living_room: { kind: "thermostat", state: { setpoint: 5 } } },
+  });
+  house.device("living_room").listener?.describe("living_room", { offers: { setpoint: {} } });
+  expect(verdict(await house.rule().submit(climate({ mode: "heat", setpoint: 18 })))).toBe("executed/ok");
+  expect(verdict(await house.rule().submit(climate({ mode: "off", setpoint: 18 })))).toBe("denied/bounds");
+  expect(house.device("living_room").received).toEqual([{ setpoint: 18 }]);
+});
