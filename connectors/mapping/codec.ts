@@ -2,7 +2,7 @@ import type { Abilities, Report, SendOutcome } from "../../src/model/connector.j
 import type { DeviceSettings } from "../../src/model/device.js";
 import { own } from "../../src/model/json.js";
 import { KINDS, type Property, type State } from "../../src/model/kinds.js";
-import { saysUnknown } from "../../src/model/units.js";
+import { ourUnit, saysUnknown } from "../../src/model/units.js";
 import { dig, type Path, parseJson, parseRecord } from "../payload.js";
 import { namesIn, type Readings, reportOf } from "../reading.js";
 import type { Reporter } from "../reporter.js";
@@ -99,7 +99,11 @@ export class Codec {
     if (!this.entries) return this.layout.target ? {} : { offers: {} };
     const writable = this.entries.filter(({ target }) => target);
     const ofKind = KINDS[this.device.kind];
+    const measured = Object.entries(this.layout.properties ?? {}).flatMap(([name, { unit }]) =>
+      unit && !own(ofKind, name) ? [[name, { type: "number", unit: ourUnit(unit) }] as const] : [],
+    );
     return {
+      ...(measured.length > 0 && { readings: Object.fromEntries(measured) }),
       offers: Object.fromEntries(writable.map(({ name, field }) => [name, field.limits()])),
       reports: this.entries
         .map(({ name }) => name)

@@ -106,6 +106,10 @@ export class BatteryPlanner {
       (meter) => meter && !home.device(meter.device)?.available,
     );
     if (silent) throw new NoPlan(`The meter ${silent.device} is unavailable.`);
+    // Only the main meter: many inverters have no value for the sun at night.
+    const main = settings.load ?? settings.grid;
+    if (main && typeof home.device(main.device)?.state[main.property] !== "number")
+      throw new NoPlan(`The meter ${main.device} has no value for ${main.property}.`);
     if (!market.priceAt(startMs)) throw new NoPlan("The present price is unknown.");
 
     const battery = modelOf(this.settings, device);

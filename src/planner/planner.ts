@@ -118,11 +118,16 @@ export class Planner {
     const used =
       [battery, load, pv, grid].some((part) => part?.device === device.id) ||
       this.goals.get(device.id) !== undefined;
-    const firstLevel = "soc" in changed && !("soc" in previous.state);
+    const isBack = (name: string): boolean => name in changed && !(name in previous.state);
+    // A meter may skip a value often. Its loss waits for the next plan, and its return only ends a fallback.
+    const meter = load ?? grid;
+    const meterIsBack =
+      meter?.device === device.id && isBack(meter.property) && !this.slotAt(this.context.clock.now());
+    const gainedSight = isBack("soc") || isBack("temperature") || meterIsBack;
     const lostSight = ["soc", "temperature", "reserve"].some((name) => unknown.includes(name));
     const changesPlan =
       device.available !== previous.available || "reserve" in changed || "setpoint" in changed;
-    return used && (changesPlan || firstLevel || lostSight || this.overloadsGrid());
+    return used && (changesPlan || gainedSight || lostSight || this.overloadsGrid());
   }
 
   /** A car or a cooker may come on in the middle of a charge. */

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { Codec } from "../../connectors/mapping/codec.js";
 import { Field } from "../../connectors/mapping/field.js";
 import { DAY_MS } from "../../src/model/duration.js";
 import { readingsOf } from "../../src/planner/readings.js";
@@ -54,6 +55,14 @@ describe("a number", () => {
     house.device("window").report({ temperature: 85 });
     await house.restart({ clean: true });
     expect(stateOf(house, "window")).toEqual({ open: false, co2: 500, tank_temperature: 85 });
+  });
+
+  test("is judged by the unit that its mapping gives, whatever its name", async () => {
+    const house = await testHouse();
+    const codec = new Codec({ kind: "sensor", readings: {} }, { properties: { loft: { unit: "°C" } } });
+    house.device("window").listener?.describe("window", codec.abilities());
+    for (const loft of [12, -127]) house.device("window").report({ loft });
+    expect(stateOf(house, "window")).not.toHaveProperty("loft");
   });
 
   test("in a variable is never doubted", async () => {

@@ -154,6 +154,19 @@ test("a meter that falls silent ends the charge", async () => {
   expect((await home.plan()).detail).toBe("The meter meter is unavailable. battery is left in auto.");
 });
 
+test.each([
+  ["battery", "soc", 20, 0],
+  ["meter", "power_w", 1000, "15m"],
+])("an error code for %s.%s ends the charge, and a good value resumes it", async (id, name, good, wait) => {
+  const home = await energyHome();
+  home.device(id).report({ [name]: 65535 });
+  await home.advance(wait);
+  expect([home.state("battery").mode, (await home.plan()).status]).toEqual(["auto", "fallback"]);
+  home.device(id).report({ [name]: good });
+  await home.advance("1m");
+  expect(home.state("battery").mode).toBe("charge");
+});
+
 test("when the feed ends, the price is unknown and the battery is left in auto", async () => {
   const { source } = await priceList("2031-01-14T02:00+01:00", [[60, -0.05]]);
   const home = await energyHome({ energy: { import_price: source }, now: "2031-01-14T02:45:00+01:00" });
