@@ -1,6 +1,10 @@
 import { expect, test } from "vitest";
 import { withAccess } from "../../src/cli/access/commands.js";
+import { SCHEDULE_ACTION } from "../../src/model/rules.js";
 import { Access } from "../../src/server/access/access.js";
+import { type AgentPart, wireAgent } from "../../src/wiring/agent.js";
+import { wirePlanner } from "../../src/wiring/planner.js";
+import { wireRules } from "../../src/wiring/rules.js";
 import { GATEWAY, OWNER, plug, verdict } from "../support/house.js";
 import { codeOf, lamp, plugPolicy, servedHouse, setpoint } from "./served-house.js";
 
@@ -85,4 +89,33 @@ test("a removed guest cannot return by a spare link, and an invitation can be re
   for (const name of ["guest", "visitor"]) access.revoke(name);
   for (const code of [spare, unused])
     expect(() => access.pairings.redeem(code)).toThrow("used or has expired");
+});
+
+test("whoever is given a revoked name finds none of its conversations or one-offs", async () => {
+  const house = await servedHouse({
+    actions: {
+      [SCHEDULE_ACTION]: {
+        tier: 1,
+        undo: "restore",
+        dry_run: false,
+        params: { at: { type: "string" }, request: { type: "object" } },
+      },
+    },
+    async wire(core, files) {
+      const planner = await wirePlanner(core);
+      const rules = wireRules(core, files.rules, { planner, agent: () => agent });
+      const agent: AgentPart = wireAgent(core, { rules, planner });
+      return [rules, agent];
+    },
+  });
+  const conversations = house.core.shelf("agent_conversations");
+  for (const person of ["guest", "owner"])
+    conversations.put(person, { id: person, starter: { person }, turns: [] });
+  const later = { action: SCHEDULE_ACTION, params: { at: "12:05", request: lamp(true) } };
+  expect(verdict(await house.as("member", "guest").act(later))).toBe("executed/ok");
+  await house.owner.call("DELETE", "/v1/tokens/guest");
+  house.as("member", "guest");
+  await house.inner.advance("10m");
+  expect(conversations.entries().map(([id]) => id)).toEqual(["owner"]);
+  expect(house.received("lamp")).toEqual([]);
 });
