@@ -1,117 +1,147 @@
-import type { Abilities } from "../../src/model/connector.js";
+import type { Abilities, SendOutcome } from "../../src/model/connector.js";
+import { SECOND_MS } from "../../src/model/duration.js";
 import { own } from "../../src/model/json.js";
 import { KINDS, type Limits, type Property, type State, type Value } from "../../src/model/kinds.js";
+import { inSteps } from "../driver.js";
+import { BatteryModes, callToReach } from "./battery-modes.js";
+import { Climate } from "./climate.js";
+import { ClimateCommand } from "./climate-command.js";
 import { DOMAINS } from "./domains.js";
-import { domainOf, type Entity, isAvailable, type ServiceCall, type Snapshot, turn } from "./entity.js";
-import { describeQuantity, inUnitOf, limitsOfQuantity, readQuantity } from "./quantity.js";
+import { type Entity, isAvailable, notSent, type Remote, type ServiceCall, type Snapshot } from "./entity.js";
+import { describeQuantity, inUnitOf, limitsOfQuantity, readQuantity, unitFault } from "./quantity.js";
 import type { HomeAssistantDevice } from "./settings.js";
 
-/** A state as Home Assistant spells it. YAML lets people write `true` for `on`. */
-function spell(wanted: Value): string {
-  return wanted === true ? "on" : wanted === false ? "off" : String(wanted);
-}
-
-function isIn({ state }: Entity, wanted: Value): boolean {
-  return typeof wanted === "number" ? Number(state) === wanted : state === spell(wanted);
-}
-
-function callToReach(id: string, wanted: Value): ServiceCall {
-  const domain = domainOf(id);
-  if (domain.endsWith("select"))
-    return { entity: id, service: "select_option", data: { option: spell(wanted) } };
-  if (domain.endsWith("number")) return { entity: id, service: "set_value", data: { value: wanted } };
-  return turn(id, spell(wanted) === "on");
-}
+// Home Assistant's default intervals between polls, and time for the answer. No entity says whether it is polled.
+const CLIMATE_POLL_MS = 65 * SECOND_MS;
+const POLL_MS = 35 * SECOND_MS;
 
 function opposite(value: Value | undefined): Value | undefined {
   return typeof value === "number" ? 0 - value : typeof value === "boolean" ? !value : value;
 }
 
-/** One of our devices, put together from Home Assistant's entities. It does no I/O. */
+/** One of our devices, put together from Home Assistant's entities. */
 export class Assembly {
   /** The entities that commands go to. */
   readonly controls: readonly string[];
   readonly entityIds: ReadonlySet<string>;
-  private readonly modes: [mode: string, states: State][];
+  private readonly climate?: Climate;
+  private readonly modes?: BatteryModes;
   /** Writable properties that are `number` entities. */
   private readonly numbers: [property: string, id: string][];
 
   constructor(private readonly settings: HomeAssistantDevice) {
-    const { kind, entity, entities, modes = {} } = settings;
-    this.modes = Object.entries<State>(modes);
-    this.numbers = Object.entries(entities).filter(([name]) => own(KINDS[kind], name)?.writable);
+    const { kind, entity, entities, modes } = settings;
+    if (kind === "thermostat") this.climate = new Climate();
+    if (modes) this.modes = new BatteryModes(modes);
+    this.numbers = Object.entries(entities).filter(([name]) => this.isSetting(name));
     this.controls = [
       ...(entity ? [entity] : []),
       ...this.numbers.map(([, id]) => id),
-      ...this.modes.flatMap(([, states]) => Object.keys(states)),
+      ...(this.modes?.entityIds ?? []),
     ];
     this.entityIds = new Set([...this.controls, ...Object.values(entities)]);
   }
 
-  /** The entity whose absence makes the device unavailable, if there is one. */
-  absentee({ entities }: Snapshot): string | undefined {
-    const all = [...this.entityIds];
-    const isAbsent = (id: string): boolean => !isAvailable(entities.get(id));
-    return all.every(isAbsent) ? all[0] : this.controls.find(isAbsent);
+  isSetting(property: string): boolean {
+    return own(KINDS[this.settings.kind], property)?.writable === true;
   }
 
-  abilities({ entities, fahrenheit }: Snapshot): Abilities {
-    const { kind, entity = "" } = this.settings;
-    const main = entities.get(entity);
-    const offers: Record<string, Limits> = { ...(main && DOMAINS[kind]?.offers(main, fahrenheit)) };
-    const readings: Record<string, Property> = {};
-    if (this.modes.length > 0) offers.mode = { values: this.modes.map(([mode]) => mode) };
-    for (const [name, id] of Object.entries(this.settings.entities)) {
+  /** The entity that a reading comes from. */
+  sourceOf(property: string): string | undefined {
+    return own(this.settings.entities, property) ?? this.settings.entity;
+  }
+
+  /** The entity whose absence makes the device unavailable. Any other takes only its own value with it. */
+  absentee({ entities }: Snapshot): string | undefined {
+    const needed = this.settings.entity ? [this.settings.entity] : [...this.entityIds];
+    return needed.some((id) => isAvailable(entities.get(id))) ? undefined : needed[0];
+  }
+
+  /** A sentence for each entity whose unit does not fit its property. It is neither read nor set. */
+  unitFaults({ entities }: Snapshot): string[] {
+    return Object.entries(this.settings.entities).flatMap(([name, id]) => {
       const found = entities.get(id);
-      if (!found) continue;
-      const declared = own(KINDS[kind], name);
-      const described = describeQuantity(found);
-      if (declared?.writable) offers[name] = limitsOfQuantity(found);
-      else if (!declared && described) readings[name] = described;
+      return (found && unitFault(found, name)) ?? [];
+    });
+  }
+
+  /** Call it for each new state, before `read`. */
+  learn(snapshot: Snapshot): Abilities {
+    const { kind, entities } = this.settings;
+    const main = this.mainIn(snapshot);
+    if (main) this.climate?.learn(main, snapshot.fahrenheit);
+    const ofClimate = main && this.climate?.abilities(main, snapshot.fahrenheit);
+    const offers: Record<string, Limits> = {
+      ...(ofClimate?.offers ?? (main && DOMAINS[kind]?.offers(main))),
+    };
+    const reports = new Set(ofClimate?.reports);
+    const readings: Record<string, Property> = {};
+    if (this.modes) offers.mode = { values: this.modes.names };
+    for (const [name, id] of Object.entries(entities)) {
+      const found = snapshot.entities.get(id);
+      if (found && unitFault(found, name)) continue;
+      const described = found && describeQuantity(found, name);
+      if (this.isSetting(name)) offers[name] = found ? limitsOfQuantity(found, name) : {};
+      else if (own(KINDS[kind], name)) reports.add(name);
+      else if (described) readings[name] = described;
     }
-    return { offers, readings, failsSafe: false };
+    const pollMs = this.climate ? CLIMATE_POLL_MS : POLL_MS;
+    return { offers, readings, reports: [...reports], pollMs, failsSafe: false };
   }
 
   /** A value that is undefined is one that Home Assistant does not know. */
   read(snapshot: Snapshot): Partial<State> {
-    const { kind, entity = "", entities, invert } = this.settings;
-    const main = snapshot.entities.get(entity);
-    const values = { ...(main && DOMAINS[kind]?.read(main, snapshot.fahrenheit)) };
-    if (this.modes.length > 0) values.mode = this.modeIn(snapshot);
+    const { kind, entities, invert } = this.settings;
+    const main = this.mainIn(snapshot);
+    const values = { ...(main && (this.climate ?? DOMAINS[kind])?.read(main, snapshot.fahrenheit)) };
+    if (this.modes) values.mode = this.modes.read(snapshot);
     for (const [name, id] of Object.entries(entities)) {
       const found = snapshot.entities.get(id);
-      const value = found && readQuantity(found);
+      const value = found && !unitFault(found, name) ? readQuantity(found, name) : undefined;
       values[name] = invert.includes(name) ? opposite(value) : value;
     }
     return values;
   }
 
-  /** In order, or a sentence on why it cannot be done. */
-  calls(params: State, { entities, fahrenheit }: Snapshot): ServiceCall[] | string {
-    const domain = DOMAINS[this.settings.kind];
-    const main = entities.get(this.settings.entity ?? "");
-    if (domain && main) return domain.calls(main, params, fahrenheit);
+  async send(params: State, remote: Remote): Promise<SendOutcome> {
+    const { snapshot } = remote;
+    const absentee = this.absentee(snapshot);
+    if (absentee) return notSent(`${absentee} is unavailable in Home Assistant.`);
+    const main = this.mainIn(snapshot);
+    if (main && this.climate) return new ClimateCommand(this.climate, main, params, remote).send();
+    const only = main && DOMAINS[this.settings.kind]?.call(main, params);
+    const steps = only ? [only] : this.batterySteps(params, snapshot);
 
+    // Nothing starts that cannot be finished, but the way back to auto goes as far as it can.
+    const obstacle = steps.find((step) => typeof step === "string");
+    if (obstacle && params.mode !== "auto") return notSent(obstacle);
+    const calls = steps.filter((step) => typeof step !== "string");
+    return inSteps([
+      ...calls.map((call) => () => (call === calls.at(-1) ? remote.finish(call) : remote.prepare(call))),
+      ...(obstacle ? [() => notSent(obstacle)] : []),
+    ]);
+  }
+
+  /** In order, with a sentence in place of each call that cannot be made. */
+  private batterySteps(params: State, { entities }: Snapshot): (ServiceCall | string)[] {
+    const unavailable = (id: string): string => `${id} is unavailable in Home Assistant.`;
     const numbers = this.numbers.flatMap(([name, id]) => {
       const [amount, found] = [params[name], entities.get(id)];
-      return typeof amount === "number" && found ? [callToReach(id, inUnitOf(found, amount))] : [];
+      if (typeof amount !== "number") return [];
+      if (!isAvailable(found)) return unavailable(id);
+      const fault = unitFault(found, name);
+      return fault ? `${fault}.` : callToReach(id, inUnitOf(found, name, amount));
     });
-    const states = this.modes.find(([mode]) => mode === params.mode)?.[1];
-    if (params.mode !== undefined && !states)
-      return `The config has no mode "${params.mode}" for this battery.`;
-    const switches = Object.entries(states ?? {}).map(([id, wanted]) => callToReach(id, wanted));
+    if (params.mode === undefined) return numbers;
+    const switches = this.modes
+      ?.calls(String(params.mode))
+      ?.map((call) => (isAvailable(entities.get(call.entity)) ? call : unavailable(call.entity)));
+    if (!switches) return [`The config has no mode "${params.mode}" for this battery.`];
     // A forced mode starts at its new power. The way back to auto waits for nothing that could fail.
     return params.mode === "auto" ? [...switches, ...numbers] : [...numbers, ...switches];
   }
 
-  /** Of the modes whose entities all agree, the one that names the most. */
-  private modeIn({ entities }: Snapshot): string | undefined {
-    const holds = ([id, wanted]: [string, Value]): boolean => {
-      const found = entities.get(id);
-      return found !== undefined && isIn(found, wanted);
-    };
-    return this.modes
-      .filter(([, states]) => Object.entries(states).every(holds))
-      .sort(([, a], [, b]) => Object.keys(b).length - Object.keys(a).length)[0]?.[0];
+  private mainIn({ entities }: Snapshot): Entity | undefined {
+    return entities.get(this.settings.entity ?? "");
   }
 }

@@ -1,54 +1,22 @@
-import type { Clock } from "../../src/model/clock.js";
-import type {
-  Connector,
-  DeviceCommand,
-  DeviceListener,
-  Report,
-  SendOutcome,
-} from "../../src/model/connector.js";
-import { canonicalJson } from "../../src/model/json.js";
+import type { Cancel, Clock } from "../../src/model/clock.js";
+import type { Connector, DeviceCommand, DeviceListener, SendOutcome } from "../../src/model/connector.js";
+import { SECOND_MS } from "../../src/model/duration.js";
 import type { Log } from "../../src/model/log.js";
-import { inSteps } from "../driver.js";
 import { Reporter } from "../reporter.js";
 import { Assembly } from "./assembly.js";
-import type { Snapshot } from "./entity.js";
+import { notSent, type ServiceCall, type Snapshot } from "./entity.js";
+import { Follower } from "./follower.js";
 import { HomeAssistantLink } from "./link.js";
 import type { HomeAssistantDevice, HomeAssistantSettings } from "./settings.js";
 
-interface Followed {
-  assembly: Assembly;
-  reporter: Reporter;
-  /** Its abilities as last told. */
-  described?: string;
-  /** Between the calls of one command, its entities may spell a state that nobody asked for. */
-  midway?: boolean;
-}
-
-function report(device: Followed, snapshot: Snapshot, marks: Omit<Report, "state">): void {
-  const { assembly, reporter } = device;
-  const absentee = assembly.absentee(snapshot);
-  if (absentee) {
-    reporter.lost(
-      `${absentee} is ${snapshot.entities.has(absentee) ? "unavailable" : "not"} in Home Assistant`,
-    );
-    return;
-  }
-  const abilities = assembly.abilities(snapshot);
-  if (device.described !== canonicalJson(abilities)) reporter.describe(abilities);
-  device.described = canonicalJson(abilities);
-  if (device.midway) return;
-
-  const values = Object.entries(assembly.read(snapshot));
-  reporter.report({
-    state: Object.fromEntries(values.filter(([, value]) => value !== undefined)),
-    unknown: values.filter(([, value]) => value === undefined).map(([name]) => name),
-    bridgeOnly: assembly.controls.some((id) => snapshot.entities.get(id)?.attributes.assumed_state === true),
-    ...marks,
-  });
-}
+/** How long a step of a command may take to show. All its steps must fit into the device's timeout. */
+const SETTLE_MS = 1.5 * SECOND_MS;
+const TAKE_BACK_MS = 10 * SECOND_MS;
 
 export class HomeAssistantConnector implements Connector {
-  private readonly followed = new Map<string, Followed>();
+  private readonly followers = new Map<string, Follower>();
+  /** Each is called when an entity changes. */
+  private readonly settling = new Set<() => void>();
   private link?: HomeAssistantLink;
 
   constructor(
@@ -59,27 +27,27 @@ export class HomeAssistantConnector implements Connector {
   ) {}
 
   async start(listener: DeviceListener): Promise<void> {
-    for (const [id, device] of Object.entries(this.devices)) {
-      this.followed.set(id, {
-        assembly: new Assembly(device),
-        reporter: new Reporter(id, listener, this.log),
-      });
-    }
-    const all = [...this.followed.values()];
-    const reportAll = (devices: Followed[], marks: Omit<Report, "state">): void => {
-      for (const device of devices) if (this.link?.snapshot) report(device, this.link.snapshot, marks);
+    for (const [id, device] of Object.entries(this.devices))
+      this.followers.set(id, new Follower(new Assembly(device), new Reporter(id, listener, this.log)));
+    const all = [...this.followers.values()];
+    const tell = (entityId: string, use: (follower: Follower, snapshot: Snapshot) => void): void => {
+      const snapshot = this.link?.snapshot;
+      for (const one of all) if (snapshot && one.assembly.entityIds.has(entityId)) use(one, snapshot);
     };
     this.link = new HomeAssistantLink(
       this.settings,
       new Set(all.flatMap(({ assembly }) => [...assembly.entityIds])),
       {
-        loaded: () => reportAll(all, { retained: true }),
-        changed(entityId, origin) {
-          const affected = all.filter(({ assembly }) => assembly.entityIds.has(entityId));
-          reportAll(affected, { origin });
+        loaded(snapshot) {
+          for (const one of all) one.loaded(snapshot);
         },
+        changed: (entityId, origin) => {
+          tell(entityId, (one, snapshot) => one.changed(snapshot, entityId, origin));
+          for (const check of this.settling) check();
+        },
+        restated: (entityId) => tell(entityId, (one, snapshot) => one.restated(snapshot, entityId)),
         down() {
-          for (const { reporter } of all) reporter.lost();
+          for (const one of all) one.lost();
         },
       },
       this.clock,
@@ -90,31 +58,49 @@ export class HomeAssistantConnector implements Connector {
 
   async send(id: string, { params }: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
     const { link } = this;
-    const device = this.followed.get(id);
-    if (!link?.snapshot || !device) return { status: "not_sent", detail: "Home Assistant is away." };
-    const absentee = device.assembly.absentee(link.snapshot);
-    if (absentee) return { status: "not_sent", detail: `${absentee} is unavailable in Home Assistant.` };
-    const calls = device.assembly.calls(params, link.snapshot);
-    if (typeof calls === "string") return { status: "not_sent", detail: calls };
+    const follower = this.followers.get(id);
+    if (!link?.snapshot || !follower) return notSent("Home Assistant is away.");
 
-    let answered = 0;
-    const outcome = await inSteps(
-      calls.map((call, index) => async () => {
-        device.midway = index < calls.length - 1;
-        const result = await link.call(call, done);
-        if (result.status === "sent" && !done.aborted) answered += 1;
-        return result;
-      }),
-    );
-    device.midway = false;
-    // A value that an entity already had causes no event. Then only Home Assistant vouches for it.
-    const vouched = answered === calls.length;
-    if (link.snapshot)
-      report(device, link.snapshot, { origin: "device", bridgeOnly: true, retained: !vouched });
+    const command = follower.begin();
+    const make = (call: ServiceCall, isLast: boolean): Promise<SendOutcome> => {
+      command.midway = !isLast;
+      return link.call(call, done);
+    };
+    const outcome = await follower.assembly.send(params, {
+      snapshot: link.snapshot,
+      prepare: (call) => make(call, false),
+      finish: (call) => make(call, true),
+      takeBack: async (call) => {
+        if (!follower.isSending(command)) return notSent("A newer command has begun.");
+        command.midway = true;
+        const patience = new AbortController();
+        const cancel = this.clock.after(TAKE_BACK_MS, () => patience.abort());
+        return link.call(call, patience.signal).finally(cancel);
+      },
+      settle: (isShown) => this.settle(isShown, done),
+    });
+    follower.end(command, link.snapshot, outcome.status === "sent" && !done.aborted);
     return outcome;
   }
 
   async stop(): Promise<void> {
     this.link?.stop();
+  }
+
+  private async settle(isShown: () => boolean, done: AbortSignal): Promise<void> {
+    if (isShown() || done.aborted) return;
+    await new Promise<void>((resolve) => {
+      const end = (): void => {
+        cancel();
+        this.settling.delete(check);
+        resolve();
+      };
+      const check = (): void => {
+        if (isShown()) end();
+      };
+      const cancel: Cancel = this.clock.after(SETTLE_MS, end);
+      this.settling.add(check);
+      done.addEventListener("abort", end, { once: true });
+    });
   }
 }

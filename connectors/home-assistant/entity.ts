@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { SendOutcome } from "../../src/model/connector.js";
 
 /** What we use of an entity's state object. */
 export const entity = z.object({
@@ -22,12 +23,34 @@ export interface ServiceCall {
   data?: Record<string, unknown>;
 }
 
+/** What one command can do in Home Assistant. */
+export interface Remote {
+  /** It goes on changing while the command runs. */
+  snapshot: Snapshot;
+  /** A call that others may follow. What the entities spell meanwhile is not reported. */
+  prepare(call: ServiceCall): Promise<SendOutcome>;
+  /** The last call. */
+  finish(call: ServiceCall): Promise<SendOutcome>;
+  /** Takes back a step of a command that failed, even once its time is up, unless a newer command has begun. */
+  takeBack(call: ServiceCall): Promise<SendOutcome>;
+  /** Waits a moment at most, since some integrations show a change only at their next poll. */
+  settle(isShown: () => boolean): Promise<void>;
+}
+
+export function notSent(detail: string): SendOutcome {
+  return { status: "not_sent", detail };
+}
+
 export function domainOf(entityId: string): string {
   return entityId.slice(0, entityId.indexOf("."));
 }
 
 export function isAvailable(found: Entity | undefined): found is Entity {
   return found !== undefined && found.state !== "unavailable";
+}
+
+export function isKnown(found: Entity | undefined): boolean {
+  return isAvailable(found) && found.state !== "unknown" && found.state.trim() !== "";
 }
 
 export function numberOf({ attributes }: Entity, name: string): number | undefined {
@@ -40,8 +63,8 @@ export function listOf({ attributes }: Entity, name: string): string[] {
   return Array.isArray(found) ? found.filter((item) => typeof item === "string") : [];
 }
 
-export function supports(found: Entity, featureBit: number): boolean {
-  return ((numberOf(found, "supported_features") ?? 0) & featureBit) !== 0;
+export function featuresOf(found: Entity): number {
+  return numberOf(found, "supported_features") ?? 0;
 }
 
 export function onOrOff({ state }: Entity): boolean | undefined {

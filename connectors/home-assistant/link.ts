@@ -1,18 +1,21 @@
-import { type Connection, callService, getConfig, getStates } from "home-assistant-js-websocket";
+import { type Connection, callService, getConfig, getStates, getUser } from "home-assistant-js-websocket";
+import { z } from "zod";
 import { type Cancel, type Clock, every } from "../../src/model/clock.js";
 import type { SendOutcome } from "../../src/model/connector.js";
 import { MINUTE_MS, SECOND_MS } from "../../src/model/duration.js";
 import type { Log } from "../../src/model/log.js";
 import { SENT } from "../driver.js";
 import { Outage } from "../outage.js";
-import { domainOf, type Entity, entity, type ServiceCall, type Snapshot } from "./entity.js";
+import { domainOf, type Entity, entity, notSent, type ServiceCall, type Snapshot } from "./entity.js";
 import { faultOf, openSession, TokenRefused } from "./session.js";
 import type { HomeAssistantSettings } from "./settings.js";
 
 export interface LinkWatcher {
   /** The snapshot is new: after a connect, or a change of units. */
-  loaded(): void;
+  loaded(snapshot: Snapshot): void;
   changed(entityId: string, origin: "person" | "device" | undefined): void;
+  /** The entity has lately been written again as it was. */
+  restated(entityId: string): void;
   down(): void;
 }
 
@@ -20,6 +23,15 @@ const RETRY_MS = 2 * SECOND_MS;
 /** Home Assistant can be set to ban an address after a few failed logins. */
 const RETRY_TOKEN_MS = 60 * MINUTE_MS;
 const PING_MS = 20 * SECOND_MS;
+const RESTATED_POLL_MS = MINUTE_MS;
+/**
+ * Lists the entities that were lately written again with no change. It has to be a template: `state_reported`
+ * cannot be subscribed to, and `get_states` answers from a cache in which `last_reported` does not move.
+ */
+const RESTATED_TEMPLATE = `[{% for id in ids %}{% set found = states[id] %}
+  {%- if found and found.last_reported > found.last_updated
+    and (utcnow() - found.last_reported).total_seconds() < within_s %}"{{ id }}",{% endif %}
+{%- endfor %}]`;
 const REMEMBERED_CALLS = 100;
 /** Errors that are raised before a device is reached. Any other may come after it has acted. */
 const REFUSALS: readonly unknown[] = [
@@ -28,6 +40,10 @@ const REFUSALS: readonly unknown[] = [
   "service_validation_error",
   "unauthorized",
 ];
+
+function looksOf({ state, attributes }: Entity): string {
+  return JSON.stringify([state, attributes]);
+}
 
 export async function readSnapshot(connection: Connection): Promise<Snapshot> {
   const fahrenheit = (await getConfig(connection)).unit_system.temperature === "°F";
@@ -44,6 +60,7 @@ export class HomeAssistantLink {
   /** The contexts of our latest calls, which Home Assistant stamps on the changes that they cause. */
   private ownContexts: string[] = [];
   private readonly awaited: string[] = [];
+  private ownUser?: string;
   private connection?: Connection;
   private hangUp: Cancel = () => {};
   private sentRubbish = false;
@@ -78,8 +95,11 @@ export class HomeAssistantLink {
       answered = false;
       this.connection?.ping().then(hear, fail);
     });
+    // Without an answer, steady readings only age. The pings decide whether the link is lost.
+    const stopAsking = every(this.clock, RESTATED_POLL_MS, () => void this.askRestated().catch(() => {}));
     this.hangUp = () => {
       stopPinging();
+      stopAsking();
       session.abort();
     };
     this.follow(session.signal, fail).then(hear, fail);
@@ -93,8 +113,8 @@ export class HomeAssistantLink {
 
   /** Success says only that the service ran. An entity that is unavailable is skipped without a word. */
   async call({ entity: id, service, data }: ServiceCall, done: AbortSignal): Promise<SendOutcome> {
-    if (!this.connection?.connected) return { status: "not_sent", detail: "Home Assistant is away." };
-    if (done.aborted) return { status: "not_sent", detail: "There was no time left." };
+    if (!this.connection?.connected) return notSent("Home Assistant is away.");
+    if (done.aborted) return notSent("There was no time left.");
     this.awaited.push(id);
     const answer = callService(this.connection, domainOf(id), service, data, { entity_id: id }).then(
       (result): SendOutcome => {
@@ -126,13 +146,17 @@ export class HomeAssistantLink {
     await connection.subscribeEvents<{ data: { entity_id: string; new_state: unknown } }>(({ data }) => {
       if (!this.followed.has(data.entity_id)) return;
       const state = data.new_state === null ? undefined : entity.parse(data.new_state);
-      if (!this.snapshot) meanwhile.set(data.entity_id, state);
+      const before = this.entities.get(data.entity_id);
       this.remember(data.entity_id, state);
-      if (this.snapshot) this.watcher.changed(data.entity_id, this.originOf(state));
+      if (!this.snapshot) meanwhile.set(data.entity_id, state);
+      // An entity with `force_update` makes an event of every write.
+      else if (state && before && looksOf(state) === looksOf(before)) this.watcher.restated(data.entity_id);
+      else this.watcher.changed(data.entity_id, this.originOf(state));
     }, "state_changed");
     // After a switch between °C and °F, a setpoint of 21 means something else. Starting over reads the unit.
     await connection.subscribeEvents(() => fail(new Error("its settings changed")), "core_config_updated");
 
+    this.ownUser = (await getUser(connection).catch(() => undefined))?.id;
     const { entities, fahrenheit } = await readSnapshot(connection);
     if (end.aborted) return;
     for (const id of this.followed)
@@ -140,7 +164,25 @@ export class HomeAssistantLink {
     this.connection = connection;
     this.snapshot = { entities: this.entities, fahrenheit };
     this.outage.end();
-    this.watcher.loaded();
+    this.watcher.loaded(this.snapshot);
+  }
+
+  private async askRestated(): Promise<void> {
+    const { connection } = this;
+    if (!connection) return;
+    const variables = { ids: [...this.followed], within_s: (1.5 * RESTATED_POLL_MS) / SECOND_MS };
+    // A template is a subscription, of which the first answer is all that is needed.
+    let isAnswered = false;
+    const subscription = connection.subscribeMessage<{ result?: unknown }>(
+      ({ result }) => {
+        if (isAnswered) return;
+        isAnswered = true;
+        subscription.then((unsubscribe) => unsubscribe()).catch(() => {});
+        for (const id of z.array(z.string()).parse(result)) this.watcher.restated(id);
+      },
+      { type: "render_template", template: RESTATED_TEMPLATE, variables },
+    );
+    await subscription;
   }
 
   private remember(id: string, state: Entity | undefined): void {
@@ -151,6 +193,7 @@ export class HomeAssistantLink {
   /** A token acts as the user who made it, so only the context tells that user's taps from our calls. */
   private originOf(state: Entity | undefined): "person" | "device" | undefined {
     if (!state?.context?.user_id) return undefined;
+    if (this.ownUser && state.context.user_id !== this.ownUser) return "person";
     // A change can arrive before the answer that names its context.
     const isOurs = this.awaited.includes(state.entity_id) || this.ownContexts.includes(state.context.id);
     return isOurs ? "device" : "person";

@@ -1,6 +1,7 @@
 import type { Connection } from "home-assistant-js-websocket";
 import { z } from "zod";
 import { own } from "../../src/model/json.js";
+import type { Property } from "../../src/model/kinds.js";
 import type { FoundDevice } from "../found.js";
 import { domainOf, type Entity } from "./entity.js";
 import { readSnapshot } from "./link.js";
@@ -46,17 +47,26 @@ function propertyOf({ entity_id, attributes: { device_class } }: Entity): string
 /** Free text is left out: rules cannot count on it, and an agent must not trust it. */
 function isSensor(entity: Entity): boolean {
   const domain = domainOf(entity.entity_id);
-  const described = describeQuantity(entity);
+  const described = describeQuantity(entity, propertyOf(entity));
   return (
     domain === "binary_sensor" ||
     (domain === "sensor" && (described?.type === "number" || !!described?.values))
   );
 }
 
+function typeOf(sensor: Entity): Property["type"] {
+  if (domainOf(sensor.entity_id) === "binary_sensor") return "boolean";
+  return describeQuantity(sensor, propertyOf(sensor))?.type ?? "number";
+}
+
 function entryOf(entity: Entity, siblings: readonly Entity[]): FoundDevice["entry"] | undefined {
   const { entity_id } = entity;
   const connector = "home_assistant";
-  if (isSensor(entity)) return { kind: "sensor", connector, entities: { [propertyOf(entity)]: entity_id } };
+  if (isSensor(entity)) {
+    const property = propertyOf(entity);
+    const readings = { [property]: typeOf(entity) };
+    return { kind: "sensor", connector, entities: { [property]: entity_id }, readings };
+  }
   const kindOf = ({ entity_id }: Entity): FoundKind | undefined =>
     (Object.keys(MAIN_DOMAINS) as FoundKind[]).find((kind) =>
       MAIN_DOMAINS[kind]?.includes(domainOf(entity_id)),

@@ -116,6 +116,7 @@ export async function connect(config: object, { directory = scratchFolder() } = 
       Object.assign(bench.state, report.state);
       bench.available ||= Object.keys(report.state).length > 0;
     },
+    reachable() {},
     lost(id) {
       if (id === "subject") bench.available = false;
     },

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { withDevices } from "../../src/cli/setup/add-devices.js";
+import { connected } from "../connectors/bench.js";
 import { scratchFolder, setpoint, verdict } from "../support/house.js";
 import { examplesIn } from "../support/manual.js";
 import { openListener, startMosquitto } from "../support/mosquitto.mjs";
@@ -105,6 +106,62 @@ test("a real Home Assistant's devices are found, set and put back, and a change 
     .poll(async () => (await server.entity("binary_sensor.hearthgate_kill_switch")).state)
     .toBe("on");
   await expect.poll(inverter).toEqual(["Self Use", "0.0"]);
+});
+
+test("a real Home Assistant cools and keeps a range, and each is put back", { timeout }, async () => {
+  const { server, call, ask, states } = await homeBeside("metric");
+  const set = (device: string, params: object) => ask({ action: "thermostat.set", device, params });
+  const undo = ({ id }: { id: string }) => call("POST", `/v1/actions/${id}/undo`, {});
+  const shown = async (id: string) => {
+    const { state, attributes } = await server.entity(`climate.${id}`);
+    return { state, ...attributes };
+  };
+  const byHand = (id: string, service: string, data: object) =>
+    server.call(`climate.${service}`, { entity_id: `climate.${id}`, ...data });
+
+  await byHand("bedroom", "set_temperature", { temperature: 18 });
+  await expect.poll(states).toMatchObject({ bedroom: { mode: "off", setpoint: 18 } });
+  const cooling = await set("bedroom", { mode: "cool", setpoint: 24 });
+  expect(verdict(cooling)).toBe("executed/ok");
+  expect(await shown("bedroom")).toMatchObject({ state: "cool", temperature: 24, hvac_action: "idle" });
+  expect(verdict(await undo(cooling))).toBe("executed/ok");
+  expect(await shown("bedroom")).toMatchObject({ state: "off", temperature: 18 });
+
+  await byHand("heat_pump", "set_hvac_mode", { hvac_mode: "heat_cool" });
+  await byHand("heat_pump", "set_temperature", { target_temp_low: 20, target_temp_high: 25 });
+  await expect
+    .poll(states)
+    .toMatchObject({ heat_pump: { mode: "auto", setpoint_low: 20, setpoint_high: 25 } });
+  const owners = { state: "heat_cool", target_temp_low: 20, target_temp_high: 25 };
+  expect((await set("heat_pump", { setpoint: 18 })).outcome).not.toBe("executed");
+  expect(await shown("heat_pump")).toMatchObject(owners);
+
+  const lower = await set("heat_pump", { setpoint_low: 18 });
+  expect(verdict(lower)).toBe("executed/ok");
+  expect(await shown("heat_pump")).toMatchObject({ ...owners, target_temp_low: 18 });
+  expect(verdict(await undo(lower))).toBe("executed/ok");
+  expect(await shown("heat_pump")).toMatchObject(owners);
+
+  const onlyCooling = await set("heat_pump", { mode: "cool", setpoint: 23 });
+  expect(verdict(onlyCooling)).toBe("executed/ok");
+  expect(await shown("heat_pump")).toMatchObject({ state: "cool", temperature: 23 });
+  expect(verdict(await undo(onlyCooling))).toBe("executed/ok");
+  expect(await shown("heat_pump")).toMatchObject(owners);
+});
+
+test("a real Home Assistant tells a steady sensor from a dead one", { timeout }, async () => {
+  const brokerPort = await freePort();
+  onTestFinished(await startMosquitto(scratchFolder(), openListener(brokerPort)));
+  const { url, token, write } = await startHomeAssistant("metric", brokerPort);
+  await write("sensor.steady", "19");
+  await write("sensor.dead", "19");
+  const entities = { steady: "sensor.steady", dead: "sensor.dead", gone: "sensor.gone" };
+  const subject = { kind: "sensor", connector: "home_assistant", entities };
+  const bench = await connected({ home_assistant: { url, token }, devices: { subject } });
+  await write("sensor.steady", "19");
+  const fresh = () => bench.reports.flatMap(({ state, retained }) => (retained ? [] : Object.keys(state)));
+  await bench.until(() => fresh().length > 1);
+  expect(new Set(fresh())).toEqual(new Set(["steady"]));
 });
 
 test("a home in °F is read and commanded in °C, and an undo gives the very degree back", {

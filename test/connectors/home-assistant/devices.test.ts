@@ -1,28 +1,19 @@
 import { describe, expect, test } from "vitest";
-import { connect, connected, loadConfig } from "../bench.js";
-import { context, entity, type FakeEntity, fakeHomeAssistant, thermostat } from "./fake.js";
-
-const HALL = { kind: "thermostat", entity: "climate.hall" };
-
-function configOf(home_assistant: object, device: object) {
-  return { home_assistant, devices: { subject: { connector: "home_assistant", ...device } } };
-}
-
-async function begin(device: object, entities: FakeEntity[], unit = "°C") {
-  const server = Object.assign(await fakeHomeAssistant(...entities), { unit });
-  return { server, bench: await connected(configOf(server.settings, device)) };
-}
+import { connect, loadConfig } from "../bench.js";
+import { liveHouse } from "../live-house.js";
+import { begin, configOf, HALL } from "./begin.js";
+import { context, entity, fakeHomeAssistant, thermostat } from "./fake.js";
 
 describe("a thermostat", () => {
-  test("takes its limits and modes from the entity, and sets the mode before the setpoint", async () => {
+  test("takes its limits and modes from the entity", async () => {
     const climate = thermostat({ hvac_modes: ["off", "heat", "heat_cool", "dry"], target_temp_step: 0.1 });
     const { server, bench } = await begin(HALL, [climate]);
     expect(bench.abilities.offers).toEqual({
       setpoint: { min: 7, max: 35, step: 0.1 },
-      mode: { values: ["off", "heat", "auto"] },
+      mode: { values: ["off", "heat", "auto", "dry"] },
     });
     expect(await bench.send({ setpoint: 20.3, mode: "auto" })).toMatchObject({ confirmedBy: "device" });
-    expect(server.calls.map(({ data }) => data)).toEqual([{ hvac_mode: "heat_cool" }, { temperature: 20.3 }]);
+    expect(server.history.at(-1)).toMatchObject({ state: "heat_cool", attributes: { temperature: 20.3 } });
     expect(await bench.send({ mode: "cool" })).toMatchObject({ status: "not_sent" });
   });
 
@@ -56,6 +47,16 @@ describe("a thermostat", () => {
     expect(await originOf(22)).toBe("person");
     server.set("climate.hall", undefined, { temperature: 23 });
     expect(await originOf(23)).toBeUndefined();
+  });
+
+  test("takes another user's change for a person's, even while our call is unanswered", async () => {
+    const { server, bench } = await begin(HALL, [thermostat()]);
+    server.treat = () => {
+      server.set("climate.hall", "off", {}, context("guest"));
+      return "hang";
+    };
+    await bench.send({ setpoint: 21 });
+    expect(bench.reports.find(({ state }) => state.mode === "off")?.origin).toBe("person");
   });
 
   test("is not confirmed by a call that succeeds and changes nothing", async () => {
@@ -99,6 +100,59 @@ test("a cover with no position only opens and closes, and reports none while it 
   server.set("cover.gate", "closing", { current_position: 0 });
   await bench.until(() => bench.reports.some(({ state }) => !("position" in state)));
   expect(bench.state.position).toBe(100);
+});
+
+test("a cover that is open by an unknown amount has no position, and one that only tilts takes none", async () => {
+  const blind = entity("cover.blind", "open", { supported_features: 7, current_position: 40 });
+  const { server, bench } = await begin({ kind: "cover", entity: "cover.blind" }, [blind]);
+  server.set("cover.blind", "open", { current_position: null, supported_features: 7 });
+  await bench.until(() => bench.reports.at(-1)?.unknown?.includes("position"));
+  server.set("cover.blind", "open", { supported_features: 48 });
+  await bench.until(() => !bench.abilities.offers?.position);
+});
+
+test("a switch that has no state yet is available", async () => {
+  const server = await fakeHomeAssistant(entity("switch.new", "unknown"));
+  const house = await liveHouse(configOf(server.settings, { kind: "plug", entity: "switch.new" }));
+  expect(house.subject()).toMatchObject({ available: true, state: {} });
+});
+
+describe("a reading is fresh", () => {
+  const entities = { temperature: "sensor.room", humidity: "sensor.damp" };
+  async function room() {
+    const { server, bench } = await begin({ kind: "sensor", entities }, [
+      entity("sensor.room", "19", { unit_of_measurement: "°C" }),
+      entity("sensor.damp", "50", { unit_of_measurement: "%" }),
+    ]);
+    const fresh = () => bench.reports.flatMap(({ state, retained }) => (retained ? [] : Object.keys(state)));
+    return { server, bench, fresh };
+  }
+
+  test("while its integration keeps writing the same value", async () => {
+    const { server, bench, fresh } = await room();
+    server.steady.add("sensor.room");
+    await bench.until(() => fresh().length >= 2, 500);
+    expect(new Set(fresh())).toEqual(new Set(["temperature"]));
+  });
+
+  test("not by an attribute, a neighbour, a return from unavailable, or a reconnect", async () => {
+    const { server, bench, fresh } = await room();
+    server.set("sensor.room", undefined, { linkquality: 80 });
+    server.set("sensor.room", "unavailable");
+    server.set("sensor.room", "19");
+    server.set("sensor.damp", "51");
+    await bench.until(() => bench.state.humidity === 51);
+    expect(bench.reports).toContainEqual({ state: { temperature: 19 }, retained: true });
+    server.fire("core_config_updated", {});
+    await bench.until(() => server.logins === 2 && bench.available);
+    expect(fresh()).toEqual(["humidity"]);
+  });
+
+  test("not by a thermostat's new setpoint", async () => {
+    const { bench } = await begin(HALL, [thermostat()]);
+    await bench.send({ setpoint: 21 });
+    expect(bench.reports.filter(({ state, retained }) => !retained && "temperature" in state)).toEqual([]);
+  });
 });
 
 test("a switch whose state is assumed is confirmed only by the bridge", async () => {
@@ -158,6 +212,49 @@ describe("a battery of entities", () => {
     server.treat = (call) => (call.entity === "switch.grid" ? "not_found" : undefined);
     expect(await bench.send({ mode: "charge" })).toMatchObject({ status: "unknown", confirmedBy: undefined });
     expect(bench.state.mode).toBe("hold");
+  });
+
+  test("neither sets nor believes a power that counts in amperes", async () => {
+    const limit = entity("number.power", "40", { unit_of_measurement: "A", min: 0, max: 185 });
+    const { server, bench } = await begin(battery, [...inverter(), limit]);
+    const sentence = 'number.power counts in "A", and power_w is in W.';
+    expect(await bench.send({ mode: "charge", power_w: 150 })).toEqual({
+      status: "not_sent",
+      detail: sentence,
+    });
+    expect([server.calls, bench.state.power_w, bench.abilities.offers?.power_w]).toEqual([
+      [],
+      undefined,
+      undefined,
+    ]);
+    expect(bench.warnings()).toEqual([expect.stringContaining(sentence)]);
+  });
+
+  test("loses only the value of an entity that is unavailable, and still returns to auto", async () => {
+    const { server, bench } = await begin(battery, inverter());
+    await bench.send({ mode: "charge", power_w: 2500 });
+    server.set("number.power", "unavailable");
+    await bench.until(() => bench.reports.at(-1)?.unknown?.includes("power_w"));
+    expect(await bench.send({ mode: "hold", power_w: 100 })).toMatchObject({ status: "not_sent" });
+    expect(await bench.send({ mode: "auto", power_w: 0 })).toMatchObject({ status: "unknown" });
+    expect([bench.available, bench.state.mode]).toEqual([true, "auto"]);
+  });
+
+  test("has no mode while an entity that decides it is unknown", async () => {
+    const { server, bench } = await begin(battery, inverter());
+    server.set("switch.grid", "unknown");
+    await bench.until(() => bench.reports.at(-1)?.unknown?.includes("mode"));
+  });
+
+  test("can leave a mode that the config does not name, and be put back in it", async () => {
+    const { server, bench } = await begin(battery, [...inverter(), entity("select.mode", "Feed In")]);
+    const mode = String(bench.state.mode);
+    expect(await bench.send({ mode: "charge" })).toMatchObject({ confirmedBy: "device" });
+    expect(await bench.send({ mode })).toMatchObject({ confirmedBy: "device" });
+    expect(["select.mode", "switch.grid"].map((id) => server.entities.get(id)?.state)).toEqual([
+      "Feed In",
+      "off",
+    ]);
   });
 
   test("has no forced mode without the owner's word", () => {

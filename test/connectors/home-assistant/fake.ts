@@ -8,21 +8,22 @@ import { listen } from "../fakes/network.js";
 type Attributes = Record<string, unknown>;
 type Context = { id: string; parent_id: null; user_id: string | null };
 export type FakeEntity = { entity_id: string; state: string; attributes: Attributes; context?: Context };
-type Call = { entity: string; service: string; data: Attributes };
+export type Call = { entity: string; service: string; data: Attributes };
 
 export function context(user_id: string | null = null): Context {
   return { id: randomUUID(), parent_id: null, user_id };
 }
 
 /** What each service does to its entity: a new state, and new attributes. */
-function effectOf({ entity, service, data }: Call): [string | undefined, Attributes] {
+export function effectOf({ entity, service, data }: Call): [string | undefined, Attributes] {
   const isLight = entity.startsWith("light.");
   const brightness = Math.round((255 * Number(data.brightness_pct ?? 100)) / 100);
+  const { hvac_mode, ...temperatures } = data;
   const effects: Record<string, [string | undefined, Attributes]> = {
     turn_on: ["on", isLight ? { brightness } : {}],
     turn_off: ["off", isLight ? { brightness: null } : {}],
-    set_temperature: [undefined, { temperature: data.temperature }],
-    set_hvac_mode: [String(data.hvac_mode), {}],
+    set_temperature: [undefined, temperatures],
+    set_hvac_mode: [String(hvac_mode), {}],
     set_cover_position: [data.position ? "open" : "closed", { current_position: data.position }],
     open_cover: ["open", {}],
     close_cover: ["closed", {}],
@@ -42,6 +43,12 @@ class FakeHomeAssistant {
   wire!: Awaited<ReturnType<typeof listen>>;
   /** `deaf` answers and does nothing, `hang` does neither, and any other word is an error's code. */
   treat: (call: Call) => string | undefined = () => undefined;
+  /** What the integration behind an entity makes of a call. */
+  effectOf = effectOf;
+  /** Every state that an entity has been in. */
+  readonly history: FakeEntity[] = [];
+  /** The entities that their integration keeps writing with no change. */
+  readonly steady = new Set<string>();
   /** It takes connections and says nothing more. */
   frozen = false;
   private readonly subscriptions = new Map<WebSocket, Map<string, number>>();
@@ -72,6 +79,7 @@ class FakeHomeAssistant {
     };
     if (JSON.stringify({ ...old_state, context: cause }) === JSON.stringify(new_state)) return;
     this.entities.set(id, new_state);
+    this.history.push(new_state);
     this.fire("state_changed", { entity_id: id, old_state, new_state });
   }
 
@@ -115,6 +123,15 @@ class FakeHomeAssistant {
         return { type: "pong" };
       case "get_config":
         return success({ unit_system: { temperature: this.unit }, state: "RUNNING" });
+      case "auth/current_user":
+        return success({ id: "owner" });
+      case "render_template": {
+        const event = { result: message.variables.ids.filter((id: string) => this.steady.has(id)) };
+        setImmediate(() => socket.send(JSON.stringify({ id: message.id, type: "event", event })));
+        return success(null);
+      }
+      case "unsubscribe_events":
+        return success(null);
       case "get_states":
         return success([...this.entities.values()]);
       case "subscribe_events":
@@ -140,7 +157,7 @@ class FakeHomeAssistant {
     if (treatment && treatment !== "deaf") return failure(treatment);
     const cause = context("owner");
     if (!treatment && this.entities.get(call.entity)?.state !== "unavailable") {
-      this.set(call.entity, ...effectOf(call), cause);
+      this.set(call.entity, ...this.effectOf(call), cause);
     }
     return success({ context: cause });
   }

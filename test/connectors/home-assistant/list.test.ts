@@ -34,7 +34,13 @@ test("the list has rooms and a plug's meters, and no diagnostics, free text or e
   expect(await listHomeAssistant(server.settings, never)).toMatchObject([
     { name: "Hall", entry: { kind: "thermostat", entity: "climate.hall", room: "Hall" } },
     { model: "Plug S", entry: { kind: "plug", room: "Küche", entities: { power_w: "sensor.kettle_power" } } },
-    { entry: { kind: "sensor", entities: { power_w: "sensor.kettle_power" } } },
+    {
+      entry: {
+        kind: "sensor",
+        entities: { power_w: "sensor.kettle_power" },
+        readings: { power_w: "number" },
+      },
+    },
   ]);
   expect(server.calls).toEqual([]);
 });
@@ -57,7 +63,12 @@ describe.skipIf(!SAMPLES)("real states (set HEARTHGATE_SAMPLES)", () => {
     }
     expect(read).toEqual({
       "thermostat Thermostat (Heat)": { mode: "heat", setpoint: 22.5, temperature: 21 },
-      "thermostat Thermostat Thermostat": { mode: "auto", temperature: 19 },
+      "thermostat Thermostat Thermostat": {
+        mode: "auto",
+        setpoint_low: 18,
+        setpoint_high: 22,
+        temperature: 19,
+      },
       "sensor 1PM Plus II Switch 0 power": { power_w: 0 },
       "sensor 1PM Plus II Switch 0 energy": { energy_kwh: 0 },
       "sensor Eve door Door": { open: false },

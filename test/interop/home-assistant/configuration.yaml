@@ -8,6 +8,7 @@ websocket_api:
 
 input_boolean:
   boiler:
+  compressor:
   window:
 input_number:
   charge_power: { min: 0, max: 5, step: 0.1, initial: 0, unit_of_measurement: kW }
@@ -22,6 +23,22 @@ climate:
     target_sensor: sensor.room_temperature
     target_temp: TARGET_TEMPERATURE
     initial_hvac_mode: heat
+  - platform: generic_thermostat
+    name: Bedroom
+    heater: input_boolean.compressor
+    target_sensor: sensor.room_temperature
+    ac_mode: true
+    initial_hvac_mode: "off"
+
+# A heat pump with every mode and a range. It has no state topics, so it shows what it is told.
+mqtt:
+  climate:
+    - name: Heat pump
+      modes: ["off", heat, cool, heat_cool, dry, fan_only]
+      mode_command_topic: pump/mode
+      temperature_command_topic: pump/target
+      temperature_low_command_topic: pump/low
+      temperature_high_command_topic: pump/high
 
 template:
   - sensor:

@@ -80,6 +80,8 @@ export async function startHomeAssistant(units: "metric" | "us_customary", broke
     url,
     token: tokens.hearthgate as string,
     entity: (id: string) => api(`states/${id}`),
+    /** As an integration writes a state. */
+    write: (id: string, state: string) => api(`states/${id}`, { state }),
     call: (service: string, data: object) => api(`services/${service.replace(".", "/")}`, data),
   };
 }
