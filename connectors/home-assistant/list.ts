@@ -3,11 +3,12 @@ import { z } from "zod";
 import { own } from "../../src/model/json.js";
 import type { Property } from "../../src/model/kinds.js";
 import type { FoundDevice } from "../found.js";
+import { Assembly } from "./assembly.js";
 import { domainOf, type Entity } from "./entity.js";
 import { readSnapshot } from "./link.js";
-import { describeQuantity } from "./quantity.js";
+import { describeQuantity, unitFault } from "./quantity.js";
 import { faultOf, openSession } from "./session.js";
-import { type HomeAssistantSettings, MAIN_DOMAINS } from "./settings.js";
+import { type HomeAssistantDevice, type HomeAssistantSettings, MAIN_DOMAINS } from "./settings.js";
 
 const text = z.string().nullish();
 /** A row of the entity, device or area registry. */
@@ -39,9 +40,12 @@ const PROPERTIES: Readonly<Record<string, string>> = {
   "binary_sensor.window": "open",
 };
 
-function propertyOf({ entity_id, attributes: { device_class } }: Entity): string {
+function propertyOf(entity: Entity): string {
+  const { device_class } = entity.attributes;
   if (typeof device_class !== "string" || !/^[a-z]\w*$/.test(device_class)) return "value";
-  return own(PROPERTIES, `${domainOf(entity_id)}.${device_class}`) ?? device_class;
+  const property = own(PROPERTIES, `${domainOf(entity.entity_id)}.${device_class}`) ?? device_class;
+  // Such as power in BTU/h. Under a name that promises no unit, it keeps its own.
+  return unitFault(entity, property) ? "value" : property;
 }
 
 /** Free text is left out: rules cannot count on it, and an agent must not trust it. */
@@ -110,19 +114,44 @@ async function readRegistry(connection: Connection, name: keyof Registries): Pro
   return z.array(registered).safeParse(rows).data ?? [];
 }
 
-export async function listHomeAssistant(
+export function listHomeAssistant(
   settings: HomeAssistantSettings,
   deadline: AbortSignal,
 ): Promise<FoundDevice[]> {
-  let connection: Connection | undefined;
-  try {
-    connection = await openSession(settings, deadline);
+  return visit(settings, deadline, async (connection) => {
     const { entities } = await readSnapshot(connection);
     return devicesAmong([...entities.values()], {
       entity: await readRegistry(connection, "entity"),
       device: await readRegistry(connection, "device"),
       area: await readRegistry(connection, "area"),
     });
+  });
+}
+
+/** A sentence for each configured entity whose unit does not fit its property. */
+export async function listUnitFaults(
+  settings: HomeAssistantSettings,
+  devices: readonly (readonly [id: string, device: HomeAssistantDevice])[],
+  deadline: AbortSignal,
+): Promise<{ device: string; fault: string }[]> {
+  if (devices.every(([, { entities }]) => Object.keys(entities).length === 0)) return [];
+  const snapshot = await visit(settings, deadline, readSnapshot);
+  return devices.flatMap(([id, device]) =>
+    new Assembly(device)
+      .unitFaults(snapshot)
+      .map((fault) => ({ device: id, fault: `${fault}, so it is not used.` })),
+  );
+}
+
+async function visit<Outcome>(
+  settings: HomeAssistantSettings,
+  deadline: AbortSignal,
+  use: (connection: Connection) => Promise<Outcome>,
+): Promise<Outcome> {
+  let connection: Connection | undefined;
+  try {
+    connection = await openSession(settings, deadline);
+    return await use(connection);
   } catch (error) {
     const why = deadline.aborted ? "it does not answer" : faultOf(error).message;
     throw new Error(`Home Assistant at ${new URL(settings.url).host} cannot be read: ${why}.`);

@@ -1,5 +1,5 @@
 import { addressOf, type FoundDevice, listenFor } from "../../connectors/found.js";
-import { listHomeAssistant } from "../../connectors/home-assistant/list.js";
+import { listHomeAssistant, listUnitFaults } from "../../connectors/home-assistant/list.js";
 import { type BrokerLink, openBroker } from "../../connectors/mqtt/link.js";
 import type { BrokerSettings } from "../../connectors/mqtt/settings.js";
 import { listShelly } from "../../connectors/shelly/list.js";
@@ -93,6 +93,18 @@ export async function askHomeAssistant({ settings }: Surroundings, withinMs: num
   return settings.home_assistant
     ? listHomeAssistant(settings.home_assistant, AbortSignal.timeout(withinMs))
     : [];
+}
+
+/** The config's entities whose units do not fit. Only Home Assistant knows these, so `check` cannot find them. */
+export async function askUnitFaults(
+  { settings }: Surroundings,
+  withinMs: number = ANSWER_WITHIN_MS,
+): Promise<{ device: string; fault: string }[]> {
+  if (!settings.home_assistant) return [];
+  const devices = Object.entries(settings.devices).flatMap(([id, device]) =>
+    device.connector === "home_assistant" ? [[id, device] as const] : [],
+  );
+  return listUnitFaults(settings.home_assistant, devices, AbortSignal.timeout(withinMs));
 }
 
 /** What an entry stands for. A found one is already configured if its first address is among the config's. */

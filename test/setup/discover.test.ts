@@ -64,6 +64,18 @@ upstairs_guest_room  new    thermostat  zigbee2mqtt     upstairs/Guest room (Acm
   expect([bridge.broker.heard, server.calls]).toEqual([[], []]);
 });
 
+test("it names an entity whose unit does not fit, and adds none under such a property", async () => {
+  const server = await fakeHomeAssistant(
+    entity("number.limit", "40", { unit_of_measurement: "A" }),
+    entity("sensor.burner", "900", { device_class: "power", unit_of_measurement: "BTU/h" }),
+  );
+  const battery = { kind: "battery", connector: "home_assistant", entities: { power_w: "number.limit" } };
+  const home = homeWith({ home_assistant: server.settings, devices: { battery } });
+  await home.discover({ all: true });
+  expect(home.output.err).toContain('devices.battery: number.limit counts in "A", and power_w is in W');
+  expect(home.devices()).toMatchObject({ sensor_burner: { entities: { value: "sensor.burner" } } });
+});
+
 test("a name is only a name, whatever it holds", async () => {
   const names = ["Lamp", "Lamp", "客厅", "1st floor", "true", `x: #y \${HOME}\n\u001b[2J`, "constructor"];
   const lamps = names.map((friendly_name, index) => entity(`switch.s${index}`, "on", { friendly_name }));

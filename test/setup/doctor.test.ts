@@ -9,7 +9,7 @@ import { SimulatedClock } from "../../src/model/simulated-clock.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { SECRET } from "../connectors/conformance.js";
 import { fakeBroker, fakeServer, listen } from "../connectors/fakes/network.js";
-import { fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
+import { entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
 import { scratchFolder, writeInto } from "../support/house.js";
 import { paced } from "./paced.js";
 import { printed } from "./terminal.js";
@@ -73,6 +73,18 @@ test("each faulty device is told apart, with its own mend", async () => {
   expect(report).toMatch(
     /fault +devices.hall: .*climate.hall is not in Home Assistant.\n +→ Look its entities up/,
   );
+});
+
+test("an entity whose unit does not fit its property is a fault", async () => {
+  const server = await fakeHomeAssistant(
+    entity("sensor.level", "50", { unit_of_measurement: "%" }),
+    entity("number.limit", "40", { unit_of_measurement: "A" }),
+  );
+  const entities = { soc: "sensor.level", power_w: "number.limit" };
+  const devices = { battery: { kind: "battery", connector: "home_assistant", entities } };
+  const { well, report } = await examine(homeWith({ home_assistant: server.settings, devices }));
+  expect(well).toBe(false);
+  expect(report).toMatch(/fault +devices.battery: number.limit counts in "A", and power_w is in W/);
 });
 
 test("wrong passwords are named once, are tried once, and are not shown", async () => {

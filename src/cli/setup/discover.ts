@@ -6,6 +6,7 @@ import { SECOND_MS } from "../../model/duration.js";
 import { CallError, messageOf } from "../../model/errors.js";
 import { didYouMean } from "../../model/suggest.js";
 import {
+  askUnitFaults,
   type FoundDevice,
   REJOIN_MS,
   type Surroundings,
@@ -117,5 +118,9 @@ export async function discover(
   const ids = await choose(candidates, flags);
   const chosen = candidates.filter(({ id, configured }) => !configured && ids.includes(id));
   if (chosen.length > 0) addToConfig(home, chosen);
-  return faults.length === 0;
+  // A Home Assistant that has refused the token is not asked again, since it may ban the address.
+  if (faults.length > 0) return false;
+  for (const { device, fault } of await askUnitFaults(around))
+    console.error(printable(`devices.${device}: ${fault}`));
+  return true;
 }

@@ -1,10 +1,15 @@
 import { describe, expect, test } from "vitest";
 import type { State } from "../../../src/model/kinds.js";
-import { begin, HALL } from "./begin.js";
-import { effectOf, thermostat } from "./fake.js";
+import { thermostatPolicy } from "../../support/house.js";
+import { liveHouse } from "../live-house.js";
+import { begin, configOf, HALL } from "./begin.js";
+import { context, effectOf, fakeHomeAssistant, thermostat } from "./fake.js";
 
 const BOTH_WAYS = ["off", "heat", "cool", "heat_cool"];
 const CONFIRMED = { status: "sent", confirmedBy: "device" };
+const MAY_TURN_OFF = {
+  "thermostat.set": { ...thermostatPolicy, hold: "1h", params: { mode: { enum: ["off"] } } },
+};
 
 async function unit(state: string, attributes: Record<string, unknown> = {}, units = "°C") {
   const { server, bench } = await begin(HALL, [{ ...thermostat(attributes), state }], units);
@@ -129,6 +134,27 @@ test.each([
 test("a running valve that names no action is known never to report heating, and may be a minute late", async () => {
   const { bench } = await unit("heat");
   expect(bench.abilities).toMatchObject({ reports: ["temperature"], pollMs: 65_000 });
+});
+
+test("a setpoint that follows our off a poll later starts no hold, unless a named user set it", async () => {
+  const server = await fakeHomeAssistant(thermostat());
+  const house = await liveHouse(configOf(server.settings, HALL), { actions: MAY_TURN_OFF });
+  expect(await house.set({ mode: "off" })).toMatchObject({ outcome: "executed" });
+  await house.pass(45_000, 1000);
+  server.set("climate.hall", undefined, { temperature: 7 });
+  await house.until(() => house.subject().state.setpoint === 7, 1);
+  expect(house.holds()).toEqual([]);
+  server.set("climate.hall", undefined, { temperature: 18 }, context("guest"));
+  await house.until(() => house.subject().state.setpoint === 18, 1);
+  expect(house.holds()).toMatchObject([{ property: "setpoint" }]);
+});
+
+test("an undo returns to the heat_cool that has no name of ours", async () => {
+  const climate = { ...thermostat({ hvac_modes: [...BOTH_WAYS, "auto"] }), state: "heat_cool" };
+  const server = await fakeHomeAssistant(climate);
+  const house = await liveHouse(configOf(server.settings, HALL), { actions: MAY_TURN_OFF });
+  expect(await house.undo(await house.set({ mode: "off" }))).toMatchObject({ outcome: "executed" });
+  expect(server.history.map(({ state }) => state)).toEqual(["off", "heat_cool"]);
 });
 
 test("limits that differ by mode are offered at their widest", async () => {

@@ -2,6 +2,7 @@ import type { Device } from "../../../model/device.js";
 import { messageOf } from "../../../model/errors.js";
 import {
   askHomeAssistant,
+  askUnitFaults,
   reachBroker,
   type Surroundings,
   withEmbeddedBroker,
@@ -33,18 +34,25 @@ async function checkBroker(
   }
 }
 
-async function checkHomeAssistant(around: Surroundings, waitMs: number): Promise<Finding> {
+async function checkHomeAssistant(around: Surroundings, waitMs: number): Promise<Finding[]> {
   const subject = "home_assistant";
   try {
     const { length } = await askHomeAssistant(around, waitMs);
-    return {
-      level: "ok",
-      subject,
-      found: `It takes the token, and has ${length} entities that can be devices.`,
-    };
+    const mend = "Name an entity in that unit, such as a template that converts this one.";
+    return [
+      { level: "ok", subject, found: `It takes the token, and has ${length} entities that can be devices.` },
+      ...(await askUnitFaults(around, waitMs)).map(
+        ({ device, fault }): Finding => ({
+          level: "fault",
+          subject: `devices.${device}`,
+          found: fault,
+          mend,
+        }),
+      ),
+    ];
   } catch (error) {
     const mend = "Open home_assistant.url in a browser on this machine, and check home_assistant.token.";
-    return { level: "fault", subject, found: messageOf(error), mend };
+    return [{ level: "fault", subject, found: messageOf(error), mend }];
   }
 }
 
@@ -54,13 +62,14 @@ async function checkAll(
   waitMs: number,
 ): Promise<Finding[]> {
   const { mqtt, brokers, home_assistant } = around.settings;
-  const links = await Promise.all([
+  const checked = await Promise.all([
     ...(mqtt ? [checkBroker("mqtt", mqtt, around, waitMs)] : []),
     ...Object.entries(brokers).map(([name, broker]) =>
       checkBroker(`brokers.${name}`, broker, around, waitMs),
     ),
     ...(home_assistant ? [checkHomeAssistant(around, waitMs)] : []),
   ]);
+  const links = checked.flat();
   const brokenLinks = links.filter(({ level }) => level === "fault").map(({ subject }) => subject);
   return [...links, ...(await checkDevices(around, { running, brokenLinks, waitMs }))];
 }
