@@ -1,4 +1,21 @@
+import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+
+/** These simulate days or weeks of a home, or thousands of random cases. */
+const LONG_RUNS =
+  /^test\/(faults\/|planner\/(backtest|goals|steering)|door\/property-record|agent\/audition|rules\/record)/;
+const STARTS_A_PROGRAM = /"node:child_process"|\/(process|programs|terminal|host|desktop)\.m?js"/;
+
+/** `unit` is whatever runs quickly inside the test's own process. It needs no build, and no program but Node. */
+function projectOf(file: string): string {
+  if (file.startsWith("test/interop/")) return "interop";
+  if (file.startsWith("test/app/")) return "browser";
+  return LONG_RUNS.test(file) || STARTS_A_PROGRAM.test(readFileSync(file, "utf8")) ? "process" : "unit";
+}
+
+const files = readdirSync("test", { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".test.ts"))
+  .map((name) => `test/${name.replaceAll("\\", "/")}`);
 
 export default defineConfig({
   test: {
@@ -9,12 +26,14 @@ export default defineConfig({
     maxWorkers: 3,
     // Importing the daemon takes longer than most test files do, so a worker does it once.
     isolate: false,
-    projects: [
-      { extends: true, test: { name: "main", include: ["test/**/*.test.ts"], exclude: ["test/interop/**"] } },
-      {
-        extends: true,
-        test: { name: "interop", include: ["test/interop/**/*.test.ts"], fileParallelism: false },
+    experimental: { fsModuleCache: true },
+    projects: ["unit", "process", "browser", "interop"].map((name) => ({
+      extends: true,
+      test: {
+        name,
+        include: files.filter((file) => projectOf(file) === name),
+        ...(name === "interop" && { fileParallelism: false }),
       },
-    ],
+    })),
   },
 });

@@ -23,10 +23,7 @@ export const mappingFile = z.discriminatedUnion("connector", [
 ]);
 export type MappingFile = z.infer<typeof mappingFile>;
 
-/** The files are not compiled, so code in dist/ finds them beside the source. */
-const SHIPPED = fileURLToPath(
-  new URL("..", import.meta.url).href.replace(/dist\/connectors\/$/, "connectors/"),
-);
+const SHIPPED = fileURLToPath(new URL("..", import.meta.url));
 
 /** Every mapping by name, as a folder and a file within it. The home's own win. */
 export function findMappings(homeDirectory: string): Map<string, { root: string; file: string }> {

@@ -1,13 +1,12 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { MEMBER, OWNER } from "../support/house.js";
+import { lacks } from "../support/programs.mjs";
 import { agentHouse, verdicts, warm } from "./house.js";
 import { type Call, sendJson, serve } from "./scripted-model.js";
 
-const hasSandbox = spawnSync("bwrap", ["--unshare-all", "--ro-bind", "/", "/", "true"]).status === 0;
 const capped = { tier: 2, undo: "not_needed", dry_run: false, caps: [{ count: 9, per: "day" }] };
 const tool = (risk: string) => ({ risk, description: "A tool." });
 
@@ -34,7 +33,7 @@ function setEnvironment(name: string, value: string) {
   onTestFinished(() => void vi.unstubAllEnvs());
 }
 
-test.skipIf(!hasSandbox)(
+test.skipIf(lacks("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"))(
   "under bubblewrap, a server sees its own folder and nothing else of the home",
   async () => {
     setEnvironment("MQTT_PASSWORD", "marmalade");

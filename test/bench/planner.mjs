@@ -1,5 +1,5 @@
 // How long a plan takes, and with HEARTHGATE_SAMPLES set, the backtests of the measured homes.
-// Run `npm run build:daemon` first.
+// Run `npm run build` first.
 import { execFileSync } from "node:child_process";
 import { readdirSync } from "node:fs";
 import { cpus } from "node:os";

@@ -1,4 +1,4 @@
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { createServer } from "node:https";
@@ -9,17 +9,14 @@ import { openBroker } from "../../connectors/mqtt/link.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { writeInto } from "../support/house.js";
 import { freePort } from "../support/process.js";
+import { env, lacks } from "../support/programs.mjs";
 import { connect, connected } from "./bench.js";
 import { SECRET } from "./conformance.js";
 import { listen } from "./fakes/network.js";
 
-const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
-const missing = ["mosquitto", "mosquitto_passwd", "openssl"].filter(
-  (name) => spawnSync(name, ["-h"], { env }).error,
-);
-if (missing.length > 0) console.warn(`TLS is not tested, for want of ${missing.join(", ")}.`);
+const missing = ["mosquitto", "mosquitto_passwd", "openssl"].some((name) => lacks(name));
 
-describe.skipIf(missing.length > 0)("with certificates", () => {
+describe.skipIf(missing)("with certificates", () => {
   let directory: string;
   const run = (program: string, words: string) =>
     execFileSync(program, words.split(" "), { cwd: directory, env, stdio: "pipe" });

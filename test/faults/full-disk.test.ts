@@ -1,16 +1,15 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { plug, setpoint, verdict } from "../support/house.js";
-import { HAS_MOSQUITTO } from "../support/mosquitto.mjs";
 import { PROGRAM } from "../support/process.js";
+import { lacks } from "../support/programs.mjs";
 import { realHouse } from "./real-house.js";
 
 const DISK_BYTES = 4 * 2 ** 20;
 const SANDBOX = ["--dev-bind", "/", "/", "--die-with-parent", "--size", String(DISK_BYTES), "--tmpfs"];
-const canMount = spawnSync("bwrap", [...SANDBOX, "/tmp", "true"]).status === 0;
 
 /** The disk lasts as long as this shell, so the log is verified before it ends. */
 const SCRIPT = `
@@ -18,7 +17,7 @@ const SCRIPT = `
   "$@" run & echo "$!"
   wait "$!" && "$@" audit verify`;
 
-test.skipIf(!HAS_MOSQUITTO || !canMount)(
+test.skipIf(lacks("mosquitto") || lacks("bwrap", ...SANDBOX, "/tmp", "true"))(
   "on a disk that really fills, nothing new is sent, leases end, the switch works, and all recovers",
   async () => {
     const heard: unknown[] = [];

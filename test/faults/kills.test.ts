@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import { HAS_MOSQUITTO } from "../support/mosquitto.mjs";
+import { lacks } from "../support/programs.mjs";
 import { fairAsk, hostileAsk } from "./asks.js";
 import { brokenPromises, type Heard } from "./checker.js";
 import { Dice } from "./dice.js";
@@ -12,7 +12,7 @@ const ROUNDS = Number(process.env.ROUNDS ?? 5);
 const LEASES = ["300ms", "1s", "3s"];
 const CALLERS = 6;
 
-test.skipIf(!HAS_MOSQUITTO)(
+test.skipIf(lacks("mosquitto"))(
   "the daemon keeps its promises when it is killed under load, and its broker too",
   { timeout: 120_000 + ROUNDS * 10_000 },
   async () => {

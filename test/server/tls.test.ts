@@ -1,4 +1,4 @@
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { get } from "node:https";
@@ -7,11 +7,12 @@ import { expect, test } from "vitest";
 import { withDaemon } from "../../src/cli/local-client.js";
 import { HOUR_MS } from "../../src/model/duration.js";
 import { scratchFolder } from "../support/house.js";
+import { lacks } from "../support/programs.mjs";
 import { openSocket } from "./clients.js";
 import { servedHouse } from "./served-house.js";
 
 const config = { tls: { cert_file: "config/cert.pem", key_file: "config/key.pem" } };
-const hasOpenssl = spawnSync("openssl", ["version"]).status === 0;
+const noOpenssl = lacks("openssl");
 
 function selfSigned() {
   const cwd = scratchFolder();
@@ -30,7 +31,7 @@ async function health(url: string, trusted: ReturnType<typeof selfSigned>) {
   return response.resume().statusCode;
 }
 
-test.skipIf(!hasOpenssl)(
+test.skipIf(noOpenssl)(
   "with tls, routes and sockets are encrypted, plain HTTP gets nothing, and the shell still gets in",
   async () => {
     const files = selfSigned();
@@ -45,7 +46,7 @@ test.skipIf(!hasOpenssl)(
   },
 );
 
-test.skipIf(!hasOpenssl)("a renewed certificate is taken up, and a half-written renewal is not", async () => {
+test.skipIf(noOpenssl)("a renewed certificate is taken up, and a half-written renewal is not", async () => {
   const [first, second] = [selfSigned(), selfSigned()];
   const { inner: house, ...served } = await servedHouse({ config, files: first });
   const url = served.url().replace("http", "https");

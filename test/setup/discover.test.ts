@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -14,8 +14,9 @@ import { fakeZigbee2mqtt } from "../connectors/fakes/zigbee2mqtt.js";
 import { entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
 import { scratchFolder, writeInto } from "../support/house.js";
 import { freePort, PROGRAM } from "../support/process.js";
+import { lacks } from "../support/programs.mjs";
 import { paced } from "./paced.js";
-import { converse, HAS_SCRIPT, printed } from "./terminal.js";
+import { converse, printed } from "./terminal.js";
 
 const KETTLE = JSON.stringify({
   ...{ dn: "Kettle", fn: ["Küche Kettle"], hn: "kettle", mac: "AABBCCDDEEFF", md: "Nous A1T", t: "kettle" },
@@ -118,12 +119,15 @@ test("with no daemon, it runs the embedded broker for devices to come back to", 
   expect(home.devices()).toHaveProperty("kuche_kettle");
 });
 
-test.skipIf(!HAS_SCRIPT)("on a terminal it lets a person choose (needs util-linux's script)", async () => {
-  const server = await fakeHomeAssistant(entity("switch.dryer", "on"), entity("switch.kettle", "on"));
-  const home = homeWith({ home_assistant: server.settings });
-  const { code } = await converse(["discover", "--home", home.directory], [["Which should", "kettle\t\r"]]);
-  expect([code, Object.keys(home.devices())]).toEqual([0, ["switch_kettle"]]);
-});
+test.skipIf(lacks("script", "--version"))(
+  "on a terminal it lets a person choose (needs util-linux's script)",
+  async () => {
+    const server = await fakeHomeAssistant(entity("switch.dryer", "on"), entity("switch.kettle", "on"));
+    const home = homeWith({ home_assistant: server.settings });
+    const { code } = await converse(["discover", "--home", home.directory], [["Which should", "kettle\t\r"]]);
+    expect([code, Object.keys(home.devices())]).toEqual([0, ["switch_kettle"]]);
+  },
+);
 
 describe("adding to a config", () => {
   const added = { fan: { kind: "plug", limits: { on: {} } } };
@@ -161,9 +165,9 @@ describe("adding to a config", () => {
 
 const NAMESPACE = ["--map-root-user", "--net", "sh", "-ec"];
 const ONLY_LOOPBACK = "ip link set lo up multicast on; ip route add 224.0.0.0/4 dev lo src 127.0.0.1";
-const hasNamespaces = spawnSync("unshare", [...NAMESPACE, ONLY_LOOPBACK]).status === 0;
+const noNamespaces = lacks("unshare", ...NAMESPACE, ONLY_LOOPBACK);
 
-describe.skipIf(!hasNamespaces)("in a network namespace of its own (needs unshare and ip)", () => {
+describe.skipIf(noNamespaces)("in a network namespace of its own (needs unshare and ip)", () => {
   test("a Shelly is found with --mdns, and is not asked without it", async () => {
     const home = homeWith({ mqtt: { url: "mqtt://127.0.0.1:1" } });
     const lan = fileURLToPath(new URL("lan.mjs", import.meta.url));

@@ -7,7 +7,8 @@ import { loadHome } from "../../src/wiring/home-files.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { scratchFolder, writeInto } from "../support/house.js";
 import { freePort } from "../support/process.js";
-import { converse, HAS_SCRIPT, printed } from "./terminal.js";
+import { lacks } from "../support/programs.mjs";
+import { converse, printed } from "./terminal.js";
 
 const read = (home: string, name: string) => readFileSync(join(home, name), "utf8");
 
@@ -98,7 +99,7 @@ test("no file is replaced", async () => {
   expect(read(home, "rules/heating.yaml")).toBe("# Mine");
 });
 
-describe.skipIf(!HAS_SCRIPT)("on a terminal (needs util-linux's script)", () => {
+describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's script)", () => {
   test("it asks, asks again after a bad answer, and does not show a secret", async () => {
     const home = scratchFolder();
     const { code, screen } = await converse(

@@ -6,8 +6,8 @@ import { silentLog } from "../../src/wiring/log.js";
 import { fakeZigbee2mqtt } from "../connectors/fakes/zigbee2mqtt.js";
 import { OWNER, scratchFolder } from "../support/house.js";
 import { examplesIn } from "../support/manual.js";
-import { HAS_MOSQUITTO } from "../support/mosquitto.mjs";
 import { freePort, hearthgate } from "../support/process.js";
+import { lacks } from "../support/programs.mjs";
 import { mosquittoAsInTheManual } from "./mosquitto.js";
 
 test("the page's first example leads from an empty folder to an undo", async () => {
@@ -35,7 +35,7 @@ test("the page's first example leads from an empty folder to an undo", async () 
   expect(bridge.truth.occupied_heating_setpoint).toBe(17);
 });
 
-describe.skipIf(!HAS_MOSQUITTO)("the page's access list (needs mosquitto)", () => {
+describe.skipIf(lacks("mosquitto"))("the page's access list (needs mosquitto)", () => {
   const commands = [
     ...["home/heater/set", "zigbee2mqtt/Hall/set", "zigbee2mqtt/Hall/set/state", "zigbee2mqtt/up/Hall/set"],
     ...[

@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, onTestFinished, vi } from "vitest";
 import { PROGRAM } from "../support/process.js";
@@ -19,8 +19,6 @@ export function printed() {
   });
   return output;
 }
-
-export const HAS_SCRIPT = spawnSync("script", ["--version"]).status === 0;
 
 /** Runs the program on a real terminal, and types each answer when its question has been asked. */
 export async function converse(words: string[], dialogue: [question: string, keys: string][]) {

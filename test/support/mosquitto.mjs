@@ -1,14 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
-
-// Debian keeps it in a folder that is not on every user's path.
-const env = { ...process.env, PATH: `${process.env.PATH}:/usr/sbin` };
-
-/** CI installs it, so there its tests fail rather than skip. */
-export const HAS_MOSQUITTO = process.env.CI === "true" || !spawnSync("mosquitto", ["-h"], { env }).error;
+import { env } from "./programs.mjs";
 
 export const openListener = (port) =>
   `listener ${port} 127.0.0.1\nallow_anonymous true\nset_tcp_nodelay true\n`;

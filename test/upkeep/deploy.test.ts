@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { reason } from "../../src/model/action.js";
 import { storageSections } from "../../src/store/settings.js";
+import { lacks } from "../support/programs.mjs";
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const deploy = (name: string) => join(ROOT, "docs/examples/deploy", name);
@@ -13,7 +14,7 @@ const manual = () => readFileSync(join(ROOT, "docs/operating.md"), "utf8");
 
 test("systemd accepts the units, and rates the daemon's exposure at 2 of 10 or less", ({ skip }) => {
   const analyze = (...words: string[]) => spawnSync("systemd-analyze", words, { encoding: "utf8" });
-  skip(Boolean(analyze("--version").error), "systemd is not installed");
+  skip(lacks("systemd-analyze"));
   const units = ["hearthgate.service", "hearthgate-backup.service", "hearthgate-backup.timer"].map(deploy);
   const verdict = analyze("verify", "--recursive-errors=no", ...units);
   // An unknown key is only a warning, and leaves the exit code alone.

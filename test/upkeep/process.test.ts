@@ -1,4 +1,4 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
@@ -12,6 +12,7 @@ import { withDaemon } from "../../src/cli/local-client.js";
 import { tryLock } from "../../src/store/daemon-lock.js";
 import { plug, plugPolicy } from "../support/house.js";
 import { type ProcessHome, processHome } from "../support/process.js";
+import { lacks } from "../support/programs.mjs";
 import { fingerprint, ruinTable } from "./harm.js";
 
 /** A home with a heater and a webhook, both served from this process. */
@@ -129,7 +130,7 @@ listener.bind(sys.argv[1])
 while True: print(listener.recv(4096).decode(), flush=True)`;
 
 test("systemd hears that the daemon is ready, alive and stopping", async ({ skip }) => {
-  skip(Boolean(spawnSync("systemd-notify", ["--version"]).error), "systemd is not installed");
+  skip(lacks("systemd-notify"));
   const home = await processHome();
   const socket = join(home.directory, "notify");
   const listener = spawn("python3", ["-c", LISTENER, socket]);

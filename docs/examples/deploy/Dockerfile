@@ -14,7 +14,6 @@ COPY package.json LICENSE /app/
 COPY config /app/config
 COPY policies /app/policies
 COPY rules /app/rules
-COPY connectors/mappings /app/connectors/mappings
 COPY --from=build /app/node_modules /app/node_modules
 COPY --from=build /app/dist /app/dist
 RUN ln -s /app/dist/src/cli/main.js /usr/local/bin/hearthgate && install -d -o node -g node -m 700 /hearthgate

@@ -1,15 +1,13 @@
 import type { Browser, BrowserContextOptions, Locator, Page } from "playwright-core";
 import { afterAll, beforeEach, expect, onTestFinished } from "vitest";
+import { reportMissing } from "../../support/programs.mjs";
 import { chromiumPath, launchChromium, NO_CHROMIUM, PHONE } from "./chromium.mjs";
 
 let browser: Promise<Browser> | undefined;
 
 /** Call once in each test file. With no browser its tests are skipped aloud, but in CI they fail. */
 export function needsChromium() {
-  if (!chromiumPath && process.env.CI !== "true") {
-    process.stderr.write(`Skipping the app's browser tests. ${NO_CHROMIUM}\n`);
-    beforeEach(({ skip }) => skip(NO_CHROMIUM));
-  }
+  if (!chromiumPath && reportMissing("Chromium")) beforeEach(({ skip }) => skip(NO_CHROMIUM));
   afterAll(async () => {
     await (await browser)?.close();
     // The next file in this worker shares this module.
