@@ -1,7 +1,7 @@
 import { describeParams, type Result } from "../model/action.js";
 import type { DoorView } from "../model/door.js";
 import { formatLocalTime } from "../model/local-time.js";
-import { OUTCOME_WORDS } from "./tools/action-tool.js";
+import { OUTCOME_WORDS } from "../model/words/programs.js";
 
 const MAX_PARAMS_LENGTH = 160;
 

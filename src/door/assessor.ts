@@ -98,6 +98,7 @@ export class Assessor {
       claims,
       changedAtMs,
       nowMs: door.timeline.now(),
+      wallOffsetMs: door.timeline.toWall(0),
       grants,
       approved: submission.approval?.card.reasons,
       unattended: context.unattended ?? false,

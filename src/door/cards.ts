@@ -4,6 +4,7 @@ import { newId } from "../model/id.js";
 import type { Approval } from "../model/oversight.js";
 import type { ActionRecord, CardRecord } from "../model/records.js";
 import { describeSource, type Source, sourceKey } from "../model/source.js";
+import { capLeftOf } from "../policy/caps.js";
 import { Alarms } from "./alarms.js";
 import type { Assessment, Assessor } from "./assessor.js";
 import type { DoorContext } from "./context.js";
@@ -69,7 +70,7 @@ export class Cards {
     if (older) void this.expire(older, "A newer request from the same source took its place.");
     else if (others.length >= MAX_CARDS_PER_SOURCE) {
       const detail = `The cap of ${MAX_CARDS_PER_SOURCE} waiting cards for one source is reached.`;
-      return journal.decided({ ...draft, outcome: "denied", reason: "cap", detail });
+      return journal.decided({ ...draft, outcome: "denied", reason: "cap", detail, ground: undefined });
     }
     const card: CardRecord = {
       id: newId(),
@@ -162,10 +163,8 @@ export class Cards {
       reason: card.reasons[0] ?? "tier",
       reasons: card.reasons,
       details: card.details,
-      caps: facts.usage.map(({ cap: { scope, unit, per, limit }, spent }) => {
-        const size = unit === "amount" ? 100 : 1;
-        return { scope, unit, per, limit: limit / size, left: Math.max(0, limit - spent) / size };
-      }),
+      grounds: card.grounds,
+      caps: facts.usage.map(capLeftOf),
       cost: facts.policy.cost !== undefined && typeof facts.cost === "number" ? facts.cost / 100 : undefined,
       money,
       owner_only: money || handler?.approver === "owner",
@@ -187,12 +186,12 @@ export class Cards {
   private grounds({
     decision,
     facts,
-  }: Assessment): Pick<CardRecord, "reasons" | "details" | "money" | "stepUp"> {
+  }: Assessment): Pick<CardRecord, "reasons" | "details" | "grounds" | "money" | "stepUp"> {
     const reasons = [...new Set(decision.concerns.map(({ reason }) => reason))];
-    const details = reasons.map((reason) =>
-      decision.concerns.flatMap((concern) => (concern.reason === reason ? concern.detail : [])).join(" "),
-    );
-    return { reasons, details, money: facts.policy.money, stepUp: facts.policy.stepUp };
+    const concerns = reasons.map((reason) => decision.concerns.filter((one) => one.reason === reason));
+    const details = concerns.map((same) => same.map(({ detail }) => detail).join(" "));
+    const grounds = concerns.map((same) => same.flatMap(({ ground }) => ground ?? []));
+    return { reasons, details, grounds, money: facts.policy.money, stepUp: facts.policy.stepUp };
   }
 
   private save(card: CardRecord): void {

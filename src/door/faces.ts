@@ -14,8 +14,13 @@ export function askerOf({ door, intake, assessor, leases, cards, undo }: DoorMod
     submit: async (request, context = {}) =>
       door.journal.result(await intake.submit({ source, request: checkedRequest(request), context })),
     preview(request, context = {}) {
-      const { outcome, reason, detail } = assessor.assess({ id: "", source, request, context }).decision;
-      return { outcome, reason, detail };
+      const { concerns: _concerns, ...verdict } = assessor.assess({
+        id: "",
+        source,
+        request,
+        context,
+      }).decision;
+      return verdict;
     },
     endLeases: (device) => leases.end(source, isOwn, device),
     withdraw: (device) => cards.withdraw(source, device),

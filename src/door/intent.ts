@@ -3,6 +3,7 @@ import { BEHAVIOUR } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { isRecord, mapValues, own } from "../model/json.js";
 import type { Value } from "../model/kinds.js";
+import { ON_ITS_WAY } from "../model/progress.js";
 import type { ActionRecord, HoldRecord, LeaseRecord, UndoPlan } from "../model/records.js";
 import { describeSource } from "../model/source.js";
 import { unrestorable } from "../policy/bounds.js";
@@ -31,6 +32,7 @@ export function draftRecord(
     outcome: decision.outcome,
     reason: decision.reason,
     detail: decision.detail,
+    ground: decision.ground,
     delegated,
     approvalId: approval?.card.id,
     approvedBy: decision.outcome === "proposed" ? undefined : approval?.by,
@@ -76,7 +78,7 @@ function undoPlan({ submission, candidate, facts, handler, call }: Assessment): 
     : undefined;
 }
 
-/** What a permitted request becomes. Until its result is in, it reads as it would after a crash. */
+/** What a permitted request becomes. */
 export function intentRecord(door: DoorContext, assessment: Assessment): ActionRecord {
   const { submission, candidate, facts, earlier } = assessment;
   const { nowMs, policy } = facts;
@@ -94,7 +96,7 @@ export function intentRecord(door: DoorContext, assessment: Assessment): ActionR
   return {
     ...record,
     awaits: "result",
-    outcome: "unconfirmed",
+    ...ON_ITS_WAY,
     detail: "It is on its way.",
     earlier: facts.device && earlier,
     leaseUntilMs: candidate.leaseMs && nowMs + candidate.leaseMs,

@@ -44,7 +44,12 @@ export class Journal {
     alongside?: () => void,
   ): Promise<ActionRecord> {
     const { actions, audit, committer } = this.store;
-    const closing = { awaits: undefined, deadlineMs: undefined, ...this.store.scrubbed(change) };
+    const closing = {
+      awaits: undefined,
+      deadlineMs: undefined,
+      ground: undefined,
+      ...this.store.scrubbed(change),
+    };
     const concluded = { ...this.store.scrubbed(record), ...closing };
     const { id, source, request, outcome, reason, detail, confirmedBy } = concluded;
     const { wallMs } = audit.timeline.mark();
@@ -113,6 +118,7 @@ export class Journal {
       outcome,
       reason,
       detail,
+      ground: record.ground,
       tier,
       before: earlier && mapValues(earlier, ({ value }) => value),
       undo_until: this.time(acted && !undoneBy ? undo?.untilMs : undefined),

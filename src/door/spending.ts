@@ -53,7 +53,8 @@ export function usageOf(
   return policy.caps.map((written) => {
     const cap =
       written.eachDevice && device ? { ...written, scope: `${written.scope} on ${device}` } : written;
-    return { cap, spent: store.spends.total(cap.scope, cap.per, timeline.now())[cap.unit] };
+    const total = store.spends.total(cap.scope, cap.per, timeline.now());
+    return { cap, spent: total[cap.unit], freesAtMs: total.freesAtMs ?? undefined };
   });
 }
 

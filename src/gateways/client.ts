@@ -1,7 +1,8 @@
 import { setTimeout as pause } from "node:timers/promises";
 import type { Params, Result } from "../model/action.js";
 import type { ReportedOutcome } from "../model/door.js";
-import { type CardStatus, explainRefusal, isCleared, LONGEST_WAIT_MS } from "../model/gateway.js";
+import { type CardStatus, isCleared, LONGEST_WAIT_MS } from "../model/gateway.js";
+import { explainRefusal } from "../model/words/programs.js";
 import { ANSWER_TIMEOUT_MS, Connection, type ConnectionOptions, DaemonError } from "./connection.js";
 
 export type { Outcome, Reason } from "../model/action.js";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { durationText } from "./duration.js";
+import { ground } from "./ground.js";
 import { isRecord, MAX_NESTING, nestsWithin } from "./json.js";
 import type { State } from "./kinds.js";
 import { source } from "./source.js";
@@ -74,6 +75,7 @@ export const result = z.object({
   outcome,
   reason,
   detail: z.string(),
+  ground: ground.optional(),
   tier,
   before: params.optional(),
   undo_until: z.string().optional(),

@@ -1,4 +1,5 @@
 import type { ActionRequest, Activity, Outcome, Reason, RequestContext, Result } from "./action.js";
+import type { Ground } from "./ground.js";
 import type { Approval, ClockState, Hold, KillState, Lease, Rehearsal, Standing } from "./oversight.js";
 import type { Policy } from "./policy.js";
 import type { AskerKind, Caller, Source } from "./source.js";
@@ -8,6 +9,7 @@ export interface Verdict {
   outcome: Extract<Outcome, "permitted" | "proposed" | "denied" | "dry_run" | "failed">;
   reason: Reason;
   detail: string;
+  ground?: Ground;
 }
 
 /** The door as one source sees it, already bound to that source's identity. */

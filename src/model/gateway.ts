@@ -28,11 +28,3 @@ export function toolError(text: string): { content: [{ type: "text"; text: strin
 export function isCleared({ outcome }: Result): boolean {
   return outcome === "permitted" || outcome === "observed";
 }
-
-/** Why a caller may not go ahead, and what to do about it, for a model or a person to read. */
-export function explainRefusal({ outcome, reason, detail, approval_id }: Result): string {
-  if (outcome === "proposed")
-    return `Not done: it waits for a person (approval ${approval_id}). ${detail} Once they approve it in Hearthgate, make the same call again.`;
-  if (outcome === "dry_run") return `Not done: Hearthgate is only rehearsing this action. ${detail}`;
-  return `Not done: Hearthgate refused it (${reason}). ${detail}`;
-}

@@ -1,22 +1,10 @@
 import { z } from "zod";
 import { actionRequest, params, reason, taint } from "./action.js";
+import { capLeft, ground } from "./ground.js";
 import { value } from "./kinds.js";
 import { source } from "./source.js";
 
 // What people see of the door's work: cards, holds, leases, rehearsals, standings and the switch.
-
-export const capPeriod = z.enum(["minute", "hour", "day", "month"]);
-export type CapPeriod = z.infer<typeof capPeriod>;
-
-export const capLeft = z.object({
-  /** The action, override or budget that the cap belongs to. */
-  scope: z.string(),
-  unit: z.enum(["count", "amount"]),
-  per: capPeriod,
-  limit: z.number(),
-  left: z.number(),
-});
-export type CapLeft = z.infer<typeof capLeft>;
 
 export const approval = z.object({
   id: z.string(),
@@ -32,6 +20,8 @@ export const approval = z.object({
   reasons: z.array(reason),
   /** A sentence for each of `reasons`. */
   details: z.array(z.string()),
+  /** The data behind each of `details`. Older cards have none. */
+  grounds: z.array(z.array(ground)).optional(),
   caps: z.array(capLeft),
   cost: z.number().optional(),
   money: z.boolean(),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { actionName, params, type Tier, tier } from "./action.js";
 import { type Bound, bound } from "./bound.js";
 import { duration, positiveDuration } from "./duration.js";
-import { type CapPeriod, capPeriod } from "./oversight.js";
+import { type CapPeriod, capPeriod } from "./ground.js";
 import { askerKind } from "./source.js";
 
 /** The `cost` of a battery request, which the door works out from power, lease and price. */

@@ -1,4 +1,5 @@
 import type { ActionRequest, Activity, Outcome, Params, Reason, RequestContext, Tier } from "./action.js";
+import type { Ground } from "./ground.js";
 import type { Value } from "./kinds.js";
 import type { Approval } from "./oversight.js";
 import type { Source } from "./source.js";
@@ -115,6 +116,7 @@ export interface ActionRecord {
   outcome: Outcome;
   reason: Reason;
   detail: string;
+  ground?: Ground;
   /** Its caller does the sending. */
   delegated?: boolean;
   /** Set while it waits: for a connector, to be collected by its gateway, or for that gateway's report. */
@@ -149,6 +151,7 @@ export interface CardRecord {
   device?: string;
   reasons: Reason[];
   details: string[];
+  grounds?: Ground[][];
   revision: number;
   money: boolean;
   stepUp: boolean;

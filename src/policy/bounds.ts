@@ -1,10 +1,14 @@
+import type { Params } from "../model/action.js";
 import { BEHAVIOUR, switchOf } from "../model/behaviour.js";
-import { firstViolation } from "../model/bound.js";
+import { type Bound, firstViolation } from "../model/bound.js";
 import type { Device } from "../model/device.js";
+import type { Verdict } from "../model/door.js";
 import { formatDuration } from "../model/duration.js";
 import { own } from "../model/json.js";
 import { kindOfAction } from "../model/kinds.js";
 import { type Candidate, type Check, deny, type Facts } from "./facts.js";
+
+const MAX_NAME_LENGTH = 64;
 
 /** The action, its device and its lease must fit together. No grant lifts this. */
 export const target: Check = ({ action, device: id, params, leaseMs, delegated }, { device }) => {
@@ -20,37 +24,65 @@ export const target: Check = ({ action, device: id, params, leaseMs, delegated }
   return Object.keys(params).length === 0 ? deny("bounds", "The request sets nothing.") : undefined;
 };
 
-function limitFault(device: Device, name: string, given: unknown, restores: boolean): string | undefined {
+/** The denial of the first value that is outside its bound, or has none. */
+function outOfBounds(
+  values: Params,
+  bounds: Record<string, Bound>,
+  of: "policy" | "device",
+): Verdict | undefined {
+  const detail = firstViolation(values, bounds);
+  if (!detail) return undefined;
+  const asked = Object.keys(values)
+    .find((name) => !Object.hasOwn(bounds, name))
+    ?.slice(0, MAX_NAME_LENGTH);
+  if (asked !== undefined) return deny("bounds", detail, { type: "unknown_property", of, asked });
+  const [property, limit] =
+    Object.entries(bounds).find(
+      ([name, one]) =>
+        Object.hasOwn(values, name) && firstViolation({ [name]: values[name] }, { [name]: one }),
+    ) ?? [];
+  return deny(
+    "bounds",
+    detail,
+    property === undefined
+      ? undefined
+      : { type: "bound", of, property, min: limit?.min, max: limit?.max, values: limit?.enum },
+  );
+}
+
+function limitFault(device: Device, name: string, given: unknown, restores: boolean): Verdict | undefined {
   const property = own(device.properties, name);
-  if (!property?.writable)
-    return `${device.id} has no property ${JSON.stringify(name.slice(0, 64))} that can be set.`;
+  if (!property?.writable) {
+    const asked = name.slice(0, MAX_NAME_LENGTH);
+    const detail = `${device.id} has no property ${JSON.stringify(asked)} that can be set.`;
+    return deny("bounds", detail, { type: "unknown_property", of: "device", asked });
+  }
   const { type, min, max, values } = property;
   // A mode that the device itself was in can be put back, even one that we could not otherwise ask for.
-  const fault = firstViolation(
-    { [name]: given },
-    { [name]: { type, min, max, enum: restores ? undefined : values } },
-  );
-  return fault && `${fault} That is a limit of ${device.id} itself.`;
+  const bound = { type, min, max, enum: restores ? undefined : values };
+  const denial = outOfBounds({ [name]: given }, { [name]: bound }, "device");
+  return denial && { ...denial, detail: `${denial.detail} That is a limit of ${device.id} itself.` };
 }
 
 /** What the device itself can take. */
 export const limits: Check = ({ params, returnsTo = {} }, { device, grants }) => {
   if (!device) return undefined;
   const restores = grants.includes("restore");
-  const fault =
-    [...Object.entries(params), ...Object.entries(returnsTo)]
-      .map(([name, given]) => limitFault(device, name, given, restores))
-      .find(Boolean) ?? (restores ? undefined : BEHAVIOUR[device.kind].conflict?.(params, device.state));
-  return fault ? deny("bounds", fault) : undefined;
+  const denial = [...Object.entries(params), ...Object.entries(returnsTo)]
+    .map(([name, given]) => limitFault(device, name, given, restores))
+    .find(Boolean);
+  if (denial || restores) return denial;
+  const conflict = BEHAVIOUR[device.kind].conflict?.(params, device.state);
+  return conflict ? deny("bounds", conflict, { type: "conflict" }) : undefined;
 };
 
 /** What the policy, and the action's own handler, allow. */
 export const bounds: Check = ({ params, returnsTo }, { listed, policy, handlerFault, cost }) => {
   // A lease's end passes every check, so an end that the request chooses answers to the bounds now.
   const asked = returnsTo ? [params, { ...params, ...returnsTo }] : [params];
-  const fault =
-    asked.map((values) => listed && firstViolation(values, policy.params)).find(Boolean) || handlerFault;
-  if (fault) return deny("bounds", fault);
+  const denial = listed && asked.map((values) => outOfBounds(values, policy.params, "policy")).find(Boolean);
+  if (denial) return denial;
+  if (handlerFault) return deny("bounds", handlerFault);
   return cost === "unreadable"
     ? deny("bounds", `Its cost, ${policy.cost}, must be a number of 0 or more.`)
     : undefined;
@@ -73,6 +105,7 @@ export const lease: Check = (request, facts) => {
     return deny(
       "bounds",
       `A lease of ${formatDuration(leaseMs)} is over the longest of ${formatDuration(policy.maxForMs)}.`,
+      { type: "longest_lease", max_ms: policy.maxForMs },
     );
   }
   // A battery's lease ends in `auto`, whatever else is known of it.
@@ -81,6 +114,9 @@ export const lease: Check = (request, facts) => {
     (name) => (returnsTo?.[name] ?? device.safe[name]) === undefined,
   );
   return stranded && !protective
-    ? deny("bounds", `${device.id} has not reported its ${stranded}, so a lease has nothing to return to.`)
+    ? deny("bounds", `${device.id} has not reported its ${stranded}, so a lease has nothing to return to.`, {
+        type: "unknown_value",
+        property: stranded,
+      })
     : undefined;
 };

@@ -1,7 +1,8 @@
 import type { Verdict } from "../model/door.js";
 import { formatDuration } from "../model/duration.js";
+import type { CapLeft } from "../model/ground.js";
 import type { Cap } from "../model/policy.js";
-import { type Candidate, type Check, deny, type Facts, propose } from "./facts.js";
+import { type Candidate, type Check, deny, type Facts, propose, wallTime } from "./facts.js";
 
 export function setsOnlySafeValues({ params }: Candidate, { device }: Facts): boolean {
   return device !== undefined && Object.entries(params).every(([name, given]) => device.safe[name] === given);
@@ -32,26 +33,32 @@ export function moveOf({ params }: Candidate, { earlier }: Facts, property: stri
   return typeof from === "number" && typeof to === "number" ? Math.round((to - from) * 100) : 0;
 }
 
-function overCap({ scope, unit, per, limit }: Cap, spent: number, money: boolean): Verdict {
-  const period = `${per === "hour" ? "an" : "a"} ${per}`;
-  if (unit === "count") return propose("cap", `The cap of ${limit} ${period} for ${scope} is used up.`);
-  const [whole, left] = [limit, Math.max(0, limit - spent)].map((cents) => (cents / 100).toFixed(2));
-  return (money ? deny : propose)(
-    "cap",
-    `It costs more than the ${left} left of the cap of ${whole} ${period} for ${scope}.`,
-  );
+export function capLeftOf({ cap: { scope, unit, per, limit }, spent }: Facts["usage"][number]): CapLeft {
+  const size = unit === "amount" ? 100 : 1;
+  return { scope, unit, per, limit: limit / size, left: Math.max(0, limit - spent) / size };
+}
+
+function overCap(usage: Facts["usage"][number], facts: Facts): Verdict {
+  const ground = { type: "cap", ...capLeftOf(usage), until: wallTime(facts, usage.freesAtMs) } as const;
+  const { scope, unit, per, limit, left } = ground;
+  const period = `${per === "hour" ? "an" : "a"} ${per} for ${scope}`;
+  if (unit === "count") return propose("cap", `The cap of ${limit} ${period} is used up.`, ground);
+  const detail = `It costs more than the ${left.toFixed(2)} left of the cap of ${limit.toFixed(2)} ${period}.`;
+  return (facts.policy.money ? deny : propose)("cap", detail, ground);
 }
 
 export const caps: Check = (request, facts) => {
   if (setsOnlySafeValues(request, facts)) return undefined;
   if (facts.cost === "unknown")
-    return propose("cap", "The price of the energy is not known, so neither is its cost.");
+    return propose("cap", "The price of the energy is not known, so neither is its cost.", {
+      type: "unknown_price",
+    });
   const spend = spendOf(request, facts);
   const over = facts.usage
     // Protection is not rationed. It still counts, and an amount still stops it.
     .filter(({ cap }) => !(request.protective && cap.unit === "count"))
     .filter(({ cap, spent }) => spend[cap.unit] > 0 && spent + spend[cap.unit] > cap.limit)
-    .map(({ cap, spent }) => overCap(cap, spent, facts.policy.money));
+    .map((usage) => overCap(usage, facts));
   return over.find(({ outcome }) => outcome === "denied") ?? over[0];
 };
 
@@ -64,6 +71,11 @@ export const wear: Check = (request, facts) => {
   return propose(
     "cap",
     `${request.device} must rest for ${formatDuration(policy.minIntervalMs)} between changes.`,
+    {
+      type: "wear",
+      rest_ms: policy.minIntervalMs,
+      until: wallTime(facts, changedAtMs + policy.minIntervalMs),
+    },
   );
 };
 
@@ -80,6 +92,7 @@ export const creep: Check = (request, facts) => {
         return propose(
           "cap",
           `It would move ${property} by more than ${by} within ${formatDuration(within)}.`,
+          { type: "max_move", property, by, within_ms: within },
         );
       }
     }

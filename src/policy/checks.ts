@@ -24,7 +24,10 @@ const reversible: Check = (request, facts) => {
     return restorable ? undefined : propose("no_undo", `${action} has no earlier value to restore.`);
   const [unknown] = unrestorable(request, facts);
   return unknown && !protective
-    ? propose("no_undo", `${device.id} has not reported its ${unknown}, so it could not be undone.`)
+    ? propose("no_undo", `${device.id} has not reported its ${unknown}, so it could not be undone.`, {
+        type: "unknown_value",
+        property: unknown,
+      })
     : undefined;
 };
 
@@ -111,10 +114,8 @@ export function decide(request: Candidate, facts: Facts): Decision {
       detail: "It is within policy.",
     };
   if (verdict.outcome === "proposed" && (facts.unattended || facts.grants.length > 0)) {
-    return {
-      ...deny(verdict.reason, `${verdict.detail} Nobody can be asked, so the answer is no.`),
-      concerns,
-    };
+    const detail = `${verdict.detail} Nobody can be asked, so the answer is no.`;
+    return { ...verdict, outcome: "denied", detail, concerns };
   }
   return { concerns, ...verdict };
 }

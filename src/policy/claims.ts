@@ -1,6 +1,6 @@
 import type { HoldRecord, LeaseRecord } from "../model/records.js";
 import { describeSource, sourceKey } from "../model/source.js";
-import { type Candidate, type Check, deny, type Facts, propose } from "./facts.js";
+import { type Candidate, type Check, deny, type Facts, propose, wallTime } from "./facts.js";
 
 // The order of claims on a value: protective rules, people, `while` rules by priority, and then the rest.
 
@@ -32,11 +32,18 @@ export const hold: Check = (request, facts) => {
   if (source.kind === "person") return undefined;
   const stop = source.kind === "agent" ? propose : deny;
   for (const { property, lease, hold } of facts.claims) {
-    const held = `The ${property} of ${device} is held by`;
+    const held = `${device}.${property} is held by`;
     const objection = isAnothers(request, lease) && leaseObjection(request, lease);
-    if (objection) return stop("hold", `${held} ${describeSource(lease.source)}, which ${objection}.`);
-    if (hold && !passesHold(request, facts, hold))
-      return stop("hold", `${held} ${hold.by ?? "someone who changed it at the device"}.`);
+    if (objection) {
+      // A `while` rule renews its lease, so its deadline says nothing of when to ask again.
+      const until = lease.standing ? undefined : wallTime(facts, lease.untilMs);
+      const ground = { type: "lease", property, source: lease.source, until } as const;
+      return stop("hold", `${held} ${describeSource(lease.source)}, which ${objection}.`, ground);
+    }
+    if (hold && !passesHold(request, facts, hold)) {
+      const ground = { type: "hold", property, by: hold.by, until: wallTime(facts, hold.untilMs) } as const;
+      return stop("hold", `${held} ${hold.by ?? "someone who changed it at the device"}.`, ground);
+    }
   }
   return undefined;
 };

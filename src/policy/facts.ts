@@ -1,6 +1,8 @@
 import type { Params, Reason, Tier } from "../model/action.js";
+import { isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import type { Verdict } from "../model/door.js";
+import type { Ground } from "../model/ground.js";
 import type { State } from "../model/kinds.js";
 import type { Cap, Policy } from "../model/policy.js";
 import type { HoldRecord, LeaseRecord } from "../model/records.js";
@@ -31,6 +33,8 @@ export type Grant = "restore" | "compensation" | "rollback" | "lease_end";
 /** All that the checks may know. The door gathers it, the time included; times are steady. */
 export interface Facts {
   nowMs: number;
+  /** What to add to a steady time to get the wall clock's. */
+  wallOffsetMs: number;
   grants: readonly Grant[];
   /** The reasons on the card that a person approved. */
   approved?: readonly Reason[];
@@ -60,7 +64,7 @@ export interface Facts {
   rehearsing: boolean;
   /** Whole cents. `unknown` is a grid charge at an unknown price. */
   cost: number | "unknown" | "unreadable";
-  usage: readonly { cap: Cap; spent: number }[];
+  usage: readonly { cap: Cap; spent: number; freesAtMs?: number }[];
   /** When any writable property of the device last changed. */
   changedAtMs?: number;
   /** By property: how this kind of source has moved it within its `max_move` period, in hundredths, newest first. */
@@ -69,10 +73,14 @@ export interface Facts {
 
 export type Check = (request: Candidate, facts: Facts) => Verdict | undefined;
 
-export function deny(reason: Reason, detail: string): Verdict {
-  return { outcome: "denied", reason, detail };
+export function deny(reason: Reason, detail: string, ground?: Ground): Verdict {
+  return { outcome: "denied", reason, detail, ground };
 }
 
-export function propose(reason: Reason, detail: string): Verdict {
-  return { outcome: "proposed", reason, detail };
+export function propose(reason: Reason, detail: string, ground?: Ground): Verdict {
+  return { outcome: "proposed", reason, detail, ground };
+}
+
+export function wallTime({ wallOffsetMs }: Facts, steadyMs: number | undefined): string | undefined {
+  return steadyMs === undefined ? undefined : isoTime(steadyMs + wallOffsetMs);
 }

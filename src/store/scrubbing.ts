@@ -6,7 +6,7 @@ import type { Scrub } from "../model/log.js";
  * left alone, so that a password which is also part of a device's name does not rename that device.
  */
 const FREE_TEXT = new Set([
-  ...["reason", "params", "detail", "details", "data", "excerpt"],
+  ...["reason", "params", "detail", "details", "data", "excerpt", "asked"],
   ...["title", "subject", "message", "text", "turns", "memory"],
 ]);
 

@@ -1,5 +1,5 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../model/duration.js";
-import type { CapPeriod } from "../model/oversight.js";
+import type { CapPeriod } from "../model/ground.js";
 import type { Prepare } from "./database.js";
 
 export interface Spend {
@@ -14,13 +14,16 @@ export interface Spend {
   monthEndsMs: number;
 }
 
-/** How far back a period can reach, and what else a spend needs to count in it. */
-const PERIODS: Readonly<Record<CapPeriod, { reachMs: number; condition: string }>> = {
-  minute: { reachMs: MINUTE_MS, condition: "TRUE" },
-  hour: { reachMs: HOUR_MS, condition: "TRUE" },
-  day: { reachMs: 2 * DAY_MS, condition: "day_ends_ms > @nowMs" },
-  month: { reachMs: 32 * DAY_MS, condition: "month_ends_ms > @nowMs" },
+/** How far back a period can reach, what else a spend needs to count in it, and when it stops counting. */
+const PERIODS: Readonly<Record<CapPeriod, { reachMs: number; condition: string; end: string }>> = {
+  minute: { reachMs: MINUTE_MS, condition: "TRUE", end: "at_ms + @reachMs" },
+  hour: { reachMs: HOUR_MS, condition: "TRUE", end: "at_ms + @reachMs" },
+  day: { reachMs: 2 * DAY_MS, condition: "day_ends_ms > @nowMs", end: "day_ends_ms" },
+  month: { reachMs: 32 * DAY_MS, condition: "month_ends_ms > @nowMs", end: "month_ends_ms" },
 };
+
+/** `freesAtMs` is when the first of its spends stops counting. */
+type Total = { count: number; amount: number; freesAtMs: number | null };
 
 /** What has been reserved against the caps. Times are steady. */
 export class SpendTable {
@@ -40,12 +43,12 @@ export class SpendTable {
     );
   }
 
-  total(scope: string, per: CapPeriod, nowMs: number): { count: number; amount: number } {
-    const { reachMs, condition } = PERIODS[per];
+  total(scope: string, per: CapPeriod, nowMs: number): Total {
+    const { reachMs, condition, end } = PERIODS[per];
     return this.prepare(
-      `SELECT coalesce(sum(count), 0) AS count, coalesce(sum(hundredths), 0) AS amount
+      `SELECT coalesce(sum(count), 0) AS count, coalesce(sum(hundredths), 0) AS amount, min(${end}) AS freesAtMs
        FROM spends WHERE scope = @scope AND at_ms > @nowMs - @reachMs AND ${condition}`,
-    ).get({ scope, nowMs, reachMs }) as { count: number; amount: number };
+    ).get({ scope, nowMs, reachMs }) as Total;
   }
 
   /** The hundredths of each spend since then, newest first. */

@@ -29,6 +29,7 @@ export function decisionOn(...twists: Twist[]) {
   };
   return decide(request, {
     nowMs: NOW,
+    wallOffsetMs: 0,
     grants: [],
     unattended: false,
     engaged: false,

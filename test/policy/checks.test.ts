@@ -159,9 +159,9 @@ describe("a hold", () => {
   const answering = (person: string, atMs: number): Twist => ({ facts: { answers: { person, atMs } } });
 
   test("names its holder", () => {
-    expect(said(heldBy("owner"), asRule)).toBe("denied/hold: The setpoint of hall is held by owner.");
+    expect(said(heldBy("owner"), asRule)).toBe("denied/hold: hall.setpoint is held by owner.");
     expect(said(heldBy())).toBe(
-      "proposed/hold: The setpoint of hall is held by someone who changed it at the device.",
+      "proposed/hold: hall.setpoint is held by someone who changed it at the device.",
     );
   });
 
@@ -183,7 +183,7 @@ describe("a hold", () => {
   test("comes with a protective lease, against all but its own rule", () => {
     const frost = { protective: true, source: { kind: "rule", name: "frost" } } as const;
     expect(said(leasedBy(frost), asRule)).toBe(
-      'denied/hold: The setpoint of hall is held by the rule "frost", which is protective.',
+      'denied/hold: hall.setpoint is held by the rule "frost", which is protective.',
     );
     expect(verdictOn(leasedBy(frost))).toBe("proposed/hold");
     expect(verdictOn(leasedBy(frost), { request: { source: frost.source } })).toBe("permitted/ok");

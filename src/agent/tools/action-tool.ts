@@ -1,8 +1,9 @@
 import type { z } from "zod";
-import type { Params, Reason, Result } from "../../model/action.js";
+import type { Params, Result } from "../../model/action.js";
 import type { ActionHandler, HandlerCall, HandlerOutcome } from "../../model/handler.js";
 import { formatLocalTime } from "../../model/local-time.js";
 import type { Risk, Tool } from "../../model/tool.js";
+import { tellModel } from "../../model/words/programs.js";
 
 const EXCERPT_LENGTH = 500;
 
@@ -48,32 +49,16 @@ export function handling<Schema extends z.ZodType>(
   };
 }
 
-/** The door's sentences for these can quote a device, a person's reason or what was read. */
-const PLAIN_DETAILS: Partial<Record<Reason, string>> = {
-  kill_switch: "The kill switch is engaged.",
-  trust: "You have read outside text or made mistakes, so a person decides.",
-};
-
-export const OUTCOME_WORDS: Readonly<Record<Result["outcome"], string>> = {
-  executed: "Done",
-  observed: "Read",
-  permitted: "Permitted",
-  unconfirmed: "Sent, but not confirmed",
-  failed: "Not done, it failed",
-  dry_run: "Not done, only rehearsed",
-  proposed: "Not done, it waits for a person's approval",
-  denied: "Not done, it was refused",
-};
-
 /** A verdict as a model is told it. It holds no free text, but for `data`. */
 export function verdictOf(result: Result, timeZone: string): Record<string, unknown> {
-  const { outcome, reason, detail, before, lease_until, data } = result;
+  const { outcome, reason, before, lease_until, data } = result;
+  const local = (time: string): string => formatLocalTime(Date.parse(time), timeZone);
   return {
     outcome,
     reason,
-    detail: `${OUTCOME_WORDS[outcome]}. ${PLAIN_DETAILS[reason] ?? detail}`.trim(),
+    detail: tellModel(result, local),
     before,
-    ends_at: lease_until && formatLocalTime(Date.parse(lease_until), timeZone),
+    ends_at: lease_until && local(lease_until),
     data,
   };
 }

@@ -3,6 +3,7 @@ import { type Activity, describeParams } from "../../model/action.js";
 import type { Calls } from "../../model/api.js";
 import { SECOND_MS } from "../../model/duration.js";
 import type { KillState } from "../../model/oversight.js";
+import { isOnItsWay } from "../../model/progress.js";
 import type { DaemonClient } from "../local-client.js";
 import { printable } from "../plain-text.js";
 
@@ -39,9 +40,8 @@ export async function undoableChanges(daemon: DaemonClient, killSwitch: KillStat
 /** A reversal that waits for its device's turn is not listed yet, but the request ahead of it is. */
 async function untilQuiet(daemon: DaemonClient): Promise<void> {
   const giveUpMs = performance.now() + LONGEST_WAIT_MS;
-  // Until its result is in, a request reads as unconfirmed with no cause.
   const isBusy = async (): Promise<boolean> =>
-    (await newest(daemon, { outcome: "unconfirmed" })).some(({ reason }) => reason === "ok");
+    (await newest(daemon, { outcome: "unconfirmed" })).some(isOnItsWay);
   while ((await isBusy()) && performance.now() < giveUpMs) await setTimeout(LOOK_EVERY_MS);
 }
 

@@ -4,10 +4,11 @@ import type { Endpoint } from "../../model/command.js";
 import type { Permits } from "../../model/door.js";
 import { HOUR_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
-import { explainRefusal, isCleared } from "../../model/gateway.js";
+import { isCleared } from "../../model/gateway.js";
 import type { Log } from "../../model/log.js";
 import type { Shelf } from "../../model/shelf.js";
 import type { Caller } from "../../model/source.js";
+import { explainRefusal } from "../../model/words/programs.js";
 import { asGateway, GATEWAYS } from "./permits.js";
 
 /** LiteLLM adds the rest to its `api_base`, which is `/v1/litellm`. */

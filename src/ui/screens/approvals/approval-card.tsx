@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import type { Approval, CapLeft } from "../../../model/oversight.js";
+import type { CapLeft } from "../../../model/ground.js";
+import type { Approval } from "../../../model/oversight.js";
 import { Disc, Facts } from "../../components/blocks.js";
 import { Arguments, Change } from "../../components/change.js";
 import { Countdown } from "../../components/countdown.js";
