@@ -42,6 +42,7 @@ test("a card shows the exact arguments, who asked, why, and the change from now"
       reason: "tier",
       reasons: ["tier"],
       details: ["thermostat.set is tier 3, so a person must confirm it."],
+      grounds: [[]],
       caps: [],
       money: false,
       owner_only: false,

@@ -75,5 +75,5 @@ export const asTool: Twist = {
 
 export const asking = (params: Candidate["params"]): Twist => ({ request: { params } });
 export const leasedBy = (lease: Partial<LeaseRecord>): Twist => ({
-  facts: { claims: [{ property: "setpoint", lease: lease as LeaseRecord }] },
+  facts: { claims: [{ property: "setpoint", lease: { untilMs: NOW + 1, ...lease } as LeaseRecord }] },
 });
