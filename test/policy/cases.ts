@@ -2,6 +2,7 @@ import type { Device } from "../../src/model/device.js";
 import { KINDS } from "../../src/model/kinds.js";
 import type { Policy } from "../../src/model/policy.js";
 import type { LeaseRecord } from "../../src/model/records.js";
+import { BUILT_IN_AGENT } from "../../src/model/source.js";
 import { decide } from "../../src/policy/checks.js";
 import type { Candidate, Facts } from "../../src/policy/facts.js";
 import { unlistedPolicy } from "../../src/policy/resolve.js";
@@ -75,5 +76,9 @@ export const asTool: Twist = {
 
 export const asking = (params: Candidate["params"]): Twist => ({ request: { params } });
 export const leasedBy = (lease: Partial<LeaseRecord>): Twist => ({
-  facts: { claims: [{ property: "setpoint", lease: { untilMs: NOW + 1, ...lease } as LeaseRecord }] },
+  facts: {
+    claims: [
+      { property: "setpoint", lease: { source: BUILT_IN_AGENT, untilMs: NOW + 1, ...lease } as LeaseRecord },
+    ],
+  },
 });
