@@ -4,6 +4,7 @@ import type { Log } from "../src/model/log.js";
 import type { OpenShelf } from "../src/model/shelf.js";
 import type { BrokerLink } from "./mqtt/link.js";
 import type { Reporter } from "./reporter.js";
+import type { QuirkTable } from "./zigbee2mqtt/quirks.js";
 
 /** Speaks one protocol to one device. It starts listening when it is made. */
 export interface Driver {
@@ -16,6 +17,8 @@ export interface DriverContext {
   clock: Clock;
   log: Log;
   reporter: Reporter;
+  /** Reads the table from its files. */
+  zigbeeQuirks(): QuirkTable;
   /** Aborts when the daemon stops. */
   stopped: AbortSignal;
   /** For what must outlast a restart. A command that only listens, such as `doctor`, has none. */

@@ -13,6 +13,7 @@ export type DrivenDevice = Exclude<ConnectedDevice, { connector: "home_assistant
 
 export interface DriverOptions {
   directory: string;
+  zigbeeQuirks: DriverContext["zigbeeQuirks"];
   clock: Clock;
   log: Log;
   guest?: boolean;
@@ -47,7 +48,7 @@ export function connectDrivers(
   devices: Readonly<Record<string, DrivenDevice>>,
   options: DriverOptions,
 ): Connector {
-  const { directory, clock, log, shelf } = options;
+  const { directory, clock, log, shelf, zigbeeQuirks } = options;
   const drivers = new Map<string, Driver>();
   const links = new Map<string | undefined, BrokerLink>();
   const things = new Map<string, unknown>();
@@ -69,7 +70,7 @@ export function connectDrivers(
 
   return {
     async start(listener) {
-      const common = { directory, clock, log, shelf, broker, shared, stopped: stopping.signal };
+      const common = { directory, zigbeeQuirks, clock, log, shelf, broker, shared, stopped: stopping.signal };
       await Promise.all(
         Object.entries(devices).map(async ([id, device]) => {
           drivers.set(

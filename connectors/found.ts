@@ -11,6 +11,14 @@ export interface FoundDevice {
   entry: { kind: Exclude<Kind, "variable">; connector: string; [key: string]: unknown };
 }
 
+/** A device, or a part of one, that is there but cannot be added. */
+export interface UnusableDevice extends Omit<FoundDevice, "entry"> {
+  /** A sentence that says why. */
+  unusable: string;
+}
+
+export type Find = FoundDevice | UnusableDevice;
+
 /** The keys that say which device an entry means, with what each stands for when left out. */
 const ADDRESS_KEYS: Readonly<Record<string, Record<string, unknown>>> = {
   zigbee2mqtt: { ieee_address: "", endpoint: "" },

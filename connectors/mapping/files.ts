@@ -23,7 +23,7 @@ export const mappingFile = z.discriminatedUnion("connector", [
 ]);
 export type MappingFile = z.infer<typeof mappingFile>;
 
-const SHIPPED = fileURLToPath(new URL("..", import.meta.url));
+export const SHIPPED = fileURLToPath(new URL("..", import.meta.url));
 
 /** Every mapping by name, as a folder and a file within it. The home's own win. */
 export function findMappings(homeDirectory: string): Map<string, { root: string; file: string }> {

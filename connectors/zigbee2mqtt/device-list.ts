@@ -35,13 +35,12 @@ export type Expose = z.infer<typeof expose>;
 const listedDevice = z.object({
   ieee_address: z.string().regex(/^0x[\da-f]{16}$/i),
   friendly_name: topic,
+  type: z.string().nullish(),
   disabled: z.boolean().optional(),
-  /** The coordinator has none, and is left out. */
-  definition: z.object({
-    vendor: z.string().optional(),
-    model: z.string().optional(),
-    exposes: listOf(expose),
-  }),
+  /** The coordinator has none, nor has a device whose interview failed. */
+  definition: z
+    .object({ vendor: z.string().optional(), model: z.string().optional(), exposes: listOf(expose) })
+    .nullish(),
 });
 export type ListedDevice = z.infer<typeof listedDevice>;
 

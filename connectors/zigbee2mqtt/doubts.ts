@@ -1,6 +1,7 @@
 import type { Clock } from "../../src/model/clock.js";
-import type { Value } from "../../src/model/kinds.js";
-import type { Binding } from "./exposes.js";
+import { sameValue, type Value } from "../../src/model/kinds.js";
+import type { Binding } from "./binding.js";
+import type { Motion } from "./motion.js";
 
 /** One Zigbee read gives up after 10 s. */
 const ANSWER_WITHIN_MS = 12_000;
@@ -8,6 +9,12 @@ const MAX_QUESTIONS = 3;
 
 /** Who vouches for a value in a message. `nobody`: it may be only our own command, come back. */
 export type Witness = "device" | "bridge" | "nobody";
+
+/** How a message differs from the one before. */
+export interface News {
+  keys: readonly string[];
+  motion?: Motion;
+}
 
 interface Doubt {
   value: Value;
@@ -17,8 +24,16 @@ interface Doubt {
   echoes: boolean;
   /** The device has reported other values since, as a cover does on its way. */
   moved: boolean;
+  /** Its motor has started since, and has not said that it stopped. */
+  running: boolean;
+  /** It was reported on the bridge's word, and the cache's repeats are worth no more. */
+  vouched: boolean;
   questions: number;
   askedAtMs?: number;
+}
+
+function isSame({ property, limits }: Binding, doubt: Doubt, value: Value): boolean {
+  return sameValue(doubt.value, value, { ...property, ...limits });
 }
 
 /**
@@ -26,6 +41,7 @@ interface Doubt {
  * either. So a commanded value is withheld until the device has been read again and the answer still holds it.
  */
 export class Doubts {
+  /** By the keys that carry the value, since one name stands for another key in another mode. */
   private readonly open = new Map<string, Doubt>();
 
   constructor(
@@ -34,9 +50,17 @@ export class Doubts {
   ) {}
 
   raise(binding: Binding, value: Value, echoes: boolean): void {
-    const doubt = { value, echoes, cached: false, moved: false, questions: 0 };
-    this.open.set(binding.name, doubt);
-    if (!echoes && binding.gettable) this.ask(binding, doubt);
+    const doubt = {
+      value,
+      echoes,
+      cached: false,
+      moved: false,
+      running: false,
+      vouched: false,
+      questions: 0,
+    };
+    this.open.set(binding.keys.join(), doubt);
+    if (!echoes && binding.gettable.length > 0) this.ask(binding, doubt);
   }
 
   /** A read failed, or the bridge went away: the next message is no answer. */
@@ -44,45 +68,51 @@ export class Doubts {
     for (const doubt of this.open.values()) doubt.askedAtMs = undefined;
   }
 
-  /** Whether this is the value of our last command, and a message has carried it yet. */
-  standingOf({ name }: Binding, value: Value): "awaited" | "echoed" | undefined {
-    const doubt = this.open.get(name);
-    if (doubt?.value !== value) return undefined;
+  /** Whether this is the value of our last command and still unconfirmed, and a message has carried it yet. */
+  standingOf(binding: Binding, value: Value): "awaited" | "echoed" | undefined {
+    const doubt = this.open.get(binding.keys.join());
+    if (!doubt || doubt.vouched || !isSame(binding, doubt, value)) return undefined;
     return doubt.cached ? "echoed" : "awaited";
   }
 
-  /** `news` holds the keys in which the message differs from the one before. */
-  witness(binding: Binding, value: Value, news: readonly string[]): Witness {
-    const doubt = this.open.get(binding.name);
+  witness(binding: Binding, value: Value, news: News): Witness {
+    const id = binding.keys.join();
+    const doubt = this.open.get(id);
     if (!doubt) return "device";
-    if (value !== doubt.value) {
+    const changed = binding.keys.some((key) => news.keys.includes(key));
+    if (news.motion) doubt.running = news.motion === "set_off";
+    if (!isSame(binding, doubt, value)) {
       // Before the echo, this is the old value again. After it, only the device can have changed the cache.
-      if (doubt.cached) this.open.delete(binding.name);
-      doubt.moved ||= news.includes(binding.key);
+      if (doubt.cached) this.open.delete(id);
+      doubt.moved ||= changed;
       return "device";
     }
-    const witness = this.weigh(binding, doubt, news);
+    // The bridge echoes exactly, so a value that is only nearly ours is the device's own rounding.
+    const isDevices = changed && (!doubt.echoes || (doubt.cached && value !== doubt.value));
+    const witness = isDevices ? "device" : this.weigh(binding, doubt, changed, news);
     doubt.cached = true;
-    if (witness !== "nobody") this.open.delete(binding.name);
+    doubt.vouched ||= witness === "bridge";
+    if (witness === "device") this.open.delete(id);
     return witness;
   }
 
-  private weigh(binding: Binding, doubt: Doubt, news: readonly string[]): Witness {
-    const changed = news.includes(binding.key);
-    if (!doubt.echoes && changed) return "device";
+  private weigh(binding: Binding, doubt: Doubt, changed: boolean, { keys, motion }: News): Witness {
+    if (doubt.vouched) return "bridge";
     // Another reading's report repeats the cache too. An answer changes at most the link quality.
-    const onlyLink = news.every((key) => key === "linkquality");
-    if (!binding.gettable) {
-      const tooSoon = binding.property.travels && (doubt.cached ? news.length > 0 : changed && !doubt.moved);
+    const onlyLink = keys.every((key) => key === "linkquality");
+    if (binding.gettable.length === 0) {
+      if (!binding.property.travels || motion === "came_to_rest") return "bridge";
+      const tooSoon = doubt.running || (doubt.cached ? !onlyLink : changed && !doubt.moved);
       return tooSoon ? "nobody" : "bridge";
     }
     const asked =
       doubt.askedAtMs !== undefined && this.clock.monotonic() - doubt.askedAtMs < ANSWER_WITHIN_MS;
-    if (asked && news.length === 0) return "device";
+    if (asked && keys.length === 0) return "device";
     if (asked && onlyLink && doubt.questions >= MAX_QUESTIONS) return "bridge";
-    // A valve that slept through the last question is awake now.
-    if (!asked) doubt.questions = 0;
-    if (!asked || onlyLink) this.ask(binding, doubt);
+    // A valve that slept through the last question is awake now, and a cover that has stopped has a new answer.
+    const asksAfresh = !asked || motion === "came_to_rest";
+    if (asksAfresh) doubt.questions = 0;
+    if (asksAfresh || onlyLink) this.ask(binding, doubt);
     return "nobody";
   }
 

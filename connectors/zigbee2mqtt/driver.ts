@@ -1,17 +1,17 @@
 import type { Cancel } from "../../src/model/clock.js";
-import type { DeviceCommand, Report, SendOutcome } from "../../src/model/connector.js";
-import type { State, Value } from "../../src/model/kinds.js";
+import type { DeviceCommand, SendOutcome } from "../../src/model/connector.js";
 import { type Driver, type DriverContext, sentUnless } from "../driver.js";
 import type { BrokerLink } from "../mqtt/link.js";
 import { parseRecord } from "../payload.js";
+import type { Binding, Message } from "./binding.js";
 import { Bridge, saysOnline } from "./bridge.js";
+import { commandFor } from "./command.js";
 import type { ListedDevice } from "./device-list.js";
 import { Doubts } from "./doubts.js";
-import { abilitiesOf, type Binding, bindingsOf } from "./exposes.js";
-import { originOfSetpoint } from "./origin.js";
+import { abilitiesOf, type Layout, layoutOf } from "./exposes.js";
+import { type QuirkTable, quirksOf } from "./quirks.js";
+import { Reader } from "./reader.js";
 import type { Zigbee2mqttDevice } from "./settings.js";
-
-type Message = Record<string, unknown>;
 
 /** Keys that differ in every message. */
 const CLOCK_KEYS = ["last_seen", "elapsed"];
@@ -26,13 +26,11 @@ function newsIn(message: Message, previous: Message): string[] {
 
 class Zigbee2mqttDriver implements Driver {
   private listed: ListedDevice | undefined;
-  private bindings: readonly Binding[] = [];
+  private layout: Layout | undefined;
   private subscriptions: Cancel[] = [];
   private readonly doubts: Doubts;
+  private readonly reader: Reader;
   private latest: Message | undefined;
-  /** What it last reported, without the echoes. */
-  private readonly known: State = {};
-  private setpointBefore: Value | undefined;
   private offline = false;
   private replayUntilMs = Number.NEGATIVE_INFINITY;
   private onComplaint: ((message: string) => void) | undefined;
@@ -41,9 +39,12 @@ class Zigbee2mqttDriver implements Driver {
     private readonly device: Zigbee2mqttDevice,
     private readonly link: BrokerLink,
     private readonly bridge: Bridge,
+    private readonly quirks: QuirkTable,
     private readonly context: DriverContext,
   ) {
     this.doubts = new Doubts(context.clock, (binding) => this.ask([binding]));
+    this.reader = new Reader(this.doubts, context.clock, (report) => context.reporter.report(report));
+    context.stopped.addEventListener("abort", () => this.reader.stop());
     bridge.on("listed", () => this.find());
     bridge.on("online", (restarted) => {
       if (restarted) this.replayUntilMs = context.clock.monotonic() + CACHE_REPLAY_MS;
@@ -51,7 +52,7 @@ class Zigbee2mqttDriver implements Driver {
     });
     bridge.on("offline", () => {
       this.latest = undefined;
-      context.reporter.lost();
+      this.lose();
     });
     bridge.on("complaint", (message) => {
       if (!message.includes(` '${this.listed?.friendly_name}'`)) return;
@@ -62,28 +63,24 @@ class Zigbee2mqttDriver implements Driver {
   }
 
   async send({ params }: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
-    const { listed, bridge } = this;
-    if (!listed || !bridge.online) return { status: "not_sent", detail: "Zigbee2MQTT is away." };
-    const writes = this.bindings.flatMap((binding) => {
-      const value = params[binding.name];
-      const wire = value === undefined || !binding.limits ? undefined : binding.field.write(value);
-      return value === undefined || wire === undefined ? [] : [{ binding, value, wire }];
-    });
-    if (writes.length < Object.keys(params).length)
-      return { status: "not_sent", detail: "Zigbee2MQTT offers no way to set that on this device." };
-
-    const payload = Object.fromEntries(writes.map(({ binding, wire }) => [binding.key, wire]));
-    const outcome = this.link.command(this.topic("set"), JSON.stringify(payload));
-    if (outcome.status !== "sent") return outcome;
-    if ("setpoint" in params) this.setpointBefore = this.known.setpoint;
-    for (const { binding, value } of writes)
-      this.doubts.raise(binding, value, bridge.echoes(listed.ieee_address));
+    const { listed, layout, bridge } = this;
+    if (!listed || !layout || !bridge.online) return { status: "not_sent", detail: "Zigbee2MQTT is away." };
+    const command = commandFor(layout, params, this.reader.state);
+    if (typeof command === "string") return { status: "not_sent", detail: command };
+    const { writes, payloads } = command;
+    // All leave in one turn, so the link is up for all or for none.
+    for (const payload of payloads) {
+      const outcome = this.link.command(this.topic("set"), JSON.stringify(payload));
+      if (outcome.status !== "sent") return outcome;
+    }
+    const keyCount = payloads.flatMap(Object.keys).length;
+    this.reader.expect(writes, layout.quirks.echoes !== false && bridge.echoes(listed.ieee_address));
     return sentUnless(done, (object) => {
       this.onComplaint = (message) => {
         // A try that timed out may have landed, or be queued for a sleeping valve.
         if (message.startsWith("Publish 'set'"))
           object({ status: "unknown", detail: "Zigbee2MQTT could not deliver it. It may still arrive." });
-        if (message.startsWith("No converter available") && writes.length === 1)
+        if (message.startsWith("No converter available") && keyCount === 1)
           object({ status: "refused", detail: "Zigbee2MQTT cannot set that on this device." });
       };
     });
@@ -98,15 +95,22 @@ class Zigbee2mqttDriver implements Driver {
     this.listed = this.bridge.devices.find(
       (one) =>
         !one.disabled &&
+        one.definition &&
         (address ? one.ieee_address === address : one.friendly_name === device.friendly_name),
     );
-    if (this.listed) {
-      this.bindings = bindingsOf(this.listed.definition.exposes, device);
-      context.reporter.describe(abilitiesOf(this.bindings, device));
-      if (this.bindings.length === 0)
+    const definition = this.listed?.definition ?? undefined;
+    this.layout = definition && layoutOf(definition.exposes, device, quirksOf(this.quirks, definition.model));
+    if (this.layout) {
+      context.reporter.describe(abilitiesOf(this.layout, device));
+      if (this.layout.bindings.length === 0)
         context.reporter.warnOnce(`has nothing of a ${device.kind} in Zigbee2MQTT`);
-    } else context.reporter.lost("Zigbee2MQTT does not list it, or has it disabled");
+    } else this.lose("Zigbee2MQTT does not list it, or has it disabled");
     if (this.listed?.friendly_name !== before) this.subscribe();
+  }
+
+  private lose(why?: string): void {
+    this.reader.stop();
+    this.context.reporter.lost(why);
   }
 
   private subscribe(): void {
@@ -117,13 +121,13 @@ class Zigbee2mqttDriver implements Driver {
       this.link.subscribe(`${topic}/availability`, (text) => this.hearAvailability(saysOnline(text))),
       this.link.subscribe(topic, (text, { retained }) => this.hear(text, retained)),
     ];
-    if (this.bridge.online) this.ask(this.bindings);
+    this.greet();
   }
 
   private hearAvailability(online: boolean | undefined): void {
     if (online === undefined || online !== this.offline) return;
     this.offline = !online;
-    if (this.offline) this.context.reporter.lost("Zigbee2MQTT says that it is offline");
+    if (this.offline) this.lose("Zigbee2MQTT says that it is offline");
     else this.resume();
   }
 
@@ -131,8 +135,15 @@ class Zigbee2mqttDriver implements Driver {
   private resume(): void {
     this.doubts.forgetQuestions();
     if (!this.bridge.online || this.offline) return;
-    if (this.latest) this.report(this.latest, [], true);
-    this.ask(this.bindings);
+    if (this.latest && this.layout) this.reader.read(this.layout, this.latest, [], true);
+    this.greet();
+  }
+
+  /** Many devices cannot be asked, and report only hours apart. One that the bridge lists can be commanded. */
+  private greet(): void {
+    if (!this.bridge.online || this.offline || !this.layout?.bindings.length) return;
+    this.context.reporter.reachable();
+    this.ask(this.layout.bindings);
   }
 
   private hear(text: string, retained: boolean): void {
@@ -148,37 +159,12 @@ class Zigbee2mqttDriver implements Driver {
     const replayed = this.context.clock.monotonic() < this.replayUntilMs && !message.action;
     this.replayUntilMs = Number.NEGATIVE_INFINITY;
     this.latest = message;
-    if (this.bridge.online && !this.offline) this.report(message, news, retained || replayed);
-  }
-
-  private report(message: Message, news: readonly string[], retained: boolean): void {
-    const { reporter } = this.context;
-    const heard = { device: {} as State, bridge: {} as State, nobody: {} as State };
-    const unknown: string[] = [];
-    let origin: Report["origin"];
-    for (const binding of this.bindings) {
-      const raw = message[binding.key];
-      const value = binding.field.read(raw);
-      if (raw === null) unknown.push(binding.name);
-      if (value === undefined) continue;
-      const standing = this.doubts.standingOf(binding, value);
-      const witness = this.doubts.witness(binding, value, news);
-      // Our command is no person's, even if a sleeping valve takes it hours late. Nor is what else
-      // changes with it, as a light that comes on when it is dimmed.
-      if (standing === "awaited" || (standing === "echoed" && witness !== "nobody")) origin = "device";
-      heard[witness][binding.name] = value;
-    }
-    const { setpoint } = heard.device;
-    if (setpoint !== undefined && setpoint !== this.known.setpoint)
-      origin ??= originOfSetpoint(message, news, setpoint === this.setpointBefore);
-    Object.assign(this.known, heard.device, heard.bridge);
-    reporter.report({ state: heard.device, unknown, retained, origin });
-    if (Object.keys(heard.bridge).length > 0)
-      reporter.report({ state: heard.bridge, retained, origin, bridgeOnly: true });
+    if (this.layout && this.bridge.online && !this.offline)
+      this.reader.read(this.layout, message, news, retained || replayed);
   }
 
   private ask(bindings: readonly Binding[]): void {
-    const keys = bindings.filter(({ gettable }) => gettable).map(({ key }) => [key, ""]);
+    const keys = bindings.flatMap(({ gettable }) => gettable).map((key) => [key, ""]);
     if (this.listed && keys.length > 0)
       this.link.publish(this.topic("get"), JSON.stringify(Object.fromEntries(keys)));
   }
@@ -195,5 +181,6 @@ export async function createDriver(device: Zigbee2mqttDevice, context: DriverCon
     `zigbee2mqtt ${device.broker ?? ""} ${device.base_topic}`,
     () => new Bridge(link, device.base_topic, context.log),
   );
-  return new Zigbee2mqttDriver(device, link, bridge, context);
+  const quirks = context.shared("zigbee2mqtt quirks", context.zigbeeQuirks);
+  return new Zigbee2mqttDriver(device, link, bridge, quirks, context);
 }

@@ -2,36 +2,26 @@ import type { Abilities } from "../../src/model/connector.js";
 import { type DeviceSettings, identifier } from "../../src/model/device.js";
 import { own } from "../../src/model/json.js";
 import { KINDS, type Limits, type Property } from "../../src/model/kinds.js";
-import { Field } from "../mapping/field.js";
 import type { MappedProperty } from "../mapping/settings.js";
 import { present } from "../payload.js";
+import { type Binding, bindKey } from "./binding.js";
 import type { Expose, Feature } from "./device-list.js";
+import { bindMode } from "./modes.js";
+import { Output, REPORTED } from "./output.js";
+import type { Quirks } from "./quirks.js";
+import { bindSetpoints } from "./setpoints.js";
 
-const REPORTED = 1;
-const SETTABLE = 2;
-const GETTABLE = 4;
+export type Wanted = Pick<DeviceSettings, "kind" | "readings" | "events"> & { endpoint?: string };
 
-/** One of our properties, and the key that carries it in Zigbee2MQTT's messages. */
-export interface Binding {
-  name: string;
-  key: string;
-  field: Field;
-  property: Property;
-  gettable: boolean;
-  /** Undefined if it cannot be set. */
-  limits: Limits | undefined;
+/** All that is known of how to speak to one output of a device. */
+export interface Layout {
+  output: Output;
+  quirks: Quirks;
+  bindings: readonly Binding[];
 }
 
-export type Wanted = Pick<DeviceSettings, "kind" | "readings"> & { endpoint?: string };
-
-/** The type of expose that holds each kind's own features. */
-export const GROUP_TYPES = { thermostat: "climate", light: "light", cover: "cover", plug: "switch" } as const;
-
-/** Our names for theirs, where they differ. Of two for one name, the first that a device has wins. */
+/** Our names for theirs, where they differ. */
 const NAMES: Readonly<Record<string, string>> = {
-  occupied_heating_setpoint: "setpoint",
-  current_heating_setpoint: "setpoint",
-  system_mode: "mode",
   local_temperature: "temperature",
   running_state: "heating",
   state: "on",
@@ -41,75 +31,105 @@ const NAMES: Readonly<Record<string, string>> = {
   contact: "open",
 };
 
-function propertyFor({ type, unit, values }: Feature): Property | undefined {
-  if (type === "numeric") return { type: "number", ...present({ unit }) };
+export const METER_READINGS: readonly string[] = ["power_w", "energy_kwh"];
+
+function propertyFor({ type, name, unit, values }: Feature): Property | undefined {
+  if (type === "numeric") return { type: "number", ...present({ unit: ourUnit(name, unit) }) };
   if (type === "binary") return { type: "boolean" };
+  // A button may send more actions than it lists.
+  if (name === "action") return { type: "string" };
   return type === "enum" && values?.length ? { type: "string", values: values.map(String) } : undefined;
+}
+
+function ourUnit(name: Feature["name"], unit: Feature["unit"]): Feature["unit"] {
+  if (name === "power" && unit === "kW") return "W";
+  return name?.endsWith("temperature") && unit === "°F" ? "°C" : unit;
 }
 
 function ruleFor(name: string, feature: Feature, property: Property): MappedProperty {
   const { type, value_on, value_off, value_max, values, unit } = feature;
   if (name === "heating" && type === "enum")
-    return { values: { true: "heat", false: ["idle", "cool", "fan_only"] } };
+    return { values: { true: "heat", false: ["idle", "off", "cool", "dry", "fan_only"] } };
   if (name === "brightness" && property.unit === "%") return { scale: 100 / (value_max ?? 254), step: 1 };
   // `contact` is true when closed, and names false as its `value_on`, so this also gives `open`.
   if (type === "binary") return { values: { true: value_on ?? true, false: value_off ?? false } };
-  // A button may send more actions than it lists.
-  if (type === "enum" && name !== "action") {
+  if (type === "enum" && property.values) {
     const shared = (values ?? []).map(String).filter((value) => property.values?.includes(value));
     return { values: Object.fromEntries(shared.map((value) => [value, value])) };
   }
-  return name === "power_w" && unit === "kW" ? { unit } : {};
+  return (unit === "kW" || unit === "°F") && unit !== ourUnit(feature.name, unit) ? { unit } : {};
 }
 
-function limitsFor(name: string, { value_min, value_max, value_step }: Feature, field: Field): Limits {
-  if (name === "setpoint") return present({ min: value_min, max: value_max, step: value_step });
-  // A brightness of 0 switches the light off and is never reported back.
-  return name === "brightness" ? { min: 1 } : field.limits();
+/** Whether a feature that is none of the kind's properties is a reading, or a button, of this entry. */
+function isWanted(name: string, { category }: Feature, { kind, readings, events }: Wanted): boolean {
+  if (own(readings, name) || events?.includes(name)) return true;
+  // The bridge files presses and batteries under "diagnostic", beside what is only noise.
+  const isNews = !category || name === "action" || name.startsWith("battery_");
+  return kind === "sensor" && isNews && name !== "linkquality";
 }
 
-function bind(feature: Feature, { kind, readings }: Wanted, inGroup: boolean): Binding | undefined {
-  const theirs = feature.name ?? "";
-  const name = own(NAMES, theirs) ?? theirs;
-  const known = own(KINDS[kind], name);
-  const isNews = !feature.category || name.startsWith("battery_");
-  const wanted = own(readings, name) || (kind === "sensor" && isNews && theirs !== "linkquality");
+function bind(feature: Feature, wanted: Wanted, inGroup: boolean): Binding | undefined {
+  const name = own(NAMES, feature.name ?? "") ?? feature.name ?? "";
+  const known = own(KINDS[wanted.kind], name);
   // A valve's own `position` or `mode` is not the kind's, which stand in its group.
-  const property =
-    known && (inGroup || !known.writable) ? known : wanted && !known ? propertyFor(feature) : undefined;
+  if (known?.writable && (!inGroup || wanted.kind === "thermostat")) return undefined;
+  const property = known ?? (isWanted(name, feature, wanted) ? propertyFor(feature) : undefined);
   if (!property || !feature.property || !(feature.access & REPORTED)) return undefined;
   if (!identifier.safeParse(name).success) return undefined;
-  const field = new Field(ruleFor(name, feature, property), property);
-  const limits = property.writable && feature.access & SETTABLE ? limitsFor(name, feature, field) : undefined;
-  return {
-    name,
-    key: feature.property,
-    field,
-    property,
-    gettable: Boolean(feature.access & GETTABLE),
-    limits: limits?.values?.length === 0 ? undefined : limits,
-  };
+  // A brightness of 0 switches the light off and is never reported back.
+  const limits = name === "brightness" ? { min: 1 } : {};
+  return bindKey(name, property, feature, ruleFor(name, feature, property), limits);
+}
+
+function bindClimate(output: Output, quirks: Quirks): Binding[] {
+  const mode = bindMode(output, quirks);
+  return [...bindSetpoints(output, mode?.limits?.values ?? []), ...(mode ? [mode] : [])];
+}
+
+/** A cover that knows no position can still be opened and closed. */
+function bindEnds({ grouped }: Output): Binding[] {
+  const state = grouped.find(({ name }) => name === "state");
+  if (!state || grouped.some(({ name }) => name === "position")) return [];
+  const rule = { values: { 0: "CLOSE", 100: "OPEN" } };
+  // It reports nothing on its way, so there is no arrival to wait for.
+  const property = { ...(KINDS.cover.position as Property), travels: false };
+  return [bindKey("position", property, state, rule, { step: 100 })];
 }
 
 /** Finds a kind's properties, and a sensor's readings, in a device's `exposes`. */
-export function bindingsOf(exposes: readonly Expose[], wanted: Wanted): Binding[] {
-  const groups = exposes.filter(({ type }) => type === own(GROUP_TYPES, wanted.kind));
-  const group = wanted.endpoint ? groups.find(({ endpoint }) => endpoint === wanted.endpoint) : groups[0];
-  const endpoint = wanted.endpoint ?? group?.endpoint;
-  const loose = exposes.filter(
-    (one) => !one.features && (!one.endpoint || !endpoint || one.endpoint === endpoint),
-  );
-  const bindings = [
-    ...(group?.features ?? []).map((feature) => bind(feature, wanted, true)),
-    ...loose.map((feature) => bind(feature, wanted, false)),
+export function layoutOf(exposes: readonly Expose[], wanted: Wanted, quirks: Quirks): Layout {
+  const output = new Output(exposes, wanted.kind, wanted.endpoint);
+  // One meter for several gangs says nothing of any one of them.
+  const isShared = (feature: Feature): boolean =>
+    output.isOneOfSeveral &&
+    !feature.endpoint &&
+    METER_READINGS.includes(own(NAMES, feature.name ?? "") ?? "");
+  const plain = [
+    ...output.grouped.map((feature) => bind(feature, wanted, true)),
+    ...output.loose.map((feature) => (isShared(feature) ? undefined : bind(feature, wanted, false))),
   ].filter((binding) => binding !== undefined);
-  return bindings.filter((binding) => bindings.find(({ name }) => name === binding.name) === binding);
+  const bindings = [
+    ...(wanted.kind === "thermostat" && output.grouped.length > 0 ? bindClimate(output, quirks) : []),
+    ...(wanted.kind === "cover" ? bindEnds(output) : []),
+    ...plain.filter((binding) => plain.find(({ name }) => name === binding.name) === binding),
+  ];
+  return { output, quirks, bindings };
 }
 
-export function abilitiesOf(bindings: readonly Binding[], { kind }: Wanted): Abilities {
+/** A setpoint's limits can differ between heating and cooling. */
+function widest(one: Limits, other: Limits = one): Limits {
+  const [min, max] = [Math.min(one.min ?? NaN, other.min ?? NaN), Math.max(one.max ?? NaN, other.max ?? NaN)];
+  return { ...other, ...(!Number.isNaN(min) && { min }), ...(!Number.isNaN(max) && { max }) };
+}
+
+export function abilitiesOf({ bindings }: Layout, { kind }: Wanted): Abilities {
+  const offers: Record<string, Limits> = {};
+  for (const { name, limits } of bindings) if (limits) offers[name] = widest(limits, offers[name]);
   const extra = bindings.filter(({ name }) => !own(KINDS[kind], name));
+  const readOnly = bindings.filter((binding) => !extra.includes(binding) && !binding.property.writable);
   return {
-    offers: Object.fromEntries(bindings.flatMap(({ name, limits }) => (limits ? [[name, limits]] : []))),
+    offers,
     readings: Object.fromEntries(extra.map(({ name, property }) => [name, property])),
+    reports: readOnly.map(({ name }) => name),
   };
 }

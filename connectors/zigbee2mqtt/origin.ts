@@ -1,27 +1,27 @@
 import type { Report } from "../../src/model/connector.js";
+import { wordOf } from "../mapping/field.js";
+import type { Message } from "./binding.js";
+import type { Layout } from "./exposes.js";
 
-/** The settings under which a valve runs its own timetable. */
-const TIMETABLES: Readonly<Record<string, readonly unknown[]>> = {
-  preset: ["auto", "schedule", "programming"],
-  operating_mode: ["schedule"],
-  system_mode: ["auto"],
-};
+function isOnTimetable(message: Message, { output, quirks, bindings }: Layout): boolean {
+  // On a unit that also cools, `auto` chooses between heating and cooling.
+  const cools = bindings.some(({ limits }) => limits?.values?.includes("cool"));
+  const signs = Object.entries(quirks.timetable ?? {})
+    .filter(([name]) => !cools || name !== "system_mode")
+    .map(([name, values]) => ({ word: wordOf(message[output.keyOf(name)]), words: values.map(wordOf) }));
+  // Some valves are in `auto` whenever they regulate, and say "manual" under another key.
+  if (signs.some(({ word }) => word === "manual")) return false;
+  return signs.some(({ word, words }) => words.includes(word));
+}
 
 /**
  * Who moved a valve's setpoint, as far as its message tells.
  * `fellBack`: it has returned to what it had before our last command.
  */
-export function originOfSetpoint(
-  message: Record<string, unknown>,
-  news: readonly string[],
-  fellBack: boolean,
-): Report["origin"] {
-  const source = message.setpoint_change_source;
+export function originOfSetpoint(message: Message, layout: Layout, fellBack: boolean): Report["origin"] {
+  const source = message[layout.output.keyOf("setpoint_change_source")] ?? undefined;
   if (source === "manual") return "person";
   // "externally" is any Zigbee command: ours, if the valve has merely lost it, or a person's in another app.
   if (source !== undefined) return source === "schedule" || fellBack ? "device" : undefined;
-  const onTimetable = Object.entries(TIMETABLES).some(
-    ([key, values]) => values.includes(message[key]) && !news.includes(key),
-  );
-  return onTimetable ? "device" : undefined;
+  return isOnTimetable(message, layout) ? "device" : undefined;
 }

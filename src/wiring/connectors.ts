@@ -14,6 +14,7 @@ import type { LoadedFile } from "../model/problem.js";
 import type { Core } from "./part.js";
 import { homeAssistantProblems } from "./presence.js";
 import type { Settings } from "./settings.js";
+import { homeQuirks, zigbeeQuirks } from "./zigbee-quirks.js";
 
 function resolvedDevices(settings: Settings, directory: string): Settings["devices"] {
   return resolveDevices(settings, directory, (root, file) => loadFile(root, file, mappingFile).content)
@@ -29,6 +30,7 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
     problems.push(
       config.problem(path, `${describePath(path)} ${sentence}${/[.?]$/.test(sentence) ? "" : "."}`),
     );
+  collect(problems, () => homeQuirks(directory));
   return [...new Set(problems)];
 }
 
@@ -66,7 +68,7 @@ export async function watchTopic(
   return () => link.close();
 }
 
-/** `guest` is for a command that only listens, in a process other than the daemon. `mappings/` is read in `mappingsFrom`. */
+/** `guest` is for a command that only listens, in a process other than the daemon. Mappings and quirks are read in `mappingsFrom`. */
 export async function wireConnectors(
   context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify" | "shelf">>,
   { guest, mappingsFrom = context.directory }: { guest?: boolean; mappingsFrom?: string } = {},
@@ -81,6 +83,7 @@ export async function wireConnectors(
   }
   const drivers = connectDrivers(driven, {
     directory,
+    zigbeeQuirks: () => zigbeeQuirks(mappingsFrom),
     clock,
     log,
     guest,

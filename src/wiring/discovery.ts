@@ -1,4 +1,4 @@
-import { addressOf, type FoundDevice, listenFor } from "../../connectors/found.js";
+import { addressOf, type Find, type FoundDevice, listenFor } from "../../connectors/found.js";
 import { listHomeAssistant, listUnitFaults } from "../../connectors/home-assistant/list.js";
 import { type BrokerLink, openBroker } from "../../connectors/mqtt/link.js";
 import type { BrokerSettings } from "../../connectors/mqtt/settings.js";
@@ -12,10 +12,11 @@ import { wireBroker } from "./broker.js";
 import { wireConnectors } from "./connectors.js";
 import type { Core } from "./part.js";
 import type { Settings } from "./settings.js";
+import { zigbeeQuirks } from "./zigbee-quirks.js";
 
 // What `discover` and `doctor` need of the connectors. Nothing here can command a device.
 
-export type { FoundDevice };
+export type { Find, FoundDevice };
 export type Surroundings = Pick<Core, "directory" | "settings" | "clock" | "log">;
 
 /** Zigbee2MQTT and Tasmota try their broker again about this often. */
@@ -68,18 +69,20 @@ export interface SearchOptions {
 }
 
 /** One search for each place that the config names. Each fails by itself. */
-export function searches(around: Surroundings, options: SearchOptions): Promise<FoundDevice[]>[] {
+export function searches(around: Surroundings, options: SearchOptions): Promise<Find[]>[] {
   const { settings, clock } = around;
-  const onBroker = (broker: BrokerSettings, name?: string): Promise<FoundDevice[]> =>
+  const onBroker = (broker: BrokerSettings, name?: string): Promise<Find[]> =>
     withLink(broker, around, ANSWER_WITHIN_MS, async (link) => {
       if (options.freshBroker && "embedded" in broker) await listenFor(clock, REJOIN_MS);
       const lists = await Promise.all([
-        listZigbee2mqtt(link, clock, options.baseTopic),
+        listZigbee2mqtt(link, clock, zigbeeQuirks(around.directory), options.baseTopic),
         listTasmota(link, clock),
       ]);
       return lists
         .flat()
-        .map((found) => ({ ...found, entry: { ...found.entry, ...(name && { broker: name }) } }));
+        .map((found) =>
+          name && "entry" in found ? { ...found, entry: { ...found.entry, broker: name } } : found,
+        );
     });
   return [
     ...(settings.mqtt ? [onBroker(settings.mqtt)] : []),

@@ -20,6 +20,7 @@ import {
 import type { Core } from "./part.js";
 import { ruleFilesIn } from "./rules.js";
 import { dataDirectoryOf, lastGoodOf } from "./stored-home.js";
+import { homeQuirks } from "./zigbee-quirks.js";
 
 const ON_OLD_CONFIG = "Hearthgate runs on the last config that loaded. Mend the files, and restart it.";
 const ON_OLD_FILES =
@@ -58,8 +59,9 @@ function salvage(directory: string): Texts | undefined {
   return { ...textsOf([config, ...mappingsIn(directory), ...rules]), ...policy?.texts };
 }
 
+/** The files beside the config that say how to speak to devices. */
 function mappingsIn(folder: string): LoadedFile<unknown>[] {
-  return loadFolder(folder, "mappings", mappingFile).files;
+  return [...loadFolder(folder, "mappings", mappingFile).files, ...(tryTo(() => homeQuirks(folder)) ?? [])];
 }
 
 /** Every way to take some parts from the copy. Those that take less of it come first. */

@@ -21,13 +21,17 @@ const ACTIONS = {
  * The whole daemon over the real connectors, once its device named `subject` is available. It starts at noon.
  * `earlier` is the folder of a house that has stopped, to start that one again.
  */
-export async function liveHouse(config: object, { actions = {}, rules = [] as object[], earlier = "" } = {}) {
+export async function liveHouse(
+  config: object,
+  { actions = {}, rules = [] as object[], files = {}, earlier = "" } = {},
+) {
   const directory =
     earlier ||
     folderWith({
       "config/hearthgate.yaml": { timezone: "UTC", http: { host: "127.0.0.1", port: 0 }, ...config },
       "policies/home.yaml": { actions: { ...ACTIONS, ...actions } },
       "rules/home.yaml": rules,
+      ...files,
     });
   const clock = new SimulatedClock(Date.UTC(2031, 0, 14, 12));
   const { log, logs, warnings } = recordingLog();

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import type { Find } from "../../connectors/found.js";
 import { openBroker } from "../../connectors/mqtt/link.js";
 import { connectedDevice } from "../../connectors/settings.js";
 import { entriesAt } from "../../connectors/shelly/list.js";
@@ -15,14 +16,14 @@ if (!SAMPLES) console.warn("HEARTHGATE_SAMPLES is not set, so the vendors' sampl
 
 type Broker = Awaited<ReturnType<typeof fakeBroker>>;
 
-async function listedOn(broker: Broker, list: typeof listTasmota) {
+async function listedOn(broker: Broker, list: (...args: Parameters<typeof listTasmota>) => Promise<Find[]>) {
   const clock = new SimulatedClock(0);
   const link = openBroker(broker.config, { directory: ".", log: silentLog, clock });
   onTestFinished(() => link.close());
   await link.ready();
   const listing = list(link, clock);
   await pacing(clock).pass(2000, 50);
-  const found = await listing;
+  const found = (await listing).filter((find) => "entry" in find);
   for (const { entry } of found) connectedDevice.parse(entry);
   expect(broker.heard).toEqual([]);
   return found;
@@ -47,7 +48,9 @@ describe.skipIf(!SAMPLES)("Zigbee2MQTT's samples", () => {
     const kindsIn = async (file: string) => {
       const broker = await fakeBroker();
       broker.publish("zigbee2mqtt/bridge/devices", sample(`zigbee2mqtt/${file}`), true);
-      return (await listedOn(broker, listZigbee2mqtt)).map(({ entry }) => entry.kind);
+      return (await listedOn(broker, (link, clock) => listZigbee2mqtt(link, clock, []))).map(
+        ({ entry }) => entry.kind,
+      );
     };
     const assembled = [...Array(7).fill("thermostat"), ...Array(4).fill("plug"), "sensor"];
     expect(await kindsIn("bridge-devices.json")).toEqual(assembled);
@@ -58,13 +61,17 @@ describe.skipIf(!SAMPLES)("Zigbee2MQTT's samples", () => {
   test.each([
     ["trv_sonoff", OCCUPIED, 4, 35, 0.5, "off auto heat", true],
     ["trv_danfoss", OCCUPIED, 5, 35, 0.5, "heat", true],
-    ["trv_bosch", OCCUPIED, 5, 30, 0.5, "heat", true],
+    ["trv_bosch", OCCUPIED, 5, 30, 0.5, "off heat auto", true],
     ["trv_aqara", OCCUPIED, 5, 30, 0.5, "off heat", true],
-    ["upstairs/trv_eurotronic", OCCUPIED, 5, 30, 0.5, "off auto heat", true],
+    ["upstairs/trv_eurotronic", OCCUPIED, 5, 30, 0.5, "off heat auto", true],
     ["trv_moes", CURRENT, 0, 35, 1, "heat", false],
     ["trv_tuya", CURRENT, 5, 30, 0.5, "off heat", false],
   ])("%s is set by %s, from %d to %d in steps of %d", async (name, key, min, max, step, modes, gettable) => {
-    const message = { [key]: 19, local_temperature: 18.2, system_mode: "heat", position: 30 };
+    const regulating = {
+      system_mode: name.includes("eurotronic") ? "auto" : "heat",
+      operating_mode: "manual",
+    };
+    const message = { [key]: 19, local_temperature: 18.2, position: 30, ...regulating };
     const { broker, bench } = await hear("bridge-devices.json", name, "thermostat", message);
     expect(bench.abilities.offers).toEqual({
       setpoint: { min, max, step },

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { verdict } from "../support/house.js";
 import { connect, connected } from "./bench.js";
-import { ADDRESS, fakeZigbee2mqtt, MODELS } from "./fakes/zigbee2mqtt.js";
+import { ADDRESS, fakeZigbee2mqtt, MODELS, numeric } from "./fakes/zigbee2mqtt.js";
 import { liveHouse } from "./live-house.js";
 
 test("a valve with no /get is executed on the bridge's word, and the result says so", async () => {
@@ -135,4 +135,38 @@ test("every press of a button counts, also one that it does not list", async () 
   for (const action of ["single", "", "single", "hold"]) peer.publish({}, { action });
   await house.until(() => presses.includes("hold"));
   expect(presses).toEqual(["single", "single", "hold"]);
+});
+
+test("a device that cannot be asked, and has said nothing, is available while its bridge is", async () => {
+  const peer = await fakeZigbee2mqtt(MODELS.valveWithNoGet);
+  peer.broker.publish(`zigbee2mqtt/${peer.name}`, "", true);
+  const house = await liveHouse(peer.config);
+  expect(house.subject()).toMatchObject({ available: true, state: {} });
+  peer.say("offline");
+  await house.until(() => !house.subject().available);
+  peer.say("online");
+  await house.until(() => house.subject().available);
+});
+
+test("a gang reads its own meter, and never the one that it shares", async () => {
+  const meters = [numeric("power", 1), numeric("energy", 1, { property: "energy_l2", endpoint: "l2" })];
+  const state = { ...MODELS.twoGang.state, power: 900, energy_l2: 3 };
+  const model = { ...MODELS.twoGang, exposes: [...MODELS.twoGang.exposes, ...meters], state };
+  const bench = await connected((await fakeZigbee2mqtt(model, { endpoint: "l2" })).config);
+  expect(bench.state).toEqual({ on: false, energy_kwh: 3 });
+  expect(bench.abilities.reports).toEqual(["energy_kwh"]);
+});
+
+test("a cover that says that it runs is confirmed once it rests", async () => {
+  const peer = await fakeZigbee2mqtt({ ...MODELS.coverWithNoGet, state: { position: 100, running: false } });
+  const house = await liveHouse(peer.config);
+  peer.optimistic = false;
+  const answer = house.submit({ position: 30 });
+  await house.until(() => peer.commands.length > 0);
+  peer.report({ position: 30, running: true });
+  peer.publish();
+  await house.pass(2000);
+  expect(house.subject().state.position).toBe(100);
+  peer.report({ running: false });
+  expect(verdict(await house.outcomeOf(answer))).toBe("executed/ok");
 });

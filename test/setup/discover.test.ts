@@ -10,7 +10,7 @@ import { withDevices } from "../../src/cli/setup/add-devices.js";
 import { type DiscoverFlags, discover } from "../../src/cli/setup/discover.js";
 import { init } from "../../src/cli/setup/init.js";
 import { loadHome } from "../../src/wiring/home-files.js";
-import { fakeZigbee2mqtt } from "../connectors/fakes/zigbee2mqtt.js";
+import { fakeZigbee2mqtt, MODELS, numeric } from "../connectors/fakes/zigbee2mqtt.js";
 import { entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
 import { scratchFolder, writeInto } from "../support/house.js";
 import { freePort, PROGRAM } from "../support/process.js";
@@ -75,6 +75,55 @@ test("it names an entity whose unit does not fit, and adds none under such a pro
   await home.discover({ all: true });
   expect(home.output.err).toContain('devices.battery: number.limit counts in "A", and power_w is in W');
   expect(home.devices()).toMatchObject({ sensor_burner: { entities: { value: "sensor.burner" } } });
+});
+
+async function homeWithZigbee(devices: Record<string, object[] | object>) {
+  const { broker } = await fakeZigbee2mqtt();
+  const list = Object.entries(devices).map(([friendly_name, given], index) => ({
+    friendly_name,
+    ieee_address: `0x${String(index).padStart(16, "0")}`,
+    ...(Array.isArray(given) ? { definition: { vendor: "Acme", model: "Z1", exposes: given } } : given),
+  }));
+  broker.publish("zigbee2mqtt/bridge/devices", list, true);
+  const home = homeWith({ mqtt: broker.config });
+  await home.discover({ all: true });
+  return home;
+}
+
+test("a sensor is written with its readings, so that a rule's typo fails the check", async () => {
+  const home = await homeWithZigbee({ Attic: [numeric("temperature", 1)] });
+  const rule = {
+    id: "cold",
+    when: { cron: "0 7 * * *" },
+    if: "home.attic.temperatur < 5",
+    then: [{ notify: "Cold" }],
+  };
+  writeInto(home.directory, "rules/cold.yaml", [rule]);
+  expect(() => loadHome(home.directory)).toThrow('Did you mean "temperature"');
+});
+
+test("a switch's buttons and its shared meter are offered as a sensor", async () => {
+  const exposes = [...MODELS.twoGang.exposes, ...MODELS.button.exposes, numeric("power", 1)];
+  expect((await homeWithZigbee({ Wall: exposes })).devices()).toMatchObject({
+    wall_l1: { kind: "plug", endpoint: "l1" },
+    wall_l2: { kind: "plug", endpoint: "l2" },
+    wall_sensor: { kind: "sensor", events: ["action"], readings: { power_w: "number" } },
+  });
+});
+
+test("what cannot be used is named, with the reason", async () => {
+  const home = await homeWithZigbee({
+    Coordinator: { type: "Coordinator" },
+    Door: [{ type: "lock", features: [] }],
+    Repeater: [numeric("linkquality", 1)],
+    Old: { disabled: true },
+    New: { definition: null },
+  });
+  expect(home.output.err).toBe(`Left out: Door (Acme Z1). Hearthgate cannot work a lock.
+Left out: Repeater (Acme Z1). It exposes nothing to set or to read.
+Left out: Old (unknown model). It is disabled in Zigbee2MQTT.
+Left out: New (unknown model). Zigbee2MQTT has not identified it. Pair it again.
+`);
 });
 
 test("a name is only a name, whatever it holds", async () => {

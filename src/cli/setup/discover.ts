@@ -7,7 +7,7 @@ import { CallError, messageOf } from "../../model/errors.js";
 import { didYouMean } from "../../model/suggest.js";
 import {
   askUnitFaults,
-  type FoundDevice,
+  type Find,
   REJOIN_MS,
   type Surroundings,
   searches,
@@ -32,10 +32,10 @@ export interface DiscoverFlags {
 async function search(
   around: Surroundings,
   { mdns, baseTopic }: DiscoverFlags,
-): Promise<{ found: FoundDevice[]; faults: string[] }> {
+): Promise<{ found: Find[]; faults: string[] }> {
   const { mqtt } = around.settings;
   const freshBroker = mqtt !== undefined && "embedded" in mqtt && !(await daemonsDevices(around.directory));
-  const searchAll = (): Promise<PromiseSettledResult<FoundDevice[]>[]> =>
+  const searchAll = (): Promise<PromiseSettledResult<Find[]>[]> =>
     Promise.allSettled(searches(around, { mdns, baseTopic, freshBroker }));
   if (freshBroker)
     console.error(`Starting the embedded broker, and giving devices ${REJOIN_MS / SECOND_MS} s to connect.`);
@@ -111,9 +111,13 @@ export async function discover(
   const around = surroundingsOf(home, clock);
   const { found, faults } = await search(around, flags);
   for (const fault of faults) console.error(printable(scrubberFor(around.settings)(fault)));
-  const candidates = nameCandidates(found, around.settings);
+  const usable = found.filter((find) => "entry" in find);
+  const candidates = nameCandidates(usable, around.settings);
   if (candidates.length > 0) printList(candidates);
-  else console.error("No device was found. For those that do not announce themselves, see docs/devices.md.");
+  for (const { name, model, unusable } of found.filter((find) => "unusable" in find))
+    console.error(printable(`Left out: ${name} (${model}). ${unusable}`));
+  if (found.length === 0)
+    console.error("No device was found. For those that do not announce themselves, see docs/devices.md.");
 
   const ids = await choose(candidates, flags);
   const chosen = candidates.filter(({ id, configured }) => !configured && ids.includes(id));

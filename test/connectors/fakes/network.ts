@@ -37,12 +37,18 @@ export async function fakeBroker() {
   aedes.on("publish", ({ topic, payload, qos, retain }, client) => {
     if (client) heard.push({ topic, text: String(payload), qos, retain });
   });
+  const subscribed = new Set<string>();
+  aedes.on("subscribe", (filters) => {
+    for (const { topic } of filters) subscribed.add(topic);
+  });
   // They take turns: aedes drops a retained message that a plain one has overtaken.
   let published: Promise<unknown> = Promise.resolve();
   return {
     config: { url: `mqtt://${host}`, username: "hearthgate", password: SECRET },
     /** All that the daemon has published. */
     heard,
+    /** Every filter that a client has subscribed to. */
+    subscribed,
     drop,
     restore,
     publish(topic: string, payload: unknown, retain = false) {

@@ -2,14 +2,14 @@ import { conduct, fakeBroker } from "./network.js";
 
 export const ADDRESS = "0x00124b0000000abc";
 
-const numeric = (name: string, access: number, rest = {}) => ({
+export const numeric = (name: string, access: number, rest = {}) => ({
   type: "numeric",
   name,
   property: name,
   access,
   ...rest,
 });
-const choice = (name: string, access: number, values: string[]) => ({
+export const choice = (name: string, access: number, values: string[]) => ({
   type: "enum",
   name,
   property: name,
@@ -78,15 +78,25 @@ export const MODELS = {
     kind: "plug",
   },
   button: {
-    exposes: [choice("action", 1, ["single"]), numeric("battery", 1, { unit: "%" })],
+    exposes: [
+      { ...choice("action", 1, ["single"]), category: "diagnostic" },
+      numeric("battery", 1, { unit: "%", category: "diagnostic" }),
+    ],
     state: { battery: 90 },
     kind: "sensor",
   },
 };
 
+export interface Model {
+  exposes: object[];
+  state: object;
+  kind: string;
+  model?: string;
+}
+
 /** A bridge with one device. As the real one, it echoes commands and repeats its cache in every message. */
 export async function fakeZigbee2mqtt(
-  { exposes, state, kind }: { exposes: object[]; state: object; kind: string } = MODELS.valve,
+  { exposes, state, kind, model = "Z1" }: Model = MODELS.valve,
   device: object = {},
 ) {
   const broker = await fakeBroker();
@@ -121,11 +131,12 @@ export async function fakeZigbee2mqtt(
       const listed = {
         ieee_address: ADDRESS,
         friendly_name: name,
-        definition: { vendor: "Acme", model: "Z1", exposes },
+        definition: { vendor: "Acme", model, exposes },
       };
       const coordinator = {
         ieee_address: "0x0000000000000001",
         friendly_name: "Coordinator",
+        type: "Coordinator",
         definition: null,
       };
       broker.publish("zigbee2mqtt/bridge/devices", [coordinator, listed], true);

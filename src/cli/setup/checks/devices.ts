@@ -38,6 +38,7 @@ function linkOf(device: Declared): string | undefined {
 
 function reports(state: object): string {
   const values = Object.entries(state).map(([name, value]) => `${name} ${value}`);
+  if (values.length === 0) return "It can be reached, and has reported nothing yet.";
   return `It reports ${values.join(", ").slice(0, 200)}.`;
 }
 
