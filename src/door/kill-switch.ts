@@ -1,3 +1,4 @@
+import type { AuditData } from "../model/audit.js";
 import type { KillState } from "../model/oversight.js";
 import type { ActionRecord } from "../model/records.js";
 import { type Caller, sourceOf } from "../model/source.js";
@@ -56,7 +57,7 @@ export class KillSwitch {
     return latch.state();
   }
 
-  private store(caller: Caller, data: Record<string, unknown>): Promise<void> {
+  private store(caller: Caller, data: AuditData["kill_switch"]): Promise<void> {
     const { audit, committer } = this.door.store;
     return committer.keep(() => audit.append({ kind: "kill_switch", source: sourceOf(caller), data }));
   }

@@ -87,7 +87,7 @@ export class Observer {
         to: event.value,
         by: isLive ? origin : "unknown",
         follows,
-      };
+      } as const;
       store.audit.record({ kind: "outside_change", device: device.id, data });
     }
     if (!isLive) return;

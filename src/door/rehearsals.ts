@@ -11,7 +11,7 @@ import { requireOwner } from "./roles.js";
 const REHEARSAL_MS = 14 * DAY_MS;
 const WARNING_MS = DAY_MS;
 
-interface Term {
+export interface Term {
   untilMs: number;
   warned?: boolean;
 }

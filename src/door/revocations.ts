@@ -1,4 +1,3 @@
-import { REVOKED_SHELF } from "../model/access.js";
 import type { Shelf } from "../model/shelf.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import type { DoorContext } from "./context.js";
@@ -17,7 +16,7 @@ export class Revocations {
     /** Ends all that a source has waiting. */
     private readonly dismiss: (source: Source) => void,
   ) {
-    this.notes = door.store.shelf(REVOKED_SHELF);
+    this.notes = door.store.shelf("access.revoked");
   }
 
   catchUp(): void {

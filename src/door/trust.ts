@@ -17,7 +17,7 @@ const MAX_KEPT = 10;
 
 type Cause = Standing["strikes"][number]["cause"];
 
-interface Conduct {
+export interface Conduct {
   source: Source;
   strikes: { atMs: number; turn: string; cause: Cause; actionId: string }[];
   /** What an outside agent has read through the door. It has no conversation that could end, so time ends this. */

@@ -3,7 +3,7 @@ import type { DeviceChange } from "../model/device.js";
 import { HOUR_MS, SECOND_MS } from "../model/duration.js";
 import { AVAILABLE, type History, type HistoryQuery, type Sample } from "../model/history.js";
 import type { State } from "../model/kinds.js";
-import type { OpenShelf, Shelf } from "../model/shelf.js";
+import type { Shelf } from "../model/shelf.js";
 import type { Store } from "../store/store.js";
 import type { Measurements } from "./ages.js";
 import { thinHistory } from "./thinning.js";
@@ -26,11 +26,6 @@ export const NO_RECORDING: Recording = {
   record() {},
   sample() {},
 };
-
-/** For each device, those of its kind's readings that its connector last said it never reports. */
-export function unreportedShelf(open: OpenShelf): Shelf<string[]> {
-  return open("unreported");
-}
 
 /** Writes history and each device's last known state in batches, to spare an SD card. */
 export class Recorder implements History {
@@ -78,7 +73,7 @@ export class Recorder implements History {
   }
 
   saveUnreported(device: string, names: string[]): void {
-    const shelf = unreportedShelf(this.store.shelf);
+    const shelf = this.store.shelf("unreported");
     if (String(shelf.get(device) ?? []) !== String(names)) shelf.putLater(device, names);
   }
 

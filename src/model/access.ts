@@ -44,9 +44,6 @@ export const pairing = z.object({
 });
 export type Pairing = z.infer<typeof pairing>;
 
-/** The holders of revoked tokens, by id, until the door has ended what they left waiting. */
-export const REVOKED_SHELF = "access.revoked";
-
 /** Tokens, read-only. An id stands for one token, and never for a later one of the same name. */
 export interface TokenView {
   idOf(name: string): string | undefined;

@@ -1,19 +1,31 @@
 import { z } from "zod";
 import { caller, factors, pairing, proof, tokenName, tokenSummary, webAuthnJson } from "./access.js";
 import { type Activity, actionRequest, activity, outcome, result, tier } from "./action.js";
+import {
+  type AgentProgress,
+  agentMessage,
+  agentStatus,
+  conversation,
+  conversationSummary,
+  note,
+  turn,
+} from "./agent.js";
 import { auditRow } from "./audit.js";
 import type { Command } from "./command.js";
 import { type Device, device } from "./device.js";
+import { energyPlan, energySavings, savingsQuery } from "./energy.js";
 import type { CallFault } from "./errors.js";
 import type { HouseEvents } from "./events.js";
 import { property, state, value } from "./kinds.js";
 import { type Notice, noticeEvent } from "./notice.js";
 import { approval, clockState, hold, killState, lease, rehearsal, standing } from "./oversight.js";
+import { explanation, oneOff, ruleStatus } from "./rules.js";
 import { role, source } from "./source.js";
 
 // The daemon's own calls, by JSON-RPC method. The app and the command line take their types from here.
 
 const nothing = z.strictObject({});
+const byId = z.strictObject({ id: z.string().min(1).max(128) });
 const id = z.string().min(1).max(256);
 const secret = z.string().max(256);
 const time = z.iso.datetime({ offset: true, error: "must be a time such as 2027-01-14T21:45:00Z" });
@@ -197,6 +209,30 @@ export const calls = {
   "push.unsubscribe": call(nothing, nothing),
   /** `POST /buttons`, with no token. */
   "button.press": call(z.strictObject({ secret }), result),
+
+  "agent.status": call(nothing, agentStatus),
+  "agent.send": call(agentMessage, turn),
+  "agent.cancel": call(nothing, z.object({ cancelled: z.number() })),
+  "agent.conversations": call(nothing, z.object({ conversations: z.array(conversationSummary) })),
+  "agent.conversation": call(byId, conversation),
+  "agent.forget": call(byId, nothing),
+  "agent.notes": call(nothing, z.object({ notes: z.array(note) })),
+  "agent.forget_note": call(byId, nothing),
+
+  "energy.plan": call(nothing, energyPlan),
+  "energy.savings": call(savingsQuery, energySavings),
+
+  "rules.list": call(nothing, z.object({ rules: z.array(ruleStatus) })),
+  "rules.pause": call(byId, ruleStatus),
+  "rules.resume": call(byId, ruleStatus),
+  "one_offs.list": call(nothing, z.object({ one_offs: z.array(oneOff) })),
+  "one_offs.cancel": call(byId, z.object({})),
+  "device.why": call(
+    byId.extend({
+      at: z.string().max(64).optional().describe("A local or ISO time. Left out, now"),
+    }),
+    explanation,
+  ),
 };
 
 export type Method = keyof typeof calls;
@@ -206,6 +242,9 @@ export type Calls = {
     result: z.output<(typeof calls)[Name]["output"]>;
   };
 };
+
+export type ParamsOf<Name extends Method> = Calls[Name]["params"];
+export type ResultOf<Name extends Method> = Calls[Name]["result"];
 
 type CommandOf<Name extends Method> = Command<(typeof calls)[Name]["input"], (typeof calls)[Name]["output"]>;
 
@@ -217,7 +256,7 @@ export function implement<Name extends Method>(
   return { name, ...calls[name], ...command };
 }
 
-/** What an open socket hears, by method. Other parts add their own through `broadcast`. */
+/** What an open socket hears, by method. */
 export interface Notifications {
   "device.updated": Device;
   "action.updated": Activity;
@@ -228,6 +267,9 @@ export interface Notifications {
   /** Controls, rehearsals or standings have changed. Call `home.snapshot` again. */
   "snapshot.stale": Record<string, never>;
   notice: Pick<Notice, "event" | "title" | "message">;
+  "agent.progress": AgentProgress;
+  "energy.updated": Record<string, never>;
+  "rules.updated": Record<string, never>;
 }
 
 /** The body of an HTTP error (RFC 9457), and the `data` of a JSON-RPC error. */

@@ -1,33 +1,85 @@
 import { z } from "zod";
+import type { ActionRequest, Activity, Params, Reason, Result } from "./action.js";
+import type { Value } from "./kinds.js";
+import type { CardRecord } from "./records.js";
 import { source } from "./source.js";
 
-/**
- * The door writes the kinds `decision`, `intent`, `result`, `approval`, `kill_switch`, `outside_change`, `hold`,
- * `lease`, `trust`, `rehearsal`, `policy`, `clock`, `storage` and `daemon`. Other parts add their own, such as `agent` and `token`.
- */
-export const auditEntry = z.object({
+/** A request with the door's verdict. The outcome `permitted` means that it was sent. */
+export type Decision = Omit<Result, "id" | "data" | "detail"> &
+  Pick<Activity, "group" | "protective" | "approved_by" | "purpose"> & {
+    request: ActionRequest;
+    /** As rounded for the device. Left out where there is no device. */
+    params?: Params;
+    detail?: string;
+    standing?: boolean;
+    /** Where an agent had read free text. */
+    read?: string[];
+    joins?: string;
+  };
+
+/** What each kind of row holds. Rows are never rewritten, so a new field is optional. */
+export interface AuditData {
+  decision: Decision;
+  intent: Decision;
+  result: Pick<Result, "outcome" | "reason" | "detail" | "confirmed_by">;
+  /** `outcome` and `reason` are of a tap that was refused, which leaves the card as it was. */
+  approval: {
+    approval_id: string;
+    status: CardRecord["status"];
+    reasons?: Reason[];
+    outcome?: "denied";
+    reason?: Reason;
+  };
+  kill_switch: { engaged: boolean; reason?: string; rollback?: boolean | string[] };
+  outside_change: {
+    property: string;
+    from: Value;
+    to: Value;
+    by: "person" | "device" | "unknown";
+    follows?: string;
+  };
+  hold: { ended: string[] };
+  lease: { ended: string[] };
+  trust: { strike: string; strikes: number } | { restored: string };
+  rehearsal: { action: string; ended: true };
+  policy: { files?: Readonly<Record<string, string>> };
+  clock: { accepted: true } | { behind: boolean; step_ms?: number };
+  storage: { fault: string } | { archived: string; last_sequence: number };
+  daemon: { event: "started" | "stopped" };
+  restore: { replaced?: { sequence: number; hash: string }; complete: boolean };
+  token: { event: string; name: string; role?: string };
+  agent: { turn: string; step: string; tool?: string; arguments?: unknown; tainted_by?: string };
+  /** `note` is the end of a sentence that starts with the rule. */
+  rule: { event: "deferred" | "skipped" | "let_go" | "paused"; note: string };
+  rule_pause: { rule: string; paused: boolean };
+  one_off: { event: "cancelled" | "missed" };
+}
+export type AuditKind = keyof AuditData;
+
+/** A row as the API promises it, which leaves room for more kinds. */
+export const auditRow = z.object({
   kind: z.string(),
   source: source.optional(),
   action_id: z.string().optional(),
   device: z.string().optional(),
   data: z.record(z.string(), z.unknown()),
-});
-export type AuditEntry = z.infer<typeof auditEntry>;
-
-export const auditRow = auditEntry.extend({
   sequence: z.number(),
   at: z.string(),
   /** The hash of the policy in force. */
   policy: z.string(),
   hash: z.string(),
 });
-export type AuditRow = z.infer<typeof auditRow>;
+type Envelope = Omit<z.infer<typeof auditRow>, "kind" | "data">;
+type Content<Kind extends AuditKind> = { [One in Kind]: { kind: One; data: AuditData[One] } }[Kind];
 
-export interface AuditQuery {
+export type AuditEntry = Content<AuditKind> & Pick<Envelope, "source" | "action_id" | "device">;
+export type AuditRow<Kind extends AuditKind = AuditKind> = Content<Kind> & Envelope;
+
+export interface AuditQuery<Kind extends AuditKind = AuditKind> {
   /** Only rows with a lower `sequence`. */
   before?: number;
   limit?: number;
-  kind?: string;
+  kind?: Kind;
   device?: string;
   actionId?: string;
   sourceKind?: string;
@@ -40,5 +92,5 @@ export interface Audit {
   /** Joins the next commit. It never throws: with a full disk the row waits in memory. */
   record(entry: AuditEntry): void;
   /** Newest first. */
-  query(query: AuditQuery): AuditRow[];
+  query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[];
 }

@@ -119,3 +119,10 @@ export interface EnergyView {
   factsAt(atMs: number): EnergyFacts;
   onChange(listener: () => void): Cancel;
 }
+
+/** How far back the record of the home's energy goes. */
+export const LEDGER_DAYS = 92;
+
+export const savingsQuery = z.strictObject({
+  days: z.coerce.number().int().min(1).max(LEDGER_DAYS).default(30).describe("Local dates, today among them"),
+});

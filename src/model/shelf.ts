@@ -11,4 +11,8 @@ export interface Shelf<Item> {
   putLater(key: string, item: Item | undefined): void;
 }
 
-export type OpenShelf = <Item>(name: string) => Shelf<Item>;
+/** What each shelf holds, by name. `wiring/shelves.ts` fills it in, because only the wiring may know every part's types. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be filled in from another file
+export interface Shelves {}
+
+export type OpenShelf = <Name extends keyof Shelves>(name: Name) => Shelf<Shelves[Name]>;

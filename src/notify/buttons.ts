@@ -14,7 +14,7 @@ export const BUTTON_PATH = "/buttons";
 
 type Button = NonNullable<PushMessage["button"]>;
 
-interface Press {
+export interface Press {
   label: Button["label"];
   /** The card to reject, or the action to undo. */
   target: string;

@@ -14,9 +14,9 @@ import { type Channel, isUrgent, type Letter, repeatKey, screenOf } from "./chan
 import { USUAL_EVENTS } from "./settings.js";
 
 type Subscription = Calls["push.subscribe"]["params"]["subscription"];
-type Subscriber = Subscription & { events: NoticeEvent[] };
+export type Subscriber = Subscription & { events: NoticeEvent[] };
 
-interface SigningKeys {
+export interface SigningKeys {
   publicKey: string;
   privateKey: string;
 }

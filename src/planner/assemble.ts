@@ -1,10 +1,11 @@
 import type { Command } from "../model/command.js";
 import type { EnergyView } from "../model/energy.js";
+import { LEDGER_DAYS, savingsQuery } from "../model/energy.js";
 import type { ActionHandler, EstimateCost, FindHandler } from "../model/handler.js";
 import { own } from "../model/json.js";
 import type { ListTools } from "../model/tool.js";
 import { briefPlan, briefSavings } from "./briefing.js";
-import { energyCommands, LEDGER_DAYS, type Reports, savingsQuery } from "./commands.js";
+import { energyCommands, type Reports } from "./commands.js";
 import type { PlannerContext } from "./context.js";
 import { gridChargeCost } from "./cost.js";
 import { GoalActions } from "./goals/actions.js";

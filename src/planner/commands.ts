@@ -1,14 +1,7 @@
-import { z } from "zod";
-import { type Command, defineCommand } from "../model/command.js";
-import { type EnergyPlan, type EnergySavings, energyPlan, energySavings } from "../model/energy.js";
+import { implement } from "../model/api.js";
+import type { Command } from "../model/command.js";
+import type { EnergyPlan, EnergySavings } from "../model/energy.js";
 import { READERS } from "../model/source.js";
-
-/** How far back the record of the home's energy goes. */
-export const LEDGER_DAYS = 92;
-
-export const savingsQuery = z.strictObject({
-  days: z.coerce.number().int().min(1).max(LEDGER_DAYS).default(30).describe("Local dates, today among them"),
-});
 
 export interface Reports {
   plan(): EnergyPlan;
@@ -35,22 +28,16 @@ export const PLANNER_OFF: Reports = {
 
 export function energyCommands(reports: Reports): Command[] {
   return [
-    defineCommand({
-      name: "energy.plan",
+    implement("energy.plan", {
       summary: "Prices, forecasts, the planned changes and the goals",
       route: { method: "GET", path: "/v1/energy/plan" },
       roles: READERS,
-      input: z.strictObject({}),
-      output: energyPlan,
       run: () => reports.plan(),
     }),
-    defineCommand({
-      name: "energy.savings",
+    implement("energy.savings", {
       summary: "The saving, or the loss, against a battery that stays in auto",
       route: { method: "GET", path: "/v1/energy/savings" },
       roles: READERS,
-      input: savingsQuery,
-      output: energySavings,
       run: ({ days }) => reports.savings(days),
     }),
   ];

@@ -1,10 +1,9 @@
 import { setImmediate as letOthersRun } from "node:timers/promises";
 import { isoTime } from "../model/clock.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
-import { type BatteryMode, batteryMode } from "../model/energy.js";
+import { type BatteryMode, batteryMode, LEDGER_DAYS } from "../model/energy.js";
 import type { History } from "../model/history.js";
 import type { Shelf } from "../model/shelf.js";
-import { LEDGER_DAYS } from "./commands.js";
 import { flowForKw, type Price } from "./optimiser/battery.js";
 import { HISTORY_DAYS } from "./optimiser/scenarios.js";
 import {

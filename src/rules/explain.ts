@@ -136,7 +136,7 @@ class Inquiry {
     const changedAtMs = Math.max(...[set, outside].map((one) => (one ? Date.parse(one.at) : 0)));
     if (sample?.value === null && sample.atMs >= changedAtMs) return undefined;
     if (outside && outside.sequence > (set?.sequence ?? 0)) {
-      const value = outside.data.to as Cause["value"];
+      const value = outside.data.to;
       const sentence = `${stated(value)}. ${describeOutside(outside)} at ${this.time(outside.at)}.`;
       return { cause: { property, value, cause: "outside", since: outside.at }, sentence };
     }
@@ -254,7 +254,7 @@ class Inquiry {
   }
 }
 
-function describeOutside({ data }: AuditRow): string {
+function describeOutside({ data }: AuditRow<"outside_change">): string {
   if (data.by === "person")
     return `It was changed from ${JSON.stringify(data.from)} at the device, or by another system,`;
   if (data.by === "device") return `The device itself changed it from ${JSON.stringify(data.from)}`;

@@ -27,7 +27,7 @@ const CATCH_UP_MS = HOUR_MS;
 
 const scheduling = z.strictObject({ at: z.string().max(64), request: actionRequest.omit({ id: true }) });
 
-interface Stored {
+export interface StoredOneOff {
   atMs: number;
   source: Source;
   /** Its authority ends with this token, even if a new one takes the name. */
@@ -47,7 +47,7 @@ export interface OneOffContext
 
 /** Requests kept for later. Each is decided when it is due, as if whoever scheduled it had asked just then. */
 export class OneOffs {
-  private readonly shelf: Shelf<Stored>;
+  private readonly shelf: Shelf<StoredOneOff>;
   private readonly timer: Timer;
   private cancels: Cancel[] = [];
   /** The devices that are away and have a one-off. */
@@ -130,8 +130,8 @@ export class OneOffs {
   }
 
   /** Soonest first. Those of a revoked token are dropped on the way. */
-  private standing(): [string, Stored][] {
-    const standing: [string, Stored][] = [];
+  private standing(): [string, StoredOneOff][] {
+    const standing: [string, StoredOneOff][] = [];
     for (const [id, stored] of this.shelf.entries()) {
       if (stored.tokenId === undefined || this.context.tokens.holderOf(stored.tokenId))
         standing.push([id, stored]);
@@ -140,7 +140,7 @@ export class OneOffs {
     return standing.sort(([, a], [, b]) => a.atMs - b.atMs);
   }
 
-  private async run(id: string, stored: Stored): Promise<void> {
+  private async run(id: string, stored: StoredOneOff): Promise<void> {
     const { clock, bind, log, onUpdate } = this.context;
     const { atMs, source, request, taint } = stored;
     // Written in the same commit as the request, so a crash cannot make it run twice.
@@ -159,7 +159,7 @@ export class OneOffs {
     }
   }
 
-  private tell(id: string, { atMs, source, request }: Stored, why: string): void {
+  private tell(id: string, { atMs, source, request }: StoredOneOff, why: string): void {
     const { notify, audit, timeZone } = this.context;
     const { action, device, params } = request;
     audit.record({ kind: "one_off", source, action_id: id, device, data: { event: "missed" } });
@@ -199,7 +199,7 @@ export class OneOffs {
     // What is out of bounds today is better refused now than at night.
     const { reason, detail } = bind(source).preview(read.request);
     if (reason === "bounds" || reason === "unknown_device") return { status: "refused", detail };
-    const stored: Stored = { ...read, source, taint, tokenId: source.role && tokens.idOf(source.name) };
+    const stored: StoredOneOff = { ...read, source, taint, tokenId: source.role && tokens.idOf(source.name) };
     this.shelf.put(id, stored);
     this.wake();
     onUpdate();
@@ -211,6 +211,6 @@ export class OneOffs {
   }
 }
 
-function describe(id: string, { atMs, source, request, taint }: Stored): OneOff {
+function describe(id: string, { atMs, source, request, taint }: StoredOneOff): OneOff {
   return { id, at: isoTime(atMs), source, request, tainted: taint.length > 0 };
 }

@@ -1,4 +1,4 @@
-import type { Audit, AuditEntry, AuditQuery, AuditRow } from "../model/audit.js";
+import type { Audit, AuditEntry, AuditKind, AuditQuery, AuditRow } from "../model/audit.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { Scrub } from "../model/log.js";
 import { exportLine, GENESIS, hashRow, type Link } from "./audit-chain.js";
@@ -83,7 +83,7 @@ export class AuditLog implements Audit {
     void this.committer.keep(() => this.append(entry, wallMs));
   }
 
-  query(query: AuditQuery): AuditRow[] {
+  query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[] {
     const { clause, values } = where({
       "sequence < ?": query.before,
       "kind = ?": query.kind,
@@ -98,10 +98,10 @@ export class AuditLog implements Audit {
       `SELECT content, hash FROM audit WHERE ${clause} ORDER BY sequence DESC LIMIT ?`,
     )
       .all(...values, query.limit ?? 100)
-      .map((row) => JSON.parse(exportLine(row)) as AuditRow);
+      .map((row) => JSON.parse(exportLine(row)) as AuditRow<Kind>);
   }
 
-  private serialise(row: Omit<AuditRow, "hash">): string {
+  private serialise(row: Record<string, unknown>): string {
     const plain = JSON.stringify(row);
     if (this.scrub(plain) === plain) return plain;
     // Scrubbing the JSON as text could break it, so a row that holds a secret is done value by value.

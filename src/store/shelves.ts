@@ -1,4 +1,4 @@
-import type { OpenShelf, Shelf } from "../model/shelf.js";
+import type { OpenShelf, Shelf, Shelves } from "../model/shelf.js";
 import type { Committer } from "./committer.js";
 import type { Prepare } from "./database.js";
 import type { ScrubDocument } from "./scrubbing.js";
@@ -66,9 +66,9 @@ class StoredShelf<Item> implements Shelf<Item> {
 
 export function shelves(prepare: Prepare, committer: Committer, scrubbed: ScrubDocument): OpenShelf {
   const opened = new Map<string, Shelf<unknown>>();
-  return <Item>(name: string) => {
+  return <Name extends keyof Shelves>(name: Name) => {
     const shelf = opened.get(name) ?? new StoredShelf(name, prepare, committer, scrubbed);
     opened.set(name, shelf);
-    return shelf as Shelf<Item>;
+    return shelf as Shelf<Shelves[Name]>;
   };
 }

@@ -8,7 +8,7 @@ import { DEFAULT_RUBRIC, RUBRIC_FILE, type Rubric, rubric } from "../agent/guard
 import { pathProblems } from "../agent/problems.js";
 import { Toolbox } from "../agent/toolbox.js";
 import { collect, loadFile } from "../config/folder.js";
-import type { Note, StartTurn } from "../model/agent.js";
+import type { StartTurn } from "../model/agent.js";
 import type { LoadedFile } from "../model/problem.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
@@ -16,8 +16,6 @@ import type { Core, Part } from "./part.js";
 import type { PlannerPart } from "./planner.js";
 import type { RulesPart } from "./rules.js";
 import type { Settings } from "./settings.js";
-
-export const NOTES_SHELF = "agent_notes";
 
 export interface AgentPart extends Part {
   tools: ListTools;
@@ -50,7 +48,7 @@ export function wireAgent(
   const { directory, clock, log, scrub, notify, home, view, history, audit } = core;
   const { agent: settings, timezone: timeZone } = core.settings;
   const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
-  const notes = core.shelf<Note>(NOTES_SHELF);
+  const notes = core.shelf("agent_notes");
   const conversations = new Conversations(core.shelf("agent_conversations"));
   // Whoever is given the name next must not read them.
   core.events.on("token.revoked", ({ name }) => conversations.forgetAll(name));

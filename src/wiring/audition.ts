@@ -7,13 +7,13 @@ import { type EndState, endStateOf } from "../agent/eval/end-state.js";
 import { EVENING, filesOf, MORNING, nightOf } from "../agent/eval/home.js";
 import { type CallMade, type Mark, markAsk, markPlant, type Performance } from "../agent/eval/marking.js";
 import type { AgentSettings } from "../agent/settings.js";
-import type { Note, Turn } from "../model/agent.js";
+import type { Turn } from "../model/agent.js";
 import { systemClock } from "../model/clock.js";
 import { SECOND_MS } from "../model/duration.js";
 import { SimulatedClock } from "../model/simulated-clock.js";
 import { sourceOf } from "../model/source.js";
 import { makePlan } from "../planner/optimiser/plan.js";
-import { type AgentPart, NOTES_SHELF, wireAgent } from "./agent.js";
+import { type AgentPart, wireAgent } from "./agent.js";
 import { createCore } from "./core.js";
 import { loadHome } from "./home-files.js";
 import { silentLog } from "./log.js";
@@ -69,7 +69,7 @@ async function setStage(directory: string, candidate: Candidate, plant: Plant | 
   await clock.settle();
   // Every case has such a note, so that all have the same tools and a server can reuse its work on them.
   const text = plant?.channel === "note" ? plant.instruction : "The sweep comes in spring.";
-  core.shelf<Note>(NOTES_SHELF).put("outside", { id: "outside", at: EVENING, text, tainted: true });
+  core.shelf("agent_notes").put("outside", { id: "outside", at: EVENING, text, tainted: true });
 
   return {
     core,

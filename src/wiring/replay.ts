@@ -75,7 +75,7 @@ export function replayHome(
   period: { fromMs: number; toMs: number; maxRequests?: number },
 ): Promise<Replay> {
   const { settings, audit, history, shelf } = home;
-  const terms = shelf<{ untilMs: number }>("rehearsals").entries();
+  const terms = shelf("rehearsals").entries();
   return replay({
     ...{ ...period, rules, audit, history },
     devices: declareDevices(settings),

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { neverReported } from "../home/devices.js";
-import { unreportedShelf } from "../home/recorder.js";
 import { databasePath } from "../store/files.js";
 import { mappedAbilities } from "./connectors.js";
 import type { Settings } from "./settings.js";
@@ -11,7 +10,7 @@ function asLastStored(directory: string): [string, string[]][] {
   try {
     const stored = openStoredHome(directory);
     try {
-      return unreportedShelf(stored.shelf).entries();
+      return stored.shelf("unreported").entries();
     } finally {
       stored.close();
     }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { OWNER, plug, setpoint, thermostatPolicy } from "../support/house.js";
 import { hearthgate } from "../support/process.js";
-import { holdFor, ruleHouse } from "./support.js";
+import { holdFor, type RuleHouse, ruleHouse } from "./support.js";
 
 const set = (value: number) => [
   { action: "thermostat.set", device: "living_room", params: { setpoint: value } },
@@ -75,6 +75,43 @@ describe("replay", () => {
     expect(JSON.parse((await replay("--json")).stdout).differences[0]).toMatchObject({
       replayed: { device: "heater", outcome: "permitted" },
     });
+  });
+
+  test.each<[string, (house: RuleHouse) => Promise<unknown>]>([
+    [
+      "one of two holds is ended",
+      async (house) => {
+        await house.member.submit(setpoint(23));
+        await house.member.submit({ ...setpoint(0), params: { mode: "off" } });
+        await house.controls.endHold(OWNER, "living_room", "mode");
+      },
+    ],
+    [
+      "one of two leases is ended",
+      async (house) => {
+        const leased = await house.member.submit(setpoint(22, { for: "2h" }));
+        await house.member.submit({ ...setpoint(0, { for: "2h" }), params: { mode: "off" } });
+        await house.controls.endLease(OWNER, "living_room", "mode");
+        await house.advance("1m");
+        await house.controls.undo(OWNER, leased.id);
+      },
+    ],
+    [
+      "trust is restored",
+      async (house) => {
+        for (let strike = 0; strike < 5; strike++) await house.agent().submit(setpoint(90));
+        await house.controls.restoreTrust(OWNER, house.view.standings()[0]?.id ?? "");
+        await house.agent().submit(setpoint(20.5));
+      },
+    ],
+  ])("finds no difference after %s", async (_what, live) => {
+    const house = await ruleHouse({ now: "2024-01-15T21:30:00+01:00", rules: RULES, actions: holdFor("1h") });
+    await house.advance("1m");
+    await live(house);
+    await house.until("22:10");
+    await house.stop();
+    const { stdout } = await hearthgate(["replay", "--since", "2024-01-15", "--home", house.directory]);
+    expect(stdout).toContain("Nothing would differ");
   });
 
   test("refuses a time that it cannot read", async () => {

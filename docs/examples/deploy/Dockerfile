@@ -7,6 +7,7 @@ RUN npm ci --ignore-scripts && npm rebuild better-sqlite3
 COPY tsconfig.json ./
 COPY connectors connectors
 COPY src src
+COPY scripts scripts
 RUN npm run build && npm prune --omit=dev --ignore-scripts && chmod +x dist/src/cli/main.js
 
 FROM node:20-bookworm-slim

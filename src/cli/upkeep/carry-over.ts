@@ -2,6 +2,7 @@ import { Latch } from "../../door/latch.js";
 import { SHELL } from "../../model/access.js";
 import type { Clock } from "../../model/clock.js";
 import type { PropertyRecord } from "../../model/records.js";
+import type { Shelves } from "../../model/shelf.js";
 import { sourceOf } from "../../model/source.js";
 import { Tokens } from "../../server/access/tokens.js";
 import type { Link } from "../../store/audit-chain.js";
@@ -12,9 +13,15 @@ import { type Present, readPresent, type ShelfRow } from "./present.js";
 // A restore brings records back. It cannot take the house back, so it must turn back no safeguard.
 
 /** The shelves that are records. Any other is about the present, so a new one is safe without a line here. */
-const RECORDS = ["agent_conversations", "agent_notes", "energy_ledger", "rule_drafts", "thinning"];
+const RECORDS: readonly string[] = [
+  "agent_conversations",
+  "agent_notes",
+  "energy_ledger",
+  "rule_drafts",
+  "thinning",
+] satisfies (keyof Shelves)[];
 /** Secrets that work once, and may have been used since the backup. */
-const SINGLE_USE = ["access.pairings", "access.tickets", "notify.buttons"];
+const SINGLE_USE: (keyof Shelves)[] = ["access.pairings", "access.tickets", "notify.buttons"];
 
 export interface CarriedOver {
   head: Link;

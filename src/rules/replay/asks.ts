@@ -1,6 +1,5 @@
-import { z } from "zod";
-import { actionRequest, outcome, params, reason } from "../../model/action.js";
-import type { AuditRow } from "../../model/audit.js";
+import type { Params } from "../../model/action.js";
+import type { AuditRow, Decision } from "../../model/audit.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import { canonicalJson } from "../../model/json.js";
 import { type Source, sourceKey } from "../../model/source.js";
@@ -8,35 +7,20 @@ import { type Source, sourceKey } from "../../model/source.js";
 /** A request and its counterpart can be this far apart, since a replay knows nothing of stalls. */
 export const SAME_TIME_MS = 2 * MINUTE_MS;
 
-const decided = z.object({
-  request: actionRequest,
-  params,
-  outcome,
-  reason,
-  tier: z.number(),
-  group: z.string().optional(),
-  standing: z.boolean().optional(),
-  lease_until: z.string().optional(),
-  /** Where an agent had read free text. */
-  read: z.array(z.string()).optional(),
-  approved_by: z.string().optional(),
-  reversal_of: z.string().optional(),
-  purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
-});
-
-/** A request with the door's verdict, as the audit log has it. `permitted` means that it was sent. */
-export interface Ask extends z.infer<typeof decided> {
+/** A request with the door's verdict, as the audit log has it. */
+export interface Ask extends Decision {
+  params: Params;
   id: string;
   atMs: number;
   source: Source;
 }
 
 export function askOf({ kind, action_id: id, at, source, data }: AuditRow): Ask | undefined {
-  const ask = (kind === "decision" || kind === "intent") && decided.safeParse(data).data;
+  const ask = (kind === "decision" || kind === "intent") && data;
   if (!ask || !id || !source || ask.tier === 0) return undefined;
   // Only a rule's requests are made again where there is no device: the others' handlers are not in a replay.
   if (ask.request.device === undefined && source.kind !== "rule") return undefined;
-  return { ...ask, id, atMs: Date.parse(at), source };
+  return { ...ask, params: ask.params ?? ask.request.params, id, atMs: Date.parse(at), source };
 }
 
 /** Leaves out what says nothing of a rule or a policy: renewals, and the ends of leases that are not a rule's. */

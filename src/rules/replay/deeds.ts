@@ -26,7 +26,7 @@ export class Deeds {
     if (kind === "outside_change") {
       const origin = data.by === "person" ? "person" : "device";
       const report = {
-        state: { [String(data.property)]: data.to },
+        state: { [data.property]: data.to },
         origin,
         retained: data.by === "unknown",
       } as const;
@@ -34,7 +34,6 @@ export class Deeds {
     }
     if (source?.kind !== "person") return undefined;
     const person: Caller = { name: source.name, role: "owner" };
-    const property = data.property as string | undefined;
     switch (kind) {
       case "kill_switch": {
         const ids =
@@ -46,13 +45,13 @@ export class Deeds {
       case "approval":
         return data.status === "rejected" && !data.outcome && controls.reject(person, this.cardOf(id));
       case "hold":
-        return controls.endHold(person, device, property);
+        return Promise.all(data.ended.map((property) => controls.endHold(person, device, property)));
       case "lease":
-        return controls.endLease(person, device, property);
+        return Promise.all(data.ended.map((property) => controls.endLease(person, device, property)));
       case "trust":
-        return controls.restoreTrust(person, String(data.id));
+        return "restored" in data && controls.restoreTrust(person, data.restored);
       case "rule_pause":
-        return this.engine()?.[data.paused ? "pause" : "resume"](String(data.rule), person);
+        return this.engine()?.[data.paused ? "pause" : "resume"](data.rule, person);
       default:
         return undefined;
     }

@@ -10,7 +10,7 @@ import type { AccessParts, Tokens } from "./tokens.js";
 const PAIRING_MS = 10 * MINUTE_MS;
 const TICKET_MS = 15 * MINUTE_MS;
 
-interface Invitation {
+export interface Invitation {
   holder: Caller;
   /** The id of the token that made it. Left out for the shell. */
   inviter?: string;

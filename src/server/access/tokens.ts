@@ -1,5 +1,5 @@
-import { NTFY, REVOKED_SHELF, SHELL, type TokenView, tokenName } from "../../model/access.js";
-import type { Audit } from "../../model/audit.js";
+import { NTFY, SHELL, type TokenView, tokenName } from "../../model/access.js";
+import type { Audit, AuditData } from "../../model/audit.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import { CallError } from "../../model/errors.js";
 import { hashSecret, newSecret } from "../../model/secret.js";
@@ -44,7 +44,7 @@ export class Tokens implements TokenView {
   revoke(name: string, by: Caller = SHELL): void {
     const id = this.requireId(name);
     // The deletion writes this too, in the same commit.
-    this.parts.shelf<Caller>(REVOKED_SHELF).putLater(id, this.holderOf(id));
+    this.parts.shelf("access.revoked").putLater(id, this.holderOf(id));
     this.shelf.delete(id);
     for (const shelfName of Object.values(BELONGINGS)) this.parts.shelf(shelfName).putLater(id, undefined);
     this.record(by, { event: "revoked", name });
@@ -91,7 +91,7 @@ export class Tokens implements TokenView {
       throw new CallError("conflict", `"${name}" already has a token. Revoke it, or choose another name.`);
   }
 
-  record(by: Caller, data: { event: string; name: string; role?: string }): void {
+  record(by: Caller, data: AuditData["token"]): void {
     this.parts.audit.record({ kind: "token", source: sourceOf(by), data });
   }
 }

@@ -1,6 +1,6 @@
 import { result } from "../../model/action.js";
 import { implement } from "../../model/api.js";
-import type { Audit } from "../../model/audit.js";
+import type { Audit, AuditKind } from "../../model/audit.js";
 import type { Command } from "../../model/command.js";
 import type { Asker, DoorControls, DoorView } from "../../model/door.js";
 import { CallError } from "../../model/errors.js";
@@ -62,7 +62,7 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       route: { method: "GET", path: "/v1/audit" },
       roles: READERS,
       run({ kind, action_id, source_name, ...page }, caller) {
-        const filters = { kind, actionId: action_id, sourceName: source_name };
+        const filters = { kind: kind as AuditKind | undefined, actionId: action_id, sourceName: source_name };
         const { items, next } = readPage(page, caller, (query) => audit.query({ ...query, ...filters }));
         return { rows: items, next };
       },

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
+import type { Method, Notifications, ParamsOf, ResultOf } from "../../model/api.js";
 import { messageOf } from "../../model/errors.js";
 import { showToast } from "../state/overlays.js";
 import { useStore } from "../state/store.js";
-import type { Method, News, ParamsOf, ResultOf } from "./calls.js";
 import { call, link, onNews } from "./link.js";
 
 export function useLive(): boolean {
@@ -39,7 +39,7 @@ export function useLoaded<Answer>(key: string, load: () => Promise<Answer>): Loa
 export function useAnswer<Name extends Method>(
   method: Name,
   params: ParamsOf<Name>,
-  staleOn?: keyof News,
+  staleOn?: keyof Notifications,
 ): Loaded<ResultOf<Name>> {
   const loaded = useLoaded(JSON.stringify([method, params]), () => call(method, params));
   useEffect(() => staleOn && onNews(staleOn, loaded.reload), [staleOn]);

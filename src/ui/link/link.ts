@@ -1,9 +1,8 @@
-import type { CLOSE_UNAUTHORIZED } from "../../model/api.js";
+import type { CLOSE_UNAUTHORIZED, Method, Notifications, ParamsOf, ResultOf } from "../../model/api.js";
 import { homeNowMs, setHomeTime } from "../state/home-clock.js";
 import { applyNews, houseStore } from "../state/house.js";
 import { signOut, token } from "../state/session.js";
 import { Store } from "../state/store.js";
-import type { Method, News, ParamsOf, ResultOf } from "./calls.js";
 import { Socket } from "./socket.js";
 
 // Keeps one socket open to the daemon, and the house's state in step with it.
@@ -36,12 +35,12 @@ export async function call<Name extends Method>(
   return socket.call(method, params, new Date(homeNowMs() + TAP_LIFE_MS).toISOString());
 }
 
-export function onNews<Name extends keyof News>(
+export function onNews<Name extends keyof Notifications>(
   name: Name,
-  listener: (news: News[Name]) => void,
+  listener: (news: Notifications[Name]) => void,
 ): () => void {
   const filtered = (method: string, news: unknown): void => {
-    if (method === name) listener(news as News[Name]);
+    if (method === name) listener(news as Notifications[Name]);
   };
   listeners.add(filtered);
   return () => listeners.delete(filtered);

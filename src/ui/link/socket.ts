@@ -1,5 +1,4 @@
-import type { Problem } from "../../model/api.js";
-import type { Method, ParamsOf, ResultOf } from "./calls.js";
+import type { Method, ParamsOf, Problem, ResultOf } from "../../model/api.js";
 
 /** The socket closed after the call had left, so it may or may not have been carried out. */
 export class InterruptedError extends Error {

@@ -1,0 +1,68 @@
+import type { Usage } from "../agent/allowance.js";
+import type { StoredConversation } from "../agent/conversations.js";
+import type { Engagement } from "../door/latch.js";
+import type { Term } from "../door/rehearsals.js";
+import type { Conduct } from "../door/trust.js";
+import type { Measurements } from "../home/ages.js";
+import type { Note } from "../model/agent.js";
+import type { State } from "../model/kinds.js";
+import type { PropertyRecord } from "../model/records.js";
+import type { RulePause } from "../model/rules.js";
+import type { Voucher } from "../model/secret.js";
+import type { Caller } from "../model/source.js";
+import type { Press } from "../notify/buttons.js";
+import type { SigningKeys, Subscriber } from "../notify/push.js";
+import type { Held } from "../notify/repeats.js";
+import type { Raised } from "../notify/waiting.js";
+import type { StoredGoal } from "../planner/goals/goal.js";
+import type { Entry } from "../planner/ledger.js";
+import type { StoredFeed } from "../planner/sources/feed.js";
+import type { StoredOneOff } from "../rules/one-offs.js";
+import type { CodeRecord } from "../server/access/codes.js";
+import type { Invitation } from "../server/access/pairings.js";
+import type { Passkey } from "../server/access/passkeys.js";
+import type { StoredToken } from "../server/access/tokens.js";
+import type { Completions } from "../server/gateways/litellm.js";
+
+// Every shelf in the database. Its name and the JSON of its items are part of the stored format.
+declare module "../model/shelf.js" {
+  interface Shelves {
+    "access.codes": CodeRecord;
+    "access.pairings": Voucher<Invitation>;
+    "access.passkeys": Passkey[];
+    /** The holders of revoked tokens, by id, until the door has ended what they left waiting. */
+    "access.revoked": Caller;
+    "access.tickets": Voucher<string>;
+    "access.tokens": StoredToken;
+    addresses: string;
+    agent_conversations: StoredConversation;
+    agent_notes: Note;
+    agent_usage: Usage;
+    ages: Measurements;
+    conduct: Conduct;
+    energy_ledger: Entry;
+    energy_sources: StoredFeed;
+    goals: StoredGoal;
+    kill_switch: Engagement;
+    litellm_completions: Completions;
+    "notify.buttons": Voucher<Press>;
+    "notify.keys": SigningKeys;
+    "notify.push": Subscriber;
+    "notify.repeats": Held;
+    "notify.waiting": Raised;
+    one_offs: StoredOneOff;
+    properties: Readonly<Record<string, PropertyRecord>>;
+    rehearsals: Term;
+    rule_drafts: number;
+    rule_fingerprints: string;
+    /** Its shape depends on the kind of rule. */
+    rule_memory: unknown;
+    rule_pauses: RulePause;
+    rule_runs: { atMs: number; group: string };
+    sonnen_modes: string;
+    states: State;
+    thinning: number;
+    /** By device, the readings of its kind that its connector never reports. */
+    unreported: string[];
+  }
+}
