@@ -251,7 +251,7 @@ describe("caps", () => {
     expect(verdictOn(...renewing, leasedBy({ value: 21 }))).toBe("permitted/ok");
     expect(verdictOn(...renewing, leasedBy({ value: 22 }))).toBe("proposed/cap");
     expect(verdictOn(using(0, count(2)), leasedBy({ value: 21 }))).toBe("proposed/cap");
-    const half = [{ property: "setpoint", lease: { value: 21 } }, { property: "mode" }];
+    const half = [...(leasedBy({ value: 21 }).facts?.claims ?? []), { property: "mode" }];
     expect(
       verdictOn(...renewing, asking({ setpoint: 21, mode: "heat" }), { facts: { claims: half } } as Twist),
     ).toBe("proposed/cap");
