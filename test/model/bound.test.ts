@@ -22,6 +22,8 @@ describe.each([
     pass: ["INV-2027", "draft"],
     fail: ["INV-2027\n", "xINV-2027", "INV-20270", "a draft", ["draft"]],
   },
+  { limit: "{ pattern: '(a+)+' }", pass: ["aaa"], fail: [`${"a".repeat(255)}b`] },
+  { limit: String.raw`{ pattern: '\S.' }`, pass: ["a😀"], fail: ["\u00a0a", "a\r", "a\u2028", "ab\n"] },
   { limit: "{ pattern: 'a*' }", pass: ["a".repeat(256)], fail: ["a".repeat(257)] },
   {
     limit: "{ items: { max: 5 }, min_items: 1, max_items: 2 }",
@@ -196,10 +198,9 @@ test.each([
   ["{ url: { cidrs: [203.0.113/24] } }", "must be a range"],
   ["{ email: { addresses: [nobody] } }", "must be one plain address"],
   ["{ pattern: 'a)|(b' }", "is not a valid regular expression"],
-  ["{ pattern: '(a+)+' }", "could take too long"],
-  ["{ pattern: '(a|a){30}' }", "could take too long"],
-  ["{ pattern: '.*a.*a.*a.*b' }", "could take too long"],
-  [String.raw`{ pattern: '(a*)\1' }`, "could take too long"],
+  ["{ pattern: '(?!admin).*' }", "Use no lookahead"],
+  ["{ pattern: '.*(?<!x)' }", "Use no lookahead, lookbehind"],
+  [String.raw`{ pattern: '(a*)\1' }`, "back reference"],
 ])("the bound %s does not load, and the error says why", (limit, words) => {
   expect(() => load(limit)).toThrow(words);
 });

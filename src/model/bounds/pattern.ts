@@ -1,47 +1,40 @@
+import { createRequire } from "node:module";
+import type { RE2JS } from "re2js";
 import { z } from "zod";
+import { messageOf } from "../errors.js";
 
-// A regular expression backtracks, and the text comes from a model. While one match runs, the kill switch
-// waits. So the text is kept short, and a pattern that could try too many ways through it does not load.
+// The text comes from a model, and the kill switch waits while a match runs. JavaScript's own engine
+// backtracks and can take hours, so patterns run on RE2, whose time is linear in the text.
 
 const MAX_MATCHED_LENGTH = 256;
-const MAX_WAYS = 4 * MAX_MATCHED_LENGTH ** 3;
 
-function compile(source: string): RegExp | undefined {
+const load = createRequire(import.meta.url);
+const compiled = new Map<string, RE2JS>();
+
+/** Throws for a pattern that is not valid in JavaScript, or that RE2 cannot run. */
+function compile(source: string): RE2JS {
+  const engine = (load("re2js") as { RE2JS: typeof RE2JS }).RE2JS;
+  // Translated from a RegExp, so that `.` and `\s` mean what they do in JavaScript.
+  const regex = compiled.get(source) ?? engine.compile(engine.translateRegExp(new RegExp(source, "u")));
+  compiled.set(source, regex);
+  return regex;
+}
+
+export const pattern = z.string().superRefine((source, context) => {
   try {
-    // Compiled alone first, or `a)|(b` would slip out from between the anchors.
-    return new RegExp(`^(?:${new RegExp(source, "u").source})$`, "u");
-  } catch {
-    return undefined;
+    compile(source);
+  } catch (error) {
+    context.addIssue(
+      error instanceof SyntaxError
+        ? "is not a valid regular expression"
+        : `cannot be matched in linear time (${messageOf(error)}). Use no lookahead, lookbehind or back reference, no count over 1000, and short names such as \\p{L} or \\p{Greek}`,
+    );
   }
-}
-
-/** An upper limit on the ways in which a match can be tried. */
-function waysThrough(source: string): number {
-  const skeleton = source
-    .replace(/\\[pPu]\{[^}]*\}|\\[^1-9k]|\[(?:\\.|[^\]\\])*\]/gs, "x")
-    .replace(/\(\?/g, "(");
-  // What is left of a backslash is a back reference.
-  if (/\\|\)[*+{]/.test(skeleton)) return Infinity;
-  let ways = 1;
-  for (const [sign, least, most] of skeleton.matchAll(/[*+?]|\{(\d+),(\d*)\}|\|[^()*+?{]*/g)) {
-    if (most) ways *= Math.min(Number(most) - Number(least) + 1, MAX_MATCHED_LENGTH);
-    else if (sign === "?") ways *= 2;
-    else ways *= sign.startsWith("|") ? sign.split("|").length : MAX_MATCHED_LENGTH;
-  }
-  return ways;
-}
-
-export const pattern = z
-  .string()
-  .refine(compile, { error: "is not a valid regular expression", abort: true })
-  .refine(
-    (source) => waysThrough(source) <= MAX_WAYS,
-    "could take too long to match. Use at most three of * and +, repeat no group, and use no back reference",
-  );
+});
 
 /** The end of a sentence on why a text does not match a pattern as a whole, if it does not. */
 export function patternFault(given: string, source: string): string | undefined {
   if (given.length > MAX_MATCHED_LENGTH)
     return `is longer than the ${MAX_MATCHED_LENGTH} characters that a pattern can match`;
-  return compile(source)?.test(given) ? undefined : `does not match the pattern ${source}`;
+  return compile(source).matches(given) ? undefined : `does not match the pattern ${source}`;
 }
