@@ -1,16 +1,20 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { defineConfig } from "vitest/config";
 
-/** These simulate days or weeks of a home, or thousands of random cases. */
-const LONG_RUNS =
-  /^test\/(faults\/|planner\/(backtest|goals|steering)|door\/property-record|agent\/audition|rules\/record)/;
+/** These simulate weeks of a home, or try thousands of cases. */
+const LONG_RUNS = [
+  ...["faults/", "agent/audition", "connectors/any-message", "door/property-record", "rules/record"],
+  ...["planner/backtest", "planner/goals", "planner/steering", "server/flood", "server/properties"],
+];
+const READ_THE_BUILD = ["planner/optimiser", "server/app-files"];
 const STARTS_A_PROGRAM = /"node:child_process"|\/(process|programs|terminal|host|desktop)\.m?js"/;
 
 /** `unit` is whatever runs quickly inside the test's own process. It needs no build, and no program but Node. */
 function projectOf(file: string): string {
   if (file.startsWith("test/interop/")) return "interop";
   if (file.startsWith("test/app/")) return "browser";
-  return LONG_RUNS.test(file) || STARTS_A_PROGRAM.test(readFileSync(file, "utf8")) ? "process" : "unit";
+  const isListed = [...LONG_RUNS, ...READ_THE_BUILD].some((start) => file.startsWith(`test/${start}`));
+  return isListed || STARTS_A_PROGRAM.test(readFileSync(file, "utf8")) ? "process" : "unit";
 }
 
 const files = readdirSync("test", { recursive: true, encoding: "utf8" })

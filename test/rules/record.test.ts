@@ -82,7 +82,7 @@ describe("replay", () => {
       "one of two holds is ended",
       async (house) => {
         await house.member.submit(setpoint(23));
-        await house.member.submit({ ...setpoint(0), params: { mode: "off" } });
+        await house.member.submit({ ...setpoint(0), params: { mode: "auto" } });
         await house.controls.endHold(OWNER, "living_room", "mode");
       },
     ],
@@ -90,7 +90,7 @@ describe("replay", () => {
       "one of two leases is ended",
       async (house) => {
         const leased = await house.member.submit(setpoint(22, { for: "2h" }));
-        await house.member.submit({ ...setpoint(0, { for: "2h" }), params: { mode: "off" } });
+        await house.member.submit({ ...setpoint(0, { for: "2h" }), params: { mode: "auto" } });
         await house.controls.endLease(OWNER, "living_room", "mode");
         await house.advance("1m");
         await house.controls.undo(OWNER, leased.id);
