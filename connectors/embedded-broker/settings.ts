@@ -12,7 +12,12 @@ export const embeddedBroker = z
     host: z.string().min(1).default("127.0.0.1").describe("Where it listens. 0.0.0.0 lets the LAN in"),
     port: z.int().min(1).max(65535).default(1883),
     username: z.string().min(1).default("devices").describe("What devices and bridges sign in as"),
-    password: z.string().min(8).optional().describe("Their password. It is needed off loopback"),
+    password: z
+      .string()
+      .meta({ secret: true })
+      .min(8)
+      .optional()
+      .describe("Their password. It is needed off loopback"),
   })
   .refine(({ host, password }) => isLoopback(host) || password !== undefined, {
     path: ["host"],

@@ -9,7 +9,12 @@ const homeAssistantSettings = z.strictObject({
   url: z
     .url({ protocol: /^https?$/, error: "must be an address such as http://homeassistant.local:8123" })
     .describe("Where its own app is"),
-  token: z.string().trim().min(1).describe("A long-lived access token, from Profile, Security"),
+  token: z
+    .string()
+    .meta({ secret: true })
+    .trim()
+    .min(1)
+    .describe("A long-lived access token, from Profile, Security"),
 });
 export type HomeAssistantSettings = z.infer<typeof homeAssistantSettings>;
 

@@ -44,8 +44,8 @@ export const httpDevice = deviceSettings.extend({
   poll: pollInterval.prefault("10s"),
   auth: z
     .union([
-      z.strictObject({ username: z.string(), password: z.string() }),
-      z.strictObject({ token: headerValue }),
+      z.strictObject({ username: z.string(), password: z.string().meta({ secret: true }) }),
+      z.strictObject({ token: headerValue.meta({ secret: true }) }),
     ])
     .optional()
     .describe("Basic authentication, or a bearer token"),

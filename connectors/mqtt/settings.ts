@@ -20,7 +20,7 @@ const externalBroker = z
       })
       .describe("mqtt://, mqtts://, ws:// or wss://"),
     username: z.string().optional(),
-    password: z.string().optional(),
+    password: z.string().meta({ secret: true }).optional(),
     ca_file: z.string().optional().describe("The certificate to trust, relative to the home"),
     pinned_file: z
       .string()

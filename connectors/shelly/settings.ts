@@ -13,7 +13,7 @@ export const shellyDevice = deviceSettings.extend({
     .optional()
     .describe("One output of several, from 0. A BLU TRV's starts at 200"),
   username: z.string().default("admin").describe("Only Gen1 lets it be changed"),
-  password: z.string().optional(),
+  password: z.string().meta({ secret: true }).optional(),
   poll: pollInterval.prefault("10s"),
 });
 export type ShellyDevice = z.infer<typeof shellyDevice>;

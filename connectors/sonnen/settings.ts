@@ -7,7 +7,9 @@ export const sonnenDevice = deviceSettings.extend({
   connector: z.literal("sonnen"),
   kind: z.literal("battery"),
   host,
-  token: headerValue.describe("From Software-Integration in its web page, with the write API on"),
+  token: headerValue
+    .meta({ secret: true })
+    .describe("From Software-Integration in its web page, with the write API on"),
   allow_no_watchdog: z
     .boolean()
     .default(false)

@@ -21,13 +21,13 @@ export const modelSettings = z.discriminatedUnion("provider", [
   z.strictObject({
     provider: z.literal("openai-compatible").describe("Ollama, llama.cpp, LiteLLM and others"),
     base_url: httpUrl.describe("It usually ends in /v1"),
-    api_key: z.string().optional().describe("Sent as a bearer token"),
+    api_key: z.string().meta({ secret: true }).optional().describe("Sent as a bearer token"),
     ...anyModel,
   }),
   z.strictObject({
     provider: z.literal("anthropic"),
     base_url: httpUrl.default("https://api.anthropic.com/v1").describe("It ends in /v1"),
-    api_key: z.string().min(1).describe("Best read from the environment"),
+    api_key: z.string().meta({ secret: true }).min(1).describe("Best read from the environment"),
     ...anyModel,
   }),
 ]);
@@ -47,7 +47,7 @@ const mountedServer = z.strictObject({
   read_paths: z.array(z.string()).default([]).describe("What its sandbox can read, besides the system"),
   write_paths: z.array(z.string()).default([]).describe("What its sandbox can change"),
   url: httpUrl.optional().describe("A Streamable HTTP server, in place of a command"),
-  token: z.string().optional().describe("The bearer token for the URL"),
+  token: z.string().meta({ secret: true }).optional().describe("The bearer token for the URL"),
   timeout: positiveDuration.prefault("30s").describe("For one call, with the server's start"),
   tools: z
     .record(

@@ -8,6 +8,7 @@ const events = z.array(noticeEvent).min(1).default(USUAL_EVENTS).describe("By de
 
 const token = z
   .string()
+  .meta({ secret: true })
   .regex(/^[!-~]+$/, "must be plain characters with no spaces")
   .optional()
   .describe("Sent as Authorization: Bearer");

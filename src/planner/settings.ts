@@ -72,7 +72,7 @@ const tariff = z.discriminatedUnion("source", [
   }),
   z.strictObject({
     source: z.literal("tibber"),
-    token: z.string().min(1),
+    token: z.string().meta({ secret: true }).min(1),
     home: z.string().optional().describe("The home's id, if the account has several"),
     url: serviceUrl("https://api.tibber.com"),
     ...surcharges,
@@ -87,7 +87,7 @@ const tariff = z.discriminatedUnion("source", [
   z.strictObject({
     source: z.literal("http"),
     url: address,
-    authorization: z.string().optional().describe("Sent as the Authorization header"),
+    authorization: z.string().meta({ secret: true }).optional().describe("Sent as the Authorization header"),
     poll: positiveDuration.refine((ms) => ms >= 60_000, "must be 1m or longer").prefault("15m"),
     ...document,
     ...surcharges,
@@ -127,7 +127,7 @@ const solar = z.discriminatedUnion("source", [
   z.strictObject({
     source: z.literal("forecast-solar"),
     roofs,
-    api_key: z.string().min(1).optional(),
+    api_key: z.string().meta({ secret: true }).min(1).optional(),
     url: serviceUrl("https://api.forecast.solar"),
   }),
 ]);

@@ -15,8 +15,8 @@ import type { Notify } from "../model/notice.js";
 import type { PolicyTable } from "../policy/table.js";
 import { DamagedStoreError } from "../store/damage.js";
 import { openStore, type Store } from "../store/store.js";
-import { scrubberFor } from "./log.js";
 import type { Core } from "./part.js";
+import { scrubberFor } from "./secrets.js";
 import type { Settings } from "./settings.js";
 
 export interface CoreOptions {

@@ -1,29 +1,17 @@
 import { type DestinationStream, destination, pino } from "pino";
 import { describeParams } from "../model/action.js";
 import type { Events } from "../model/events.js";
-import { isRecord } from "../model/json.js";
 import { type Log, type Scrub, SECRET_PREFIX } from "../model/log.js";
 import { describeSource } from "../model/source.js";
 
-const SECRET_KEY = /password|token|secret|authorization|(^|[_-])key$/i;
 /** Anything shorter would also blank out ordinary words and numbers. */
 const SHORTEST_SECRET = 6;
 const OUR_SECRETS = new RegExp(`${SECRET_PREFIX}[\\w-]{16,}`, "g");
 const HIDDEN = "[hidden]";
 
-function* secretsIn(value: unknown, isSecret: boolean): Generator<string> {
-  if (Array.isArray(value)) for (const item of value) yield* secretsIn(item, isSecret);
-  if (isRecord(value))
-    for (const [key, item] of Object.entries(value)) yield* secretsIn(item, SECRET_KEY.test(key));
-  if (typeof value !== "string") return;
-  if (isSecret) yield* [value, value.replace(/^(Bearer|Basic) /i, "")];
-  const password = value.includes("@") && URL.canParse(value) ? new URL(value).password : "";
-  if (password) yield password;
-}
-
 /** The last net: no code should put a secret into a log, an audit row or a prompt in the first place. */
-export function scrubberFor(settings: unknown): Scrub {
-  const written = [...secretsIn(settings, false)].filter(({ length }) => length >= SHORTEST_SECRET);
+export function scrubberOf(known: readonly string[]): Scrub {
+  const written = known.filter(({ length }) => length >= SHORTEST_SECRET);
   const spellings = written.flatMap((secret) => [
     secret,
     JSON.stringify(secret).slice(1, -1),

@@ -10,7 +10,7 @@ import { EventBus } from "../model/events.js";
 import type { History } from "../model/history.js";
 import type { OpenShelf } from "../model/shelf.js";
 import { openStore, type Store } from "../store/store.js";
-import { scrubberFor } from "./log.js";
+import { scrubberOf } from "./log.js";
 
 export const CONFIG_FILE = "config/hearthgate.yaml";
 
@@ -46,7 +46,7 @@ export function openStoredHome(directory: string): StoredHome {
   const store = openStore({
     dataDirectory: dataDirectoryOf(directory),
     clock: systemClock,
-    scrub: scrubberFor({}),
+    scrub: scrubberOf([]),
   });
   const journal = new Journal(store, new EventBus(() => {}));
   return {

@@ -1,11 +1,13 @@
 import { expect, test } from "vitest";
-import { scrubberFor } from "../../src/wiring/log.js";
+import { z } from "zod";
+import { scrubberFor } from "../../src/wiring/secrets.js";
+import { settings } from "../../src/wiring/settings.js";
 import { setpoint, testHouse } from "../support/house.js";
 
 test("a secret is hidden in each of its spellings, wherever the config keeps it", () => {
   const scrub = scrubberFor({
     mqtt: { url: "mqtt://door:in-the-url@broker", password: 'say "a/b"', username: "visible" },
-    headers: { Authorization: "Bearer in-a-header", "X-Api-Key": "in-another" },
+    devices: { meter: { headers: { Authorization: "Bearer in-a-header", "X-Api-Key": "in-another" } } },
   });
   const secrets = [
     "in-the-url",
@@ -25,4 +27,34 @@ test("a secret that a requester quotes does not enter the audit log", async () =
   expect(house.core.audit.query({ actionId: id, kind: "intent" })[0]?.data.request).toMatchObject({
     reason: "It is [hidden].",
   });
+});
+
+test("the schema's mark makes a secret, whatever its key is called", () => {
+  const pin = z.string().meta({ secret: true }).min(6).optional().describe("Its PIN");
+  const schema = z.object({
+    locks: z.array(z.union([z.boolean(), z.object({ pin, token_file: z.string() })])),
+  });
+  const scrub = scrubberFor({ locks: [{ pin: "135790", token_file: "lock.txt" }] }, schema);
+  expect(scrub("135790 lock.txt")).toBe("[hidden] lock.txt");
+});
+
+test("every text in the config whose key sounds like a secret is hidden", () => {
+  type Node = { type?: string; properties?: object; [keyword: string]: unknown };
+  /** A config for each such key, which holds nothing else. */
+  const configsOf = (node: Node, key = ""): unknown[] => [
+    ...(node.type === "string" && /password|token|secret|authorization|(^|_)key$/.test(key)
+      ? ["s3cr3t!"]
+      : []),
+    ...Object.entries({ ...node.properties, any: node.additionalProperties || {} }).flatMap(
+      ([name, inner]) =>
+        Object.keys(inner).length > 0
+          ? configsOf(inner as Node, name).map((config) => ({ [name]: config }))
+          : [],
+    ),
+    ...(node.items ? configsOf(node.items as Node, key).map((config) => [config]) : []),
+    ...((node.anyOf ?? node.oneOf ?? []) as Node[]).flatMap((option) => configsOf(option, key)),
+  ];
+  const configs = configsOf(z.toJSONSchema(settings, { io: "input", unrepresentable: "any" }) as Node);
+  expect(configs.length).toBeGreaterThan(15);
+  expect(configs.filter((config) => scrubberFor(config)("s3cr3t!") !== "[hidden]")).toEqual([]);
 });

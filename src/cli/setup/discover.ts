@@ -13,7 +13,7 @@ import {
   searches,
   withEmbeddedBroker,
 } from "../../wiring/discovery.js";
-import { scrubberFor } from "../../wiring/log.js";
+import { scrubberFor } from "../../wiring/secrets.js";
 import { settings } from "../../wiring/settings.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { table } from "../table.js";

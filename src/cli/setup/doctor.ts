@@ -3,7 +3,7 @@ import { SECOND_MS } from "../../model/duration.js";
 import { ConfigError } from "../../model/problem.js";
 import type { Surroundings } from "../../wiring/discovery.js";
 import { loadHome } from "../../wiring/home-files.js";
-import { scrubberFor } from "../../wiring/log.js";
+import { scrubberFor } from "../../wiring/secrets.js";
 import type { Finding } from "./checks/finding.js";
 import { checkLinks } from "./checks/links.js";
 import { checkMachine } from "./checks/machine.js";
