@@ -8,7 +8,6 @@ import { type Cancel, type Clock, systemClock } from "../../src/model/clock.js";
 import type { SendOutcome } from "../../src/model/connector.js";
 import { messageOf } from "../../src/model/errors.js";
 import type { Log } from "../../src/model/log.js";
-import { SENT } from "../driver.js";
 import { deviceLogin, doorLogin } from "../embedded-broker/login.js";
 import { Outage } from "../outage.js";
 import { MAX_PAYLOAD_BYTES } from "../payload.js";
@@ -158,7 +157,9 @@ export class BrokerLink {
   }
 
   command(topic: string, text: string): SendOutcome {
-    return this.publish(topic, text) ? SENT : { status: "not_sent", detail: `${this.name} is away.` };
+    return this.publish(topic, text)
+      ? { status: "sent" }
+      : { status: "not_sent", detail: `${this.name} is away.` };
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import type { Role } from "../model/source.js";
+import type { PairedRole } from "./access/commands.js";
 import { homeOf } from "./options.js";
 
 const bodies = (): Promise<typeof import("./access/commands.js")> => import("./access/commands.js");
@@ -11,8 +12,6 @@ Roles:
   viewer   read
   agent    read and ask, under the policy for agents
   gateway  decide and report`;
-
-export type PairedRole = Extract<Role, "owner" | "member" | "viewer">;
 
 export function addAccessCommands(program: Command): void {
   program

@@ -84,7 +84,7 @@ export class Executor {
     try {
       return await this.door.store.committer.commit(() => {
         const assessment = this.assessor.assess(submission);
-        this.trust.note(assessment);
+        this.trust.note(assessment.submission, assessment.decision, assessment.handler);
         return { assessment, record: this.write(assessment) };
       });
     } catch (error) {

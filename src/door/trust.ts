@@ -2,10 +2,11 @@ import { describeParams, type Taint } from "../model/action.js";
 import { isoTime } from "../model/clock.js";
 import { HOUR_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
+import type { ActionHandler } from "../model/handler.js";
 import type { Standing } from "../model/oversight.js";
 import type { Shelf } from "../model/shelf.js";
 import { type Caller, describeSource, type Source, sourceKey, sourceOf } from "../model/source.js";
-import type { Assessment } from "./assessor.js";
+import type { Decision } from "../policy/checks.js";
 import type { DoorContext } from "./context.js";
 import { requireOwner } from "./roles.js";
 import type { Submission } from "./submission.js";
@@ -48,7 +49,7 @@ export class Trust {
   }
 
   /** Inside the decision's transaction. */
-  note({ submission, decision, handler }: Assessment): void {
+  note(submission: Submission, decision: Decision, handler: ActionHandler | undefined): void {
     const { source, request, approval, reversal } = submission;
     if (source.kind !== "agent" || approval || reversal) return;
     if (decision.reason === "bounds") this.strike(submission, "bounds");

@@ -1,11 +1,13 @@
 import type { TokenSummary } from "../../model/access.js";
 import { systemClock } from "../../model/clock.js";
 import { SECOND_MS } from "../../model/duration.js";
-import type { Caller } from "../../model/source.js";
+import type { Caller, Role } from "../../model/source.js";
 import { Access } from "../../server/access/access.js";
 import { isLoopback } from "../../server/address.js";
 import { openStoredHome } from "../../wiring/stored-home.js";
-import type { PairedRole } from "../access.js";
+
+export type PairedRole = Extract<Role, "owner" | "member" | "viewer">;
+
 import { withDaemon } from "../local-client.js";
 import { table } from "../plain-text.js";
 import { terminalQrCode } from "./qr-code.js";
