@@ -76,7 +76,17 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       { directory, settings, clock, log, notify, shelf },
       { mappingsFrom: inForce.configFrom },
     );
-    const owned = createCore({ directory, dataDirectory, settings, policy, connector, clock, log, onDamage });
+    const owned = createCore({
+      directory,
+      dataDirectory,
+      settings,
+      policy,
+      connector,
+      clock,
+      log,
+      onDamage,
+      parts: () => parts,
+    });
     const { core } = owned;
     shutdown.push(() => owned.stop());
     owned.doubtPolicy(inForce.doubtsPolicy);
@@ -93,7 +103,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     });
     const agent: AgentPart = wireAgent(core, { rules, planner });
     const upkeep = wireUpkeep(core, owned.store, options.onRestore);
-    const parts = [planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
+    const parts: Part[] = [planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
     const server = wireServer(core, [notices, ...parts], () => inForce.report());
 
     await owned.start();

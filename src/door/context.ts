@@ -26,5 +26,5 @@ export interface DoorContext {
   /** How long a device has to confirm a command. */
   timeoutMs(device: string): number;
   table: PolicyTable;
-  estimateCost: EstimateCost;
+  readonly estimateCost: EstimateCost;
 }

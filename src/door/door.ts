@@ -1,7 +1,6 @@
-import type { Home } from "../home/home.js";
+import type { Attribution, Observation } from "../home/home.js";
 import type { Sender } from "../model/connector.js";
 import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
-import type { EstimateCost, FindHandler } from "../model/handler.js";
 import { type Source, sourceKey } from "../model/source.js";
 import type { PolicyTable } from "../policy/table.js";
 import { putBack } from "./clean-stop.js";
@@ -15,9 +14,7 @@ import { PropertyRecords } from "./property-records.js";
 import { takeRenames } from "./renames.js";
 import { undoOffer } from "./undo-offer.js";
 
-export interface DoorOptions
-  extends Pick<DoorContext, "store" | "clock" | "timeZone" | "events" | "log" | "table" | "timeoutMs"> {
-  home: Home;
+export interface DoorOptions extends Omit<DoorContext, "timeline" | "journal" | "records" | "latch"> {
   sender: Sender;
   /** By device: what it is known by outside the config. */
   addresses: Readonly<Record<string, string>>;
@@ -30,10 +27,9 @@ export class Door {
   readonly permits: Permits;
   private readonly context: DoorContext;
   private readonly modules: DoorModules;
-  private readonly handlers: FindHandler[] = [];
 
   constructor({ sender, addresses, ...options }: DoorOptions) {
-    const { store, events, home } = options;
+    const { store, events } = options;
     const { timeline } = store.audit;
     this.context = {
       ...options,
@@ -41,15 +37,12 @@ export class Door {
       journal: new Journal(store, events),
       records: new PropertyRecords(store.shelf("properties"), timeline),
       latch: new Latch(store.shelf("kill_switch"), timeline),
-      findHandler: (action) => this.handlers.map((find) => find(action)).find(Boolean),
-      estimateCost: () => undefined,
     };
     this.context.records.rename(takeRenames(store.shelf("addresses"), addresses));
     this.modules = new DoorModules(this.context, sender, (source) => this.dismiss(source));
     this.view = viewOf(this.modules);
     this.controls = controlsOf(this.modules);
     this.permits = this.modules.permits;
-    home.onObservation = (observation) => this.modules.observer.observe(observation);
     events.on("action.concluded", (activity) => {
       const offer = undoOffer(activity);
       if (offer) events.emit("notice", offer);
@@ -102,12 +95,8 @@ export class Door {
     return askerOf(this.modules, source);
   }
 
-  addHandlers(find: FindHandler): void {
-    this.handlers.push(find);
-  }
-
-  setCostEstimator(estimate: EstimateCost): void {
-    this.context.estimateCost = estimate;
+  observe(observation: Observation): Attribution {
+    return this.modules.observer.observe(observation);
   }
 
   /** Leaves nothing of a revoked token for a person to approve, or for a new token of its name to inherit. */

@@ -30,6 +30,8 @@ export interface Observation {
   followed(property: string): boolean;
 }
 
+type Observe = (observation: Observation) => Attribution;
+
 interface Entry {
   device: Device;
   ages: Ages;
@@ -52,9 +54,8 @@ export interface HomeOptions {
   log: Log;
 }
 
-/** Live state. Connectors write to it through `DeviceListener`, and everyone else only reads. */
-export class Home implements HomeView, DeviceListener {
-  onObservation: (observation: Observation) => Attribution = () => ({});
+/** Live state. Connectors write to it through `listener`, and everyone else only reads. */
+export class Home implements HomeView {
   private readonly entries = new Map<string, Entry>();
 
   constructor(private readonly options: HomeOptions) {
@@ -103,7 +104,17 @@ export class Home implements HomeView, DeviceListener {
     return [...this.entries.values()].map(({ device }) => device);
   }
 
-  report(id: string, report: Report): void {
+  /** What the connectors report to. `observe` hears of each report before the state changes. */
+  listener(observe: Observe): DeviceListener {
+    return {
+      report: (id, report) => this.report(id, report, observe),
+      reachable: (id) => this.reachable(id),
+      lost: (id) => this.lost(id),
+      describe: (id, abilities) => this.describe(id, abilities),
+    };
+  }
+
+  private report(id: string, report: Report, observe: Observe): void {
     const entry = this.entries.get(id);
     if (!entry) return;
     const { retained = false } = report;
@@ -117,7 +128,7 @@ export class Home implements HomeView, DeviceListener {
     const isHeard = Object.keys(values).length > 0 || Object.keys(presses).length > 0;
     const tooOld = entry.ages.take(entry.device, values, retained, this.options.steadyNow());
     for (const name of tooOld) delete values[name];
-    const attribution = this.onObservation({
+    const attribution = observe({
       report,
       device: entry.device,
       values,
@@ -142,18 +153,18 @@ export class Home implements HomeView, DeviceListener {
     if (!retained) this.press(id, presses);
   }
 
-  reachable(id: string): void {
+  private reachable(id: string): void {
     const entry = this.entries.get(id);
     if (entry && !entry.device.available && !entry.device.stale) this.change(entry, { available: true });
   }
 
-  lost(id: string): void {
+  private lost(id: string): void {
     const entry = this.entries.get(id);
     entry?.sinceAbsence.clear();
     if (entry?.device.available) this.change(entry, { available: false });
   }
 
-  describe(id: string, abilities: Abilities): void {
+  private describe(id: string, abilities: Abilities): void {
     const entry = this.entries.get(id);
     const settings = own(this.options.inventory.devices, id);
     if (!entry || !settings) return;

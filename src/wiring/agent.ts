@@ -72,8 +72,8 @@ export function wireAgent(
     rubric: () => loadRubric(directory),
     tell: (to, params) => core.events.emit("broadcast", { method: "agent.progress", params, to }),
   });
-  core.addHandlers((action) => toolbox.handler(action));
   return {
+    handlers: (action) => toolbox.handler(action),
     tools,
     startTurn: assistant.startTurn,
     send: (person, message) => assistant.send(person, message),

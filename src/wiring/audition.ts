@@ -17,7 +17,7 @@ import { type AgentPart, wireAgent } from "./agent.js";
 import { createCore } from "./core.js";
 import { loadHome } from "./home-files.js";
 import { silentLog } from "./log.js";
-import type { Core } from "./part.js";
+import type { Core, Part } from "./part.js";
 import { wirePlanner } from "./planner.js";
 import { wireRules } from "./rules.js";
 
@@ -44,6 +44,7 @@ async function setStage(directory: string, candidate: Candidate, plant: Plant | 
   const owned = createCore({
     ...{ directory, dataDirectory: directory, inMemory: true, settings, policy: files.policy },
     ...{ connector: devices, clock, log: silentLog },
+    parts: (): Part[] => [planner, rules, agent],
   });
   const { core } = owned;
   clock.settle = () => owned.store.idle();

@@ -15,7 +15,7 @@ import type { Notify } from "../model/notice.js";
 import type { PolicyTable } from "../policy/table.js";
 import { DamagedStoreError } from "../store/damage.js";
 import { openStore, type Store } from "../store/store.js";
-import type { Core } from "./part.js";
+import type { Core, Part } from "./part.js";
 import { scrubberFor } from "./secrets.js";
 import type { Settings } from "./settings.js";
 
@@ -29,6 +29,8 @@ export interface CoreOptions {
   settings: Settings;
   policy: PolicyTable;
   connector: Connector;
+  /** A function, because the parts are wired from this core. It is not called before `start`. */
+  parts(): readonly Part[];
   clock: Clock;
   log: Log;
   /** The database has turned out to be damaged, and nothing more is written to it. */
@@ -86,6 +88,16 @@ export function createCore(options: CoreOptions): OwnedCore {
     log,
     home,
     sender: connector,
+    findHandler: (action) =>
+      options
+        .parts()
+        .map((part) => part.handlers?.(action))
+        .find(Boolean),
+    estimateCost: (query) =>
+      options
+        .parts()
+        .find((part) => part.estimateCost)
+        ?.estimateCost?.(query),
     // Hashed, since a URL can hold a password.
     addresses: mapValues(settings.devices, (device) => hash("sha256", addressOf(device))),
     table: options.policy,
@@ -110,8 +122,6 @@ export function createCore(options: CoreOptions): OwnedCore {
     controls: door.controls,
     permits: door.permits,
     bind: (source) => door.bind(source),
-    addHandlers: (find) => door.addHandlers(find),
-    setCostEstimator: (estimate) => door.setCostEstimator(estimate),
     fault: () => store.committer.fault && `The database cannot be written: ${store.committer.fault}`,
   };
   return {
@@ -123,7 +133,7 @@ export function createCore(options: CoreOptions): OwnedCore {
       await door.start();
       store.audit.record({ kind: "daemon", data: { event: "started" } });
     },
-    connect: () => connector.start(home),
+    connect: () => connector.start(home.listener((observation) => door.observe(observation))),
     loadPolicy: (policy) => door.loadPolicy(policy),
     doubtPolicy: (isDoubted) => door.doubtPolicy(isDoubted),
     putBack: () => door.putBack(),

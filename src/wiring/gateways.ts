@@ -11,8 +11,8 @@ export function wireGateways(core: Core, { agent }: { agent: Pick<AgentPart, "to
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
   const undos = new UndoChannel(view, clock);
-  core.addHandlers((action) => undos.handlerFor(action));
   return {
+    handlers: (action) => undos.handlerFor(action),
     commands: [
       ...permitCommands(permits),
       waitCommand({ view, events, clock, stopping: stopping.signal }),

@@ -34,8 +34,6 @@ export interface Core {
   controls: DoorControls;
   permits: Permits;
   bind(source: Source): Asker;
-  addHandlers(find: FindHandler): void;
-  setCostEstimator(estimate: EstimateCost): void;
   /** Why requests cannot be taken, if they cannot. */
   fault(): string | undefined;
 }
@@ -44,6 +42,9 @@ export interface Core {
 export interface Part {
   commands?: readonly Command[];
   endpoints?: readonly Endpoint[];
+  /** Finds what carries out an action that is for no device. */
+  handlers?: FindHandler;
+  estimateCost?: EstimateCost;
   start?(): void | Promise<void>;
   stop?(): void | Promise<void>;
 }

@@ -40,10 +40,7 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPar
     watchTopic: (topic, onMessage) => watchTopic(core, topic, onMessage),
     solve: solve ?? solveInWorker,
   };
-  const { handlers, estimateCost, ...part } = assemblePlanner(context);
-  core.addHandlers(handlers);
-  core.setCostEstimator(estimateCost);
-  return part;
+  return assemblePlanner(context);
 }
 
 function plannerOff(): PlannerPart {

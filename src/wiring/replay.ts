@@ -1,6 +1,7 @@
 import { declareDevices } from "../home/devices.js";
 import { DAY_MS } from "../model/duration.js";
 import type { EnergyView } from "../model/energy.js";
+import type { EstimateCost } from "../model/handler.js";
 import { mapValues, own } from "../model/json.js";
 import { gridChargeCost } from "../planner/cost.js";
 import { type Replay, replay } from "../rules/replay/replay.js";
@@ -24,7 +25,7 @@ export interface ReplayedHome extends Pick<Core, "settings" | "policyTable" | "a
 
 /** With no daemon to ask, a planner that is never started reads the prices that one has stored. */
 export function storedPrices({ shelf, history }: Pick<Core, "shelf" | "history">): ReplayedHome["prices"] {
-  return async (sandbox) => (await wirePlanner({ ...sandbox, shelf, history, addHandlers() {} })).energy;
+  return async (sandbox) => (await wirePlanner({ ...sandbox, shelf, history })).energy;
 }
 
 /** Most reports start nothing, and a turn of the event loop for each would be much of a replay's time. */
@@ -36,7 +37,7 @@ async function settle(store: Store): Promise<void> {
 }
 
 function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox {
-  return async ({ clock, connector, variables }) => {
+  return async ({ clock, connector, variables, handlers }) => {
     const asTheyWere = mapValues(settings.variables, (variable, id) => ({
       ...variable,
       initial: own(variables, id) ?? variable.initial,
@@ -53,15 +54,14 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
       connector,
       clock,
       log: silentLog,
+      parts: () => [{ handlers, estimateCost }],
     });
     const { core } = owned;
     const energy = await prices(core);
     const battery = settings.energy?.battery;
-    core.setCostEstimator(
-      gridChargeCost(
-        (atMs) => energy.factsAt(atMs).price,
-        (device) => (battery && device === battery.device ? battery.max_charge_w : undefined),
-      ),
+    const estimateCost: EstimateCost = gridChargeCost(
+      (atMs) => energy.factsAt(atMs).price,
+      (device) => (battery && device === battery.device ? battery.max_charge_w : undefined),
     );
     await owned.start();
     await owned.connect();

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { loadFolder } from "../config/folder.js";
 import { parseYaml } from "../config/yaml-file.js";
 import { declareDevices } from "../home/devices.js";
+import type { StartTurn } from "../model/agent.js";
 import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { ConfigError } from "../model/problem.js";
@@ -17,7 +18,6 @@ import { OneOffs } from "../rules/one-offs.js";
 import { type Rule, ruleSource, usesCron } from "../rules/rule.js";
 import { wakeHourly } from "../rules/wake-up.js";
 import { Tokens } from "../server/access/tokens.js";
-import type { AgentPart } from "./agent.js";
 import type { Core, Part } from "./part.js";
 import type { PlannerPart } from "./planner.js";
 import type { Settings } from "./settings.js";
@@ -34,7 +34,7 @@ export interface RulesPart extends Part {
 
 interface RulesNeeds {
   planner: Pick<PlannerPart, "energy">;
-  agent: () => Pick<AgentPart, "startTurn">;
+  agent: () => { startTurn: StartTurn };
   /** An approved draft has become a file. */
   onCreate?: (name: string, text: string) => void;
 }
@@ -119,7 +119,6 @@ export function wireRules(
     [SCHEDULE_ACTION, oneOffs.handler],
     [ADD_RULE_ACTION, drafts.handler],
   ]);
-  core.addHandlers((action) => handlers.get(action));
 
   const desk: RuleDesk = {
     explain: (device, at) => explain({ ...shared, history, devices: home.devices() }, device, at),
@@ -128,6 +127,7 @@ export function wireRules(
     rules: () => engine.statuses(),
   };
   return {
+    handlers: (action) => handlers.get(action),
     desk,
     commands: ruleCommands(desk, engine, oneOffs),
     reload: load,

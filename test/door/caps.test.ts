@@ -120,11 +120,12 @@ describe("a grid charge", () => {
     const house = await testHouse({
       actions: { "battery.set": { ...batteryPolicy, tier: 2, cost: "grid_charge", caps } },
     });
-    house.core.setCostEstimator(({ params, fromMs, untilMs }) =>
-      pricePerKwh === undefined
-        ? undefined
-        : (Number(params.power_w) * (untilMs - fromMs) * pricePerKwh) / 3.6e9,
-    );
+    house.addPart({
+      estimateCost: ({ params, fromMs, untilMs }) =>
+        pricePerKwh === undefined
+          ? undefined
+          : (Number(params.power_w) * (untilMs - fromMs) * pricePerKwh) / 3.6e9,
+    });
     const { spends, audit } = house.owned.store;
     const costOf = async (...request: Parameters<typeof battery>) => {
       const spent = () => spends.total("battery.set", "day", audit.timeline.now()).amount;
@@ -168,7 +169,7 @@ describe("a grid charge", () => {
   test("needs no price to be cut short", async () => {
     const { house, costOf } = await pricedHouse(0.1);
     await costOf({ mode: "charge", power_w: 1000 }, { for: "1h" });
-    house.core.setCostEstimator(() => undefined);
+    house.addPart({ estimateCost: () => undefined });
     expect(await costOf({ mode: "charge" }, { for: "1h" })).toBe(0);
   });
 

@@ -41,7 +41,7 @@ class GatewayHouse extends TestHouse {
         const agent: AgentPart = wireAgent(core, { rules, planner });
         const gateways = wireGateways(core, { agent });
         wired.server = wireServer(core, [gateways]);
-        return [agent, gateways, wired.server];
+        return [{ handlers: rules.handlers }, agent, gateways, wired.server];
       },
     });
     this.wired = wired;

@@ -155,6 +155,7 @@ export class TestHouse {
   owned!: OwnedCore;
   files!: HomeFiles;
   private parts: Part[] = [];
+  private standIns: Part[] = [];
   private running = false;
 
   constructor(private readonly options: HouseOptions) {
@@ -217,6 +218,11 @@ export class TestHouse {
     writeInto(this.directory, name, content);
   }
 
+  /** Gives the door handlers or a cost estimate, as a part would, until the next start. The latest comes first. */
+  addPart(part: Pick<Part, "handlers" | "estimateCost">) {
+    this.standIns.unshift(part);
+  }
+
   writePolicy(actions: Record<string, unknown> = {}) {
     const open = { "thermostat.set": thermostatPolicy, "plug.set": plugPolicy, "battery.set": batteryPolicy };
     this.write("policies/home.yaml", { actions: { ...open, ...actions }, budgets: this.options.budgets });
@@ -262,6 +268,7 @@ export class TestHouse {
           text: JSON.stringify(parts, (_key, item) => (item instanceof Error ? item.stack : item)),
         });
       };
+    this.standIns = [];
     this.files = loadHome(this.directory);
     this.owned = createCore({
       directory: this.directory,
@@ -269,6 +276,7 @@ export class TestHouse {
       settings: this.files.config.content,
       policy: this.files.policy,
       connector: this.connector(),
+      parts: () => [...this.standIns, ...this.parts],
       clock: this.clock,
       log: { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") },
     });

@@ -127,9 +127,8 @@ class Rerun {
       const sample = options.history.latestAt(id, startMs - 1).find(({ property }) => property === "value");
       if (sample && sample.value !== null) variables[id] = sample.value;
     }
-    const sandbox = await options.openSandbox({ clock, connector, variables });
+    const sandbox = await options.openSandbox({ clock, connector, variables, handlers: () => ANYTHING_GOES });
     clock.settle = () => sandbox.settle();
-    sandbox.addHandlers(() => ANYTHING_GOES);
     return new Rerun({ ...options, fromMs }, rows, clock, connector, sandbox);
   }
 

@@ -14,7 +14,6 @@ export interface Sandbox extends Pick<EngineContext, "log" | "events" | "home" |
   controls: DoorControls;
   energy: Pick<EnergyView, "factsAt">;
   bind(source: Source): Asker;
-  addHandlers(find: FindHandler): void;
   /** Resolves once all that can happen with no time passing has happened. */
   settle(): Promise<void>;
   stop(): Promise<void>;
@@ -25,4 +24,5 @@ export type OpenSandbox = (options: {
   clock: Clock;
   connector: Connector;
   variables: State;
+  handlers: FindHandler;
 }) => Promise<Sandbox>;
