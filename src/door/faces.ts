@@ -22,7 +22,12 @@ export function askerOf({ door, intake, assessor, leases, cards, undo }: DoorMod
       }).decision;
       return verdict;
     },
-    endLeases: (device) => leases.end(source, isOwn, device),
+    endLeases: (device, properties) =>
+      leases.end(
+        source,
+        (lease, property) => isOwn(lease) && (properties?.includes(property) ?? true),
+        device,
+      ),
     withdraw: (device) => cards.withdraw(source, device),
     // What a person approved is no longer the source's alone to take back.
     undoGroup: (group) => undo.group(group, { by: source }, (record) => isOwn(record) && !record.approvedBy),

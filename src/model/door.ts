@@ -18,8 +18,8 @@ export interface Asker {
   submit(request: ActionRequest, context?: RequestContext): Promise<Result>;
   /** What the checks would say now. It logs and reserves nothing, so a rule can tell when to ask again. */
   preview(request: ActionRequest, context?: RequestContext): Verdict;
-  /** Ends this source's leases: on one device, or on all. The door owes the returns from then on. */
-  endLeases(device?: string): void;
+  /** Ends this source's leases: all, one device's, or some of those. The door owes the returns from then on. */
+  endLeases(device?: string, properties?: readonly string[]): void;
   /** Takes back this source's waiting cards: for one device, or all. */
   withdraw(device?: string): Promise<void>;
   /** Takes back what this source did in one group, newest first. It starts no hold. */

@@ -26,7 +26,7 @@ export interface PlannerContext {
   history: History;
   shelf: OpenShelf;
   tokens: TokenView;
-  view: Pick<DoorView, "leases" | "policy" | "action" | "clock">;
+  view: DoorView;
   /** The door for the planner itself, or for an agent whose goal it works on. Never for anyone else. */
   askerFor(source: Source): Asker;
   /** What the door would say to anyone who sets a goal. */

@@ -65,7 +65,7 @@ export class Planner {
     });
     this.ledger = new Ledger(settings, history, shelf("energy_ledger"), this.market);
     this.goals = new Goals(context, (timeMs) => this.market.import.at(timeMs), this.words);
-    this.driver = new Driver(context);
+    this.driver = new Driver(context, () => this.announce());
     this.facts = new Facts(context, this.market, this.ledger, (timeMs) => this.slotAt(timeMs)?.command.mode);
     this.battery = settings.battery && new BatteryPlanner(settings.battery, context, this);
   }
@@ -73,19 +73,14 @@ export class Planner {
   async start(): Promise<void> {
     const { events, clock } = this.context;
     const replan = (): void => void this.planning.run();
-    const redrive = (): void => void this.driving.run();
     this.settlingUntilMs = clock.monotonic() + PATIENCE_MS;
     this.listeners = [
       events.on("device.changed", (change) => this.mattersToPlan(change) && replan()),
       events.on("policy.changed", replan),
       events.on("clock.changed", replan),
       events.on("token.revoked", replan),
-      events.on("kill.changed", redrive),
-      events.on("claims.changed", ({ device }) => {
-        // Someone may have turned the room up beyond its goal, and the old step would turn it down again.
-        if (this.goals.get(device)?.kind === "room") replan();
-        else if (this.schedule.steps.some((step) => step.device === device)) redrive();
-      }),
+      // Someone may have turned the room up beyond its goal, and the old step would turn it down again.
+      events.on("claims.changed", ({ device }) => this.goals.get(device)?.kind === "room" && replan()),
     ];
     await this.market.start();
     replan();
@@ -95,8 +90,9 @@ export class Planner {
     this.stopping.abort();
     for (const cancel of [...this.listeners, this.cancelWake]) cancel();
     this.cancelNotice?.();
+    this.driver.reconciler.stop();
     await this.market.stop();
-    await this.idle();
+    await this.planning.idle();
   }
 
   /** Resolves when the plans and requests under way are done. */
@@ -104,6 +100,7 @@ export class Planner {
     await this.market.idle();
     await this.planning.idle();
     await this.driving.idle();
+    await this.driver.reconciler.idle();
   }
 
   /** Resolves to the goal as the next plan sees it. */
@@ -219,13 +216,11 @@ export class Planner {
     // Just after a restart the devices have not reported yet. Ending a running charge then would only restart it.
     if (fallback && steps.length === 0 && clock.monotonic() < this.settlingUntilMs) return;
     this.settlingUntilMs = 0;
-    const before = this.driver.obstacles().join();
     const standing = this.goals.all().map(({ device }) => device);
-    await this.driver.carryOut(steps.filter(({ goal }) => goal === undefined || standing.includes(goal)));
-    if (this.driver.obstacles().join() !== before) this.announce();
+    this.driver.carryOut(steps.filter(({ goal }) => goal === undefined || standing.includes(goal)));
   }
 
-  /** At the next quarter-hour or edge of a step, and each minute during a step, for renewals and fresh tries. */
+  /** At the next quarter-hour or edge of a step, and each minute during a step, whose goal may have ended. */
   private wakeLater(): void {
     const { clock } = this.context;
     const nowMs = clock.now();

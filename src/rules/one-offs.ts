@@ -17,8 +17,8 @@ import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
 import { ADD_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
 import type { Shelf } from "../model/shelf.js";
 import { type Caller, describeSource, type Source, sourceKey, sourceOf } from "../model/source.js";
+import { Timer } from "../model/timer.js";
 import type { EngineContext } from "./engine/context.js";
-import { Timer } from "./engine/timer.js";
 
 const MAX_PER_SOURCE = 50;
 const MAX_AHEAD_MS = 366 * DAY_MS;

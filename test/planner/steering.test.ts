@@ -116,7 +116,7 @@ test("a deaf battery is asked three times, and then a person is told", async () 
   await home.advance("30m");
   expect(home.device("battery").received).toHaveLength(3);
   expect(plannerNotices(home)).toEqual([
-    expect.stringMatching(/^command_lost: The planner asked battery 3 times/),
+    expect.stringMatching(/^command_lost: The planner asked battery .* 3 times/),
   ]);
 });
 
@@ -204,4 +204,26 @@ test("with no energy section it is off, and a config that names a wrong device i
   await expect(energyHome({ energy })).rejects.toThrow(
     /hearthgate.yaml:\d+:\d+: energy.battery.device is "heater", which is a plug.*energy.pv.device is "roof"/s,
   );
+});
+
+test("against a controller that keeps reverting the battery it backs off, says so, and spares the cap", async () => {
+  const home = await energyHome({
+    actions: { "battery.set": { ...batteryPolicy, tier: 2, caps: [{ count: 20, per: "day" }] } },
+  });
+  for (let minute = 0; minute < 100; minute++) {
+    home.device("battery").report({ mode: "auto" });
+    await home.advance("1m");
+  }
+  expect(home.device("battery").received.length).toBeLessThanOrEqual(7);
+  expect(plannerNotices(home)).toEqual([
+    expect.stringContaining("The planner goes on trying, but less often."),
+  ]);
+  expect(verdict(await home.owner.submit(battery({ mode: "hold" })))).toBe("executed/ok");
+});
+
+test("no caller can make a lease the planner's by the id of its request", async () => {
+  const home = await energyHome({ energy: { import_price: FLAT }, soc: 60 });
+  await home.agent().submit(battery({ mode: "hold" }, { id: "plan-mine", for: "1h" }));
+  await home.advance("30m");
+  expect(home.state("battery").mode).toBe("hold");
 });

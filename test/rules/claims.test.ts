@@ -26,8 +26,15 @@ const airing = {
 
 describe("priority", () => {
   test("the higher rule wins whichever starts first, and the others follow in order with no flicker", async () => {
-    const under = (limit: number, priority: number) => ({ priority, while: `home.window.co2 > ${600 + 100 * (2 - priority)} && home.window.co2 < ${limit}` });
-    const rules = [stuffy("high", 0, 22, under(1000, 2)), stuffy("low", 800, 17), stuffy("middle", 0, 20, under(1100, 1))];
+    const under = (limit: number, priority: number) => ({
+      priority,
+      while: `home.window.co2 > ${600 + 100 * (2 - priority)} && home.window.co2 < ${limit}`,
+    });
+    const rules = [
+      stuffy("high", 0, 22, under(1000, 2)),
+      stuffy("low", 800, 17),
+      stuffy("middle", 0, 20, under(1100, 1)),
+    ];
     const house = await ruleHouse({ rules });
     for (const co2 of [650, 750, 850]) await house.report("window", { co2 });
     expect(house.sent("living_room")).toEqual([22]);
@@ -221,7 +228,7 @@ describe("protection is not rationed", () => {
       expect(house.sent("heater").length).toBeLessThan(25);
       await house.advance("15m");
       expect([house.device("heater").state.on, house.status("frost").paused]).toEqual([true, undefined]);
-      expect(house.told("protective_blocked")).toHaveLength(1);
+      expect(house.told("command_lost")).toHaveLength(1);
     },
   );
 });

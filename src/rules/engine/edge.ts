@@ -1,6 +1,6 @@
+import { Stopwatch, Timer } from "../../model/timer.js";
 import type { StateTrigger } from "../rule.js";
 import type { RunningRule } from "./running-rule.js";
-import { Stopwatch, Timer } from "./timer.js";
 import { AS_IT_STANDS, type Cause } from "./watchers.js";
 
 interface Stored {

@@ -5,18 +5,18 @@ import type { RuleStatus } from "../../model/rules.js";
 import type { Shelf } from "../../model/shelf.js";
 import type { Caller } from "../../model/source.js";
 import { didYouMean } from "../../model/suggest.js";
+import { Reconciler } from "../../reconcile/reconciler.js";
+import type { Pursuit } from "../../reconcile/target.js";
 import { ENERGY, Facts } from "../facts.js";
 import type { Body, Rule } from "../rule.js";
 import { Alarms } from "./alarms.js";
 import type { EngineContext } from "./context.js";
 import { Pauses } from "./pauses.js";
 import { type Runner, RunningRule, type Services } from "./running-rule.js";
-import { StepWish } from "./step-wish.js";
 import { TimetableRunner } from "./timetable-runner.js";
 import { Watchers } from "./watchers.js";
 import { WhenRunner } from "./when-runner.js";
 import { WhileRunner, whileKey } from "./while-runner.js";
-import { Wishes } from "./wishes.js";
 
 interface Entry {
   running: RunningRule;
@@ -43,12 +43,19 @@ export class Engine {
     const { clock, events, home, view, shelf, energy } = context;
     const clockBehind = (): boolean => view.clock().behind;
     const watchers = new Watchers(clock, home);
-    const wishes = new Wishes(context, (device) => watchers.awaitedForMs(device));
+    // The rules hear of a change first, so that the reconciler never asks for what they no longer want.
+    const stopWatching = events.on("device.changed", (change) => watchers.deviceChanged(change));
+    const reconciler = new Reconciler({
+      ...context,
+      bind: ({ name }) => context.askerOf(name),
+      manages: ({ standing, source }) => standing && source.kind === "rule",
+      awaitedForMs: (device) => watchers.awaitedForMs(device),
+    });
     this.fingerprints = shelf("rule_fingerprints");
     this.services = {
       context,
       watchers,
-      wishes,
+      reconciler,
       facts: new Facts({ ...context, clockBehind, energy: () => energy.facts() }),
       alarms: new Alarms(clock, clockBehind),
       pauses: new Pauses(context, (id) => this.pauseChanged(id)),
@@ -56,15 +63,8 @@ export class Engine {
       lastRuns: shelf("rule_runs"),
     };
     this.cancels = [
-      events.on("device.changed", (change) => {
-        watchers.deviceChanged(change);
-        wishes.deviceChanged(change);
-      }),
+      stopWatching,
       events.on("device.pressed", (press) => watchers.pressed(press)),
-      events.on("claims.changed", ({ device }) => wishes.look(device)),
-      events.on("action.updated", (activity) => wishes.actionUpdated(activity)),
-      events.on("kill.changed", () => wishes.lookAtAll()),
-      events.on("policy.changed", () => wishes.lookAtAll()),
       events.on("clock.changed", () => {
         this.lookAt([...this.entries.values()]);
         watchers.timeChanged();
@@ -73,11 +73,10 @@ export class Engine {
     ];
   }
 
-  /** Replaces the table. A rule that does the same as before keeps its timers, wishes and leases. */
+  /** Replaces the table. A rule that does the same as before keeps its timers, targets and leases. */
   load(rules: readonly Rule[]): void {
     const earlier = this.entries;
     const stored = new Map(this.fingerprints.entries());
-    const cards = this.context.view.approvals().filter(({ source }) => source.kind === "rule");
     const added: Entry[] = [];
     this.entries = new Map();
     for (const rule of rules) {
@@ -92,15 +91,13 @@ export class Engine {
       // An earlier release let a protective rule pause itself.
       if (rule.protective && !this.services.pauses.get(rule.id)?.by) this.services.pauses.forget(rule.id);
       const entry = { running: new RunningRule(rule, this.services), runners: [] };
-      for (const { source, request } of cards)
-        if (source.name === rule.id) entry.running.carded.add(request.device);
       this.entries.set(rule.id, entry);
       added.push(entry);
     }
-    // Every stored wish is back before anything is looked at, or a lease would seem to be nobody's.
+    // Every stored target is back before anything is looked at, or a lease would seem to be nobody's.
     for (const entry of added) this.begin(entry);
     for (const id of stored.keys()) if (!this.entries.has(id)) this.remove(id, earlier.get(id));
-    this.services.wishes.start();
+    this.services.reconciler.start();
     this.lookAt(added);
   }
 
@@ -120,7 +117,7 @@ export class Engine {
   status(id: string): RuleStatus {
     const { running, runners } = this.entry(id);
     const { description, file, kind, trigger, protective } = running.rule;
-    const { pauses, lastRuns, wishes } = this.services;
+    const { pauses, lastRuns } = this.services;
     const nextMs = Math.min(...runners.map((runner) => runner.nextRunMs?.() ?? Infinity));
     const last = lastRuns.get(id);
     return {
@@ -134,10 +131,9 @@ export class Engine {
         group: last.group,
         results: this.context.view.activity({ group: last.group, limit: 20 }).map((one) => result.parse(one)),
       },
-      waiting: wishes.of(running, running.devices).flatMap((wish) => {
-        const detail = wish.obstacle();
-        return detail ? [{ device: wish.request.device, detail }] : [];
-      }),
+      waiting: this.pursuitsOf(running).flatMap(({ request: { device }, obstacle }) =>
+        obstacle ? { device, detail: obstacle } : [],
+      ),
     };
   }
 
@@ -152,10 +148,10 @@ export class Engine {
   }
 
   stop(): void {
-    const { alarms, watchers, wishes } = this.services;
+    const { alarms, watchers, reconciler } = this.services;
     for (const cancel of this.cancels) cancel();
     for (const { runners } of this.entries.values()) for (const runner of runners) runner.stop();
-    for (const service of [alarms, watchers, wishes]) service.stop();
+    for (const service of [alarms, watchers, reconciler]) service.stop();
   }
 
   private entry(id: string): Entry {
@@ -180,7 +176,7 @@ export class Engine {
     look(["while", "when"]);
     this.wake();
     look(["timetable"]);
-    this.services.wishes.lookAtAll();
+    this.services.reconciler.evaluateAll();
     this.context.onUpdate();
   }
 
@@ -191,9 +187,12 @@ export class Engine {
   }
 
   private stopRunners({ running, runners }: Entry): void {
-    const { wishes } = this.services;
     for (const runner of runners.splice(0)) runner.stop();
-    for (const wish of wishes.of(running, running.devices)) wishes.remove(wish);
+    for (const { id } of this.pursuitsOf(running)) this.services.reconciler.remove(id);
+  }
+
+  private pursuitsOf(running: RunningRule, devices: readonly string[] = running.devices): Pursuit[] {
+    return devices.flatMap((device) => this.services.reconciler.pursuits(device, running));
   }
 
   private forget(id: string, keeps: (key: string) => boolean = () => false): void {
@@ -229,12 +228,11 @@ export class Engine {
   private pauseChanged(id: string): void {
     const entry = this.entry(id);
     const { running } = entry;
-    const { pauses, wishes } = this.services;
+    const { pauses, reconciler } = this.services;
     if (pauses.halts(id)) this.halt(entry);
     else if (entry.runners.length === 0) this.begin(entry);
-    for (const wish of wishes.of(running, pauses.get(id)?.devices ?? [])) {
-      if (wish instanceof StepWish) wishes.remove(wish);
-    }
+    for (const pursuit of this.pursuitsOf(running, pauses.get(id)?.devices ?? []))
+      if (pursuit.keep !== "by_lease") reconciler.remove(pursuit.id);
     this.lookAt([entry]);
   }
 }

@@ -1,9 +1,28 @@
 import { parseDuration } from "../../model/duration.js";
+import type { DeviceRequest, Target } from "../../reconcile/target.js";
 import type { Facts } from "../facts.js";
 import { requestOf, type Step } from "../rule.js";
 import type { RunningRule } from "./running-rule.js";
-import { type StepRecord, StepWish } from "./step-wish.js";
-import type { DeviceRequest } from "./wish.js";
+
+/** A step of a run, as it is stored. */
+export interface StepRecord {
+  request: DeviceRequest;
+  group: string;
+  origin: "edge" | "schedule" | "timetable";
+  /** On the wall clock, as are the two that follow. */
+  slotMs: number;
+  /** A step with a lease is not worth making after this. */
+  expiresMs?: number;
+  /** When a person set the run off. */
+  personAtMs?: number;
+  actionId?: string;
+}
+
+const KEEP: Readonly<Record<StepRecord["origin"], Target["keep"]>> = {
+  edge: "once",
+  schedule: "for_an_hour",
+  timetable: "until_replaced",
+};
 
 /** The requests of the steps that have a device, or undefined while any computed parameter is unknown. */
 export function deviceRequests(steps: readonly Step[], facts: Facts): DeviceRequest[] | undefined {
@@ -22,7 +41,6 @@ export interface Occasion extends Pick<StepRecord, "origin" | "slotMs" | "person
 /** Makes the runs of one `when` body or timetable, and keeps its scheduled steps across restarts. */
 export class Runs {
   private readonly prefix: string;
-  private readonly made = new WeakSet<object>();
 
   constructor(
     private readonly rule: RunningRule,
@@ -31,13 +49,13 @@ export class Runs {
   ) {
     this.prefix = `${member}/step/`;
     for (const [key, record] of rule.services.memory.entries(`${rule.id}/${this.prefix}`)) {
-      this.wish(record as StepRecord, guard, key.slice(rule.id.length + 1));
+      this.pursue(record as StepRecord, guard, key.slice(rule.id.length + 1));
     }
   }
 
   /** False if it could not run, because a computed parameter is unknown. */
   make(steps: readonly Step[], { origin, slotMs, personAtMs, lateMs = 0, wanted }: Occasion): boolean {
-    const { facts, wishes } = this.rule.services;
+    const { facts, reconciler } = this.rule.services;
     const requests = deviceRequests(steps, facts);
     if (!requests) return false;
     this.rule.run(steps, (group) => {
@@ -45,9 +63,12 @@ export class Runs {
         if (this.rule.leavesAlone(request.device)) continue;
         const leaseMs = parseDuration(request.for ?? "");
         const expiresMs = leaseMs === undefined ? undefined : slotMs + Math.max(leaseMs, lateMs);
-        const key = origin === "edge" ? undefined : `${this.prefix}${group}/${index}`;
-        this.wish({ request, group, origin, slotMs, expiresMs, personAtMs }, wanted, key);
-        wishes.look(request.device);
+        this.pursue(
+          { request, group, origin, slotMs, expiresMs, personAtMs },
+          wanted,
+          `${this.prefix}${group}/${index}`,
+        );
+        reconciler.evaluate(request.device);
       }
     });
     return true;
@@ -55,18 +76,27 @@ export class Runs {
 
   /** Its `if` has changed, which its steps that wait must hear. */
   look(): void {
-    const { wishes } = this.rule.services;
-    for (const wish of wishes.of(this.rule, this.rule.devices)) {
-      if (this.made.has(wish)) wishes.look(wish.request.device);
-    }
+    const { reconciler } = this.rule.services;
+    for (const device of this.rule.devices)
+      if (reconciler.pursuits(device, this.rule).length > 0) reconciler.evaluate(device);
   }
 
-  private wish(record: StepRecord, wanted: Occasion["wanted"], key: string | undefined): void {
-    const { wishes } = this.rule.services;
-    const store = key ? (stored: unknown) => this.rule.remember(key, stored) : undefined;
-    const wish = new StepWish(wishes, this.rule, record, { wanted, store });
-    if (!record.actionId) wish.store();
-    this.made.add(wish);
-    wishes.add(wish);
+  private pursue(record: StepRecord, wanted: Occasion["wanted"], key: string): void {
+    const { rule } = this;
+    const { request, group, origin, slotMs, expiresMs, personAtMs, actionId } = record;
+    // An edge does not outlive a restart.
+    const isStored = origin !== "edge";
+    if (isStored && !actionId) rule.remember(key, record);
+    rule.services.reconciler.set(rule, {
+      id: `${rule.id}/${key}`,
+      request: rule.withReason(request),
+      context: { group, personAtMs, ...(rule.protective && { protective: true }) },
+      keep: KEEP[origin],
+      sinceMs: slotMs,
+      untilMs: expiresMs,
+      actionId,
+      wanted,
+      store: isStored ? (left) => rule.remember(key, left && { ...record, ...left }) : undefined,
+    });
   }
 }

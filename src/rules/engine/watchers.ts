@@ -1,8 +1,8 @@
 import type { Cancel, Clock } from "../../model/clock.js";
 import type { ButtonPress, DeviceChange, HomeView } from "../../model/device.js";
 import { MINUTE_MS, SECOND_MS } from "../../model/duration.js";
+import { Stopwatch, Timer } from "../../model/timer.js";
 import { type Reads, TIME } from "../facts.js";
-import { Stopwatch, Timer } from "./timer.js";
 
 const FIRST_REPORT_MS = 30 * SECOND_MS;
 

@@ -1,4 +1,6 @@
 import type { Cancel } from "../../model/clock.js";
+import { Timer } from "../../model/timer.js";
+import { FIGHT_WINDOW_MS } from "../../reconcile/target.js";
 import { joinReads, type Reads } from "../facts.js";
 import { type PressTrigger, readsOfSteps, type StateTrigger, type WhenBody } from "../rule.js";
 import { anySlots, type Slots } from "../slots.js";
@@ -7,9 +9,7 @@ import { Edge } from "./edge.js";
 import { noteOnRule } from "./notes.js";
 import type { Runner, RunningRule } from "./running-rule.js";
 import { Runs } from "./runs.js";
-import { Timer } from "./timer.js";
 import { AS_IT_STANDS, type Cause } from "./watchers.js";
-import { FIGHT_WINDOW_MS } from "./wish.js";
 
 /** Runs a `when` rule: on a schedule, on a crossing or on a press, if its `if` is true then. */
 export class WhenRunner implements Runner {
@@ -98,7 +98,8 @@ export class WhenRunner implements Runner {
 
   private watch(trigger: StateTrigger, key: string): void {
     const { watchers, facts } = this.rule.services;
-    let fired = this.rule.carded.size > 0;
+    // It may have fired before a restart.
+    let fired = true;
     const wanted = (): boolean => trigger.condition.evaluate(facts) !== false;
     const backOff = new Timer(this.rule.services.context.clock, () => this.fire(wanted));
     const edge = new Edge(this.rule, key, trigger, {
@@ -110,7 +111,7 @@ export class WhenRunner implements Runner {
       },
       ended: () => {
         backOff.clear();
-        if (fired) for (const device of this.devices) this.rule.withdraw(device);
+        if (fired) this.rule.withdraw(this.devices);
         fired = false;
       },
     });
@@ -123,7 +124,7 @@ export class WhenRunner implements Runner {
     const { clock, view } = this.rule.services.context;
     const again = clock.monotonic() - this.firedMs < FIGHT_WINDOW_MS;
     this.firedMs = clock.monotonic();
-    const waitMs = this.rule.admit(cause);
+    const waitMs = this.rule.countRun(cause);
     if (waitMs > 0 || !again || !watches || forMs > 0 || cause.commanded) return waitMs;
     const { device, property } = watches;
     const putsBack = this.body.steps.some(
@@ -133,7 +134,7 @@ export class WhenRunner implements Runner {
         property in { ...step.request.params, ...step.computed },
     );
     const isFight = putsBack && view.holds(device).length === 0 && !this.rule.leavesAlone(device);
-    return isFight ? this.rule.contest(device) : 0;
+    return isFight ? this.rule.services.reconciler.countRound(this.rule, device) : 0;
   }
 
   private listen({ device, property, value }: PressTrigger): void {

@@ -1,17 +1,20 @@
 import type { Cancel } from "../../model/clock.js";
 import { formatDuration, MINUTE_MS } from "../../model/duration.js";
 import { newId } from "../../model/id.js";
+import { Stopwatch, Timer } from "../../model/timer.js";
+import { OFF_STATE_PRIORITY } from "../../reconcile/claims.js";
+import type { OwnedTarget } from "../../reconcile/reconciler.js";
+import type { DeviceRequest } from "../../reconcile/target.js";
 import { joinReads } from "../facts.js";
 import { type ActionStep, readsOfSteps, type WhileBody } from "../rule.js";
 import { noteOnRule } from "./notes.js";
 import type { Runner, RunningRule } from "./running-rule.js";
 import { deviceRequests } from "./runs.js";
-import { StandingWish } from "./standing-wish.js";
-import { Stopwatch, Timer } from "./timer.js";
 import { AS_IT_STANDS, type Cause } from "./watchers.js";
-import type { DeviceRequest } from "./wish.js";
 
 const UNKNOWN_MS = 30 * MINUTE_MS;
+/** A standing rule never quite gives up on a deaf device: it may be what keeps the frost out. */
+const DEAF_RETRY_MS = 30 * MINUTE_MS;
 
 interface Run {
   group: string;
@@ -33,14 +36,14 @@ export function whileKey(member: string): string {
   return `${member}/while`;
 }
 
-/** Runs a `while` rule: its wishes stand from when the condition has held for `after` until it ends. */
+/** Runs a `while` rule: its targets stand from when the condition has held for `after` until it ends. */
 export class WhileRunner implements Runner {
   private run?: Run;
   private offGroup?: string;
   /** When a person made the condition true, if one did. */
   private personAtMs?: number;
   private readonly steps: readonly ActionStep[];
-  private readonly wishes = new Map<number, StandingWish>();
+  private targetIds: string[] = [];
   private readonly trueFor: Stopwatch;
   private readonly activeFor: Stopwatch;
   private readonly unknownFor: Stopwatch;
@@ -67,7 +70,7 @@ export class WhileRunner implements Runner {
     this.stored = this.outline();
     this.timer = new Timer(context.clock, () => this.look());
     this.unwatch = watchers.add(joinReads([body.condition, body.until, readsOfSteps(body.steps)]), this);
-    this.syncWishes(true);
+    this.syncTargets(true);
   }
 
   look(cause: Cause = AS_IT_STANDS): void {
@@ -76,7 +79,7 @@ export class WhileRunner implements Runner {
     const goesOff = holds === false && !this.offGroup && this.steps.some(({ otherwise }) => otherwise);
     if (isIdle && !holds && !goesOff) return;
     if (isIdle && holds) {
-      const waitMs = this.rule.admit(cause);
+      const waitMs = this.rule.countRun(cause);
       this.timer.set(waitMs || Infinity);
       if (waitMs > 0) return;
       this.personAtMs = cause.personAtMs;
@@ -85,7 +88,7 @@ export class WhileRunner implements Runner {
     if (this.run) this.goOn(holds);
     else this.awaitStart(holds);
     if (!this.store() && cause !== AS_IT_STANDS) return;
-    this.syncWishes(false);
+    this.syncTargets(false);
     this.lookAtDevices();
   }
 
@@ -148,7 +151,7 @@ export class WhileRunner implements Runner {
     this.offGroup = newId();
     this.activeFor.reset();
     this.unknownFor.reset();
-    for (const device of devices) this.rule.withdraw(device);
+    this.rule.withdraw(devices);
     this.rule.services.context.onUpdate();
   }
 
@@ -180,37 +183,41 @@ export class WhileRunner implements Runner {
       : undefined;
   }
 
-  /** Makes the wishes match the run. */
-  private syncWishes(resumed: boolean): void {
-    const { wishes, context } = this.rule.services;
-    const isOffState = !this.run;
-    for (const [index, { otherwise }] of this.steps.entries()) {
+  /** Makes the targets match the run. */
+  private syncTargets(resumed: boolean): void {
+    const { rule, run } = this;
+    const { reconciler, context } = rule.services;
+    const terms = run
+      ? {
+          group: run.group,
+          priority: rule.rule.priority,
+          personAtMs: this.personAtMs,
+          ...(rule.protective && { protective: true }),
+        }
+      : { group: this.offGroup, priority: OFF_STATE_PRIORITY };
+    const targets = this.steps.flatMap(({ otherwise }, index): OwnedTarget[] => {
       const request = this.requestAt(index);
-      const wish = this.wishes.get(index);
-      if (request && wish?.standing.isOffState === isOffState) {
-        wish.change(request);
-        continue;
-      }
-      if (wish) wishes.remove(wish);
-      this.wishes.delete(index);
-      if (!request) continue;
-      const added = new StandingWish(wishes, this.rule, request, {
-        ...{ resumed, otherwise, isOffState },
-        group: this.run?.group ?? this.offGroup ?? "",
-        sinceMs: this.activeFor.stored() ?? context.clock.now(),
-        priority: this.rule.rule.priority,
-        personAtMs: isOffState ? undefined : this.personAtMs,
-        known: () => !this.unknownFor.running,
-      });
-      this.wishes.set(index, added);
-      wishes.add(added);
-    }
+      if (!request) return [];
+      return [
+        {
+          id: `${rule.id}/${this.key}/${terms.group}/${index}`,
+          request: rule.withReason(request),
+          context: { ...terms, standing: true, returnsTo: otherwise },
+          terms: { ...rule.terms, deafRetryMs: DEAF_RETRY_MS },
+          keep: "by_lease",
+          sinceMs: this.activeFor.stored() ?? context.clock.now(),
+          resumed,
+          wanted: () => (this.unknownFor.running ? undefined : true),
+        },
+      ];
+    });
+    for (const id of this.targetIds) if (!targets.some((target) => target.id === id)) reconciler.remove(id);
+    for (const target of targets) reconciler.set(rule, target);
+    this.targetIds = targets.map(({ id }) => id);
   }
 
   private lookAtDevices(): void {
-    for (const step of this.body.steps) {
-      if (step.type === "action" && step.request.device) this.rule.services.wishes.look(step.request.device);
-    }
+    for (const { request } of this.steps) this.rule.services.reconciler.evaluate(request.device ?? "");
   }
 
   private outline(): string {

@@ -1,4 +1,4 @@
-import type { Cancel, Clock } from "../../model/clock.js";
+import type { Cancel, Clock } from "./clock.js";
 
 /** One pending call at most. */
 export class Timer {
