@@ -1,5 +1,5 @@
 import type { Clock } from "../src/model/clock.js";
-import type { Kind } from "../src/model/kinds.js";
+import type { RealKind } from "../src/model/kinds.js";
 import { dig } from "./payload.js";
 
 /** A device that a broker or the network knows of. */
@@ -8,7 +8,7 @@ export interface FoundDevice {
   name: string;
   model: string;
   /** Its keys in the config. */
-  entry: { kind: Exclude<Kind, "variable">; connector: string; [key: string]: unknown };
+  entry: { kind: RealKind; connector: string; [key: string]: unknown };
 }
 
 /** A device, or a part of one, that is there but cannot be added. */

@@ -43,7 +43,7 @@ export class Assembly {
   }
 
   isSetting(property: string): boolean {
-    return own(KINDS[this.settings.kind], property)?.writable === true;
+    return own(KINDS[this.settings.kind].properties, property)?.writable === true;
   }
 
   /** The entity that a reading comes from. */
@@ -82,7 +82,7 @@ export class Assembly {
       if (found && unitFault(found, name)) continue;
       const described = found && describeQuantity(found, name);
       if (this.isSetting(name)) offers[name] = found ? limitsOfQuantity(found, name) : {};
-      else if (own(KINDS[kind], name)) reports.add(name);
+      else if (own(KINDS[kind].properties, name)) reports.add(name);
       else if (described) readings[name] = described;
     }
     const pollMs = this.climate ? CLIMATE_POLL_MS : POLL_MS;

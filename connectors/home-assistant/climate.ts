@@ -75,7 +75,8 @@ export class Climate {
         ? { fahrenheit_step: this.fahrenheitStep(entity) }
         : { step: numberOf(entity, "target_temp_step") || 0.5 }),
     };
-    const values = KINDS.thermostat.mode?.values?.filter((mode) => hvacModeFor(entity, mode)) ?? [];
+    const values =
+      KINDS.thermostat.properties.mode?.values?.filter((mode) => hvacModeFor(entity, mode)) ?? [];
     const regulates = (mode: string): boolean => mode === "heat" || mode === "cool";
     // Until it has been seen to heat or cool, it may yet turn out to take a setpoint there.
     const mayTakeSetpoint = values.some(regulates) && (this.hasRange || !regulates(entity.state));

@@ -35,7 +35,7 @@ const SCALES: Readonly<Record<string, Scale>> = {
 
 /** A name means the same on every kind, so also on a sensor. */
 function unitNeededFor(property: string): string | undefined {
-  return Object.values(KINDS).flatMap((properties) => own(properties, property)?.unit ?? [])[0];
+  return Object.values(KINDS).flatMap(({ properties }) => own(properties, property)?.unit ?? [])[0];
 }
 
 function scaleOf({ attributes }: Entity, property: string): Scale {

@@ -45,6 +45,7 @@ const modeStates = z
   .refine((states) => Object.keys(states).length > 0, "must name at least one entity and its state");
 
 const shape = deviceSettings.extend({
+  kind: deviceSettings.shape.kind.extract(["thermostat", "battery", "plug", "light", "cover", "sensor"]),
   connector: z.literal("home_assistant"),
   entity: entityId.optional().describe("The climate, switch, light or cover entity"),
   entities: z
@@ -89,7 +90,7 @@ function* entityFaults({ kind, entity, entities, invert }: HomeAssistantDevice):
     yield [["entity"], `is not for a ${kind}. Name an entity for each property under "entities"`];
   else if (Object.keys(entities).length === 0) yield [["entities"], "must name an entity for each property"];
 
-  const isWritable = (name: string): boolean => own(KINDS[kind], name)?.writable === true;
+  const isWritable = (name: string): boolean => own(KINDS[kind].properties, name)?.writable === true;
   for (const [name, id] of Object.entries(entities).filter(([name]) => isWritable(name))) {
     if (domains) yield [["entities", name], 'is set through "entity". Remove it'];
     else if (name === "mode") yield [["entities", name], 'is set through "modes". Remove it'];

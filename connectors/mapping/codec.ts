@@ -43,7 +43,7 @@ type Described = Pick<DeviceSettings, "kind" | "readings">;
 
 export function propertyOf({ kind, readings }: Described, name: string): Property | undefined {
   const type = own(readings, name);
-  return own(KINDS[kind], name) ?? (type && { type });
+  return own(KINDS[kind].properties, name) ?? (type && { type });
 }
 
 function entriesOf(device: Described, layout: Layout): Entry[] {
@@ -98,7 +98,7 @@ export class Codec {
   abilities(): Abilities {
     if (!this.entries) return this.layout.target ? {} : { offers: {} };
     const writable = this.entries.filter(({ target }) => target);
-    const ofKind = KINDS[this.device.kind];
+    const ofKind = KINDS[this.device.kind].properties;
     const measured = Object.entries(this.layout.properties ?? {}).flatMap(([name, { unit }]) =>
       unit && !own(ofKind, name) ? [[name, { type: "number", unit: ourUnit(unit) }] as const] : [],
     );

@@ -67,7 +67,8 @@ export function* mappingFaults(device: GenericDevice): Generator<Fault> {
   for (const [name, rule] of rules) {
     const property = propertyOf(device, name);
     if (!property && device.kind !== "sensor") {
-      const hint = didYouMean(name, Object.keys(KINDS[device.kind])) || ' Declare it under "readings".';
+      const hint =
+        didYouMean(name, Object.keys(KINDS[device.kind].properties)) || ' Declare it under "readings".';
       yield [["properties", name], `is not a property of a ${device.kind}.${hint}`];
     }
     for (const [key, sentence] of ruleFaults(name, rule, property))

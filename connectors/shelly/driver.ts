@@ -104,8 +104,8 @@ class ShellyDriver implements Driver {
   private describe(api: ShellyApi, report: Report): void {
     const { kind } = this.device;
     for (const name of namesIn(report)) this.seen.add(name);
-    const reports = Object.keys(KINDS[kind]).filter(
-      (name) => !KINDS[kind][name]?.writable && this.seen.has(name),
+    const reports = Object.keys(KINDS[kind].properties).filter(
+      (name) => !KINDS[kind].properties[name]?.writable && this.seen.has(name),
     );
     const abilities = { ...ABILITIES[kind], ...api.abilities(), reports };
     if (!isDeepStrictEqual(abilities, this.abilities)) this.context.reporter.describe(abilities);

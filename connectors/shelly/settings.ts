@@ -4,7 +4,7 @@ import { host, pollInterval } from "../http/settings.js";
 
 export const shellyDevice = deviceSettings.extend({
   connector: z.literal("shelly"),
-  kind: deviceSettings.shape.kind.exclude(["battery"]),
+  kind: deviceSettings.shape.kind.extract(["thermostat", "plug", "light", "cover", "sensor"]),
   host,
   channel: z
     .int()

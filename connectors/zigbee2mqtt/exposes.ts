@@ -70,7 +70,7 @@ function isWanted(name: string, { category }: Feature, { kind, readings, events 
 
 function bind(feature: Feature, wanted: Wanted, inGroup: boolean): Binding | undefined {
   const name = own(NAMES, feature.name ?? "") ?? feature.name ?? "";
-  const known = own(KINDS[wanted.kind], name);
+  const known = own(KINDS[wanted.kind].properties, name);
   // A valve's own `position` or `mode` is not the kind's, which stand in its group.
   if (known?.writable && (!inGroup || wanted.kind === "thermostat")) return undefined;
   const property = known ?? (isWanted(name, feature, wanted) ? propertyFor(feature) : undefined);
@@ -92,7 +92,7 @@ function bindEnds({ grouped }: Output): Binding[] {
   if (!state || grouped.some(({ name }) => name === "position")) return [];
   const rule = { values: { 0: "CLOSE", 100: "OPEN" } };
   // It reports nothing on its way, so there is no arrival to wait for.
-  const property = { ...(KINDS.cover.position as Property), travels: false };
+  const property = { ...(KINDS.cover.properties.position as Property), travels: false };
   return [bindKey("position", property, state, rule, { step: 100 })];
 }
 
@@ -125,7 +125,7 @@ function widest(one: Limits, other: Limits = one): Limits {
 export function abilitiesOf({ bindings }: Layout, { kind }: Wanted): Abilities {
   const offers: Record<string, Limits> = {};
   for (const { name, limits } of bindings) if (limits) offers[name] = widest(limits, offers[name]);
-  const extra = bindings.filter(({ name }) => !own(KINDS[kind], name));
+  const extra = bindings.filter(({ name }) => !own(KINDS[kind].properties, name));
   const readOnly = bindings.filter((binding) => !extra.includes(binding) && !binding.property.writable);
   return {
     offers,

@@ -8,7 +8,7 @@ import type { Quirks } from "./quirks.js";
 
 type Modes = Record<string, State>;
 
-const MODE = KINDS.thermostat.mode as Property;
+const MODE = KINDS.thermostat.properties.mode as Property;
 /** Marks a device's word that is also one of ours, but does not mean the same. */
 const FOREIGN = "device_";
 

@@ -8,7 +8,7 @@ const COOLING_MODES: readonly Value[] = ["cool", "dry", "precooling"];
 
 function bindSetpoint(name: string, feature: Feature, countsIn?: Binding["countsIn"]): Binding {
   const { unit, value_min, value_max, value_step } = feature;
-  const property = KINDS.thermostat[name] as Property;
+  const property = KINDS.thermostat.properties[name] as Property;
   if (unit !== "°F") {
     const limits = present({ min: value_min, max: value_max, step: value_step });
     return { ...bindKey(name, property, feature, {}, limits), countsIn };

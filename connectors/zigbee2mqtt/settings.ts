@@ -10,7 +10,7 @@ const ADDRESS_FORM = 'must be an address in quotes, such as "0x00158d0001a2b3c4"
 export const zigbee2mqttDevice = deviceSettings
   .extend({
     connector: z.literal("zigbee2mqtt"),
-    kind: deviceSettings.shape.kind.exclude(["battery"]),
+    kind: deviceSettings.shape.kind.extract(["thermostat", "plug", "light", "cover", "sensor"]),
     broker: brokerName,
     base_topic: topic.default(DEFAULT_BASE_TOPIC),
     ieee_address: z

@@ -1,5 +1,5 @@
 import type { Device } from "../model/device.js";
-import type { Kind } from "../model/kinds.js";
+import { KIND_NAMES, KINDS } from "../model/kinds.js";
 import { inZone } from "../model/local-time.js";
 
 const RULES = `You look after a home through tools. Change only what you are asked to change.
@@ -12,24 +12,10 @@ const RULES = `You look after a home through tools. Change only what you are ask
 - Approvals are given by a person, in the app.
 - Then answer in one or two sentences, in the person's language. Say that something is done only if its outcome is "executed".`;
 
-type Example = [ask: string, tool: string, values: object];
-
 /** A small model picks its tool by likeness to these more than by the descriptions. They name the home's own devices. */
-const EXAMPLES: Partial<Record<Kind, Example[]>> = {
-  thermostat: [
-    ["DEVICE to 20", "thermostat_set", { setpoint: 20 }],
-    ["DEVICE 22 for 45 minutes", "thermostat_set", { setpoint: 22, for: "45m" }],
-
-    ["What is the temperature in the DEVICE?", "home_read", {}],
-    ["How warm was the DEVICE yesterday?", "history_read", { hours: 48 }],
-    ["Why is the DEVICE like this?", "device_why", {}],
-  ],
-  plug: [["Turn the DEVICE off", "plug_set", { on: false }]],
-  light: [["Lights out", "light_set", { on: false }]],
-};
-
 function examplesFor(devices: readonly Device[]): string[] {
-  return Object.entries(EXAMPLES).flatMap(([kind, examples]) => {
+  return KIND_NAMES.flatMap((kind) => {
+    const { examples = [] } = KINDS[kind].words;
     const device = devices.find((one) => one.kind === kind)?.id;
     if (!device) return [];
     return examples.map(([ask, name, values]) => {

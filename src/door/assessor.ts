@@ -1,10 +1,11 @@
 import type { Params, Tier } from "../model/action.js";
-import { fitToDevice } from "../model/behaviour.js";
+import { fitToDevice, isForced } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { HOUR_MS, parseDuration } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
 import type { ActionHandler, HandlerCall } from "../model/handler.js";
 import { mapValues } from "../model/json.js";
+import { KINDS } from "../model/kinds.js";
 import type { Policy } from "../model/policy.js";
 import type { Earlier } from "../model/records.js";
 import { type Decision, decide } from "../policy/checks.js";
@@ -17,7 +18,6 @@ import { costOf, movesOf, usageOf } from "./spending.js";
 import type { Submission } from "./submission.js";
 import type { Trust } from "./trust.js";
 
-export const FORCED_MODE_LEASE_MS = HOUR_MS;
 const STANDING_LEASE_MS = 12 * HOUR_MS;
 
 export interface Assessment {
@@ -30,10 +30,6 @@ export interface Assessment {
   call: HandlerCall;
 }
 
-export function isForcedMode(device: Device | undefined, params: Params): boolean {
-  return device?.kind === "battery" && params.mode !== undefined && params.mode !== "auto";
-}
-
 function leaseOf(
   { request, context }: Submission,
   policy: Policy,
@@ -41,7 +37,8 @@ function leaseOf(
 ): number | undefined {
   if (context.standing && device) return Math.min(policy.maxForMs, STANDING_LEASE_MS);
   if (request.for !== undefined) return parseDuration(request.for);
-  return isForcedMode(device, request.params) ? Math.min(policy.maxForMs, FORCED_MODE_LEASE_MS) : undefined;
+  const forced = device && KINDS[device.kind].forced;
+  return forced && isForced(device, request.params) ? Math.min(policy.maxForMs, forced.leaseMs) : undefined;
 }
 
 function tierOf(listed: Policy | undefined, handler: ActionHandler | undefined): Tier {

@@ -1,8 +1,9 @@
 import { describeParams } from "../model/action.js";
+import { isForced } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
+import { KINDS } from "../model/kinds.js";
 import type { Source } from "../model/source.js";
-import { isForcedMode } from "./assessor.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
 import type { Leases } from "./leases.js";
@@ -12,9 +13,9 @@ import type { Leased } from "./resumption.js";
 const CONFIRM_WITHIN_MS = 5 * SECOND_MS;
 const CLEAN_STOP: Source = { kind: "system", name: "stop of the daemon" };
 
-/** Whether a leased value would go on drawing power with nothing to end it. A valve regulates by itself. */
+/** Whether a leased value would go on drawing power with nothing to end it. */
 function needsTheDaemon(device: Device, [property, { value }]: Leased): boolean {
-  return isForcedMode(device, { [property]: value }) || (device.kind === "plug" && !device.fails_safe);
+  return isForced(device, { [property]: value }) || (KINDS[device.kind].putBackOnStop && !device.fails_safe);
 }
 
 function tellWhatStays({ records, timeline, events }: DoorContext): void {

@@ -1,15 +1,15 @@
 import type { Params } from "../model/action.js";
-import { BEHAVIOUR } from "../model/behaviour.js";
+import { isForced } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { isRecord, mapValues, own } from "../model/json.js";
-import type { Value } from "../model/kinds.js";
+import { KINDS, type Value } from "../model/kinds.js";
 import { ON_ITS_WAY } from "../model/progress.js";
 import type { ActionRecord, HoldRecord, LeaseRecord, UndoPlan } from "../model/records.js";
 import { describeSource } from "../model/source.js";
 import { unrestorable } from "../policy/bounds.js";
 import { isRenewal } from "../policy/caps.js";
 import { standingRival } from "../policy/claims.js";
-import { type Assessment, FORCED_MODE_LEASE_MS, isForcedMode } from "./assessor.js";
+import type { Assessment } from "./assessor.js";
 import type { DoorContext } from "./context.js";
 import { type IntentEvent, PENDING_MS } from "./property-record.js";
 
@@ -113,19 +113,17 @@ function leaseFor(
   const value = candidate.params[property] as Value;
   const restored = reversal?.restores?.[property];
   if (restored?.lease) return restored.lease;
-  const isMode = device.kind === "battery" && property === "mode";
-  // Even an undo cannot leave a battery in a forced mode with no end.
+  const { forced, rest } = KINDS[device.kind];
+  const canBeForced = forced?.property === property;
+  // Even an undo cannot leave a forced value with no end.
   const leaseMs =
-    restored && isMode && isForcedMode(device, candidate.params) ? FORCED_MODE_LEASE_MS : candidate.leaseMs;
+    restored && canBeForced && isForced(device, candidate.params) ? forced.leaseMs : candidate.leaseMs;
   const before = earlier[property];
   if (leaseMs === undefined) return undefined;
   const earlierValue = before?.lease ? before.lease.returnsTo : before?.value;
-  const returnsTo = isMode
-    ? "auto"
-    : (context.returnsTo?.[property] ??
-      earlierValue ??
-      device.safe[property] ??
-      BEHAVIOUR[device.kind].rest?.[property]);
+  const returnsTo = canBeForced
+    ? forced.rest
+    : (context.returnsTo?.[property] ?? earlierValue ?? device.safe[property] ?? rest[property]);
   return {
     actionId: id,
     source,

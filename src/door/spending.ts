@@ -1,4 +1,6 @@
 import { isRecord, mapValues, own } from "../model/json.js";
+import type { GridDraw } from "../model/kinds/definition.js";
+import { KINDS, kindOfAction } from "../model/kinds.js";
 import { inZone } from "../model/local-time.js";
 import { GRID_CHARGE, type Policy } from "../model/policy.js";
 import type { ActionRecord } from "../model/records.js";
@@ -14,15 +16,19 @@ function toCents(amount: number): number {
   return Math.ceil(Number((amount * 100).toPrecision(15)));
 }
 
-function gridChargeOf(door: DoorContext, { device = "", params, leaseMs }: Candidate): Facts["cost"] {
+function gridChargeOf(
+  door: DoorContext,
+  { device = "", params, leaseMs }: Candidate,
+  { property, value, power }: GridDraw,
+): Facts["cost"] {
   const nowMs = door.timeline.now();
   const present = mapValues(door.records.of(device), (record) => earlierOf(record)?.value);
   const settings = { ...present, ...params };
-  if (settings.mode !== "charge") return 0;
-  const paidUntilMs = Math.max(nowMs, currentLease(door.records.get(device, "mode"))?.untilMs ?? 0);
-  const untilMs = params.mode === undefined ? paidUntilMs : nowMs + (leaseMs ?? 0);
+  if (settings[property] !== value) return 0;
+  const paidUntilMs = Math.max(nowMs, currentLease(door.records.get(device, property))?.untilMs ?? 0);
+  const untilMs = params[property] === undefined ? paidUntilMs : nowMs + (leaseMs ?? 0);
   // The same charge, made longer, costs only its new part.
-  const fromMs = settings.mode === present.mode && settings.power_w === present.power_w ? paidUntilMs : nowMs;
+  const fromMs = present[property] === value && settings[power] === present[power] ? paidUntilMs : nowMs;
   if (untilMs <= fromMs) return 0;
   const { timeline } = door;
   const cost = door.estimateCost({
@@ -36,7 +42,9 @@ function gridChargeOf(door: DoorContext, { device = "", params, leaseMs }: Candi
 
 export function costOf(door: DoorContext, request: Candidate, { cost }: Policy): Facts["cost"] {
   if (cost === undefined) return 0;
-  if (cost === GRID_CHARGE && request.action === "battery.set") return gridChargeOf(door, request);
+  const kind = kindOfAction(request.action);
+  const draw = kind && KINDS[kind].gridDraw;
+  if (cost === GRID_CHARGE && draw) return gridChargeOf(door, request, draw);
   const amount = cost
     .split(".")
     .reduce<unknown>((part, key) => (isRecord(part) ? own(part, key) : undefined), request.params);

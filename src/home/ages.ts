@@ -1,7 +1,7 @@
 import type { Device, DeviceSettings } from "../model/device.js";
 import { HOUR_MS } from "../model/duration.js";
 import { own } from "../model/json.js";
-import type { State } from "../model/kinds.js";
+import { KINDS, type State } from "../model/kinds.js";
 import { ourUnit } from "../model/units.js";
 import { MAX_SENSOR_PROPERTIES, unitOf } from "./reports.js";
 
@@ -35,7 +35,7 @@ export function maxAgeOf(settings: DeviceSettings | undefined): number {
 function rests(device: Device, name: string, value: number): boolean {
   const unit = ourUnit(unitOf(name, own(device.properties, name)) ?? "");
   if (unit === "°C" || name.endsWith("soc")) return false;
-  const isOff = device.kind === "plug" && device.state.on === false;
+  const isOff = KINDS[device.kind].readingsRest?.(device.state);
   return value === 0 || isOff || unit === "kWh" || (unit !== "W" && RESTING_NAME.test(name));
 }
 

@@ -1,5 +1,11 @@
 import type { Abilities } from "../model/connector.js";
-import type { Device, DeviceSettings, VariableSettings } from "../model/device.js";
+import {
+  type Device,
+  type DeviceSettings,
+  newDevice,
+  newVariable,
+  type VariableSettings,
+} from "../model/device.js";
 import { mapValues, own } from "../model/json.js";
 import { KINDS, type Limits, type Properties, type Property } from "../model/kinds.js";
 import type { LoadedFile } from "../model/problem.js";
@@ -21,7 +27,7 @@ function narrow(property: Property, limits: Limits = {}): Property {
 
 /** Those of its kind's read-only properties that a device says it never reports. */
 export function neverReported({ kind }: DeviceSettings, { reports, readings }: Abilities): string[] {
-  return Object.entries(KINDS[kind]).flatMap(([name, { writable }]) =>
+  return Object.entries(KINDS[kind].properties).flatMap(([name, { writable }]) =>
     writable || !reports || reports.includes(name) || own(readings, name) ? [] : name,
   );
 }
@@ -30,7 +36,7 @@ export function neverReported({ kind }: DeviceSettings, { reports, readings }: A
 export function propertiesOf(settings: DeviceSettings, abilities: Abilities = {}): Properties {
   const { offers, readings } = abilities;
   const lacking = neverReported(settings, abilities);
-  const ofKind = Object.entries(KINDS[settings.kind])
+  const ofKind = Object.entries(KINDS[settings.kind].properties)
     .filter(([name, { writable, optional }]) => {
       if (!writable) return !lacking.includes(name) || own(settings.readings, name);
       return offers ? own(offers, name) : !optional || own(settings.limits, name);
@@ -49,40 +55,14 @@ export function propertiesOf(settings: DeviceSettings, abilities: Abilities = {}
   };
 }
 
-const UNHEARD = { available: false, stale: false, state: {} } as const;
-
 /** Every device and variable, as it is before anything is heard from it. */
 export function declareDevices({ devices, variables }: Inventory): Device[] {
-  const real = Object.entries(devices).map(
-    ([id, settings]): Device => ({
-      id,
-      kind: settings.kind,
-      name: settings.name ?? id,
-      room: settings.room,
-      groups: settings.groups,
-      ...UNHEARD,
-      properties: propertiesOf(settings),
-      events: settings.events ?? (settings.kind === "sensor" ? ["action"] : []),
-      safe: settings.safe ?? (settings.kind === "battery" ? { mode: "auto" } : {}),
-      outside_change: settings.outside_change ?? (settings.kind === "battery" ? "device" : "person"),
-      fails_safe: false,
-    }),
-  );
-  const virtual = Object.entries(variables).map(
-    ([id, { name = id, initial, ...limits }]): Device => ({
-      id,
-      kind: "variable",
-      name,
-      groups: [],
-      ...UNHEARD,
-      properties: { value: { ...limits, type: typeof initial as Property["type"], writable: true } },
-      events: [],
-      safe: {},
-      outside_change: "device",
-      fails_safe: true,
-    }),
-  );
-  return [...real, ...virtual];
+  return [
+    ...Object.entries(devices).map(([id, settings]) =>
+      newDevice({ ...settings, id, properties: propertiesOf(settings) }),
+    ),
+    ...Object.entries(variables).map(([id, settings]) => newVariable(id, settings)),
+  ];
 }
 
 function* settingsFaults(settings: DeviceSettings): Generator<[string[], string]> {
@@ -98,7 +78,7 @@ function* settingsFaults(settings: DeviceSettings): Generator<[string[], string]
   }
   for (const name of writable) {
     const { min = -Infinity, max = Infinity, values } = properties[name] as Property;
-    const known = KINDS[settings.kind][name]?.values;
+    const known = KINDS[settings.kind].properties[name]?.values;
     const safe = own(settings.safe, name);
     if (min > max) yield [["limits", name], 'has a "min" above its "max". Swap them.'];
     if (values?.some((one) => !known?.includes(one))) {

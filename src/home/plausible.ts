@@ -1,4 +1,4 @@
-import type { Kind } from "../model/kinds.js";
+import { KINDS, type Kind } from "../model/kinds.js";
 import { convert, ourUnit } from "../model/units.js";
 
 type Range = readonly [min: number, max: number];
@@ -10,7 +10,6 @@ const RANGES: Readonly<Record<string, Range>> = {
   W: [-1e6, 1e6],
   kWh: [-1e9, 1e9],
 };
-const THERMOSTAT_CELSIUS: Range = [-60, 125];
 
 /** The ends of 16-bit and 32-bit registers, which Modbus and Zigbee devices send for "no value". */
 const REGISTER_ENDS = [2 ** 15 - 1, 2 ** 15, 2 ** 16 - 1, 2 ** 31 - 1, 2 ** 31, 2 ** 32 - 1];
@@ -45,13 +44,12 @@ export function plausible(amount: number, { kind, unit, last }: Circumstances): 
 
   const base = ourUnit(unit);
   const ours = convert(amount, unit, base) ?? amount;
-  const isThermostat = kind === "thermostat";
+  const { celsiusRange } = KINDS[kind];
   if (base === "°C" && ours === PROBE_RESET_CELSIUS) {
     const before = last === undefined ? undefined : convert(last, unit, base);
-    if (before === undefined ? isThermostat : before < HOT_CELSIUS) return undefined;
+    if (before === undefined ? celsiusRange : before < HOT_CELSIUS) return undefined;
   }
-  const range =
-    base === "°C" && isThermostat ? THERMOSTAT_CELSIUS : Object.hasOwn(RANGES, base) && RANGES[base];
+  const range = (base === "°C" && celsiusRange) || (Object.hasOwn(RANGES, base) && RANGES[base]);
   if (range && (ours < range[0] || ours > range[1])) return undefined;
   return unit === "%" ? Math.min(100, Math.max(0, amount)) : amount;
 }

@@ -61,14 +61,14 @@ function judge(
   raw: unknown,
   last?: number,
 ): Judgement {
-  if (device.kind === "variable") return fits(property, raw) ? raw : UNREADABLE;
+  if (KINDS[device.kind].virtual) return fits(property, raw) ? raw : UNREADABLE;
   if (saysUnknown(raw)) {
     const isText = property?.type === "string" && !property.writable && typeof raw === "string";
     if (!isText || !(property.values?.includes(raw) ?? raw === "")) return NO_VALUE;
   }
   if (property && property.type !== "number") {
     // A device can be in a mode that we cannot command, or have no name for.
-    const isMode = property.values && own(KINDS[device.kind], name);
+    const isMode = property.values && own(KINDS[device.kind].properties, name);
     return fits(isMode ? { type: property.type } : property, raw) ? raw : UNREADABLE;
   }
   if (typeof raw !== "number" && !fits(undefined, raw)) return UNREADABLE;
@@ -82,7 +82,7 @@ function judge(
 
 /** One of its kind's readings is taken even from a device that was not thought to report it. */
 function propertyOf({ kind, properties }: Device, name: string): Property | undefined {
-  const ofKind = own(KINDS[kind], name);
+  const ofKind = own(KINDS[kind].properties, name);
   return own(properties, name) ?? (ofKind?.writable ? undefined : ofKind);
 }
 
@@ -116,7 +116,7 @@ export function sortReport(
     }
     const property = propertyOf(device, name);
     const isNew = !property && !Object.hasOwn(device.state, name);
-    if (isNew && (device.kind !== "sensor" || !PROPERTY_NAME.test(name))) continue;
+    if (isNew && (!KINDS[device.kind].takesAnyReading || !PROPERTY_NAME.test(name))) continue;
     const value = judge(device, name, property, raw, lastNumber?.(name));
     if (typeof value === "symbol") {
       if (value !== UNREADABLE && !isNew) sorted.unknown.push(name);

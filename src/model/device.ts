@@ -1,6 +1,17 @@
 import { z } from "zod";
 import { positiveDuration } from "./duration.js";
-import { kind, limits, property, type State, state, value, valueType } from "./kinds.js";
+import {
+  KINDS,
+  kind,
+  limits,
+  type Property,
+  property,
+  realKind,
+  type State,
+  state,
+  value,
+  valueType,
+} from "./kinds.js";
 
 /** A name that works unquoted in a condition, a topic and a URL. */
 export const identifier = z
@@ -9,7 +20,7 @@ export const identifier = z
 
 /** The keys that every device has. Each connector extends this with `connector` and its own keys. */
 export const deviceSettings = z.strictObject({
-  kind: kind.exclude(["variable"]),
+  kind: realKind,
   name: z.string().min(1).max(100).optional().describe("What people call it"),
   room: z.string().min(1).max(100).optional(),
   groups: z.array(identifier).default([]),
@@ -65,6 +76,31 @@ export const device = z.object({
   fails_safe: z.boolean(),
 });
 export type Device = z.infer<typeof device>;
+
+/** A device as it is before anything is heard from it. Its kind gives what `given` leaves out. */
+export function newDevice(given: Pick<Device, "id" | "kind" | "properties"> & Partial<Device>): Device {
+  const { defaults, virtual } = KINDS[given.kind];
+  return {
+    id: given.id,
+    kind: given.kind,
+    name: given.name ?? given.id,
+    room: given.room,
+    groups: given.groups ?? [],
+    available: false,
+    stale: false,
+    state: {},
+    properties: given.properties,
+    events: given.events ?? defaults.events,
+    safe: given.safe ?? defaults.safe,
+    outside_change: given.outside_change ?? defaults.outside_change,
+    fails_safe: virtual,
+  };
+}
+
+export function newVariable(id: string, { name, initial, ...limits }: VariableSettings): Device {
+  const value = { ...limits, type: typeof initial as Property["type"], writable: true };
+  return newDevice({ id, kind: "variable", name, properties: { value } });
+}
 
 export interface DeviceChange {
   /** As it is now. Each change makes a new object, so an old one can be kept. */

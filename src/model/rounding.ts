@@ -1,4 +1,4 @@
-import type { Limits, Property } from "./kinds.js";
+import type { Limits, Property } from "./property.js";
 
 // Apart from the schemas, so that the phone app can use these without loading zod.
 
@@ -20,6 +20,19 @@ export function roundToStep(amount: number, step: number): number {
 export function roundToDevice(amount: number, { step, fahrenheit_step }: Limits): number {
   if (fahrenheit_step) return toCelsius(roundToStep(toFahrenheit(amount), fahrenheit_step));
   return step ? roundToStep(amount, step) : amount;
+}
+
+/** The nearest value that a device can take within these limits, or the nearest of `enum`. */
+export function nearestAllowed(wanted: number, limits: Limits & { enum?: readonly unknown[] }): number {
+  const { min = -Infinity, max = Infinity, fahrenheit_step } = limits;
+  const [listed] = (limits.enum ?? [])
+    .map(Number)
+    .sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted));
+  if (listed !== undefined) return listed;
+  const step = fahrenheit_step ? fahrenheit_step / 1.8 : (limits.step ?? 0);
+  const rounded = roundToDevice(Math.min(max, Math.max(min, wanted)), limits);
+  if (rounded > max) return roundToDevice(rounded - step, limits);
+  return rounded < min ? roundToDevice(rounded + step, limits) : rounded;
 }
 
 /** A motor stops a little before or after its mark. */

@@ -1,11 +1,11 @@
 import type { Params } from "../model/action.js";
-import { BEHAVIOUR, switchOf } from "../model/behaviour.js";
+import { switchOf } from "../model/behaviour.js";
 import { type Bound, firstViolation } from "../model/bound.js";
 import type { Device } from "../model/device.js";
 import type { Verdict } from "../model/door.js";
 import { formatDuration } from "../model/duration.js";
 import { own } from "../model/json.js";
-import { kindOfAction } from "../model/kinds.js";
+import { KINDS, kindOfAction } from "../model/kinds.js";
 import { type Candidate, type Check, deny, type Facts } from "./facts.js";
 
 const MAX_NAME_LENGTH = 64;
@@ -72,7 +72,7 @@ export const limits: Check = ({ params, returnsTo = {} }, { device, grants }) =>
     .map(([name, given]) => limitFault(device, name, given, restores))
     .find(Boolean);
   if (denial || restores) return denial;
-  const conflict = BEHAVIOUR[device.kind].conflict?.(params, device.state);
+  const conflict = KINDS[device.kind].conflict?.(params, device.state);
   return conflict ? deny("bounds", conflict, { type: "conflict" }) : undefined;
 };
 
@@ -108,8 +108,9 @@ export const lease: Check = (request, facts) => {
       { type: "longest_lease", max_ms: policy.maxForMs },
     );
   }
-  // A battery's lease ends in `auto`, whatever else is known of it.
-  if (device.kind === "battery" && "mode" in params) return undefined;
+  // A forced value ends at its rest, whatever else is known of the device.
+  const { forced } = KINDS[device.kind];
+  if (forced && forced.property in params) return undefined;
   const stranded = unrestorable(request, facts).find(
     (name) => (returnsTo?.[name] ?? device.safe[name]) === undefined,
   );

@@ -1,5 +1,7 @@
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../model/duration.js";
+import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import { own } from "../model/json.js";
+import { NO_LEASE_LIMIT_MS } from "../model/kinds/definition.js";
+import { KINDS, kindOfAction } from "../model/kinds.js";
 import type { Cap, Policy, PolicyEntry, PolicyFile, PolicyLayer, WrittenCap } from "../model/policy.js";
 import type { AskerKind } from "../model/source.js";
 
@@ -46,6 +48,7 @@ export function resolvePolicy(
   const merged: PolicyLayer = Object.assign({}, ...layers);
   const capped = placed.findLast(({ layer }) => layer.caps);
   const budgetNames = new Set(layers.flatMap((layer) => layer.budgets ?? []));
+  const kind = kindOfAction(action);
   const money = layers.some((layer) => layer.money);
   return {
     tier: money ? 3 : (merged.tier ?? 3),
@@ -53,7 +56,7 @@ export function resolvePolicy(
     undoWindowMs: merged.undo_window ?? 15 * MINUTE_MS,
     holdMs: merged.hold ?? HOUR_MS,
     dryRun: merged.dry_run,
-    maxForMs: merged.max_for ?? (action === "battery.set" ? 4 * HOUR_MS : 365 * DAY_MS),
+    maxForMs: merged.max_for ?? (kind ? KINDS[kind].defaults.maxForMs : NO_LEASE_LIMIT_MS),
     minIntervalMs: merged.min_interval ?? 0,
     maxMove: Object.assign({}, ...layers.map((layer) => layer.max_move)),
     params: Object.assign({}, ...layers.map((layer) => layer.params)),

@@ -79,7 +79,10 @@ function* costFaults({ kind, policy: { caps, cost, params } }: Subject): Generat
         sentence: 'has an amount cap, but no cost. Add "cost" with the parameter that holds the amount.',
       };
     }
-  } else if (!(cost === GRID_CHARGE && kind === "battery") && !own(params, cost.split(".")[0] ?? "")) {
+  } else if (
+    !(cost === GRID_CHARGE && kind && KINDS[kind].gridDraw) &&
+    !own(params, cost.split(".")[0] ?? "")
+  ) {
     const hint = didYouMean(cost, [...Object.keys(params), GRID_CHARGE]) || ' List it under "params".';
     yield {
       keys: ["cost"],
@@ -128,8 +131,8 @@ function* unknownNames(
     }
     return;
   }
-  const writable =
-    kind === "variable" ? ["value"] : Object.keys(KINDS[kind]).filter((name) => KINDS[kind][name]?.writable);
+  const { properties } = KINDS[kind];
+  const writable = Object.keys(properties).filter((name) => properties[name]?.writable);
   for (const key of ["params", "max_move"] as const) {
     for (const name of Object.keys(layer[key] ?? {}).filter((one) => !writable.includes(one))) {
       const hint = didYouMean(name, writable) || ` Use one of: ${writable.join(", ")}.`;

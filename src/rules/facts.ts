@@ -1,10 +1,9 @@
-import { BEHAVIOUR } from "../model/behaviour.js";
 import type { Clock } from "../model/clock.js";
 import type { Device, HomeView } from "../model/device.js";
 import { MINUTE_MS } from "../model/duration.js";
 import type { EnergyFacts } from "../model/energy.js";
 import { mapValues } from "../model/json.js";
-import type { State } from "../model/kinds.js";
+import { KINDS, type State } from "../model/kinds.js";
 import { inZone } from "../model/local-time.js";
 import { suncalc } from "./libraries.js";
 import { type Location, WEEKDAYS } from "./slots.js";
@@ -43,7 +42,7 @@ export class Facts {
     const { name, room = "", available, stale, state } = device;
     // Not a spread: V8 is many times slower at adding keys to a spread copy, and this runs for each report.
     const view = Object.assign({}, available ? state : {}, { id, name, room, available, stale });
-    const { derived } = BEHAVIOUR[device.kind];
+    const { derived } = KINDS[device.kind];
     if (available && derived)
       Object.assign(
         view,

@@ -143,7 +143,10 @@ describe("a property's mapping", () => {
         ([[kind, name], rule], at, asked) => {
           const codec = codecFor(kind, { [name]: { ...rule, path: at } });
           const params = {
-            [name]: roundToDevice(asked, { ...KINDS[kind][name], ...codec.abilities().offers?.[name] }),
+            [name]: roundToDevice(asked, {
+              ...KINDS[kind].properties[name],
+              ...codec.abilities().offers?.[name],
+            }),
           };
           expect(codec.decode("in", wireOf(codec, params))?.state).toEqual(params);
         },

@@ -12,7 +12,7 @@ const params = {
   setpoint: degrees,
   setpoint_low: degrees,
   setpoint_high: degrees,
-  mode: { enum: KINDS.thermostat.mode?.values },
+  mode: { enum: KINDS.thermostat.properties.mode?.values },
 };
 const actions = { "thermostat.set": { tier: 1, undo: "restore", dry_run: false, hold: "1h", params } };
 

@@ -90,7 +90,7 @@ test("thermostats take a setpoint and every mode", { timeout: TEN_MINUTES_MS }, 
     };
 
     for (const word of exposed("system_mode")?.values ?? [])
-      if (KINDS.thermostat.mode?.values?.includes(word) && !modes.includes(word))
+      if (KINDS.thermostat.properties.mode?.values?.includes(word) && !modes.includes(word))
         harm(`is not offered ${word}`);
     await ask({ setpoint: within(22, setpoint ?? {}) });
     for (const word of modes) {

@@ -45,7 +45,7 @@ export function decisionOn(...twists: Twist[]) {
       id: "hall",
       kind: "thermostat",
       available: true,
-      properties: KINDS.thermostat,
+      properties: KINDS.thermostat.properties,
       safe: {},
       state: {},
       ...merged("device"),

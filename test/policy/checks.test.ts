@@ -140,7 +140,7 @@ describe("bounds", () => {
   test("know that a battery's mode always returns to auto", () => {
     const battery: Twist = {
       request: { action: "battery.set", leaseMs: 5 },
-      device: { kind: "battery", properties: KINDS.battery },
+      device: { kind: "battery", properties: KINDS.battery.properties },
       facts: { earlier: {} },
     };
     expect(verdictOn(battery, unlisted, asking({ mode: "charge", power_w: 9 }))).toBe(

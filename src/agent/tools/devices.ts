@@ -3,7 +3,7 @@ import { type Bound, describeBound } from "../../model/bound.js";
 import type { Device, HomeView } from "../../model/device.js";
 import type { DoorView } from "../../model/door.js";
 import { own } from "../../model/json.js";
-import { type Kind, kind, type Property, setActionOf } from "../../model/kinds.js";
+import { KIND_NAMES, KINDS, type Kind, type Property, setActionOf } from "../../model/kinds.js";
 import type { Policy } from "../../model/policy.js";
 import type { Tool } from "../../model/tool.js";
 import { deviceVerdictOf, takes, text, toolName } from "./action-tool.js";
@@ -13,15 +13,6 @@ export interface DeviceToolParts {
   view: Pick<DoorView, "policy">;
   timeZone: string;
 }
-
-const PURPOSES: Partial<Record<Kind, string>> = {
-  thermostat: "Set a room's heating.",
-  battery: "Set the house battery.",
-  plug: "Switch a plug on or off.",
-  light: "Switch or dim a light.",
-  cover: "Move blinds. Position 100 is open, 0 is closed.",
-  variable: "Set a house variable.",
-};
 
 /** The narrower of the device's limits and the policy's bound, in a few words. */
 function describeRange(property: Property, bound: Bound): string {
@@ -61,21 +52,26 @@ export function deviceRequest(
 
 function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: DeviceToolParts): Tool {
   const action = setActionOf(deviceKind);
+  const { tool, hints } = KINDS[deviceKind].words;
   const byReach = new Map<string, string[]>();
-  const properties: Record<string, object> = {};
+  const properties: Record<string, { type?: string }> = {};
   for (const device of devices) {
     const policy = view.policy(action, "agent", device.id);
     const reach = describeReach(device, policy);
     byReach.set(reach, [...(byReach.get(reach) ?? []), device.id]);
     // No ranges here: a server that enforces the schema would turn "70" into a value that nobody asked for.
     for (const [name, { type }] of settable(device, policy))
-      properties[name] = deviceKind === "variable" ? {} : { type };
+      properties[name] = (properties[name] ?? { type }).type === type ? { type } : {};
   }
   const reaches = [...byReach].map(([reach, ids]) => `${ids.join(", ")}: ${reach}.`);
   return {
     name: toolName(action),
     risk: "write_reversible",
-    description: [PURPOSES[deviceKind], ...reaches].join(" "),
+    description: [
+      tool,
+      ...Object.keys(properties).flatMap((name) => own(hints, name) ?? []),
+      ...reaches,
+    ].join(" "),
     parameters: takes(
       { device: text(), ...properties, for: text("Only for a temporary change: how long, in m or h") },
       ["device"],
@@ -93,7 +89,7 @@ function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: Dev
 /** One tool for each kind of device that the home has and that can be set. */
 export function deviceTools(parts: DeviceToolParts): Tool[] {
   const all = parts.home.devices().filter((device) => settable(device, undefined).length > 0);
-  return kind.options.flatMap((deviceKind) => {
+  return KIND_NAMES.flatMap((deviceKind) => {
     const devices = all.filter((device) => device.kind === deviceKind);
     return devices.length > 0 ? deviceTool(deviceKind, devices, parts) : [];
   });

@@ -1,9 +1,8 @@
 import type { Environment } from "@marcbachmann/cel-js";
-import { BEHAVIOUR } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
 import { batteryMode, ENERGY_FACTS } from "../../model/energy.js";
 import { mapValues, own } from "../../model/json.js";
-import type { Property } from "../../model/kinds.js";
+import { KINDS, type Property } from "../../model/kinds.js";
 import { cel } from "../libraries.js";
 import { WEEKDAYS } from "../slots.js";
 import { absent } from "./house.js";
@@ -45,7 +44,7 @@ export function isOpen({ kind, properties }: Device): boolean {
 }
 
 export function fieldsOf(devices: readonly Device[]): Fields {
-  const derived = devices.map(({ kind }) => mapValues(BEHAVIOUR[kind].derived ?? {}, () => boolean));
+  const derived = devices.map(({ kind }) => mapValues(KINDS[kind].derived ?? {}, () => boolean));
   return Object.assign({}, ...devices.map(({ properties }) => properties), ...derived, EVERY_DEVICE);
 }
 

@@ -1,4 +1,6 @@
 import type { VNode } from "preact";
+import { own } from "../../model/json.js";
+import { KINDS, type Kind } from "../../model/kinds/index.js";
 
 const RING = "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18z";
 
@@ -17,17 +19,8 @@ const PATHS = {
   spark: "M11 4c.7 5 2.5 7.3 8 8-5.5.7-7.3 3-8 8-.7-5-2.5-7.3-8-8 5.5-.7 7.3-3 8-8zM19 3v4M17 5h4",
   person: "M12 4a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM4.5 20.5c1-3.5 3.7-5 7.5-5s6.5 1.5 7.5 5",
   stop: "M8.3 3h7.4L21 8.3v7.4L15.7 21H8.3L3 15.7V8.3zM8.5 12h7",
-  thermostat: "M9.5 13.7V5.5a2.5 2.5 0 0 1 5 0v8.2a4.1 4.1 0 1 1-5 0zM12 10v7",
   flame:
     "M12 3c.5 3.5 6 6.2 6 11.7a6 6 0 0 1-12 0c0-2 .8-3.5 2.2-4.9.4 1.2 1 1.9 1.9 2.3C9.6 8.8 10.2 5.5 12 3z",
-  battery:
-    "M5 7h11a2 2 0 0 1 2 2v6a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V9a2 2 0 0 1 2-2zM21 10.5v3M7 10.5v3M10.5 10.5v3",
-  plug: "M9 3v5M15 3v5M6.5 8h11v3.5a5.5 5.5 0 0 1-11 0zM12 17v4",
-  light: "M9 16.5C9 14 6 13 6 9a6 6 0 0 1 12 0c0 4-3 5-3 7.5zM10 20.5h4",
-  cover: "M3 4h18M5 4v10h14V4M5 9h14M12 14v4M12 18a1.3 1.3 0 1 0 .01 0z",
-  sensor:
-    "M12 11a1 1 0 1 0 .01 0zM8.5 8.5a5 5 0 0 0 0 7M15.5 8.5a5 5 0 0 1 0 7M5.6 5.6a9 9 0 0 0 0 12.8M18.4 5.6a9 9 0 0 1 0 12.8",
-  variable: "M6 21V4M6 5h12l-2.5 4 2.5 4H6",
   window: "M6 3.5h12a1 1 0 0 1 1 1v15a1 1 0 0 1-1 1H6a1 1 0 0 1-1-1v-15a1 1 0 0 1 1-1zM12 3.5v17M5 11h14",
   check: "M5 12.5l4.5 4.5L19 7.5",
   cross: "M6.5 6.5l11 11M17.5 6.5l-11 11",
@@ -46,13 +39,13 @@ const PATHS = {
   target: `${RING}M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM12 12h.01`,
 };
 
-export type IconName = keyof typeof PATHS;
+export type IconName = keyof typeof PATHS | Kind;
 
 /** Always beside words or inside a labelled control, so screen readers skip it. */
 export function Icon({ name }: { name: IconName }): VNode {
   return (
     <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
-      <path d={PATHS[name]} />
+      <path d={own(PATHS, name) ?? KINDS[name as Kind].app.icon} />
     </svg>
   );
 }

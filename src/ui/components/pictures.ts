@@ -16,6 +16,6 @@ export function iconOfSource({ kind }: Source): IconName {
 }
 
 export function iconOfDevice({ kind, state }: Device): IconName {
-  if (kind === "thermostat" && state.heating) return "flame";
-  return kind === "sensor" && "open" in state ? "window" : kind;
+  if (state.heating === true) return "flame";
+  return "open" in state ? "window" : kind;
 }

@@ -1,6 +1,7 @@
 import type { ActionRequest, Activity, Params } from "../../model/action.js";
 import type { Device } from "../../model/device.js";
 import { own } from "../../model/json.js";
+import { KIND_NAMES, KINDS, setActionOf } from "../../model/kinds/index.js";
 import type { Role, Source } from "../../model/source.js";
 import { deviceOf, house } from "../state/house.js";
 import { durationWords } from "./time.js";
@@ -12,12 +13,7 @@ const MAIN_PROPERTIES = new Set(["setpoint", "on", "mode", "value", "power_w"]);
 const JARGON = new Set(["setpoint", "soc", "power_w"]);
 
 const ACTIONS: Record<string, string> = {
-  "thermostat.set": "Setting thermostats",
-  "battery.set": "Steering the battery",
-  "plug.set": "Switching plugs",
-  "light.set": "Switching lights",
-  "cover.set": "Moving blinds",
-  "variable.set": "Changing house settings",
+  ...Object.fromEntries(KIND_NAMES.map((kind) => [setActionOf(kind), KINDS[kind].words.action])),
   "goal.battery": "Battery goal",
   "goal.plug": "Running-time goal",
   "goal.room": "Warmth goal",
@@ -44,7 +40,7 @@ export function settingWords(device: Device | undefined, params: Params): string
       const words = valueWords(device, name, value);
       const shown = typeof value === "number" ? words : words.toLowerCase();
       if (name === "position") return `${shown} open`;
-      return MAIN_PROPERTIES.has(name) ? shown : `${labelOf(name).toLowerCase()} ${shown}`;
+      return MAIN_PROPERTIES.has(name) ? shown : `${labelOf(name, device).toLowerCase()} ${shown}`;
     })
     .join(", ");
 }

@@ -1,5 +1,7 @@
 import type { Device } from "../../model/device.js";
 import { own } from "../../model/json.js";
+import { SHARED_WORDS } from "../../model/kinds/definition.js";
+import { KIND_NAMES, KINDS } from "../../model/kinds/index.js";
 import type { Property } from "../../model/kinds.js";
 import { toFahrenheit } from "../../model/rounding.js";
 import { unitByName } from "../../model/units.js";
@@ -8,24 +10,12 @@ import { LOCALE } from "./time.js";
 
 const ONE_LINE = 40;
 
-const LABELS: Record<string, string> = {
-  setpoint: "Target",
-  on: "Power",
-  soc: "Charge level",
-  flow_w: "Flow",
-  pv_w: "Sun",
-  load_w: "Home use",
-  battery_level: "Cells",
-  battery_low: "Cells low",
-  co2: "CO₂",
-};
-
-const YES_AND_NO: Record<string, [string, string]> = {
-  on: ["On", "Off"],
-  open: ["Open", "Closed"],
-  present: ["Home", "Away"],
-  value: ["On", "Off"],
-};
+/** A device's own kind has the first word. A reading that it does not know may be known to another kind. */
+function wordsFor(device: Device | undefined): (typeof SHARED_WORDS)[] {
+  return [...(device ? [device.kind] : []), ...KIND_NAMES]
+    .map((kind): typeof SHARED_WORDS => KINDS[kind].words)
+    .concat(SHARED_WORDS);
+}
 
 export function capitalise(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -36,8 +26,11 @@ export function nameWords(name: string): string {
   return capitalise(name.replaceAll("_", " "));
 }
 
-export function labelOf(name: string): string {
-  return own(LABELS, name) ?? nameWords(name.replace(/_(w|kwh)$/, ""));
+export function labelOf(name: string, device?: Device): string {
+  const label = wordsFor(device)
+    .map(({ labels }) => own(labels, name))
+    .find(Boolean);
+  return label ?? nameWords(name.replace(/_(w|kwh)$/, ""));
 }
 
 export function unitOf(device: Device | undefined, name: string): string | undefined {
@@ -69,7 +62,12 @@ export function amountWords(amount: number, unit?: string): string {
 export function valueWords(device: Device | undefined, name: string, value: unknown): string {
   if (value === undefined) return "Unknown";
   if (typeof value === "number") return amountWords(value, unitOf(device, name));
-  if (typeof value === "boolean") return (own(YES_AND_NO, name) ?? ["Yes", "No"])[value ? 0 : 1];
+  if (typeof value === "boolean") {
+    const pair = wordsFor(device)
+      .map(({ yesAndNo }) => own(yesAndNo, name))
+      .find(Boolean);
+    return (pair ?? ["Yes", "No"])[value ? 0 : 1];
+  }
   return typeof value === "string" ? nameWords(value) : JSON.stringify(value);
 }
 

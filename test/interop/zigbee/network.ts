@@ -16,7 +16,7 @@ import type { Joined } from "./joined.js";
 const AT_ONCE = 40;
 const open = { tier: 1, undo: "restore", dry_run: false, hold: "1h" };
 const range = { min: 0, max: 100 };
-const mode = { enum: KINDS.thermostat.mode?.values };
+const mode = { enum: KINDS.thermostat.properties.mode?.values };
 const actions = {
   "thermostat.set": { ...open, params: { setpoint: range, setpoint_low: range, setpoint_high: range, mode } },
   "cover.set": { ...open, params: { position: range } },

@@ -46,7 +46,9 @@ export function ActivityScreen(): VNode {
           "device",
           "Device",
           "Any device",
-          devices.filter(({ kind }) => kind !== "sensor").map(({ id }) => [id, deviceName(id)]),
+          devices
+            .filter(({ properties }) => Object.values(properties).some(({ writable }) => writable))
+            .map(({ id }) => [id, deviceName(id)]),
         )}
         {select("outcome", "Result", "Any result", RESULTS)}
       </div>

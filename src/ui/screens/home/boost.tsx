@@ -1,37 +1,18 @@
 import type { VNode } from "preact";
 import type { Control } from "../../../model/api.js";
 import type { Device } from "../../../model/device.js";
-import type { State } from "../../../model/kinds.js";
+import { KINDS } from "../../../model/kinds/index.js";
 import { ask } from "../../acts/ask.js";
 import { CallButton } from "../../components/button.js";
 import { useHouse } from "../../state/house.js";
 import { deviceName, settingWords } from "../../words/requests.js";
 import { MINUTE_MS } from "../../words/time.js";
-import { allowedValue } from "./steps.js";
 
 const BOOST_MINUTES = 30;
-const BOOST_DEGREES = 2;
-
-function thermostatBoost({ state }: Device, { params }: Control): State | undefined {
-  const known = [state.setpoint, state.temperature].filter((value) => typeof value === "number");
-  if (!params.setpoint || known.length === 0) return undefined;
-  const direction = state.mode === "cool" ? -1 : 1;
-  const wanted = direction > 0 ? Math.max(...known) + BOOST_DEGREES : Math.min(...known) - BOOST_DEGREES;
-  const setpoint = allowedValue(wanted, params.setpoint);
-  if (state.mode === "off")
-    return params.mode?.values?.includes("heat") ? { setpoint, mode: "heat" } : undefined;
-  return (setpoint - Number(state.setpoint)) * direction > 0 ? { setpoint } : undefined;
-}
-
-/** What more of the same means for a device, within this person's limits. */
-function boostOf(device: Device, control: Control): State | undefined {
-  if (device.kind === "thermostat") return thermostatBoost(device, control);
-  return control.params.on && device.state.on === false ? { on: true } : undefined;
-}
 
 export function BoostButton({ device, control }: { device: Device; control: Control }): VNode | null {
   const { leases } = useHouse();
-  const params = boostOf(device, control);
+  const params = KINDS[device.kind].app.boost?.(device.state, control.params);
   if (!params || (control.max_for_ms ?? Infinity) < BOOST_MINUTES * MINUTE_MS) return null;
   const boosted = leases.some((lease) => lease.device === device.id && lease.source.kind === "person");
   return (

@@ -4,6 +4,7 @@ import type { Calls } from "../../../model/api.js";
 import type { Device } from "../../../model/device.js";
 import type { AVAILABLE } from "../../../model/history.js";
 import { own } from "../../../model/json.js";
+import { KINDS } from "../../../model/kinds/index.js";
 import type { Value } from "../../../model/kinds.js";
 import type { ChartData, Colour, Lane, Line } from "../../chart/chart-data.js";
 import { TimeChart } from "../../chart/time-chart.js";
@@ -64,7 +65,7 @@ function laneOf(device: Device, names: Group<string>, valuesOf: (name: string) =
     // A setting beside a reading, such as a target beside the temperature, is the quieter line.
     const isGuide = isSetting && names.length > 1;
     return {
-      label: labelOf(name),
+      label: labelOf(name, device),
       colour: isGuide ? "slate" : (own(OWN_COLOURS, name) ?? COLOURS[place % COLOURS.length] ?? "green"),
       values: valuesOf(name),
       stepped: isSwitch || isSetting,
@@ -88,10 +89,9 @@ function chartOf(device: Device, day: Day): ChartData {
   const firstKnown = Object.keys(day.initial).length > 0 ? day.from : (day.samples[0]?.at ?? day.to);
   const spanMs = Math.max(SHORTEST_MS, toMs - Date.parse(firstKnown));
   const timesMs = Array.from({ length: POINTS + 1 }, (_, index) => toMs - spanMs * (1 - index / POINTS));
-  // A battery's `power_w` is what it was told. What it did is its flow.
   const isDrawn = (name: string): boolean =>
     ["number", "boolean"].includes(typeof device.state[name]) &&
-    !(device.kind === "battery" && name === "power_w");
+    !KINDS[device.kind].app.uncharted?.includes(name);
   // The last point is the live value, so that the chart agrees with the controls below it.
   const valuesOf = (name: string): Line["values"] =>
     valuesAt(timesMs, day, name).with(-1, device.available ? Number(device.state[name]) : null);

@@ -1,41 +1,41 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import type { Device } from "../../../model/device.js";
 import { own } from "../../../model/json.js";
-import type { Kind } from "../../../model/kinds.js";
+import { KINDS } from "../../../model/kinds/index.js";
 import { Row } from "../../components/blocks.js";
 import { iconOfDevice } from "../../components/pictures.js";
 import { useHouse } from "../../state/house.js";
 import { openSheet, type Tone } from "../../state/overlays.js";
 import { summaryWords } from "../../words/devices.js";
 import { deviceName } from "../../words/requests.js";
-import { nameWords, valueWords } from "../../words/values.js";
+import { labelOf, nameWords, unitOf, valueWords } from "../../words/values.js";
 import { BoostButton } from "./boost.js";
 import { Claims } from "./claims.js";
 import { DeviceSheet } from "./device-sheet.js";
 import { PropertyControl } from "./property-control.js";
 
-/** The control that is on the Home screen itself. The others are one tap away. */
-const MAIN_PROPERTY: Partial<Record<Kind, string>> = {
-  thermostat: "setpoint",
-  battery: "mode",
-  plug: "on",
-  light: "on",
-  cover: "position",
-  variable: "value",
-};
-
 function toneOf({ available, kind, state }: Device): Tone | "warm" | undefined {
   if (!available) return "bad";
   if (state.heating === true) return "warm";
-  if (state.open === true || (kind === "light" && state.on === true)) return "warn";
-  return kind === "battery" || state.on === true || state.value === true ? "good" : undefined;
+  if (state.open === true) return "warn";
+  return KINDS[kind].app.tone?.(state) || (state.on === true || state.value === true ? "good" : undefined);
 }
 
 export function DeviceRow({ device }: { device: Device }): VNode {
   const control = own(useHouse().controls, device.id);
-  const name = MAIN_PROPERTY[device.kind] ?? "";
-  const type = control?.params[name]?.type;
-  const main = control && <PropertyControl device={device} control={control} name={name} />;
+  const names = KINDS[device.kind].app.main(device.state);
+  const settable = names.filter((name) => own(control?.params, name));
+  const isSwitch = settable.length === 1 && control?.params[settable[0] ?? ""]?.type === "boolean";
+  const main =
+    control &&
+    settable.map((name) => (
+      <Fragment key={name}>
+        {names.length > 1 && <span class="control-label">{labelOf(name, device)}</span>}
+        <PropertyControl device={device} control={control} name={name} />
+      </Fragment>
+    ));
+  // A target that this person cannot set is still worth seeing. The summary has the other main values.
+  const targets = names.filter((name) => !settable.includes(name) && unitOf(device, name) === "°C");
   // Under its room's heading, a device of the same name is better known by its kind.
   const isNamedAfterRoom = deviceName(device.id) === nameWords(device.room ?? "");
   return (
@@ -54,14 +54,16 @@ export function DeviceRow({ device }: { device: Device }): VNode {
             title={isNamedAfterRoom ? nameWords(device.kind) : deviceName(device.id)}
             detail={summaryWords(device)}
           >
-            {!type && name === "setpoint" && (
-              <strong>{valueWords(device, name, device.state.setpoint)}</strong>
+            {targets.length > 0 && (
+              <strong>
+                {targets.map((name) => valueWords(device, name, device.state[name])).join(" to ")}
+              </strong>
             )}
           </Row>
         </button>
-        {type === "boolean" && main}
+        {isSwitch && main}
       </div>
-      {control && type && type !== "boolean" && (
+      {control && settable.length > 0 && !isSwitch && (
         <div class="device-controls">
           {main}
           <BoostButton device={device} control={control} />

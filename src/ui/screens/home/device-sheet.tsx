@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-
 import { own } from "../../../model/json.js";
+import { KINDS } from "../../../model/kinds/index.js";
 import { Facts, Note } from "../../components/blocks.js";
 import { Sheet } from "../../components/sheet.js";
 import { deviceOf, useHouse } from "../../state/house.js";
@@ -17,10 +17,11 @@ export function DeviceSheet({ id }: { id: string }): VNode {
   const control = own(useHouse().controls, id);
   const device = deviceOf(id);
   if (!device) return <Sheet title={deviceName(id)}>This device has been removed.</Sheet>;
+  const hidden = KINDS[device.kind].app.hidden?.(device.state) ?? [];
   const facts = propertiesOf(device)
-    .filter((name) => name in device.state || own(control?.params, name))
+    .filter((name) => !hidden.includes(name) && (name in device.state || own(control?.params, name)))
     .map((name): [string, VNode | string] => [
-      labelOf(name),
+      labelOf(name, device),
       control && own(control.params, name) ? (
         <PropertyControl key={name} device={device} control={control} name={name} />
       ) : (
@@ -35,7 +36,7 @@ export function DeviceSheet({ id }: { id: string }): VNode {
       {control && <BoostButton device={device} control={control} />}
       <Claims device={device} />
       <Why device={device} />
-      {control && !device.fails_safe && device.kind !== "variable" && (
+      {control && !device.fails_safe && (
         <small>
           It has no timer of its own. If the home server is off when a timed change should end, it stays as it
           is until the server is back.

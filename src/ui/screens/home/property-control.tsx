@@ -33,7 +33,7 @@ export function PropertyControl(props: ControlProps): VNode | null {
   const isOnlyName = name === "on" || name === "value";
   const label = isOnlyName
     ? deviceName(device.id)
-    : `${deviceName(device.id)} ${labelOf(name).toLowerCase()}`;
+    : `${deviceName(device.id)} ${labelOf(name, device).toLowerCase()}`;
   const send = (value: Value): Promise<unknown> =>
     ask({ action: control.action, device: device.id, params: { [name]: value } });
   const Input = property.type === "number" ? NumberInput : ChoiceInput;

@@ -1,17 +1,8 @@
 import type { Property } from "../../../model/kinds.js";
-import { roundToDevice, roundToStep, toCelsius, toFahrenheit } from "../../../model/rounding.js";
+import { nearestAllowed, roundToStep, toCelsius, toFahrenheit } from "../../../model/rounding.js";
 
 /** Nobody taps their way to 3 kW a watt at a time. */
 const POWER_STEP_W = 250;
-
-/** The nearest value that the device can take and the policy allows. */
-export function allowedValue(wanted: number, property: Property): number {
-  const { min = -Infinity, max = Infinity, fahrenheit_step } = property;
-  const step = fahrenheit_step ? fahrenheit_step / 1.8 : (property.step ?? 0);
-  const rounded = roundToDevice(Math.min(max, Math.max(min, wanted)), property);
-  if (rounded > max) return roundToDevice(rounded - step, property);
-  return rounded < min ? roundToDevice(rounded + step, property) : rounded;
-}
 
 /** One tap up or down. Undefined at the end of the range. */
 export function stepFrom(
@@ -29,6 +20,6 @@ export function stepFrom(
       : roundToStep(value + taps * direction * stride, stride),
   );
   return candidates
-    .map((wanted) => allowedValue(wanted, property))
+    .map((wanted) => nearestAllowed(wanted, property))
     .find((next) => (next - value) * direction > 0);
 }

@@ -1,0 +1,8 @@
+// A kind is one file in this folder, and one line here.
+export { battery } from "./battery.js";
+export { cover } from "./cover.js";
+export { light } from "./light.js";
+export { plug } from "./plug.js";
+export { sensor } from "./sensor.js";
+export { thermostat } from "./thermostat.js";
+export { variable } from "./variable.js";

@@ -1,0 +1,106 @@
+import type { Properties, State } from "../property.js";
+import { nearestAllowed } from "../rounding.js";
+import {
+  cells,
+  type DeviceFacts,
+  type KindDefinition,
+  NO_LEASE_LIMIT_MS,
+  percent,
+  type Values,
+} from "./definition.js";
+
+const MODES = ["off", "heat", "cool", "auto", "dry", "fan_only"];
+const RANGE = ["setpoint_low", "setpoint_high"];
+const BOOST_DEGREES = 2;
+const degrees = { type: "number", writable: true, unit: "°C", min: 5, max: 35, step: 0.5 } as const;
+
+function keepsRange({ setpoint, setpoint_low, mode }: State): boolean {
+  return setpoint === undefined && setpoint_low !== undefined && mode !== "off";
+}
+
+function conflict(params: Values, state: State): string | undefined {
+  const { setpoint_low: low, setpoint_high: high } = { ...state, ...params };
+  const setsRange = "setpoint_low" in params || "setpoint_high" in params;
+  if (setsRange && "setpoint" in params) return "It takes a setpoint or a range, not both at once.";
+  if (setsRange && Number(low) > Number(high)) return `Its range cannot run from ${low} down to ${high}.`;
+  return keepsRange(state) && "setpoint" in params && (params.mode ?? state.mode) === state.mode
+    ? "It keeps a range in this mode. Set setpoint_low and setpoint_high, or change its mode."
+    : undefined;
+}
+
+/** Whether a lower setpoint could make it cool. In `auto` a radiator valve only heats, and an air conditioner does both. */
+export function cools({ state: { mode = "heat", setpoint_high }, properties }: DeviceFacts): boolean {
+  if (mode === "heat" || mode === "off") return false;
+  if (mode === "cool" || mode === "dry" || mode === "fan_only" || setpoint_high !== undefined) return true;
+  const modes = properties.mode?.values;
+  // With the list of its kind, a device has not said which modes it has.
+  return modes !== MODES && (modes?.includes("cool") ?? false);
+}
+
+/** There is none in a range, or in a mode that neither heats nor cools, where "more" has no direction. */
+function boost(state: State, settable: Properties): State | undefined {
+  const { mode = "heat" } = state;
+  const known = [state.setpoint, state.temperature].filter((value) => typeof value === "number");
+  if (!settable.setpoint || known.length === 0) return undefined;
+  const wanted = mode === "cool" ? Math.min(...known) - BOOST_DEGREES : Math.max(...known) + BOOST_DEGREES;
+  const setpoint = nearestAllowed(wanted, settable.setpoint);
+  if (mode === "off") return settable.mode?.values?.includes("heat") ? { setpoint, mode: "heat" } : undefined;
+  const rise = setpoint - Number(state.setpoint);
+  return (mode === "cool" ? rise < 0 : (mode === "heat" || mode === "auto") && rise > 0)
+    ? { setpoint }
+    : undefined;
+}
+
+export const thermostat = {
+  order: 1,
+  virtual: false,
+  properties: {
+    // The target in the present mode: to heat up to in `heat`, and to cool down to in `cool`.
+    setpoint: degrees,
+    // A range, for a unit that both heats and cools in `auto`. While it keeps one, `setpoint` is unknown.
+    setpoint_low: { ...degrees, optional: true },
+    setpoint_high: { ...degrees, optional: true },
+    mode: { type: "string", writable: true, values: MODES },
+    temperature: { type: "number", unit: "°C" },
+    humidity: percent,
+    heating: { type: "boolean" },
+    ...cells,
+  },
+  defaults: { safe: {}, outside_change: "person", events: [], maxForMs: NO_LEASE_LIMIT_MS },
+  forced: null,
+  rest: {},
+  putBackOnStop: false,
+  gridDraw: null,
+  celsiusRange: [-60, 125],
+  mainSwitch: { property: "mode", off: "off" },
+  implied: { mode: "heat" },
+  derived: { cools },
+  conflict,
+  words: {
+    action: "Setting thermostats",
+    tool: "Set a room's heating.",
+    hints: {
+      setpoint_low: "A unit that shows setpoint_low and setpoint_high takes those in place of setpoint.",
+    },
+    examples: [
+      ["DEVICE to 20", "thermostat_set", { setpoint: 20 }],
+      ["DEVICE 22 for 45 minutes", "thermostat_set", { setpoint: 22, for: "45m" }],
+      ["What is the temperature in the DEVICE?", "home_read", {}],
+      ["How warm was the DEVICE yesterday?", "history_read", { hours: 48 }],
+      ["Why is the DEVICE like this?", "device_why", {}],
+    ],
+    labels: { setpoint: "Target", setpoint_low: "Heat to", setpoint_high: "Cool to" },
+  },
+  app: {
+    icon: "M9.5 13.7V5.5a2.5 2.5 0 0 1 5 0v8.2a4.1 4.1 0 1 1-5 0zM12 10v7",
+    main: (state) =>
+      keepsRange(state) ? RANGE : "mode" in state && !("setpoint" in state) ? ["mode"] : ["setpoint"],
+    hidden: (state) => (keepsRange(state) ? ["setpoint"] : RANGE.filter((name) => !(name in state))),
+    summary: ({ mode, heating }, { say }) => [
+      say("temperature", " now"),
+      mode !== "heat" && mode !== "auto" && say("mode"),
+      mode !== "off" && heating === true && "Heating",
+    ],
+    boost,
+  },
+} satisfies KindDefinition;

@@ -1,0 +1,32 @@
+import { z } from "zod";
+
+export const value = z.union([z.number(), z.boolean(), z.string()]);
+export type Value = z.infer<typeof value>;
+
+export const state = z.record(z.string(), value);
+export type State = Record<string, Value>;
+
+export const limits = z.strictObject({
+  min: z.number().optional(),
+  max: z.number().optional(),
+  step: z.number().positive().optional(),
+  /** For a device that counts in °F. It replaces `step`; values and bounds stay in °C. */
+  fahrenheit_step: z.number().positive().optional(),
+  values: z.array(z.string()).min(1).optional(),
+});
+export type Limits = z.infer<typeof limits>;
+
+export const valueType = z.enum(["number", "boolean", "string"]);
+
+export const property = limits.extend({
+  type: valueType,
+  values: z.array(z.string()).optional(),
+  writable: z.boolean().optional(),
+  unit: z.string().optional(),
+  /** It passes through other values on its way, as a cover does. */
+  travels: z.boolean().optional(),
+  /** Few devices have it, so one has it only if its connector offers it or its config gives it limits. */
+  optional: z.boolean().optional(),
+});
+export type Property = z.infer<typeof property>;
+export type Properties = Readonly<Record<string, Property>>;
