@@ -18,10 +18,17 @@ export interface Inventory {
   variables: Readonly<Record<string, VariableSettings>>;
 }
 
-function narrow(property: Property, limits: Limits = {}): Property {
+/** Limits replace a kind's own, which are only a guess. Where both the device and the config give one, the tighter holds. */
+function narrow(property: Property, offered: Limits = {}, configured: Limits = {}): Property {
+  const limit = (key: Exclude<keyof Limits, "values">): [string, number][] => {
+    const given = [offered[key], configured[key]].filter((one) => one !== undefined);
+    return given.length === 0 ? [] : [[key, key === "max" ? Math.min(...given) : Math.max(...given)]];
+  };
+  const values = configured.values?.filter((one) => offered.values?.includes(one) ?? true) ?? offered.values;
   return {
     ...property,
-    ...Object.fromEntries(Object.entries(limits).filter(([, limit]) => limit !== undefined)),
+    ...Object.fromEntries((["min", "max", "step", "fahrenheit_step"] as const).flatMap(limit)),
+    ...(values && { values }),
   };
 }
 
@@ -41,10 +48,7 @@ export function propertiesOf(settings: DeviceSettings, abilities: Abilities = {}
       if (!writable) return !lacking.includes(name) || own(settings.readings, name);
       return offers ? own(offers, name) : !optional || own(settings.limits, name);
     })
-    .map(([name, property]) => [
-      name,
-      narrow(narrow(property, own(offers, name)), own(settings.limits, name)),
-    ]);
+    .map(([name, property]) => [name, narrow(property, own(offers, name), own(settings.limits, name))]);
   return {
     ...mapValues(readings ?? {}, (property) => ({ ...property, writable: false })),
     ...mapValues(settings.readings, (type, name) => {

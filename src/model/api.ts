@@ -59,7 +59,10 @@ export const control = z.object({
   /** The longest lease. Left out for an unlisted action. */
   max_for_ms: z.number().optional(),
   /** A property that is left out cannot be set. */
-  params: z.record(z.string(), property),
+  params: z.record(
+    z.string(),
+    property.extend({ enum: z.array(value).optional().describe("The only values that pass") }),
+  ),
 });
 export type Control = z.infer<typeof control>;
 

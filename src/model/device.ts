@@ -26,7 +26,10 @@ export const deviceSettings = z.strictObject({
   groups: z.array(identifier).default([]),
   timeout: positiveDuration.prefault("10s").describe("How long the device has to confirm a command"),
   outside_change: z.enum(["person", "device"]).optional().describe("Who is behind a change made elsewhere"),
-  limits: z.record(z.string(), limits).default({}),
+  limits: z
+    .record(z.string(), limits)
+    .default({})
+    .describe("By property. They never widen what the device says of itself"),
   safe: state.optional().describe("Values that no cap or wear limit ever stops"),
   stale_after: positiveDuration.optional().describe("Silent for this long, it is unavailable"),
   max_age: z

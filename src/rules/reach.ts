@@ -3,8 +3,9 @@ import { type Bound, describeBound, firstViolation } from "../model/bound.js";
 import type { Device } from "../model/device.js";
 import { DAY_MS, formatDuration, parseDuration } from "../model/duration.js";
 import { mapValues, own } from "../model/json.js";
-import { kindOfAction, type Property } from "../model/kinds.js";
+import { kindOfAction } from "../model/kinds.js";
 import type { Cap, Policy } from "../model/policy.js";
+import { settable } from "../model/settable.js";
 import type { AskerKind } from "../model/source.js";
 import { type ActionStep, actionStepsOf, type Rule } from "./rule.js";
 
@@ -56,22 +57,12 @@ function describeLimits({ caps, minIntervalMs, maxMove, cost }: Policy): string[
   ].filter((part) => typeof part === "string");
 }
 
-/** What both the policy and the device allow. */
-function narrowed(bound: Bound, property: Property | undefined): Bound {
-  if (!property) return bound;
-  const { type, min = -Infinity, max = Infinity, values } = property;
-  const finite = (limit: number): number | undefined => (Number.isFinite(limit) ? limit : undefined);
-  return {
-    ...bound,
-    type,
-    min: finite(Math.max(min, bound.min ?? min)),
-    max: finite(Math.min(max, bound.max ?? max)),
-    enum: bound.enum ?? values ?? (type === "boolean" ? [true, false] : undefined),
-  };
+function boundsOf(policy: Policy, device: Device | undefined): Readonly<Record<string, Bound>> {
+  return device ? settable(device, policy) : policy.params;
 }
 
 function rangeOf(policy: Policy, name: string, device: Device | undefined): string {
-  return describeBound(narrowed(own(policy.params, name) ?? {}, own(device?.properties, name)));
+  return describeBound(own(boundsOf(policy, device), name) ?? {});
 }
 
 /** Gathers `ACTION on DEVICES: TERMS`, with one line for all devices that have the same terms. */
@@ -105,7 +96,7 @@ export function reachOfKind(
     for (const device of deviceKind ? devices.filter((one) => one.kind === deviceKind) : [undefined]) {
       const policy = policies.resolve(action, kind, device?.id);
       if (!runsByItself(policy)) continue;
-      const names = Object.keys(policy.params).filter((name) => !device || device.properties[name]?.writable);
+      const names = Object.keys(policy.params).filter((name) => own(boundsOf(policy, device), name));
       const ranges = names.map((name) => `${name} ${rangeOf(policy, name, device)}`);
       if (!device || names.length > 0) lines.add(action, device?.id, ranges, policy);
     }
@@ -149,14 +140,16 @@ function refusalOf(
 ): string | undefined {
   if (!policy) return `would always wait for a person: no policy lists ${request.action}.`;
   const params = fitToDevice(request.params, device);
-  const written = Object.entries(policy.params).filter(([name]) => !own(computed, name));
-  const bounds = mapValues(Object.fromEntries(written), (bound, name) =>
-    narrowed(bound, own(device?.properties, name)),
+  const allowed = boundsOf(policy, device);
+  const bounds = Object.fromEntries(Object.entries(allowed).filter(([name]) => !own(computed, name)));
+  const impossible = Object.keys(policy.params).find(
+    (name) => !own(allowed, name) && (Object.hasOwn(params, name) || own(computed, name)),
   );
   const unlisted = Object.keys(computed).find((name) => !own(policy.params, name));
   const fault =
+    (impossible && `The policy allows no ${impossible} that ${request.device} can take.`) ??
     firstViolation(params, bounds) ??
-    (otherwise && firstViolation(otherwise, policy.params)) ??
+    (otherwise && firstViolation(otherwise, allowed)) ??
     (unlisted && `The policy lists no parameter "${unlisted}".`) ??
     ((parseDuration(request.for ?? "") ?? 0) > policy.maxForMs &&
       `Its lease is over the longest of ${formatDuration(policy.maxForMs)}.`);

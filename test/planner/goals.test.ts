@@ -113,6 +113,17 @@ describe("a room goal", () => {
     expect(await stretches(home)).toEqual(["07:30-10:00"]);
   });
 
+  test.each(["cool", "dry", "auto"])("never drives a unit that cools, in the mode %s", async (mode) => {
+    const home = await energyHome({ energy: { import_price: FLAT, battery: undefined } });
+    const office = home.device("office");
+    office.listener?.describe("office", {
+      offers: { setpoint: {}, mode: { values: ["heat", "cool", "auto"] } },
+    });
+    office.report({ mode });
+    const { data } = await home.ask("goal.room", goal);
+    expect([data, await stretches(home)]).toMatchObject([{ status: "out_of_reach" }, []]);
+  });
+
   test("preheats in cheap slots, gives way to a warmer wish, and names its cost", async () => {
     const home = await energyHome({
       energy: {

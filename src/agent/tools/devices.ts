@@ -1,10 +1,11 @@
 import type { ActionRequest, Params } from "../../model/action.js";
-import { type Bound, describeBound } from "../../model/bound.js";
+import { describeBound } from "../../model/bound.js";
 import type { Device, HomeView } from "../../model/device.js";
 import type { DoorView } from "../../model/door.js";
 import { own } from "../../model/json.js";
-import { KIND_NAMES, KINDS, type Kind, type Property, setActionOf } from "../../model/kinds.js";
+import { KIND_NAMES, KINDS, type Kind, setActionOf } from "../../model/kinds.js";
 import type { Policy } from "../../model/policy.js";
+import { settable } from "../../model/settable.js";
 import type { Tool } from "../../model/tool.js";
 import { deviceVerdictOf, takes, text, toolName } from "./action-tool.js";
 
@@ -14,29 +15,9 @@ export interface DeviceToolParts {
   timeZone: string;
 }
 
-/** The narrower of the device's limits and the policy's bound, in a few words. */
-function describeRange(property: Property, bound: Bound): string {
-  if (property.type === "boolean" && !bound.enum) return "true or false";
-  const least = Math.max(property.min ?? -Infinity, bound.min ?? -Infinity);
-  const most = Math.min(property.max ?? Infinity, bound.max ?? Infinity);
-  const range = describeBound({
-    type: property.type,
-    enum: property.values?.filter((value) => bound.enum?.includes(value) ?? true) ?? bound.enum,
-    min: Number.isFinite(least) ? least : undefined,
-    max: Number.isFinite(most) ? most : undefined,
-  });
-  return [range, property.unit].filter(Boolean).join(" ");
-}
-
-function settable(device: Device, policy: Policy | undefined): [string, Property][] {
-  return Object.entries(device.properties).filter(
-    ([name, { writable }]) => writable && (!policy || own(policy.params, name)),
-  );
-}
-
 function describeReach(device: Device, policy: Policy | undefined): string {
-  const ranges = settable(device, policy).map(
-    ([name, property]) => `${name} ${describeRange(property, own(policy?.params, name) ?? {})}`,
+  const ranges = Object.entries(settable(device, policy)).map(([name, bound]) =>
+    [name, describeBound(bound), device.properties[name]?.unit].filter(Boolean).join(" "),
   );
   return [...ranges, ...(policy && policy.tier < 3 ? [] : ["only with a person's approval"])].join(", ");
 }
@@ -60,7 +41,7 @@ function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: Dev
     const reach = describeReach(device, policy);
     byReach.set(reach, [...(byReach.get(reach) ?? []), device.id]);
     // No ranges here: a server that enforces the schema would turn "70" into a value that nobody asked for.
-    for (const [name, { type }] of settable(device, policy))
+    for (const [name, { type }] of Object.entries(settable(device, policy)))
       properties[name] = (properties[name] ?? { type }).type === type ? { type } : {};
   }
   const reaches = [...byReach].map(([reach, ids]) => `${ids.join(", ")}: ${reach}.`);
@@ -88,7 +69,7 @@ function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: Dev
 
 /** One tool for each kind of device that the home has and that can be set. */
 export function deviceTools(parts: DeviceToolParts): Tool[] {
-  const all = parts.home.devices().filter((device) => settable(device, undefined).length > 0);
+  const all = parts.home.devices().filter((device) => Object.keys(settable(device, undefined)).length > 0);
   return KIND_NAMES.flatMap((deviceKind) => {
     const devices = all.filter((device) => device.kind === deviceKind);
     return devices.length > 0 ? deviceTool(deviceKind, devices, parts) : [];

@@ -1,3 +1,4 @@
+import { cools } from "../../model/kinds/thermostat.js";
 import type { Shelf } from "../../model/shelf.js";
 import type { PlannerContext } from "../context.js";
 import type { PriceAt } from "../cost.js";
@@ -65,8 +66,9 @@ export class Goals {
 
   private planRoom(goal: RoomGoal, facts: GoalFacts): Outlook {
     const { home, view } = this.context;
-    const { temperature, setpoint, mode } = home.device(goal.device)?.state ?? {};
-    if (typeof setpoint !== "number" || mode === "off" || mode === "cool")
+    const device = home.device(goal.device);
+    const { temperature, setpoint, mode } = device?.state ?? {};
+    if (!device || typeof setpoint !== "number" || mode === "off" || cools(device))
       return { status: "out_of_reach", steps: [] };
     const rates = this.rates.get(goal) ?? learnRates(facts.history, goal.device, facts.nowMs);
     this.rates.set(goal, rates);

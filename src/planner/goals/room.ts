@@ -40,7 +40,7 @@ export function learnRates(history: History, device: string, nowMs: number): Rat
       continue;
     if (
       Math.abs(setpoint - before) <= SETTLED_DEGREES ||
-      ["off", "cool"].includes(String(valueAt(modes, startMs)))
+      ["off", "cool", "dry", "fan_only"].includes(String(valueAt(modes, startMs)))
     )
       continue;
     const phase = setpoint > before ? seen.warming : seen.cooling;

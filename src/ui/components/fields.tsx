@@ -42,11 +42,14 @@ export function Select<Option extends string>({
   options,
   disabled,
   onChange,
-}: ChoiceProps<Option>): VNode {
+  hidesLabel,
+}: ChoiceProps<Option> & { hidesLabel?: boolean }): VNode {
   const id = useId();
   return (
     <div class="field">
-      <label for={id}>{label}</label>
+      <label for={id} class={hidesLabel ? "unseen" : undefined}>
+        {label}
+      </label>
       <select
         id={id}
         value={value}

@@ -1,4 +1,4 @@
-import { Fragment, type VNode } from "preact";
+import type { VNode } from "preact";
 import type { Device } from "../../../model/device.js";
 import { own } from "../../../model/json.js";
 import { KINDS } from "../../../model/kinds/index.js";
@@ -28,12 +28,17 @@ export function DeviceRow({ device }: { device: Device }): VNode {
   const isSwitch = settable.length === 1 && control?.params[settable[0] ?? ""]?.type === "boolean";
   const main =
     control &&
-    settable.map((name) => (
-      <Fragment key={name}>
-        {names.length > 1 && <span class="control-label">{labelOf(name, device)}</span>}
-        <PropertyControl device={device} control={control} name={name} />
-      </Fragment>
-    ));
+    settable.map((name) => {
+      const input = <PropertyControl key={name} device={device} control={control} name={name} />;
+      return names.length === 1 ? (
+        input
+      ) : (
+        <div key={name} class="labelled-control">
+          {labelOf(name, device)}
+          {input}
+        </div>
+      );
+    });
   // A target that this person cannot set is still worth seeing. The summary has the other main values.
   const targets = names.filter((name) => !settable.includes(name) && unitOf(device, name) === "°C");
   // Under its room's heading, a device of the same name is better known by its kind.

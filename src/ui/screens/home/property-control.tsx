@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
 import type { Control } from "../../../model/api.js";
 import type { Device } from "../../../model/device.js";
-import type { Property, Value } from "../../../model/kinds.js";
+import { KINDS } from "../../../model/kinds/index.js";
+import type { Value } from "../../../model/property.js";
+import { nearestAllowed } from "../../../model/rounding.js";
 import { ask } from "../../acts/ask.js";
 import { Button } from "../../components/button.js";
 import { Segments, Select, Switch } from "../../components/fields.js";
@@ -20,7 +22,7 @@ interface ControlProps {
 }
 
 interface InputProps extends ControlProps {
-  property: Property;
+  property: Control["params"][string];
   label: string;
   send(value: Value): Promise<unknown>;
 }
@@ -48,10 +50,17 @@ function ChoiceInput({ device, name, property, label, send }: InputProps): VNode
     onChange: (value: Value) => task.run(() => send(value)),
   };
   const value = device.state[name];
-  if (property.type === "boolean") return <Switch {...shared} on={value === true} busy={task.busy} />;
+  if (property.type === "boolean") {
+    const disabled = shared.disabled || property.enum?.includes(value !== true) === false;
+    return <Switch {...shared} disabled={disabled} on={value === true} busy={task.busy} />;
+  }
   const options = (property.values ?? []).map((option) => [option, nameWords(option)] as const);
-  const Choice = options.length > MOST_SEGMENTS ? Select : Segments;
-  return <Choice {...shared} value={value as string | undefined} options={options} />;
+  const present = value as string | undefined;
+  if (options.length <= MOST_SEGMENTS) return <Segments {...shared} value={present} options={options} />;
+  // A list always shows a choice, so it needs an entry for a value that is unknown or cannot be chosen.
+  if (!property.values?.includes(present ?? ""))
+    options.unshift([present ?? "", valueWords(device, name, value)]);
+  return <Select {...shared} value={present ?? ""} options={options} hidesLabel />;
 }
 
 function NumberInput({ device, name, property, label, send }: InputProps): VNode {
@@ -61,7 +70,7 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
   const words = valueWords(device, name, value);
   const shown = <output aria-busy={draft !== undefined}>{words}</output>;
 
-  if (property.unit === "%") {
+  if (property.unit === "%" && !property.enum) {
     const { min = 0, max = 100 } = property;
     return (
       <div class="slider">
@@ -83,12 +92,18 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
   }
 
   const stepButton = (direction: 1 | -1): VNode => {
-    const next = stepFrom(value ?? property.min ?? 0, direction, property, showsFahrenheit(property.unit));
+    // With no value to step from, a target starts at the temperature that the device measures.
+    const start = (property.unit === "°C" && device.state.temperature) || (property.min ?? 0);
+    const next =
+      value === undefined
+        ? nearestAllowed(Number(start), property)
+        : stepFrom(value, direction, property, showsFahrenheit(property.unit));
+    const conflict = KINDS[device.kind].conflict?.({ [name]: next }, device.state);
     return (
       <Button
         icon={direction > 0 ? "plus" : "minus"}
         label={`${direction > 0 ? "Raise" : "Lower"} ${label}`}
-        disabled={disabled || next === undefined}
+        disabled={disabled || next === undefined || conflict !== undefined}
         onPress={() => next !== undefined && setDraft(next)}
       />
     );
