@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MEMBER, OWNER, plug, plugPolicy, testHouse, verdict } from "../support/house.js";
+import { MEMBER, OWNER, plug, plugPolicy, type TestHouse, testHouse, verdict } from "../support/house.js";
 
 const fresh = { ...plugPolicy, dry_run: undefined };
 const DAY_MS = 86_400_000;
@@ -27,16 +27,19 @@ test("a new action type rehearses for 14 days from its first load, and spends no
   expect([house.view.rehearsals(), house.device("lamp").received.length, changes.length]).toEqual([[], 1, 1]);
 });
 
+/** Days pass here, so the devices' silence is reported too. */
+const warnings = ({ notices }: TestHouse) => notices.filter(({ event }) => event !== "device_silent");
+
 test("a person is told once, a day before it ends", async () => {
   const house = await testHouse({ actions: { "plug.set": fresh } });
   await house.rule().submit(plug("lamp", true));
   await house.restart({ after: 13 * DAY_MS - 1 });
   await house.advance(0);
-  expect(house.notices).toEqual([]);
+  expect(warnings(house)).toEqual([]);
   await house.advance("1s");
   await house.restart();
   await house.advance("1s");
-  expect(house.notices).toMatchObject([
+  expect(warnings(house)).toMatchObject([
     {
       event: "rehearsal_ending",
       subject: "plug.set",
@@ -84,5 +87,5 @@ test("only what can run by itself is listed as rehearsing", async () => {
   expect(house.view.rehearsals().map(({ action }) => action)).toEqual(["plug.set"]);
   await house.restart({ after: 13.5 * DAY_MS });
   await house.advance("1s");
-  expect(house.notices.map(({ subject }) => subject)).toEqual(["plug.set"]);
+  expect(warnings(house).map(({ subject }) => subject)).toEqual(["plug.set"]);
 });

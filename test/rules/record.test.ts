@@ -89,11 +89,10 @@ describe("replay", () => {
     [
       "one of two leases is ended",
       async (house) => {
-        const leased = await house.member.submit(setpoint(22, { for: "2h" }));
-        await house.member.submit({ ...setpoint(0, { for: "2h" }), params: { mode: "auto" } });
+        await house
+          .agent()
+          .submit({ ...setpoint(0, { for: "2h" }), params: { setpoint: 20.5, mode: "auto" } });
         await house.controls.endLease(OWNER, "living_room", "mode");
-        await house.advance("1m");
-        await house.controls.undo(OWNER, leased.id);
       },
     ],
     [
