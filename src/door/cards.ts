@@ -11,15 +11,6 @@ import type { DoorContext } from "./context.js";
 import { contentOf } from "./submission.js";
 
 const MAX_CARDS_PER_SOURCE = 20;
-const MAX_NOTICE_PARAMS_LENGTH = 300;
-
-/** What a request asks for, in a few words. */
-export function describeAsk({ request, params }: Pick<ActionRecord, "request" | "params">): string {
-  const values = describeParams(params);
-  const shown =
-    values.length > MAX_NOTICE_PARAMS_LENGTH ? `${values.slice(0, MAX_NOTICE_PARAMS_LENGTH)}…` : values;
-  return `${request.device ?? request.action}${shown && `: ${shown}`}${request.for ? ` for ${request.for}` : ""}`;
-}
 
 /** Proposals as cards: how they are made, joined, replaced and closed. What a person does with one is in `Approvals`. */
 export class Cards {
@@ -52,7 +43,7 @@ export class Cards {
 
   /** Inside the decision's transaction. Returns what the caller is told. */
   raise(draft: ActionRecord, assessment: Assessment): ActionRecord {
-    const { journal, timeline } = this.door;
+    const { journal, timeline, words } = this.door;
     const { submission, facts } = assessment;
     const { source, request } = draft;
     if (submission.approval) return this.amend(submission.approval.card, draft, assessment);
@@ -92,7 +83,7 @@ export class Cards {
         event: "approval",
         subject: card.id,
         title: "A request needs your approval",
-        message: `From ${describeSource(source)}: ${describeAsk(record)}. ${record.detail}`,
+        message: `From ${words.source(source)}: ${words.fullRequest(record)}. ${words.verdict(record)}`,
         approvalId: card.id,
         expiresAtMs: timeline.toWall(card.expiresAtMs),
       }),

@@ -18,12 +18,12 @@ function needsTheDaemon(device: Device, [property, { value }]: Leased): boolean 
   return isForced(device, { [property]: value }) || (KINDS[device.kind].putBackOnStop && !device.fails_safe);
 }
 
-function tellWhatStays({ records, timeline, events }: DoorContext): void {
+function tellWhatStays({ records, timeline, events, words }: DoorContext): void {
   const left = records.devices().flatMap((device) =>
     records.leases(device).flatMap(([property, { value, protective, source, untilMs }]) => {
-      const state = `${device} at ${describeParams({ [property]: value })}`;
+      const state = words.state(device, { [property]: value });
       if (untilMs <= timeline.now()) return `${state}, which has not confirmed its return`;
-      return protective ? `${state}, for the protective rule "${source.name}"` : [];
+      return protective ? `${state}, for ${words.source(source)}, which protects the home` : [];
     }),
   );
   if (left.length === 0) return;

@@ -1,3 +1,4 @@
+import type { PeopleWords } from "../model/words/people.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
 import type { EventBus } from "../model/events.js";
@@ -17,6 +18,7 @@ export interface DoorContext {
   readonly timeline: Timeline;
   readonly timeZone: string;
   readonly home: HomeView;
+  readonly words: PeopleWords;
   readonly events: EventBus;
   readonly log: Log;
   readonly journal: Journal;

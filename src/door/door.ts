@@ -44,7 +44,7 @@ export class Door {
     this.controls = controlsOf(this.modules);
     this.permits = this.modules.permits;
     events.on("action.concluded", (activity) => {
-      const offer = undoOffer(activity);
+      const offer = undoOffer(activity, options.words);
       if (offer) events.emit("notice", offer);
     });
   }

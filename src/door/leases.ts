@@ -231,27 +231,32 @@ export class Leases {
   }
 
   private tellStranded(device: string, property: string, { actionId, source, value }: LeaseRecord): void {
-    this.door.events.emit("notice", {
+    const { events, words } = this.door;
+    const name = words.device(device);
+    events.emit("notice", {
       event: "lease_ended",
       subject: actionId,
-      title: `${this.door.home.device(device)?.name ?? device} stays as it is`,
-      message: `A lease that ${describeSource(source)} had on ${device} is over. Its earlier ${property} was not known, so it keeps ${describeParams({ [property]: value })}.`,
+      title: `${name} stays as it is`,
+      message: `The time that ${words.source(source)} set for ${name} is over. How it was before is not known, so it stays set to ${words.values(device, { [property]: value })}.`,
     });
   }
 
   private tell(device: string, owed: readonly Leased[]): void {
     const { actionId, source } = (owed[0] as Leased)[1];
-    const values = describeParams(
+    const { events, words } = this.door;
+    const name = words.device(device);
+    const values = words.values(
+device,
       Object.fromEntries(owed.map(([property, { returnsTo }]) => [property, returnsTo])),
     );
     const next = this.door.home.device(device)
       ? "It will be asked until it does."
       : `It is no longer in the config. Put it back by hand, and then run "hearthgate dismiss ${device}".`;
-    this.door.events.emit("notice", {
+    events.emit("notice", {
       event: "lease_overdue",
       subject: actionId,
-      title: `${this.door.home.device(device)?.name ?? device} has not gone back`,
-      message: `A lease that ${describeSource(source)} had on ${device} is over, but the device has not confirmed ${values}. ${next}`,
+      title: `${name} has not gone back`,
+      message: `The time that ${words.source(source)} set for ${name} is over, but it has not confirmed going back to ${values}. ${next}`,
     });
   }
 }

@@ -1,3 +1,4 @@
+import { actionWords } from "../model/words/names.js";
 import { isoTime } from "../model/clock.js";
 import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
@@ -92,7 +93,7 @@ export class Rehearsals {
       event: "rehearsal_ending",
       subject: action,
       title: "A rehearsal ends within a day",
-      message: `${action} will soon run for real. So far it would have run ${count === 1 ? "once" : `${count} times`}. To stop that, set "dry_run: true" in its policy.`,
+      message: `“${actionWords(action)}” will soon run for real. So far it would have run ${count === 1 ? "once" : `${count} times`}. To stop that, set "dry_run: true" in the policy for ${action}.`,
     });
   }
 

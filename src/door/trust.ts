@@ -83,7 +83,7 @@ export class Trust {
     });
     this.save({ ...conduct, strikes });
     if (strikes.length !== STRIKES_TO_LOSE) return;
-    const message = `Three requests of ${describeSource(source)} were refused or undone within an hour. Until that hour is over, or an owner restores it, all that it asks waits for a person.`;
+    const message = `Three requests of ${this.door.words.source(source)} were refused or undone within an hour. Until that hour is over, or an owner restores it, all that it asks waits for a person.`;
     queueMicrotask(() =>
       events.emit("notice", {
         event: "trust_lost",

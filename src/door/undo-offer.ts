@@ -1,18 +1,18 @@
+import type { PeopleWords } from "../model/words/people.js";
 import type { Activity } from "../model/action.js";
 import type { Notice } from "../model/notice.js";
 import { describeSource } from "../model/source.js";
-import { describeAsk } from "./cards.js";
 import { isAutonomous } from "./kill-switch.js";
 
 /** The notice of a change that nobody asked for, while it can be undone. A renewal changes nothing. */
-export function undoOffer(activity: Activity): Notice | undefined {
+export function undoOffer(activity: Activity, words: PeopleWords): Notice | undefined {
   const { id, source, outcome, undo_until, approved_by, renewal } = activity;
   if (outcome !== "executed" || !undo_until || renewal) return undefined;
   if (!isAutonomous({ source, approvedBy: approved_by })) return undefined;
   return {
     event: "action",
     title: "The house changed by itself",
-    message: `Done by ${describeSource(source)}: ${describeAsk(activity)}.`,
+    message: `Done by ${words.source(source)}: ${words.fullRequest(activity)}.`,
     subject: id,
     actionId: id,
     expiresAtMs: Date.parse(undo_until),

@@ -1,3 +1,5 @@
+import type { PeopleWords } from "../model/words/people.js";
+import { durationWords } from "../model/words/names.js";
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
 import type { Device, DeviceChange, HomeView } from "../model/device.js";
@@ -51,6 +53,7 @@ export interface HomeOptions {
   /** Steady time, which runs on between starts and takes no step of the wall clock. */
   steadyNow(): number;
   events: EventBus;
+  words: PeopleWords;
   log: Log;
 }
 
@@ -256,17 +259,20 @@ export class Home implements HomeView {
     this.awaitAgeing(entry);
     // Of a stale device, a person has heard already.
     if (news.length === 0 || device.stale) return;
-    this.options.events.emit("notice", {
+    const { events, words } = this.options;
+    const name = words.device(device.id);
+    const readings = news.map((property) => words.property(device.id, property)).join(" or ");
+    events.emit("notice", {
       event: "device_silent",
       subject: device.id,
-      title: `${device.name} has stopped measuring`,
-      message: `${device.id} has given no fresh ${news.join(" or ")} for ${formatDuration(ages.maxAgeMs)}. That counts as unknown until it does. Check its power or its batteries.`,
+      title: `${name} has stopped measuring`,
+      message: `${name} has given no fresh ${readings} for ${durationWords(ages.maxAgeMs)}. That counts as unknown until it does. Check its power or its batteries.`,
     });
   }
 
   /** Wakes once for each `stale_after`, not for each report. */
   private watchSilence(entry: Entry): void {
-    const { clock, events, inventory } = this.options;
+    const { clock, events, inventory, words } = this.options;
     const { id } = entry.device;
     const staleAfterMs = own(inventory.devices, id)?.stale_after;
     if (staleAfterMs === undefined) return;
@@ -278,8 +284,8 @@ export class Home implements HomeView {
     events.emit("notice", {
       event: "device_silent",
       subject: id,
-      title: `${entry.device.name} is silent`,
-      message: `Nothing has been heard from ${id} for ${formatDuration(staleAfterMs)}. It counts as unavailable until it reports.`,
+      title: `${words.device(id)} is silent`,
+      message: `Nothing has been heard from ${words.device(id)} for ${durationWords(staleAfterMs)}. It counts as unavailable until it reports.`,
     });
   }
 }

@@ -16,12 +16,17 @@ export const capLeft = z.object({
 export type CapLeft = z.infer<typeof capLeft>;
 
 const property = z.string();
-/** `until` is the earliest time at which asking again can succeed, where time alone lifts the obstacle. */
 const typed = <Type extends string>(type: Type) =>
-  z.object({ type: z.literal(type), until: z.string().optional() });
+  z.object({
+    type: z.literal(type),
+    device: z.string().optional(),
+    /** The earliest time at which asking again can succeed, where time alone lifts the obstacle. */
+    until: z.string().optional(),
+  });
 
 /** What stopped a request, as data. Each audience's sentence is built from it, in `words/`. */
 export const ground = z.discriminatedUnion("type", [
+  typed("unlisted"),
   typed("bound").extend({
     of: z.enum(["policy", "device"]),
     property,

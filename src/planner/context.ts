@@ -1,3 +1,4 @@
+import type { PeopleWords } from "../model/words/people.js";
 import type { TokenView } from "../model/access.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
@@ -23,6 +24,7 @@ export interface PlannerContext {
   events: Pick<EventBus, "on" | "emit">;
   notify: Notify;
   home: HomeView;
+  words: PeopleWords;
   history: History;
   shelf: OpenShelf;
   tokens: TokenView;

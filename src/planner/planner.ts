@@ -55,7 +55,7 @@ export class Planner {
     const onError = (error: unknown): void => log.error({ err: error }, "The planner failed.");
     this.planning = new Serial(() => this.plan(), onError);
     this.driving = new Serial(() => this.drive(), onError);
-    this.words = new Words(settings.currency, timeZone);
+    this.words = new Words(settings.currency, timeZone, (id) => context.words.device(id));
     const onChange = (): void => void this.planning.run();
     this.market = new Market(settings, place, {
       ...context,

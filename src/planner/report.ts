@@ -77,10 +77,11 @@ export class Report {
     const { battery } = this.context.settings;
     const { fallback, steps } = this.planner.schedule;
     if (!battery) return fallback ?? "The planner has no battery, and works on goals alone.";
-    if (fallback) return `${fallback} ${battery.device} is left in auto.`;
+    const name = this.context.words.device(battery.device);
+    if (fallback) return `${fallback} ${name} is left in auto.`;
     return steps.some(({ device }) => device === battery.device)
-      ? `The planner steers ${battery.device}, and leaves it in auto between its changes.`
-      : `At the known prices, auto is best for ${battery.device}.`;
+      ? `The planner steers ${name}, and leaves it in auto between its changes.`
+      : `At the known prices, auto is best for ${name}.`;
   }
 
   private pastSlot(startMs: number): EnergySlot {

@@ -5,6 +5,7 @@ export class Words {
   constructor(
     private readonly currency: string,
     private readonly timeZone: string,
+    readonly device: (id: string) => string,
   ) {}
 
   amount(value: number): string {

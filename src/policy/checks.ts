@@ -11,7 +11,7 @@ const killSwitch: Check = (_request, { engaged, approved }) =>
 const listed: Check = ({ action }, facts) => {
   if (facts.listed) return undefined;
   const bounded = facts.device ? "Only the device's own limits bound it." : "Nothing bounds it.";
-  return propose("default_deny", `No policy lists ${action}. ${bounded}`);
+  return propose("default_deny", `No policy lists ${action}. ${bounded}`, { type: "unlisted" });
 };
 
 const reversible: Check = (request, facts) => {
@@ -95,7 +95,8 @@ export interface Decision extends Verdict {
 
 function run(check: Check, request: Candidate, facts: Facts): Verdict | undefined {
   try {
-    return check(request, facts);
+    const verdict = check(request, facts);
+    return verdict?.ground ? { ...verdict, ground: { ...verdict.ground, device: facts.device?.id } } : verdict;
   } catch (error) {
     return deny("bounds", `A check failed, so the request is denied: ${messageOf(error)}`);
   }

@@ -1,4 +1,6 @@
-import { type Activity, describeParams, type Reason } from "../model/action.js";
+import { type PeopleWords, REASONS } from "../model/words/people.js";
+import { capitalise } from "../model/words/names.js";
+import { type Activity, type Params } from "../model/action.js";
 import type { Audit, AuditRow } from "../model/audit.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
@@ -16,28 +18,10 @@ import { didYouMean } from "../model/suggest.js";
 const MAX_REQUESTS = 500;
 const MAX_STOPPED = 8;
 
-/** A result's own detail can quote the requester, whose words must not reach an agent as fact. */
-const STOPPED_BY: Partial<Record<Reason, string>> = {
-  kill_switch: "the kill switch was engaged",
-  default_deny: "no policy lists that action",
-  tier: "it is tier 3, and needs a person's approval",
-  no_undo: "it could not have been undone",
-  trust: "that agent had lost its autonomy",
-  bounds: "it was out of bounds",
-  hold: "a person or a protective rule held the value",
-  dry_run: "the action was only rehearsing",
-  cap: "a cap or a wear limit was used up",
-  unavailable: "the device was unavailable",
-  timeout: "the device did not confirm it",
-  connector_error: "the device or its link gave an error",
-  interrupted: "the daemon stopped before the device confirmed it",
-  rejected: "a person rejected it",
-  expired: "it waited for an approval that never came",
-};
-
 export interface Records {
   clock: Pick<Clock, "now">;
   timeZone: string;
+  words: PeopleWords;
   devices: readonly Device[];
   view: Pick<DoorView, "activity">;
   audit: Pick<Audit, "query">;
@@ -87,6 +71,7 @@ class Inquiry {
 
   explanation(): Explanation {
     const { id, properties } = this.device;
+    const { words } = this.records;
     const samples = this.records.history.latestAt(id, this.atMs);
     const writable = Object.keys(properties).filter((name) => properties[name]?.writable);
     const causes = writable.flatMap(
@@ -98,14 +83,14 @@ class Inquiry {
     );
     const gone = samples.find(({ property, value }) => property === AVAILABLE && value === false);
     const sentences = [
-      ...(gone ? [`${id} had been unavailable since ${this.time(gone.atMs)}.`] : []),
+      ...(gone ? [`${words.device(id)} had been unavailable since ${this.time(gone.atMs)}.`] : []),
       ...causes.map(({ sentence }) => sentence),
       ...this.readings(samples),
       ...samples
         .filter(
           ({ property, value }) => value === null && !causes.some(({ cause }) => cause.property === property),
         )
-        .map(({ property, atMs }) => `Its ${property} had been unknown since ${this.time(atMs)}.`),
+        .map(({ property, atMs }) => `Its ${words.property(id, property)} had been unknown since ${this.time(atMs)}.`),
       ...this.stopped(),
     ];
     return {
@@ -113,7 +98,7 @@ class Inquiry {
       at: isoTime(this.atMs),
       values: causes.map(({ cause }) => cause),
       sentences:
-        sentences.length > 0 ? sentences : [`Nothing had been recorded of ${id} by ${this.time(this.atMs)}.`],
+        sentences.length > 0 ? sentences : [`Nothing had been recorded of ${words.device(id)} by ${this.time(this.atMs)}.`],
     };
   }
 
@@ -121,7 +106,7 @@ class Inquiry {
     property: string,
     sample: Sample | undefined,
   ): { cause: Cause; sentence: string } | undefined {
-    const { view, audit } = this.records;
+    const { view, audit, words } = this.records;
     const query = { device: this.device.id, toMs: this.atMs + 1, limit: MAX_REQUESTS };
     const set = view
       .activity({ ...query, outcome: "executed" })
@@ -130,14 +115,14 @@ class Inquiry {
       .query({ ...query, kind: "outside_change" })
       .find(({ data }) => data.property === property);
     const stated = (value: unknown): string =>
-      `${this.device.id} had ${describeParams({ [property]: value })}`;
+      `${words.device(this.device.id)} was set to ${this.values({ [property]: value })}`;
 
     // History is written in batches, so the audit log knows first.
     const changedAtMs = Math.max(...[set, outside].map((one) => (one ? Date.parse(one.at) : 0)));
     if (sample?.value === null && sample.atMs >= changedAtMs) return undefined;
     if (outside && outside.sequence > (set?.sequence ?? 0)) {
       const value = outside.data.to;
-      const sentence = `${stated(value)}. ${describeOutside(outside)} at ${this.time(outside.at)}.`;
+      const sentence = `${stated(value)}. ${describeOutside(outside, this.values({ [property]: outside.data.from }))} at ${this.time(outside.at)}.`;
       return { cause: { property, value, cause: "outside", since: outside.at }, sentence };
     }
     if (set) {
@@ -167,9 +152,10 @@ class Inquiry {
     policy,
     protective,
   }: Activity): string {
+    const { words } = this.records;
     const [parent] = reversal_of ? this.records.audit.query({ actionId: reversal_of, kind: "intent" }) : [];
-    const whose = parent?.source ? describeSource(parent.source) : "someone";
-    const [who, when] = [capitalised(describeSource(source)), this.time(at)];
+    const whose = parent?.source ? words.source(parent.source) : "someone";
+    const [who, when] = [source.kind === "person" ? source.name : capitalise(words.source(source)), this.time(at)];
     if (purpose === "lease_end") return `It went back to that at ${when}, when the lease of ${whose} ended.`;
     if (purpose) return `${who} put it back at ${when}, undoing a change by ${whose}.`;
     const terms = [
@@ -191,12 +177,13 @@ class Inquiry {
         typeof value !== "string" &&
         !own(this.device.properties, property)?.writable,
     );
-    const values = describeParams(Object.fromEntries(shown.map(({ property, value }) => [property, value])));
+    const values = this.values(Object.fromEntries(shown.map(({ property, value }) => [property, value])));
     return values ? [`At ${this.time(this.atMs)} it read ${values}.`] : [];
   }
 
   /** What did not come through in the day before, newest first, with repeats joined. */
   private stopped(): string[] {
+    const { words } = this.records;
     const notes = this.records.audit.query({
       kind: "rule",
       device: this.device.id,
@@ -208,12 +195,12 @@ class Inquiry {
       ...this.requests.flatMap((request) => {
         const why = this.obstacleOf(request);
         const verb = request.outcome === "proposed" ? "It is waiting" : "That did not come through";
-        const text = `${describeSource(request.source)} asked for ${this.describeAsked(request)}. ${verb}: ${why}.`;
+        const text = `${words.source(request.source)} asked for ${this.describeAsked(request)}. ${verb}. ${why}`;
         return why ? { ...request, text } : [];
       }),
       ...notes.map((row) => ({
         ...row,
-        text: `${row.source ? describeSource(row.source) : "a rule"} ${row.data.note}`,
+        text: `${row.source ? words.source(row.source) : "a rule"} ${row.data.note}`,
       })),
     ].sort((a, b) => b.sequence - a.sequence);
     const joined = new Map<string, { at: string; count: number }>();
@@ -229,11 +216,15 @@ class Inquiry {
       );
   }
 
-  /** That a card was closed says little without the reason for which there was one. */
-  private obstacleOf({ id, reason }: Activity): string | undefined {
-    if (reason !== "expired" && reason !== "rejected") return STOPPED_BY[reason];
-    const [proposal] = this.records.audit.query({ actionId: id, kind: "decision", limit: 1 });
-    return [STOPPED_BY[proposal?.data.reason as Reason], STOPPED_BY[reason]].filter(Boolean).join(", and ");
+  /** Never from `detail`, which can quote the requester, whose words must not reach an agent as fact. */
+  private obstacleOf({ id, reason, ground }: Activity): string {
+    // That a card was closed says little without the reason for which there was one.
+    const isClosed = reason === "expired" || reason === "rejected";
+    const [proposal] = isClosed ? this.records.audit.query({ actionId: id, kind: "decision", limit: 1 }) : [];
+    const first = (proposal?.data ?? { reason, ground }) as Pick<Activity, "reason" | "ground">;
+    // When it lifts is left out: that may be past, and would keep repeats apart.
+    const particulars = first.ground && this.records.words.ground({ ...first.ground, until: undefined });
+    return [REASONS[first.reason], particulars, proposal && REASONS[reason]].filter(Boolean).join(" ");
   }
 
   /** Leaves out what the device has no name or value for, since that is the requester's own text. */
@@ -246,7 +237,11 @@ class Inquiry {
         (typeof value !== "string" || property.values?.includes(value))
       );
     });
-    return describeParams(Object.fromEntries(known)) || "something that it cannot take";
+    return this.values(Object.fromEntries(known)) || "something that it cannot take";
+  }
+
+  private values(values: Params): string {
+    return this.records.words.values(this.device.id, values);
   }
 
   private time(at: number | string): string {
@@ -254,13 +249,9 @@ class Inquiry {
   }
 }
 
-function describeOutside({ data }: AuditRow<"outside_change">): string {
+function describeOutside({ data }: AuditRow<"outside_change">, from: string): string {
   if (data.by === "person")
-    return `It was changed from ${JSON.stringify(data.from)} at the device, or by another system,`;
-  if (data.by === "device") return `The device itself changed it from ${JSON.stringify(data.from)}`;
-  return `It had changed from ${JSON.stringify(data.from)} unseen, and was found so`;
-}
-
-function capitalised(text: string): string {
-  return text.startsWith("the ") ? `T${text.slice(1)}` : text;
+    return `It was changed from ${from} at the device, or by another system,`;
+  if (data.by === "device") return `The device itself changed it from ${from}`;
+  return `It had changed from ${from} unseen, and was found so`;
 }

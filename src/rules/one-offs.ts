@@ -1,3 +1,4 @@
+import type { PeopleWords } from "../model/words/people.js";
 import { z } from "zod";
 import type { TokenView } from "../model/access.js";
 import {
@@ -43,6 +44,7 @@ export interface OneOffContext
   > {
   bind(source: Source): Asker;
   tokens: TokenView;
+  words: PeopleWords;
 }
 
 /** Requests kept for later. Each is decided when it is due, as if whoever scheduled it had asked just then. */
@@ -151,8 +153,8 @@ export class OneOffs {
       return;
     }
     try {
-      const { outcome, detail } = await bind(source).submit(request, { taint });
-      if (["denied", "failed", "unconfirmed"].includes(outcome)) this.tell(id, stored, detail);
+      const result = await bind(source).submit(request, { taint });
+      if (["denied", "failed", "unconfirmed"].includes(result.outcome)) this.tell(id, stored, this.context.words.verdict(result));
     } catch (error) {
       log.error({ err: error, id }, "A one-off got no verdict");
       this.tell(id, stored, "It got no verdict.");
@@ -160,13 +162,13 @@ export class OneOffs {
   }
 
   private tell(id: string, { atMs, source, request }: StoredOneOff, why: string): void {
-    const { notify, audit, timeZone } = this.context;
-    const { action, device, params } = request;
+    const { notify, audit, words } = this.context;
+    const { device, params } = request;
     audit.record({ kind: "one_off", source, action_id: id, device, data: { event: "missed" } });
     notify({
       event: "command_lost",
       title: "A one-off did not come through",
-      message: `${device ?? action} was to get ${describeParams(params)} at ${formatLocalTime(atMs, timeZone)}, as ${describeSource(source)} had asked. ${why}`,
+      message: `${words.fullRequest({ request, params })} was due at ${words.time(atMs)}, as ${words.source(source)} had asked. ${why}`,
     });
   }
 

@@ -1,3 +1,4 @@
+import { type PeopleWords, wordsOfHome } from "../model/words/people.js";
 import { hash } from "node:crypto";
 import { addressOf } from "../../connectors/found.js";
 import { Door } from "../door/door.js";
@@ -72,7 +73,9 @@ export function createCore(options: CoreOptions): OwnedCore {
     onFault,
   });
   const recorder = new Recorder(store, clock);
+  const words: PeopleWords = wordsOfHome(settings, (id) => home.device(id), () => clock.now());
   const home = new Home({
+    words,
     inventory: settings,
     recorder: options.unrecorded ? NO_RECORDING : recorder,
     clock,
@@ -87,6 +90,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     events,
     log,
     home,
+    words,
     sender: connector,
     findHandler: (action) =>
       options
@@ -114,6 +118,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     events,
     notify,
     home: { device: (id) => home.device(id), devices: () => home.devices() },
+    words,
     history: recorder,
     audit: store.audit,
     shelf: store.shelf,

@@ -1,3 +1,4 @@
+import type { PeopleWords } from "../model/words/people.js";
 import type { Audit } from "../model/audit.js";
 import type { Clock } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
@@ -25,6 +26,7 @@ export interface Core {
   events: EventBus;
   notify: Notify;
   home: HomeView;
+  words: PeopleWords;
   history: History;
   audit: Audit;
   shelf: OpenShelf;

@@ -28,9 +28,9 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPar
 
   const { assemblePlanner } = await import("../planner/assemble.js");
   const { solveInWorker } = await import("../planner/solver.js");
-  const { clock, log, events, notify, home, history, shelf, view } = core;
+  const { clock, log, events, notify, home, history, shelf, view, words } = core;
   const context: PlannerContext = {
-    ...{ clock, log, events, notify, home, history, shelf, view },
+    ...{ clock, log, events, notify, home, history, shelf, view, words },
     settings: energy,
     timeZone: timezone,
     place: location,

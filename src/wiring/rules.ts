@@ -1,3 +1,4 @@
+import { wordsOfHome } from "../model/words/people.js";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadFolder } from "../config/folder.js";
@@ -91,7 +92,7 @@ export function wireRules(
   rules: LoadedRules,
   { planner, agent, onCreate }: RulesNeeds,
 ): RulesPart {
-  const { clock, log, events, home, view, audit, history, shelf, notify } = core;
+  const { clock, log, events, home, view, audit, history, shelf, notify, words } = core;
   const { timezone: timeZone, location } = core.settings;
   let cancelUpdate: Cancel | undefined;
   const onUpdate = (): void => {
@@ -100,7 +101,7 @@ export function wireRules(
       events.emit("broadcast", { method: RULES_UPDATED, params: {} });
     });
   };
-  const shared = { clock, log, events, home, view, audit, shelf, notify, timeZone, onUpdate };
+  const shared = { clock, log, events, home, view, audit, shelf, notify, timeZone, words, onUpdate };
   const engine = new Engine({
     ...shared,
     location,
@@ -120,8 +121,10 @@ export function wireRules(
     [ADD_RULE_ACTION, drafts.handler],
   ]);
 
+  const inCelsius = wordsOfHome({ timezone: timeZone, temperature_unit: "celsius" }, home.device, () => clock.now());
   const desk: RuleDesk = {
-    explain: (device, at) => explain({ ...shared, history, devices: home.devices() }, device, at),
+    explain: (device, at, reader) =>
+      explain({ ...shared, words: reader === "model" ? inCelsius : words, history, devices: home.devices() }, device, at),
     draft: (yaml) => drafts.draft(yaml),
     oneOffs: () => oneOffs.list(),
     rules: () => engine.statuses(),

@@ -23,7 +23,7 @@ export function deviceWhy(desk: RuleDesk): ActionTool {
       read: true,
       ...handling(question, ({ device, at }) => {
         try {
-          return { status: "done", data: desk.explain(device, at || undefined).sentences };
+          return { status: "done", data: desk.explain(device, at || undefined, "model").sentences };
         } catch (error) {
           if (error instanceof CallError) return { status: "refused", detail: error.message };
           throw error;

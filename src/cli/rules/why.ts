@@ -1,3 +1,4 @@
+import { wordsOfHome } from "../../model/words/people.js";
 import { declareDevices } from "../../home/devices.js";
 import { systemClock } from "../../model/clock.js";
 import { explain } from "../../rules/explain.js";
@@ -12,7 +13,9 @@ export interface WhyFlags {
 /** It loads only the config, so that it still answers while a rule or policy file is broken. */
 export async function why(directory: string, device: string, { at, json }: WhyFlags): Promise<void> {
   const settings = loadConfig(directory).content;
-  const home = { clock: systemClock, timeZone: settings.timezone, devices: declareDevices(settings) };
+  const devices = declareDevices(settings);
+  const words = wordsOfHome(settings, (id) => devices.find((one) => one.id === id), Date.now);
+  const home = { clock: systemClock, timeZone: settings.timezone, devices, words };
   const explanation = await withRecord(directory, (record) =>
     explain({ ...home, ...record, view: record }, device, at),
   );

@@ -1,6 +1,7 @@
+import { type PeopleWords, wordsOfHome } from "../../model/words/people.js";
 import { setTimeout } from "node:timers/promises";
 import { type Activity, describeParams } from "../../model/action.js";
-import type { Calls } from "../../model/api.js";
+import type { Calls, Snapshot } from "../../model/api.js";
 import { SECOND_MS } from "../../model/duration.js";
 import type { KillState } from "../../model/oversight.js";
 import { isOnItsWay } from "../../model/progress.js";
@@ -8,15 +9,12 @@ import type { DaemonClient } from "../local-client.js";
 import { printable } from "../plain-text.js";
 
 const LARGEST_PAGE = 1000;
-const LONGEST_DESCRIPTION = 120;
 const LOOK_EVERY_MS = 250;
 const LONGEST_WAIT_MS = 90 * SECOND_MS;
 const LATCH_MS = 10 * SECOND_MS;
 
-/** `living_room: setpoint 21`. */
-export function describeChange({ request, params }: Pick<Activity, "request" | "params">): string {
-  const text = [request.device ?? request.action, describeParams(params)].filter(Boolean).join(": ");
-  return text.length > LONGEST_DESCRIPTION ? `${text.slice(0, LONGEST_DESCRIPTION)}…` : text;
+export function wordsOf({ devices, clock, ...home }: Pick<Snapshot, "devices" | "clock" | "timezone" | "temperature_unit">): PeopleWords {
+  return wordsOfHome(home, (id) => devices.find((device) => device.id === id), () => Date.parse(clock.now));
 }
 
 /** The first page for each filter, as one list. The filters keep a flood of denials from burying what is sought. */
@@ -71,15 +69,15 @@ export async function engage(
   };
 }
 
-function lineFor(reversal: Activity): string {
-  const change = describeChange(reversal);
+function lineFor(reversal: Activity, words: PeopleWords): string {
+  const change = words.fullRequest(reversal);
   if (reversal.outcome === "executed") return `Put back ${change}.`;
-  if (reversal.outcome === "unconfirmed") return `Sent, and not confirmed: ${change}. ${reversal.detail}`;
-  return `Not put back: ${change}. ${reversal.detail}`;
+  if (reversal.outcome === "unconfirmed") return `Sent, and not confirmed: ${change}. ${words.verdict(reversal)}`;
+  return `Not put back: ${change}. ${words.verdict(reversal)}`;
 }
 
 /** A line for each. Any that did not surely happen makes the command fail. */
-export function reportReversals(reversals: readonly Activity[]): void {
-  for (const reversal of reversals) console.log(printable(lineFor(reversal)));
+export function reportReversals(reversals: readonly Activity[], words: PeopleWords): void {
+  for (const reversal of reversals) console.log(printable(lineFor(reversal, words)));
   if (reversals.some(({ outcome }) => outcome !== "executed")) process.exitCode = 1;
 }

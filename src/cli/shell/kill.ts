@@ -4,7 +4,7 @@ import { SECOND_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
 import { printable } from "../plain-text.js";
-import { describeChange, engage, reportReversals, undoableChanges } from "./changes.js";
+import { wordsOf, engage, reportReversals, undoableChanges } from "./changes.js";
 import type { StoredState } from "./stored-switch.js";
 
 /** Long enough for a daemon that is just starting. */
@@ -25,13 +25,14 @@ async function engageLive(daemon: DaemonClient, options: KillOptions): Promise<v
   console.log('The kill switch is engaged. "hearthgate kill --release" releases it.');
   const { fault } = await daemon.call("daemon.status", {});
   if (fault) console.error(`It may not outlive a restart. ${fault}`);
-  reportReversals(await reversals());
+  const words = wordsOf(await daemon.call("home.snapshot", {}));
+  reportReversals(await reversals(), words);
 
   for (const { device, property, returns_to, owed } of (await daemon.call("lease.list", {})).leases) {
     if (!owed) continue;
     console.log(
       printable(
-        `Still owed: ${device}: ${describeParams({ [property]: returns_to })}. It is asked until it confirms.`,
+        `Still owed: ${words.state(device, { [property]: returns_to })}. It is asked until it confirms.`,
       ),
     );
     process.exitCode = 1;
@@ -39,7 +40,7 @@ async function engageLive(daemon: DaemonClient, options: KillOptions): Promise<v
   if (!options.rollback) return;
   for (const change of (await undoableChanges(daemon, state)).filter(ranByItself)) {
     const why = change.protective ? "It is protective." : "It has been changed since, or cannot be reached.";
-    console.log(printable(`Left as it is: ${describeChange(change)}. ${why}`));
+    console.log(printable(`Left as it is: ${words.fullRequest(change)}. ${why}`));
   }
 }
 

@@ -1,3 +1,5 @@
+import { type PeopleWords, REASONS } from "../../model/words/people.js";
+import { actionWords } from "../../model/words/names.js";
 import { type Activity, describeParams } from "../../model/action.js";
 import type { Calls, Snapshot } from "../../model/api.js";
 import { formatLocalTime } from "../../model/local-time.js";
@@ -6,7 +8,7 @@ import type { RuleStatus } from "../../model/rules.js";
 import { describeSource } from "../../model/source.js";
 import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
 import { table } from "../plain-text.js";
-import { describeChange, undoableChanges } from "./changes.js";
+import { wordsOf, undoableChanges } from "./changes.js";
 
 const LINES_A_SECTION = 10;
 const ID_LENGTH = 8;
@@ -29,13 +31,6 @@ async function gather(client: DaemonClient): Promise<Report> {
   return { daemon, ...snapshot, rules, undoable: await undoableChanges(client, snapshot.kill_switch) };
 }
 
-/** In the home's time zone, and with a date unless it is today. */
-function timeShower({ clock, timezone }: Report): ShowTime {
-  const local = (time: string): string => formatLocalTime(Date.parse(time), timezone);
-  const [today] = local(clock.now).split(" ");
-  return (time) => local(time).replace(`${today} `, "");
-}
-
 function switchLine({ engaged, by, reason, since }: KillState, at?: ShowTime): string {
   if (!engaged) return "off";
   return `ENGAGED by ${by}${at && since ? ` since ${at(since)}` : ""}${reason ? `: ${reason}` : ""}`;
@@ -43,19 +38,21 @@ function switchLine({ engaged, by, reason, since }: KillState, at?: ShowTime): s
 
 function leaseLine(
   { device, property, value, returns_to, source, until, owed, displaced }: Lease,
-  at: ShowTime,
+  words: PeopleWords,
 ): string {
-  const back = JSON.stringify(returns_to) ?? "as it is";
+  const say = (one: unknown): string => words.values(device, { [property]: one });
+  const back = returns_to === undefined ? "as it is" : say(returns_to);
   const next = displaced
-    ? `${JSON.stringify(displaced.value)} again for ${describeSource(displaced.source)}`
+    ? `${say(displaced.value)} again for ${words.source(displaced.source)}`
     : back;
-  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${at(until)}, then ${next}`;
-  return `${device}: ${describeParams({ [property]: value })} by ${describeSource(source)} ${end}`;
+  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${words.time(until)}, then ${next}`;
+  return `${words.state(device, { [property]: value })} by ${words.source(source)} ${end}`;
 }
 
 function sectionsOf(report: Report): Sections {
   const { daemon, clock, devices } = report;
-  const at = timeShower(report);
+  const words = wordsOf(report);
+  const at: ShowTime = (time) => words.time(time);
   const until = (time: string | undefined): string => (time ? ` until ${at(time)}` : "");
   const away = devices.filter(({ available }) => !available);
   return {
@@ -65,24 +62,24 @@ function sectionsOf(report: Report): Sections {
     Clock: clock.behind ? ["is behind the audit log, so schedules wait"] : [],
     "Kill switch": [switchLine(report.kill_switch, at)],
     Devices: [`${devices.length - away.length} of ${devices.length} available`],
-    Unavailable: away.map(({ id, stale }) => (stale ? `${id}, silent for too long` : id)),
+    Unavailable: away.map(({ id, stale }) => words.device(id) + (stale ? ", silent for too long" : "")),
     Waiting: report.approvals.map(
       (card) =>
-        `${describeChange(card)} by ${describeSource(card.source)} (${card.reasons.join(", ")})${until(card.expires_at)}`,
+        `${words.fullRequest(card)} by ${words.source(card.source)}${until(card.expires_at)}. ${card.reasons.map((reason) => REASONS[reason]).join(" ")}`,
     ),
-    Leases: report.leases.map((lease) => leaseLine(lease, at)),
+    Leases: report.leases.map((lease) => leaseLine(lease, words)),
     Holds: report.holds.map(
       (hold) =>
-        `${hold.device}: ${hold.property} by ${hold.by ?? "a hand at the device"}${until(hold.until)}`,
+        `${words.device(hold.device)}: ${words.property(hold.device, hold.property)} by ${hold.by ?? "a hand at the device"}${until(hold.until)}`,
     ),
     Paused: report.rules.flatMap(({ id, paused }) => (paused ? `${id}: ${paused.reason}` : [])),
-    Rehearsing: report.rehearsals.map((rehearsal) => rehearsal.action + until(rehearsal.until)),
+    Rehearsing: report.rehearsals.map((rehearsal) => actionWords(rehearsal.action) + until(rehearsal.until)),
     "Must ask": report.standings
       .filter(({ autonomous }) => !autonomous)
-      .map((standing) => describeSource(standing.source) + until(standing.until)),
+      .map((standing) => words.source(standing.source) + until(standing.until)),
     Undoable: report.undoable.map((change) => {
       const doubt = change.outcome === "executed" ? "" : ", NOT CONFIRMED";
-      return `${change.id.slice(-ID_LENGTH)} ${at(change.at)} ${describeChange(change)} by ${describeSource(change.source)}${doubt}`;
+      return `${change.id.slice(-ID_LENGTH)} ${at(change.at)} ${words.fullRequest(change)} by ${words.source(change.source)}${doubt}`;
     }),
   };
 }

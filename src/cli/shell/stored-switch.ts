@@ -1,3 +1,4 @@
+import { wordsOfHome } from "../../model/words/people.js";
 import { existsSync } from "node:fs";
 import { Latch } from "../../door/latch.js";
 import { PropertyRecords } from "../../door/property-records.js";
@@ -14,9 +15,12 @@ import { dataDirectoryOf, openStoredHome, requireHome } from "../../wiring/store
 /** What the next start will find. */
 export interface StoredState {
   kill_switch: KillState;
-  /** The leased values that the daemon is not there to end, such as `heater: on true`. */
+  /** The leased values that the daemon is not there to end, such as `heater: on`. */
   left_running: string[];
 }
+
+/** The switch must work while the config is broken, so this goes without the home's names and unit. */
+const words = wordsOfHome({ timezone: "UTC", temperature_unit: "celsius" }, () => undefined, Date.now);
 
 function latchOf({ shelf, audit }: Store): Latch {
   return new Latch(shelf("kill_switch"), audit.timeline);
@@ -26,7 +30,7 @@ function stateOf(store: Store): StoredState {
   const records = new PropertyRecords(store.shelf("properties"), store.audit.timeline);
   const left_running = records.devices().flatMap((device) => {
     const values = records.leases(device).map(([property, { value }]) => [property, value]);
-    return values.length > 0 ? `${device}: ${describeParams(Object.fromEntries(values))}` : [];
+    return values.length > 0 ? words.state(device, Object.fromEntries(values)) : [];
   });
   return { kill_switch: latchOf(store).state(), left_running };
 }

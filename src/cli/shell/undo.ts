@@ -3,7 +3,7 @@ import { CallError } from "../../model/errors.js";
 import { describeSource } from "../../model/source.js";
 import { type DaemonClient, withDaemon } from "../local-client.js";
 import { printable } from "../plain-text.js";
-import { describeChange, engage, newest, reportReversals, undoableChanges } from "./changes.js";
+import { wordsOf, engage, newest, reportReversals, undoableChanges } from "./changes.js";
 
 export interface UndoOptions {
   group?: boolean;
@@ -46,11 +46,12 @@ export function undo(home: string, what: string | undefined, options: UndoOption
     const chosen = choose(changes, what);
     const targets =
       options.group && chosen.group ? changes.filter(({ group }) => group === chosen.group) : [chosen];
+    const words = wordsOf(await daemon.call("home.snapshot", {}));
     for (const change of targets)
-      console.log(printable(`Undoing ${describeChange(change)}, by ${describeSource(change.source)}.`));
-    if (!killSwitch.engaged) return reportReversals(await takeBack(daemon, chosen, options));
+      console.log(printable(`Undoing ${words.fullRequest(change)}, by ${words.source(change.source)}.`));
+    if (!killSwitch.engaged) return reportReversals(await takeBack(daemon, chosen, options), words);
     // Under the switch only a rollback leaves.
     const engaged = await engage(daemon, { rollback: targets.map(({ id }) => id) });
-    reportReversals(await engaged.reversals());
+    reportReversals(await engaged.reversals(), words);
   });
 }

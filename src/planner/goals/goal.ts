@@ -1,3 +1,4 @@
+import { durationWords } from "../../model/words/names.js";
 import { isoTime } from "../../model/clock.js";
 import { formatDuration, HOUR_MS } from "../../model/duration.js";
 import type { Goal } from "../../model/energy.js";
@@ -47,9 +48,10 @@ export function askerOf({ source, approved }: StoredGoal): Source {
 
 export function describeGoal(goal: StoredGoal, words: Words): string {
   const by = `by ${words.moment(goal.byMs)}`;
-  if (goal.kind === "battery") return `${goal.device} at ${goal.soc} % ${by}`;
-  if (goal.kind === "room") return `${goal.device} at ${goal.temperature} °C ${by}`;
-  return `${goal.device} on for the cheapest ${formatDuration(goal.durationMs)} ${by}`;
+  const name = words.device(goal.device);
+  if (goal.kind === "battery") return `${name} at ${goal.soc} % ${by}`;
+  if (goal.kind === "room") return `${name} at ${goal.temperature} °C ${by}`;
+  return `${name} on for the cheapest ${durationWords(goal.durationMs)} ${by}`;
 }
 
 export function showGoal(

@@ -1,0 +1,288 @@
+import type { ActionRequest, Params, Reason, Result } from "../action.js";
+import type { Device } from "../device.js";
+import type { CapPeriod, Ground } from "../ground.js";
+import { isRecord, own } from "../json.js";
+import { isOnItsWay } from "../progress.js";
+import { toCelsius, toFahrenheit } from "../rounding.js";
+import type { Source } from "../source.js";
+import { DAY_MS } from "../time-units.js";
+import { ACTIONS, actionWords, capitalise, count, durationWords, labelOf, nameWords, unitOf, wordsFor } from "./names.js";
+
+/** Who reads, and in which home. Each is asked for afresh, since the app's can change. */
+export interface Reader {
+  device(id: string): Device | undefined;
+  temperatureUnit(): "celsius" | "fahrenheit";
+  timeZone(): string;
+  nowMs(): number;
+  /** The reader's own name, which reads as "you". */
+  me?(): string;
+  locale?: string;
+}
+
+type Time = string | number;
+type Asked = { request: Pick<ActionRequest, "action" | "device" | "for">; params: Params };
+type Told = Pick<Result, "outcome" | "reason" | "detail" | "ground">;
+
+const MAX_ARGUMENTS_LENGTH = 300;
+
+/** These need no label: `21 °C` and `heat` speak for themselves. */
+const MAIN_PROPERTIES = new Set(["setpoint", "mode", "value", "power_w"]);
+
+const TIME_STYLES = {
+  clock: { timeStyle: "short" },
+  weekday: { weekday: "short" },
+  day: { weekday: "short", day: "numeric", month: "short" },
+  date: { year: "numeric", month: "short", day: "numeric" },
+} satisfies Record<string, Intl.DateTimeFormatOptions>;
+
+const PERIODS: Record<CapPeriod, string> = { minute: "a minute", hour: "an hour", day: "a day", month: "a month" };
+
+export const REASONS: Record<Reason, string> = {
+  ok: "",
+  kill_switch: "Everything is stopped.",
+  default_deny: "Your home has no limits set for this kind of request.",
+  tier: "This always needs a person’s yes.",
+  no_undo: "This cannot be undone.",
+  trust: "This agent has to ask first for now.",
+  bounds: "That is outside the limits set for your home.",
+  hold: "An earlier change has priority for now.",
+  dry_run: "This is still being rehearsed, so nothing was changed.",
+  cap: "This goes over an allowance.",
+  unknown_device: "There is no such device.",
+  unavailable: "The device could not be reached.",
+  timeout: "No answer came in time.",
+  connector_error: "Something went wrong on the way to the device.",
+  interrupted: "Hearthgate restarted before the device answered.",
+  step_up: "This needs your passkey or a one-time code.",
+  rejected: "A person said no.",
+  expired: "It was not approved while it was on offer.",
+  already_resolved: "Someone has already answered this.",
+  not_undoable: "This cannot be undone.",
+  undo_expired: "It is too late to undo this.",
+  undo_conflict: "It has been changed again since.",
+  already_undone: "This has already been undone.",
+};
+
+/** For these, a verdict with no ground is followed by its `detail`, which alone names the limit or the fault. */
+const DETAILED = new Set<Reason>(["default_deny", "bounds", "cap", "hold", "trust", "connector_error"]);
+
+/** What people read in the app, in notices and at the shell: names, the home's unit and its time zone. */
+export class PeopleWords {
+  private readonly formats = new Map<string, Intl.DateTimeFormat>();
+  private readonly locale: string;
+
+  constructor(private readonly reader: Reader) {
+    this.locale = reader.locale ?? "en-GB";
+  }
+
+  /** Of a device that has left the config, only the id is known. */
+  device(id: string): string {
+    const name = this.reader.device(id)?.name;
+    return name === id ? nameWords(id) : (name ?? id);
+  }
+
+  person(name: string): string {
+    return name === this.reader.me?.() ? "you" : name;
+  }
+
+  /** For the middle of a sentence. */
+  source({ kind, name, role }: Source): string {
+    if (kind === "person") return this.person(name);
+    if (kind === "rule") return `the rule “${nameWords(name)}”`;
+    if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
+    if (kind === "system") return "Hearthgate";
+    return kind === "agent" ? "the assistant" : "the energy planner";
+  }
+
+  showsFahrenheit(unit: string | undefined): boolean {
+    return unit === "°C" && this.reader.temperatureUnit() === "fahrenheit";
+  }
+
+  amount(amount: number, unit?: string): string {
+    if (this.showsFahrenheit(unit)) return `${this.digits(toFahrenheit(amount), 0)}\u00a0°F`;
+    if (unit === "W" && Math.abs(amount) >= 1000) return `${this.digits(amount / 1000, 2)}\u00a0kW`;
+    if (!unit) return this.digits(amount, 3);
+    return `${this.digits(amount, unit === "°C" || unit === "kWh" ? 1 : 0)}\u00a0${unit}`;
+  }
+
+  money(amount: number, currency?: string): string {
+    const style = currency ? { style: "currency" as const, currency } : { minimumFractionDigits: 2 };
+    return amount.toLocaleString(this.locale, { ...style, signDisplay: "negative" });
+  }
+
+  value(device: Device | undefined, name: string, value: unknown): string {
+    if (value === undefined) return "Unknown";
+    if (typeof value === "number") return this.amount(value, unitOf(device, name));
+    if (typeof value === "boolean") return (yesAndNo(device, name) ?? ["Yes", "No"])[value ? 0 : 1];
+    return typeof value === "string" ? nameWords(value) : this.argument(value, false);
+  }
+
+  /** `target`, for the middle of a sentence. */
+  property(id: string | undefined, name: string): string {
+    return uncapitalise(labelOf(name, this.deviceOf(id)));
+  }
+
+  /** `21 °C, heat` */
+  values(id: string | undefined, values: Params): string {
+    const device = this.deviceOf(id);
+    return Object.entries(values)
+      .map(([name, value]) => {
+        const shown = uncapitalise(this.value(device, name, value));
+        if (name === "position") return `${shown} open`;
+        return MAIN_PROPERTIES.has(name) || yesAndNo(device, name) ? shown : `${this.property(id, name)} ${shown}`;
+      })
+      .join(", ");
+  }
+
+  /** `Heater: on` */
+  state(id: string, values: Params): string {
+    return `${this.device(id)}: ${this.values(id, values)}`;
+  }
+
+  /** What was asked for. It has no verb, so it cannot read as if it had been done. */
+  request({ request, params }: Asked): string {
+    if (request.device)
+      return this.state(request.device, params) + (request.for ? ` for ${durationWords(request.for)}` : "");
+    return actionWords(request.action) + (typeof params.device === "string" ? `: ${this.device(params.device)}` : "");
+  }
+
+  /** As `request`, with the start of a tool's arguments, for where no card shows them. */
+  fullRequest({ request, params }: Asked): string {
+    const { device, ...others } = params;
+    const rest = request.device ? {} : typeof device === "string" ? others : params;
+    const shown = Object.keys(rest).length > 0 ? ` ${this.argument(rest, Object.hasOwn(ACTIONS, request.action))}` : "";
+    const text = this.request({ request, params }) + shown;
+    return text.length > MAX_ARGUMENTS_LENGTH ? `${text.slice(0, MAX_ARGUMENTS_LENGTH)}…` : text;
+  }
+
+  /** Always in the home's time zone, wherever the reader is. */
+  format(time: Time, style: keyof typeof TIME_STYLES): string {
+    const timeZone = this.reader.timeZone();
+    const key = `${style} ${timeZone}`;
+    const format = this.formats.get(key) ?? new Intl.DateTimeFormat(this.locale, { ...TIME_STYLES[style], timeZone });
+    this.formats.set(key, format);
+    return format.format(new Date(time));
+  }
+
+  /** `today`, `tomorrow`, `yesterday` or `Thu 14 Jan`. It counts calendar days, which are not all 24 hours long. */
+  day(time: Time): string {
+    const midnightMs = (at: Time): number =>
+      Date.parse(`${new Date(at).toLocaleDateString("en-US", { timeZone: this.reader.timeZone() })} UTC`);
+    const days = (midnightMs(time) - midnightMs(this.reader.nowMs())) / DAY_MS;
+    return ["yesterday", "today", "tomorrow"][days + 1] ?? this.format(time, "day");
+  }
+
+  /** `21:45`, with the day if that is not today. */
+  time(time: Time): string {
+    const day = this.day(time);
+    return `${day === "today" ? "" : `${day} `}${this.format(time, "clock")}`;
+  }
+
+  /** Why a request is not simply done. */
+  verdict(told: Told): string {
+    const { outcome, reason, detail, ground } = told;
+    if (isOnItsWay(told)) return "It is still on its way.";
+    if (outcome === "unconfirmed") return `${REASONS[reason]} It may or may not have happened.`;
+    if (reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
+    return `${REASONS[reason]} ${this.particulars(reason, detail, ground ? [ground] : [])}`.trim();
+  }
+
+  /** What there is to add to a reason's own sentence, if anything. */
+  particulars(reason: Reason, detail: string, grounds: readonly Ground[]): string {
+    // A tool's parameters have no other names than those in `detail`.
+    const told = grounds.filter(({ type, device }) => device || type === "cap" || type === "unlisted");
+    if (told.length > 0) return told.map((ground) => this.ground(ground)).join(" ");
+    return DETAILED.has(reason) ? detail : "";
+  }
+
+  /** It quotes nothing that the requester wrote. */
+  ground(ground: Ground): string {
+    const { device: id = "" } = ground;
+    const name = this.device(id);
+    const time = ground.until && this.time(ground.until);
+    const [until, again] = time ? [` until ${time}`, ` It lifts at ${time} at the earliest.`] : ["", ""];
+    switch (ground.type) {
+      case "unlisted":
+        return id ? "Only the device’s own limits apply." : "Nothing limits it.";
+      case "bound":
+        return `${name} ${ground.of === "device" ? "itself can only take" : "may only be set to"} ${this.allowed(ground, id)}.`;
+      case "unknown_property":
+        return ground.of === "device" ? `${name} has no such setting.` : `That setting of ${name} may not be changed.`;
+      case "conflict":
+        return `For ${name}, those settings do not fit each other or its mode.`;
+      case "unknown_value":
+        return `${name} has not reported its ${this.property(id, ground.property)}, so there is nothing to go back to.`;
+      case "longest_lease":
+        return `It may last ${durationWords(ground.max_ms)} at most.`;
+      case "hold":
+        return `${name} was set ${ground.by ? `by ${this.person(ground.by)}` : "by hand"}, and stays so${until}.`;
+      case "lease":
+        return `${capitalise(this.source(ground.source))} has control of ${name}${until}.`;
+      case "cap":
+        return ground.unit === "count"
+          ? `The limit of ${count(ground.limit, "time")} ${PERIODS[ground.per]} is reached.${again}`
+          : `It costs more than the ${this.money(ground.left)} left of ${this.money(ground.limit)} ${PERIODS[ground.per]}.`;
+      case "unknown_price":
+        return "The price of the energy is not known, so neither is its cost.";
+      case "wear":
+        return `${name} must rest for ${durationWords(ground.rest_ms)} between changes${until && `, so it waits${until}`}.`;
+      case "max_move": {
+        const unit = unitOf(this.deviceOf(id), ground.property);
+        const by = this.showsFahrenheit(unit) ? `${this.digits(ground.by * 1.8, 1)}\u00a0°F` : this.amount(ground.by, unit);
+        return `The ${this.property(id, ground.property)} of ${name} may move by ${by} at most in ${durationWords(ground.within_ms)}.`;
+      }
+    }
+  }
+
+  /** `a target from 17 °C to 23 °C`. In °F, each end is the last whole degree that passes. */
+  private allowed({ property, min, max, values }: Extract<Ground, { type: "bound" }>, id: string): string {
+    const say = (value: unknown): string => uncapitalise(this.value(this.deviceOf(id), property, value));
+    const inward = (celsius: number, sign: 1 | -1): number => {
+      if (!this.showsFahrenheit(unitOf(this.deviceOf(id), property))) return celsius;
+      const whole = Math.round(toFahrenheit(celsius));
+      return toCelsius(sign * (toCelsius(whole) - celsius) < 0 ? whole + sign : whole);
+    };
+    if (values) return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(values.map(say));
+    const ends = [min !== undefined && `from ${say(inward(min, 1))}`, max !== undefined && `up to ${say(inward(max, -1))}`];
+    return `a ${this.property(id, property)} ${ends.filter(Boolean).join(" ") || "of another form"}`;
+  }
+
+  /** A tool's argument. Only in Hearthgate's own actions does a name such as `temperature` tell the unit. */
+  private argument(given: unknown, isOurs: boolean, name = ""): string {
+    if (Array.isArray(given)) return `(${given.map((item) => this.argument(item, isOurs)).join(", ")})`;
+    if (typeof given === "number" && isOurs) return this.value(undefined, name, given);
+    if (!isRecord(given)) return typeof given === "string" ? `“${given}”` : String(given);
+    const named = Object.entries(given).map(
+      ([key, item]) => `${isOurs ? this.property(undefined, key) : key} ${this.argument(item, isOurs, key)}`,
+    );
+    return `(${named.join(", ")})`;
+  }
+
+  private deviceOf(id: string | undefined): Device | undefined {
+    return id === undefined ? undefined : this.reader.device(id);
+  }
+
+  private digits(amount: number, maximumFractionDigits: number): string {
+    return amount.toLocaleString(this.locale, { maximumFractionDigits, signDisplay: "negative" });
+  }
+}
+
+/** The words of a home, from its config or its snapshot. */
+export function wordsOfHome(
+  { timezone, temperature_unit }: { timezone: string; temperature_unit: "celsius" | "fahrenheit" },
+  device: Reader["device"],
+  nowMs: Reader["nowMs"],
+): PeopleWords {
+  return new PeopleWords({ device, nowMs, timeZone: () => timezone, temperatureUnit: () => temperature_unit });
+}
+
+function yesAndNo(device: Device | undefined, name: string): [string, string] | undefined {
+  return wordsFor(device)
+    .map((words) => own(words.yesAndNo, name))
+    .find(Boolean);
+}
+
+/** It leaves an abbreviation such as CO₂ as it is. */
+function uncapitalise(text: string): string {
+  return /^.\p{Lu}/u.test(text) ? text : text.charAt(0).toLowerCase() + text.slice(1);
+}
