@@ -1,9 +1,8 @@
-import { describeParams } from "../model/action.js";
 import { isoTime } from "../model/clock.js";
 import { newId } from "../model/id.js";
 import type { Approval } from "../model/oversight.js";
 import type { ActionRecord, CardRecord } from "../model/records.js";
-import { describeSource, type Source, sourceKey } from "../model/source.js";
+import { type Source, sourceKey } from "../model/source.js";
 import { capLeftOf } from "../policy/caps.js";
 import { Alarms } from "./alarms.js";
 import type { Assessment, Assessor } from "./assessor.js";

@@ -1,4 +1,3 @@
-import { describeParams } from "../model/action.js";
 import { isForced } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";

@@ -1,9 +1,9 @@
-import type { PeopleWords } from "../model/words/people.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
 import type { EventBus } from "../model/events.js";
 import type { EstimateCost, FindHandler } from "../model/handler.js";
 import type { Log } from "../model/log.js";
+import type { PeopleWords } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
 import type { Store } from "../store/store.js";
 import type { Timeline } from "../store/timeline.js";

@@ -1,4 +1,3 @@
-import { describeParams } from "../model/action.js";
 import { isDormant, switchOf } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
@@ -6,7 +5,7 @@ import { newId } from "../model/id.js";
 import { mapValues } from "../model/json.js";
 import { setActionOf, type Value } from "../model/kinds.js";
 import type { LeaseRecord } from "../model/records.js";
-import { describeSource, type Source } from "../model/source.js";
+import type { Source } from "../model/source.js";
 import { Alarms } from "./alarms.js";
 import type { DoorContext } from "./context.js";
 import type { Dispatcher } from "./dispatcher.js";
@@ -246,7 +245,7 @@ export class Leases {
     const { events, words } = this.door;
     const name = words.device(device);
     const values = words.values(
-device,
+      device,
       Object.fromEntries(owed.map(([property, { returnsTo }]) => [property, returnsTo])),
     );
     const next = this.door.home.device(device)

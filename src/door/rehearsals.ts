@@ -1,10 +1,10 @@
-import { actionWords } from "../model/words/names.js";
 import { isoTime } from "../model/clock.js";
 import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { Rehearsal } from "../model/oversight.js";
 import type { Shelf } from "../model/shelf.js";
 import { type Caller, sourceOf } from "../model/source.js";
+import { actionWords } from "../model/words/names.js";
 import { Alarms } from "./alarms.js";
 import type { DoorContext } from "./context.js";
 import { requireOwner } from "./roles.js";

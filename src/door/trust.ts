@@ -5,7 +5,7 @@ import { CallError } from "../model/errors.js";
 import type { ActionHandler } from "../model/handler.js";
 import type { Standing } from "../model/oversight.js";
 import type { Shelf } from "../model/shelf.js";
-import { type Caller, describeSource, type Source, sourceKey, sourceOf } from "../model/source.js";
+import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import type { Decision } from "../policy/checks.js";
 import type { DoorContext } from "./context.js";
 import { requireOwner } from "./roles.js";

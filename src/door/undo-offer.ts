@@ -1,7 +1,6 @@
-import type { PeopleWords } from "../model/words/people.js";
 import type { Activity } from "../model/action.js";
 import type { Notice } from "../model/notice.js";
-import { describeSource } from "../model/source.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { isAutonomous } from "./kill-switch.js";
 
 /** The notice of a change that nobody asked for, while it can be undone. A renewal changes nothing. */

@@ -1,13 +1,13 @@
-import type { PeopleWords } from "../model/words/people.js";
-import { durationWords } from "../model/words/names.js";
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
 import type { Device, DeviceChange, HomeView } from "../model/device.js";
-import { formatDuration, MINUTE_MS } from "../model/duration.js";
+import { MINUTE_MS } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
 import type { State } from "../model/kinds.js";
 import type { Log } from "../model/log.js";
+import { durationWords } from "../model/words/names.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { Ages, maxAgeOf } from "./ages.js";
 import { declareDevices, type Inventory, neverReported, propertiesOf } from "./devices.js";
 import type { Recording } from "./recorder.js";

@@ -1,4 +1,3 @@
-import type { PeopleWords } from "../model/words/people.js";
 import type { TokenView } from "../model/access.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
@@ -9,6 +8,7 @@ import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { OpenShelf } from "../model/shelf.js";
 import type { Source } from "../model/source.js";
+import type { PeopleWords } from "../model/words/people.js";
 import type { EnergySettings } from "./settings.js";
 import type { Solve } from "./solver.js";
 import type { Place } from "./sources/solar.js";

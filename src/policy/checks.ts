@@ -96,7 +96,9 @@ export interface Decision extends Verdict {
 function run(check: Check, request: Candidate, facts: Facts): Verdict | undefined {
   try {
     const verdict = check(request, facts);
-    return verdict?.ground ? { ...verdict, ground: { ...verdict.ground, device: facts.device?.id } } : verdict;
+    return verdict?.ground
+      ? { ...verdict, ground: { ...verdict.ground, device: facts.device?.id } }
+      : verdict;
   } catch (error) {
     return deny("bounds", `A check failed, so the request is denied: ${messageOf(error)}`);
   }

@@ -1,6 +1,4 @@
-import { type PeopleWords, REASONS } from "../model/words/people.js";
-import { capitalise } from "../model/words/names.js";
-import { type Activity, type Params } from "../model/action.js";
+import type { Activity, Params } from "../model/action.js";
 import type { Audit, AuditRow } from "../model/audit.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
@@ -12,8 +10,9 @@ import { own } from "../model/json.js";
 import { formatLocalTime } from "../model/local-time.js";
 import { parseMoment } from "../model/moment.js";
 import type { Explanation } from "../model/rules.js";
-import { describeSource } from "../model/source.js";
 import { didYouMean } from "../model/suggest.js";
+import { capitalise } from "../model/words/names.js";
+import { type PeopleWords, REASONS } from "../model/words/people.js";
 
 const MAX_REQUESTS = 500;
 const MAX_STOPPED = 8;
@@ -90,7 +89,10 @@ class Inquiry {
         .filter(
           ({ property, value }) => value === null && !causes.some(({ cause }) => cause.property === property),
         )
-        .map(({ property, atMs }) => `Its ${words.property(id, property)} had been unknown since ${this.time(atMs)}.`),
+        .map(
+          ({ property, atMs }) =>
+            `Its ${words.property(id, property)} had been unknown since ${this.time(atMs)}.`,
+        ),
       ...this.stopped(),
     ];
     return {
@@ -98,7 +100,9 @@ class Inquiry {
       at: isoTime(this.atMs),
       values: causes.map(({ cause }) => cause),
       sentences:
-        sentences.length > 0 ? sentences : [`Nothing had been recorded of ${words.device(id)} by ${this.time(this.atMs)}.`],
+        sentences.length > 0
+          ? sentences
+          : [`Nothing had been recorded of ${words.device(id)} by ${this.time(this.atMs)}.`],
     };
   }
 
@@ -155,7 +159,10 @@ class Inquiry {
     const { words } = this.records;
     const [parent] = reversal_of ? this.records.audit.query({ actionId: reversal_of, kind: "intent" }) : [];
     const whose = parent?.source ? words.source(parent.source) : "someone";
-    const [who, when] = [source.kind === "person" ? source.name : capitalise(words.source(source)), this.time(at)];
+    const [who, when] = [
+      source.kind === "person" ? source.name : capitalise(words.source(source)),
+      this.time(at),
+    ];
     if (purpose === "lease_end") return `It went back to that at ${when}, when the lease of ${whose} ended.`;
     if (purpose) return `${who} put it back at ${when}, undoing a change by ${whose}.`;
     const terms = [
@@ -250,8 +257,7 @@ class Inquiry {
 }
 
 function describeOutside({ data }: AuditRow<"outside_change">, from: string): string {
-  if (data.by === "person")
-    return `It was changed from ${from} at the device, or by another system,`;
+  if (data.by === "person") return `It was changed from ${from} at the device, or by another system,`;
   if (data.by === "device") return `The device itself changed it from ${from}`;
   return `It had changed from ${from} unseen, and was found so`;
 }

@@ -1,13 +1,6 @@
-import type { PeopleWords } from "../model/words/people.js";
 import { z } from "zod";
 import type { TokenView } from "../model/access.js";
-import {
-  type ActionRequest,
-  actionRequest,
-  describeParams,
-  type Params,
-  type Taint,
-} from "../model/action.js";
+import { type ActionRequest, actionRequest, type Params, type Taint } from "../model/action.js";
 import { type Cancel, isoTime } from "../model/clock.js";
 import type { Asker } from "../model/door.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
@@ -17,8 +10,9 @@ import { formatLocalTime } from "../model/local-time.js";
 import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
 import { ADD_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
 import type { Shelf } from "../model/shelf.js";
-import { type Caller, describeSource, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { Timer } from "../model/timer.js";
+import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
+import type { PeopleWords } from "../model/words/people.js";
 import type { EngineContext } from "./engine/context.js";
 
 const MAX_PER_SOURCE = 50;
@@ -154,7 +148,8 @@ export class OneOffs {
     }
     try {
       const result = await bind(source).submit(request, { taint });
-      if (["denied", "failed", "unconfirmed"].includes(result.outcome)) this.tell(id, stored, this.context.words.verdict(result));
+      if (["denied", "failed", "unconfirmed"].includes(result.outcome))
+        this.tell(id, stored, this.context.words.verdict(result));
     } catch (error) {
       log.error({ err: error, id }, "A one-off got no verdict");
       this.tell(id, stored, "It got no verdict.");

@@ -1,4 +1,3 @@
-import { type PeopleWords, wordsOfHome } from "../model/words/people.js";
 import { hash } from "node:crypto";
 import { addressOf } from "../../connectors/found.js";
 import { Door } from "../door/door.js";
@@ -13,6 +12,7 @@ import { EventBus } from "../model/events.js";
 import { mapValues, own } from "../model/json.js";
 import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
+import { type PeopleWords, wordsOfHome } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
 import { DamagedStoreError } from "../store/damage.js";
 import { openStore, type Store } from "../store/store.js";
@@ -73,7 +73,11 @@ export function createCore(options: CoreOptions): OwnedCore {
     onFault,
   });
   const recorder = new Recorder(store, clock);
-  const words: PeopleWords = wordsOfHome(settings, (id) => home.device(id), () => clock.now());
+  const words: PeopleWords = wordsOfHome(
+    settings,
+    (id) => home.device(id),
+    () => clock.now(),
+  );
   const home = new Home({
     words,
     inventory: settings,

@@ -1,4 +1,3 @@
-import type { PeopleWords } from "../model/words/people.js";
 import type { Audit } from "../model/audit.js";
 import type { Clock } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
@@ -11,6 +10,7 @@ import type { Log, Scrub } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { OpenShelf } from "../model/shelf.js";
 import type { Source } from "../model/source.js";
+import type { PeopleWords } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
 import type { Settings } from "./settings.js";
 

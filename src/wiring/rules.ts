@@ -1,4 +1,3 @@
-import { wordsOfHome } from "../model/words/people.js";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { loadFolder } from "../config/folder.js";
@@ -9,6 +8,7 @@ import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { ConfigError } from "../model/problem.js";
 import { ADD_RULE_ACTION, RULES_UPDATED, type RuleDesk, SCHEDULE_ACTION } from "../model/rules.js";
+import { wordsOfHome } from "../model/words/people.js";
 import { ruleCommands } from "../rules/commands.js";
 import { Drafts } from "../rules/drafts.js";
 import { Engine } from "../rules/engine/engine.js";
@@ -121,10 +121,16 @@ export function wireRules(
     [ADD_RULE_ACTION, drafts.handler],
   ]);
 
-  const inCelsius = wordsOfHome({ timezone: timeZone, temperature_unit: "celsius" }, home.device, () => clock.now());
+  const inCelsius = wordsOfHome({ timezone: timeZone, temperature_unit: "celsius" }, home.device, () =>
+    clock.now(),
+  );
   const desk: RuleDesk = {
     explain: (device, at, reader) =>
-      explain({ ...shared, words: reader === "model" ? inCelsius : words, history, devices: home.devices() }, device, at),
+      explain(
+        { ...shared, words: reader === "model" ? inCelsius : words, history, devices: home.devices() },
+        device,
+        at,
+      ),
     draft: (yaml) => drafts.draft(yaml),
     oneOffs: () => oneOffs.list(),
     rules: () => engine.statuses(),

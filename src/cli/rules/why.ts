@@ -1,6 +1,6 @@
-import { wordsOfHome } from "../../model/words/people.js";
 import { declareDevices } from "../../home/devices.js";
 import { systemClock } from "../../model/clock.js";
+import { wordsOfHome } from "../../model/words/people.js";
 import { explain } from "../../rules/explain.js";
 import { loadConfig } from "../../wiring/home-files.js";
 import { withRecord } from "./record.js";

@@ -1,10 +1,10 @@
-import { type PeopleWords, wordsOfHome } from "../../model/words/people.js";
 import { setTimeout } from "node:timers/promises";
-import { type Activity, describeParams } from "../../model/action.js";
+import type { Activity } from "../../model/action.js";
 import type { Calls, Snapshot } from "../../model/api.js";
 import { SECOND_MS } from "../../model/duration.js";
 import type { KillState } from "../../model/oversight.js";
 import { isOnItsWay } from "../../model/progress.js";
+import { type PeopleWords, wordsOfHome } from "../../model/words/people.js";
 import type { DaemonClient } from "../local-client.js";
 import { printable } from "../plain-text.js";
 
@@ -13,8 +13,16 @@ const LOOK_EVERY_MS = 250;
 const LONGEST_WAIT_MS = 90 * SECOND_MS;
 const LATCH_MS = 10 * SECOND_MS;
 
-export function wordsOf({ devices, clock, ...home }: Pick<Snapshot, "devices" | "clock" | "timezone" | "temperature_unit">): PeopleWords {
-  return wordsOfHome(home, (id) => devices.find((device) => device.id === id), () => Date.parse(clock.now));
+export function wordsOf({
+  devices,
+  clock,
+  ...home
+}: Pick<Snapshot, "devices" | "clock" | "timezone" | "temperature_unit">): PeopleWords {
+  return wordsOfHome(
+    home,
+    (id) => devices.find((device) => device.id === id),
+    () => Date.parse(clock.now),
+  );
 }
 
 /** The first page for each filter, as one list. The filters keep a flood of denials from burying what is sought. */
@@ -72,7 +80,8 @@ export async function engage(
 function lineFor(reversal: Activity, words: PeopleWords): string {
   const change = words.fullRequest(reversal);
   if (reversal.outcome === "executed") return `Put back ${change}.`;
-  if (reversal.outcome === "unconfirmed") return `Sent, and not confirmed: ${change}. ${words.verdict(reversal)}`;
+  if (reversal.outcome === "unconfirmed")
+    return `Sent, and not confirmed: ${change}. ${words.verdict(reversal)}`;
   return `Not put back: ${change}. ${words.verdict(reversal)}`;
 }
 

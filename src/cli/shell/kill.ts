@@ -1,10 +1,10 @@
 import { setTimeout } from "node:timers/promises";
-import { type Activity, describeParams } from "../../model/action.js";
+import type { Activity } from "../../model/action.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
 import { printable } from "../plain-text.js";
-import { wordsOf, engage, reportReversals, undoableChanges } from "./changes.js";
+import { engage, reportReversals, undoableChanges, wordsOf } from "./changes.js";
 import type { StoredState } from "./stored-switch.js";
 
 /** Long enough for a daemon that is just starting. */

@@ -1,14 +1,12 @@
-import { type PeopleWords, REASONS } from "../../model/words/people.js";
-import { actionWords } from "../../model/words/names.js";
-import { type Activity, describeParams } from "../../model/action.js";
+import type { Activity } from "../../model/action.js";
 import type { Calls, Snapshot } from "../../model/api.js";
-import { formatLocalTime } from "../../model/local-time.js";
 import type { KillState, Lease } from "../../model/oversight.js";
 import type { RuleStatus } from "../../model/rules.js";
-import { describeSource } from "../../model/source.js";
+import { actionWords } from "../../model/words/names.js";
+import { type PeopleWords, REASONS } from "../../model/words/people.js";
 import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
 import { table } from "../plain-text.js";
-import { wordsOf, undoableChanges } from "./changes.js";
+import { undoableChanges, wordsOf } from "./changes.js";
 
 const LINES_A_SECTION = 10;
 const ID_LENGTH = 8;
@@ -42,9 +40,7 @@ function leaseLine(
 ): string {
   const say = (one: unknown): string => words.values(device, { [property]: one });
   const back = returns_to === undefined ? "as it is" : say(returns_to);
-  const next = displaced
-    ? `${say(displaced.value)} again for ${words.source(displaced.source)}`
-    : back;
+  const next = displaced ? `${say(displaced.value)} again for ${words.source(displaced.source)}` : back;
   const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${words.time(until)}, then ${next}`;
   return `${words.state(device, { [property]: value })} by ${words.source(source)} ${end}`;
 }

@@ -1,12 +1,11 @@
-import { wordsOfHome } from "../../model/words/people.js";
 import { existsSync } from "node:fs";
 import { Latch } from "../../door/latch.js";
 import { PropertyRecords } from "../../door/property-records.js";
 import { SHELL } from "../../model/access.js";
-import { describeParams } from "../../model/action.js";
 import { CallError } from "../../model/errors.js";
 import type { KillState } from "../../model/oversight.js";
 import { sourceOf } from "../../model/source.js";
+import { wordsOfHome } from "../../model/words/people.js";
 import { lockHome } from "../../store/daemon-lock.js";
 import { databasePath } from "../../store/files.js";
 import type { Store } from "../../store/store.js";

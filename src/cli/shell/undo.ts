@@ -1,9 +1,8 @@
 import type { Activity } from "../../model/action.js";
 import { CallError } from "../../model/errors.js";
-import { describeSource } from "../../model/source.js";
 import { type DaemonClient, withDaemon } from "../local-client.js";
 import { printable } from "../plain-text.js";
-import { wordsOf, engage, newest, reportReversals, undoableChanges } from "./changes.js";
+import { engage, newest, reportReversals, undoableChanges, wordsOf } from "./changes.js";
 
 export interface UndoOptions {
   group?: boolean;

@@ -6,7 +6,17 @@ import { isOnItsWay } from "../progress.js";
 import { toCelsius, toFahrenheit } from "../rounding.js";
 import type { Source } from "../source.js";
 import { DAY_MS } from "../time-units.js";
-import { ACTIONS, actionWords, capitalise, count, durationWords, labelOf, nameWords, unitOf, wordsFor } from "./names.js";
+import {
+  ACTIONS,
+  actionWords,
+  capitalise,
+  count,
+  durationWords,
+  labelOf,
+  nameWords,
+  unitOf,
+  wordsFor,
+} from "./names.js";
 
 /** Who reads, and in which home. Each is asked for afresh, since the app's can change. */
 export interface Reader {
@@ -35,7 +45,12 @@ const TIME_STYLES = {
   date: { year: "numeric", month: "short", day: "numeric" },
 } satisfies Record<string, Intl.DateTimeFormatOptions>;
 
-const PERIODS: Record<CapPeriod, string> = { minute: "a minute", hour: "an hour", day: "a day", month: "a month" };
+const PERIODS: Record<CapPeriod, string> = {
+  minute: "a minute",
+  hour: "an hour",
+  day: "a day",
+  month: "a month",
+};
 
 export const REASONS: Record<Reason, string> = {
   ok: "",
@@ -129,7 +144,9 @@ export class PeopleWords {
       .map(([name, value]) => {
         const shown = uncapitalise(this.value(device, name, value));
         if (name === "position") return `${shown} open`;
-        return MAIN_PROPERTIES.has(name) || yesAndNo(device, name) ? shown : `${this.property(id, name)} ${shown}`;
+        return MAIN_PROPERTIES.has(name) || yesAndNo(device, name)
+          ? shown
+          : `${this.property(id, name)} ${shown}`;
       })
       .join(", ");
   }
@@ -143,14 +160,18 @@ export class PeopleWords {
   request({ request, params }: Asked): string {
     if (request.device)
       return this.state(request.device, params) + (request.for ? ` for ${durationWords(request.for)}` : "");
-    return actionWords(request.action) + (typeof params.device === "string" ? `: ${this.device(params.device)}` : "");
+    return (
+      actionWords(request.action) +
+      (typeof params.device === "string" ? `: ${this.device(params.device)}` : "")
+    );
   }
 
   /** As `request`, with the start of a tool's arguments, for where no card shows them. */
   fullRequest({ request, params }: Asked): string {
     const { device, ...others } = params;
     const rest = request.device ? {} : typeof device === "string" ? others : params;
-    const shown = Object.keys(rest).length > 0 ? ` ${this.argument(rest, Object.hasOwn(ACTIONS, request.action))}` : "";
+    const shown =
+      Object.keys(rest).length > 0 ? ` ${this.argument(rest, Object.hasOwn(ACTIONS, request.action))}` : "";
     const text = this.request({ request, params }) + shown;
     return text.length > MAX_ARGUMENTS_LENGTH ? `${text.slice(0, MAX_ARGUMENTS_LENGTH)}…` : text;
   }
@@ -159,7 +180,8 @@ export class PeopleWords {
   format(time: Time, style: keyof typeof TIME_STYLES): string {
     const timeZone = this.reader.timeZone();
     const key = `${style} ${timeZone}`;
-    const format = this.formats.get(key) ?? new Intl.DateTimeFormat(this.locale, { ...TIME_STYLES[style], timeZone });
+    const format =
+      this.formats.get(key) ?? new Intl.DateTimeFormat(this.locale, { ...TIME_STYLES[style], timeZone });
     this.formats.set(key, format);
     return format.format(new Date(time));
   }
@@ -207,7 +229,9 @@ export class PeopleWords {
       case "bound":
         return `${name} ${ground.of === "device" ? "itself can only take" : "may only be set to"} ${this.allowed(ground, id)}.`;
       case "unknown_property":
-        return ground.of === "device" ? `${name} has no such setting.` : `That setting of ${name} may not be changed.`;
+        return ground.of === "device"
+          ? `${name} has no such setting.`
+          : `That setting of ${name} may not be changed.`;
       case "conflict":
         return `For ${name}, those settings do not fit each other or its mode.`;
       case "unknown_value":
@@ -228,7 +252,9 @@ export class PeopleWords {
         return `${name} must rest for ${durationWords(ground.rest_ms)} between changes${until && `, so it waits${until}`}.`;
       case "max_move": {
         const unit = unitOf(this.deviceOf(id), ground.property);
-        const by = this.showsFahrenheit(unit) ? `${this.digits(ground.by * 1.8, 1)}\u00a0°F` : this.amount(ground.by, unit);
+        const by = this.showsFahrenheit(unit)
+          ? `${this.digits(ground.by * 1.8, 1)}\u00a0°F`
+          : this.amount(ground.by, unit);
         return `The ${this.property(id, ground.property)} of ${name} may move by ${by} at most in ${durationWords(ground.within_ms)}.`;
       }
     }
@@ -243,7 +269,10 @@ export class PeopleWords {
       return toCelsius(sign * (toCelsius(whole) - celsius) < 0 ? whole + sign : whole);
     };
     if (values) return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(values.map(say));
-    const ends = [min !== undefined && `from ${say(inward(min, 1))}`, max !== undefined && `up to ${say(inward(max, -1))}`];
+    const ends = [
+      min !== undefined && `from ${say(inward(min, 1))}`,
+      max !== undefined && `up to ${say(inward(max, -1))}`,
+    ];
     return `a ${this.property(id, property)} ${ends.filter(Boolean).join(" ") || "of another form"}`;
   }
 
@@ -273,7 +302,12 @@ export function wordsOfHome(
   device: Reader["device"],
   nowMs: Reader["nowMs"],
 ): PeopleWords {
-  return new PeopleWords({ device, nowMs, timeZone: () => timezone, temperatureUnit: () => temperature_unit });
+  return new PeopleWords({
+    device,
+    nowMs,
+    timeZone: () => timezone,
+    temperatureUnit: () => temperature_unit,
+  });
 }
 
 function yesAndNo(device: Device | undefined, name: string): [string, string] | undefined {

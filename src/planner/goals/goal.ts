@@ -1,9 +1,9 @@
-import { durationWords } from "../../model/words/names.js";
 import { isoTime } from "../../model/clock.js";
 import { formatDuration, HOUR_MS } from "../../model/duration.js";
 import type { Goal } from "../../model/energy.js";
 import { roundToStep } from "../../model/rounding.js";
 import { PLANNER, type Source } from "../../model/source.js";
+import { durationWords } from "../../model/words/names.js";
 import type { Step } from "../step.js";
 import type { Words } from "../words.js";
 

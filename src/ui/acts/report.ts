@@ -1,6 +1,7 @@
 import type { Result } from "../../model/action.js";
 import { showToast } from "../state/overlays.js";
-import { explain, statusOf } from "../words/outcomes.js";
+import { statusOf } from "../words/outcomes.js";
+import { wording } from "../words/wording.js";
 
 /** Tells the person whatever is not plain success, and success too if there are words for it. */
 export function report(result: Result, done?: string): void {
@@ -9,5 +10,5 @@ export function report(result: Result, done?: string): void {
     return;
   }
   const { label, tone } = statusOf(result);
-  showToast(tone, `${label}. ${explain(result)}`);
+  showToast(tone, `${label}. ${wording.verdict(result)}`);
 }

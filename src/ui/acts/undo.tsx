@@ -9,7 +9,7 @@ import { call } from "../link/link.js";
 import { useHomeNowMs } from "../state/home-clock.js";
 import { deviceOf, house, isPerson, useHouse } from "../state/house.js";
 import { openSheet, showToast } from "../state/overlays.js";
-import { deviceName, requestWords } from "../words/requests.js";
+import { wording } from "../words/wording.js";
 import { report } from "./report.js";
 
 /** Those that this person can still undo. While everything is stopped, the windows stand still. */
@@ -101,8 +101,8 @@ function ConflictSheet({
         return (
           <div key={item.id} class="stack tight">
             <p>
-              You are undoing “{requestWords(item)}”.{" "}
-              {device && `That would change ${deviceName(device.id)}:`}
+              You are undoing “{wording.request(item)}”.{" "}
+              {device && `That would change ${wording.device(device.id)}:`}
             </p>
             {device && <Change device={device} from={device.state} to={item.before ?? {}} />}
           </div>

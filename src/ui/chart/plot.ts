@@ -1,7 +1,7 @@
 import UPlot from "uplot";
+import { wording } from "../words/wording.js";
 import "uplot/dist/uPlot.min.css";
 import { house } from "../state/house.js";
-import { formatTime } from "../words/time.js";
 import type { ChartData, Lane, Line } from "./chart-data.js";
 
 // All that touches uPlot, which is loaded with the first chart.
@@ -82,7 +82,7 @@ function drawGuides(drawn: UPlot, { lanes, nowMs }: ChartData): void {
 
 function timeAxis(): UPlot.Axis {
   const midnight = (timeMs: number): boolean =>
-    formatTime(timeMs - 1, "weekday") !== formatTime(timeMs, "weekday");
+    wording.format(timeMs - 1, "weekday") !== wording.format(timeMs, "weekday");
   return {
     font: font(),
     size: 26,
@@ -92,7 +92,7 @@ function timeAxis(): UPlot.Axis {
     grid: { stroke: () => themeColour("line"), width: 1 },
     ticks: { show: false },
     values: (_drawn, ticks) =>
-      ticks.map((seconds) => formatTime(seconds * 1000, midnight(seconds * 1000) ? "weekday" : "clock")),
+      ticks.map((seconds) => wording.format(seconds * 1000, midnight(seconds * 1000) ? "weekday" : "clock")),
   };
 }
 

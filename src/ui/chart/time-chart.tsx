@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import { capitalise } from "../../model/words/names.js";
 import { Note } from "../components/blocks.js";
-import { timeWords } from "../words/time.js";
-import { capitalise } from "../words/values.js";
+import { wording } from "../words/wording.js";
 import type { ChartData } from "./chart-data.js";
 
 interface ChartProps {
@@ -34,7 +34,7 @@ export function TimeChart({ label, present, chart }: ChartProps): VNode {
     <figure class="chart">
       <figcaption>
         <strong>
-          {pointedAt === undefined || timeMs === undefined ? present : capitalise(timeWords(timeMs))}
+          {pointedAt === undefined || timeMs === undefined ? present : capitalise(wording.time(timeMs))}
         </strong>
         {lanes.flatMap(({ lines, words }) =>
           lines.map(({ label: name, colour, dashed, values }) => {

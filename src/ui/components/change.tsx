@@ -2,7 +2,9 @@ import type { VNode } from "preact";
 import type { Params } from "../../model/action.js";
 import type { Device } from "../../model/device.js";
 import { own } from "../../model/json.js";
-import { exactWords, labelOf, valueWords } from "../words/values.js";
+import { labelOf } from "../../model/words/names.js";
+import { exactWords } from "../words/values.js";
+import { wording } from "../words/wording.js";
 import { Facts } from "./blocks.js";
 import { Icon } from "./icon.js";
 
@@ -11,10 +13,10 @@ export function Change({ device, from, to }: { device: Device; from?: Params; to
   const facts = Object.entries(to).map(([name, value]): [string, VNode] => [
     labelOf(name),
     <span key={name} class="change">
-      <span class="muted">{valueWords(device, name, own(from, name))}</span>
+      <span class="muted">{wording.value(device, name, own(from, name))}</span>
       <Icon name="arrow" />
       <span class="unseen">to</span>
-      <strong>{valueWords(device, name, value)}</strong>
+      <strong>{wording.value(device, name, value)}</strong>
     </span>,
   ]);
   return <Facts facts={facts} />;

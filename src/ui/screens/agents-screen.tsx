@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import type { AgentStatus } from "../../model/agent.js";
+import { capitalise } from "../../model/words/names.js";
 import { Facts, Note, Row, Section } from "../components/blocks.js";
 import { CallButton } from "../components/button.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
 import { isPerson, useHouse } from "../state/house.js";
-import { timeWords } from "../words/time.js";
-import { amountWords, capitalise } from "../words/values.js";
+import { wording } from "../words/wording.js";
 import { StandingCard } from "./standing-card.js";
 
 export function AgentsScreen(): VNode {
@@ -45,7 +45,7 @@ function Assistant({
   model: NonNullable<AgentStatus["model"]>;
 }): VNode {
   const usage = ({ used, limit }: AgentStatus["today"]["turns"]): string =>
-    `${amountWords(used)} of ${amountWords(limit)}`;
+    `${wording.amount(used)} of ${wording.amount(limit)}`;
   return (
     <Section title="The assistant">
       <div class="card padded">
@@ -73,7 +73,7 @@ function Notes(): VNode | null {
           <Row
             key={id}
             title={text}
-            detail={capitalise(timeWords(at)) + (tainted ? " · written after reading outside text" : "")}
+            detail={capitalise(wording.time(at)) + (tainted ? " · written after reading outside text" : "")}
           >
             <CallButton look="plain" onPress={() => call("agent.forget_note", { id }).then(reload)}>
               Forget

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Rehearsal } from "../../model/oversight.js";
+import { actionWords, capitalise } from "../../model/words/names.js";
 import { Empty, Note, Row } from "../components/blocks.js";
 import { Button, CallButton } from "../components/button.js";
 import { Countdown } from "../components/countdown.js";
@@ -7,9 +8,7 @@ import { ConfirmSheet } from "../components/sheet.js";
 import { call } from "../link/link.js";
 import { isOwner, useHouse } from "../state/house.js";
 import { openSheet } from "../state/overlays.js";
-import { actionWords, requestWords, sourceWords } from "../words/requests.js";
-import { timeWords } from "../words/time.js";
-import { capitalise } from "../words/values.js";
+import { wording } from "../words/wording.js";
 import { useActivity } from "./activity/use-activity.js";
 
 const EXAMPLES = 5;
@@ -62,9 +61,9 @@ function RehearsalCard({ rehearsal: { action, until } }: { rehearsal: Rehearsal 
         {items?.length === 0 && <p class="muted">Nothing so far.</p>}
         {items?.map((item) => (
           <p key={item.id}>
-            {requestWords(item)}
+            {wording.request(item)}
             <small>
-              {capitalise(timeWords(item.at))} · {sourceWords(item.source)}
+              {capitalise(wording.time(item.at))} · {wording.source(item.source)}
             </small>
           </p>
         ))}

@@ -1,15 +1,14 @@
 import type { VNode } from "preact";
 import type { OneOff, RulePause, RuleStatus } from "../../model/rules.js";
+import { capitalise, nameWords } from "../../model/words/names.js";
 import { Awaiting, Badge, Empty, Note, Row, Section } from "../components/blocks.js";
 import { CallButton } from "../components/button.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
 import { groupsOf } from "../state/groups.js";
 import { isPerson } from "../state/house.js";
-import { explain, statusOf } from "../words/outcomes.js";
-import { deviceName, personWords, plainWords, requestWords, sourceWords } from "../words/requests.js";
-import { timeWords } from "../words/time.js";
-import { capitalise, nameWords } from "../words/values.js";
+import { statusOf } from "../words/outcomes.js";
+import { wording } from "../words/wording.js";
 
 export function RulesScreen(): VNode {
   const { answer, problem } = useAnswer("rules.list", {}, "rules.updated");
@@ -44,8 +43,8 @@ function OneOffRow({ oneOff: { id, at, source, request } }: { oneOff: OneOff }):
   return (
     <Row
       icon="clock"
-      title={requestWords({ request, params: request.params })}
-      detail={`${capitalise(timeWords(at))} · by ${sourceWords(source)}`}
+      title={wording.request({ request, params: request.params })}
+      detail={`${capitalise(wording.time(at))} · by ${wording.source(source)}`}
     >
       {isPerson() && <CallButton onPress={() => call("one_offs.cancel", { id })}>Cancel</CallButton>}
     </Row>
@@ -55,14 +54,14 @@ function OneOffRow({ oneOff: { id, at, source, request } }: { oneOff: OneOff }):
 function nextWords({ paused, active, next_run }: RuleStatus): string {
   if (paused && !paused.devices) return "Paused";
   if (active) return "At work now";
-  return next_run ? `Next: ${timeWords(next_run)}` : "Watching for its moment";
+  return next_run ? `Next: ${wording.time(next_run)}` : "Watching for its moment";
 }
 
 function pauseWords({ by, since, reason, devices }: RulePause): string {
-  const scope = devices ? ` for ${devices.map(deviceName).join(", ")}` : "";
+  const scope = devices ? ` for ${devices.map((one) => wording.device(one)).join(", ")}` : "";
   return by
-    ? `Paused${scope} by ${personWords(by)}, ${timeWords(since)}.`
-    : `It paused itself${scope}. ${plainWords(reason)}`;
+    ? `Paused${scope} by ${wording.person(by)}, ${wording.time(since)}.`
+    : `It paused itself${scope}. ${reason}`;
 }
 
 function RuleCard({ rule }: { rule: RuleStatus }): VNode {
@@ -86,12 +85,14 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
       </Row>
       <p>{description ?? capitalise(trigger)}</p>
       <div class="inline">
-        <small>{last_run ? `Last run: ${timeWords(last_run.at)}` : "Has not run yet"}</small>
+        <small>{last_run ? `Last run: ${wording.time(last_run.at)}` : "Has not run yet"}</small>
         {kinds.map((result) => (
           <Badge key={result.id} {...statusOf(result)} />
         ))}
       </div>
-      {kinds.map((result) => result.reason !== "ok" && <small key={result.id}>{explain(result)}</small>)}
+      {kinds.map(
+        (result) => result.reason !== "ok" && <small key={result.id}>{wording.verdict(result)}</small>,
+      )}
       {paused && (
         <Note tone="warn" icon="alert">
           {pauseWords(paused)} {protective && "It does not protect your home meanwhile."}
@@ -99,7 +100,7 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
       )}
       {waiting.map(({ device, detail }) => (
         <Note key={device} icon="clock">
-          It will try {deviceName(device)} again. {plainWords(detail)}
+          It will try {wording.device(device)} again. {detail}
         </Note>
       ))}
     </article>

@@ -1,14 +1,13 @@
 import type { VNode } from "preact";
 import type { Standing } from "../../model/oversight.js";
 import type { Source } from "../../model/source.js";
+import { capitalise, count } from "../../model/words/names.js";
 import { Row } from "../components/blocks.js";
 import { CallButton } from "../components/button.js";
 import { TaintNote } from "../components/taint.js";
 import { call } from "../link/link.js";
 import { isOwner } from "../state/house.js";
-import { sourceWords } from "../words/requests.js";
-import { count, timeWords } from "../words/time.js";
-import { capitalise } from "../words/values.js";
+import { wording } from "../words/wording.js";
 
 const STRIKES: Record<Standing["strikes"][number]["cause"], string> = {
   bounds: "Asked for more than your limits allow",
@@ -23,8 +22,8 @@ export function isAssistant({ kind, role }: Source): boolean {
 
 export function StandingCard({ standing }: { standing: Standing }): VNode {
   const { id, source, autonomous, strikes, taint, until } = standing;
-  const name = capitalise(sourceWords(source));
-  const asks = `Has to ask first${until ? ` until ${timeWords(until)}` : ""}`;
+  const name = capitalise(wording.source(source));
+  const asks = `Has to ask first${until ? ` until ${wording.time(until)}` : ""}`;
   return (
     <article class="card padded stack tight" aria-label={name}>
       <Row
@@ -38,7 +37,7 @@ export function StandingCard({ standing }: { standing: Standing }): VNode {
           <strong>{count(strikes.length, "mistake")} in the last hour</strong>
           {strikes.map(({ at, cause, action_id }) => (
             <small key={action_id}>
-              {timeWords(at)} · {STRIKES[cause]}
+              {wording.time(at)} · {STRIKES[cause]}
             </small>
           ))}
         </div>

@@ -7,7 +7,7 @@ import { homeNowMs } from "../state/home-clock.js";
 import { isOwner, useHouse } from "../state/house.js";
 import { openSheet } from "../state/overlays.js";
 import { useStore } from "../state/store.js";
-import { formatTime, timeWords } from "../words/time.js";
+import { wording } from "../words/wording.js";
 
 export function OutOfDateBanner(): VNode | null {
   const state = useStore(link);
@@ -16,7 +16,7 @@ export function OutOfDateBanner(): VNode | null {
     <div class="banner" role="alert">
       <Icon name="alert" />
       <p>
-        <strong>Out of date since {timeWords(state.heardAtMs)}</strong>
+        <strong>Out of date since {wording.time(state.heardAtMs)}</strong>
         <small>Trying to reach your home. Nothing can be changed meanwhile.</small>
       </p>
     </div>
@@ -32,7 +32,7 @@ function ClockSheet(): VNode {
       onConfirm={() => call("clock.accept", {})}
     >
       <p class="figure">
-        {formatTime(nowMs, "date")}, {formatTime(nowMs, "clock")}
+        {wording.format(nowMs, "date")}, {wording.format(nowMs, "clock")}
       </p>
       <p>
         That is earlier than things your home has already recorded. If it is wrong, correct the home server’s

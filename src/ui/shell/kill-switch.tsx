@@ -7,8 +7,7 @@ import { useLive } from "../link/hooks.js";
 import { call } from "../link/link.js";
 import { isOwner, isPerson, useHouse } from "../state/house.js";
 import { closeSheet, openSheet } from "../state/overlays.js";
-import { personWords } from "../words/requests.js";
-import { timeWords } from "../words/time.js";
+import { wording } from "../words/wording.js";
 
 function engage(rollback: boolean): Promise<void> {
   return call("kill.engage", { rollback }).then(closeSheet);
@@ -61,7 +60,7 @@ function ResumeSheet(): VNode {
 export function StoppedBanner(): VNode | null {
   const { engaged, by, since, reason } = useHouse().kill_switch;
   if (!engaged) return null;
-  const who = [by && `By ${personWords(by)}`, since && timeWords(since)].filter(Boolean).join(", ");
+  const who = [by && `By ${wording.person(by)}`, since && wording.time(since)].filter(Boolean).join(", ");
   return (
     <div class="banner stopped" role="alert">
       <Icon name="stop" />

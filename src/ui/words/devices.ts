@@ -1,23 +1,28 @@
 import type { Device } from "../../model/device.js";
 import { KINDS } from "../../model/kinds/index.js";
-import { amountWords, labelOf, propertiesOf, valueWords } from "./values.js";
+import { labelOf } from "../../model/words/names.js";
+import { propertiesOf } from "./values.js";
+import { wording } from "./wording.js";
 
 const SUMMARY_READINGS = 3;
 
 function readingWords(device: Device, name: string): string {
   const value = device.state[name];
   if (name === "grid_w" && typeof value === "number")
-    return `${value < 0 ? "To" : "From"}\u00a0grid\u00a0${amountWords(Math.abs(value), "W")}`;
-  const words = valueWords(device, name, value);
+    return `${value < 0 ? "To" : "From"}\u00a0grid\u00a0${wording.amount(Math.abs(value), "W")}`;
+  const words = wording.value(device, name, value);
   return ["open", "present", "temperature"].includes(name) ? words : `${labelOf(name, device)}\u00a0${words}`;
 }
 
 function highlights(device: Device): (string | false)[] {
   const { state } = device;
   const say = (name: string, suffix = ""): string | false =>
-    name in state && valueWords(device, name, state[name]) + suffix;
+    name in state && wording.value(device, name, state[name]) + suffix;
   return (
-    KINDS[device.kind].app.summary?.(state, { say, amount: amountWords }) ??
+    KINDS[device.kind].app.summary?.(state, {
+      say,
+      amount: (amount, unit) => wording.amount(amount, unit),
+    }) ??
     propertiesOf(device)
       .filter((name) => name in state && !name.startsWith("battery_"))
       .slice(0, SUMMARY_READINGS)

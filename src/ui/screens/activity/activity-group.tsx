@@ -1,25 +1,24 @@
 import type { VNode } from "preact";
 import type { Activity } from "../../../model/action.js";
+import { capitalise } from "../../../model/words/names.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Badge, Row } from "../../components/blocks.js";
 import { Arguments } from "../../components/change.js";
 import { iconOfSource } from "../../components/pictures.js";
 import type { Group } from "../../state/groups.js";
-import { deviceOf } from "../../state/house.js";
-import { explain, statusOf } from "../../words/outcomes.js";
-import { PURPOSES, personWords, requestWords, settingWords, sourceWords } from "../../words/requests.js";
-import { formatTime } from "../../words/time.js";
-import { capitalise } from "../../words/values.js";
+import { statusOf } from "../../words/outcomes.js";
+import { PURPOSES } from "../../words/requests.js";
+import { wording } from "../../words/wording.js";
 
 /** All that one rule run, agent turn or tap asked for. */
 export function ActivityGroup({ items }: { items: Group<Activity> }): VNode {
   const undoable = useUndoable(items);
   const { source, at, purpose } = items[0];
   const reasons = new Set(items.flatMap(({ request }) => (purpose ? [] : (request.reason ?? []))));
-  const detail = [formatTime(at, "clock"), purpose && PURPOSES[purpose]].filter(Boolean).join(" · ");
+  const detail = [wording.format(at, "clock"), purpose && PURPOSES[purpose]].filter(Boolean).join(" · ");
   return (
     <li class="activity">
-      <Row icon={iconOfSource(source)} title={capitalise(sourceWords(source))} detail={detail}>
+      <Row icon={iconOfSource(source)} title={capitalise(wording.source(source))} detail={detail}>
         {undoable.length > 1 && <UndoButton items={undoable} />}
       </Row>
       {[...reasons].map((reason) => (
@@ -35,14 +34,14 @@ export function ActivityGroup({ items }: { items: Group<Activity> }): VNode {
 function Entry({ item, undoable }: { item: Activity; undoable: boolean }): VNode {
   const { request, params, before, approved_by, outcome } = item;
   const notes = [
-    before && request.device && `Was ${settingWords(deviceOf(request.device), before)}.`,
-    approved_by && `Approved by ${personWords(approved_by)}.`,
-    explain(item),
+    before && request.device && `Was ${wording.values(request.device, before)}.`,
+    approved_by && `Approved by ${wording.person(approved_by)}.`,
+    wording.verdict(item),
   ].filter(Boolean);
   return (
     <div class="entry inset">
       <div class="entry-words">
-        <p>{requestWords(item)}</p>
+        <p>{wording.request(item)}</p>
         <Badge {...statusOf(item)} />
         {notes.length > 0 && <small>{notes.join(" ")}</small>}
       </div>

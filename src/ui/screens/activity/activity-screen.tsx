@@ -1,15 +1,14 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Outcome } from "../../../model/action.js";
+import { capitalise } from "../../../model/words/names.js";
 import { Awaiting, Empty, Section } from "../../components/blocks.js";
 import { CallButton } from "../../components/button.js";
 import { Select } from "../../components/fields.js";
 import { groupsOf } from "../../state/groups.js";
 import { useHouse } from "../../state/house.js";
 import { OUTCOMES } from "../../words/outcomes.js";
-import { deviceName } from "../../words/requests.js";
-import { dayWords } from "../../words/time.js";
-import { capitalise } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { ActivityGroup } from "./activity-group.js";
 import { type Filter, useActivity } from "./use-activity.js";
 
@@ -48,7 +47,7 @@ export function ActivityScreen(): VNode {
           "Any device",
           devices
             .filter(({ properties }) => Object.values(properties).some(({ writable }) => writable))
-            .map(({ id }) => [id, deviceName(id)]),
+            .map(({ id }) => [id, wording.device(id)]),
         )}
         {select("outcome", "Result", "Any result", RESULTS)}
       </div>
@@ -60,8 +59,8 @@ export function ActivityScreen(): VNode {
             : "Every request shows here, with who asked and what came of it."}
         </Empty>
       )}
-      {groupsOf(runs, ([{ at }]) => dayWords(at)).map((day) => (
-        <Section key={dayWords(day[0][0].at)} title={capitalise(dayWords(day[0][0].at))}>
+      {groupsOf(runs, ([{ at }]) => wording.day(at)).map((day) => (
+        <Section key={wording.day(day[0][0].at)} title={capitalise(wording.day(day[0][0].at))}>
           <ul class="card list">
             {day.map((run) => (
               <ActivityGroup key={run.at(-1)?.id} items={run} />

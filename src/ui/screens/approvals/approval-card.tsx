@@ -1,23 +1,22 @@
 import type { VNode } from "preact";
 import type { CapLeft } from "../../../model/ground.js";
 import type { Approval } from "../../../model/oversight.js";
+import { actionWords, durationWords } from "../../../model/words/names.js";
+import { REASONS } from "../../../model/words/people.js";
 import { Disc, Facts } from "../../components/blocks.js";
 import { Arguments, Change } from "../../components/change.js";
 import { Countdown } from "../../components/countdown.js";
 import { iconOfSource } from "../../components/pictures.js";
 import { TaintNote } from "../../components/taint.js";
 import { deviceOf } from "../../state/house.js";
-import { REASONS } from "../../words/outcomes.js";
-import { actionWords, deviceName, plainWords, sourceWords } from "../../words/requests.js";
-import { durationWords, timeWords } from "../../words/time.js";
-import { moneyWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { Decision } from "./decision.js";
 
 const PERIODS = { minute: "this minute", hour: "this hour", day: "today", month: "this month" };
 
 function capFact({ unit, per, limit, left }: CapLeft): [string, string] {
   const words =
-    unit === "amount" ? `${moneyWords(left)} of ${moneyWords(limit)}` : `${left} of ${limit} times`;
+    unit === "amount" ? `${wording.money(left)} of ${wording.money(limit)}` : `${left} of ${limit} times`;
   return [`Left ${PERIODS[per]}`, words];
 }
 
@@ -25,9 +24,9 @@ function capFact({ unit, per, limit, left }: CapLeft): [string, string] {
 export function ApprovalCard({ approval, place }: { approval: Approval; place: number }): VNode {
   const { request, params, source, reasons, details, cost } = approval;
   const device = deviceOf(request.device);
-  const title = request.device ? deviceName(request.device) : actionWords(request.action);
+  const title = request.device ? wording.device(request.device) : actionWords(request.action);
   const terms: [string, string][] = approval.caps.map(capFact);
-  if (cost !== undefined) terms.unshift(["Amount", moneyWords(cost)]);
+  if (cost !== undefined) terms.unshift(["Amount", wording.money(cost)]);
   if (request.for) terms.unshift(["Lasts", durationWords(request.for)]);
   return (
     <article class="card padded stack approval" aria-label={title}>
@@ -36,7 +35,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
         <div class="row-words">
           <h2>{title}</h2>
           <small>
-            Asked by {sourceWords(source)} · {timeWords(approval.created_at)}
+            Asked by {wording.source(source)} · {wording.time(approval.created_at)}
           </small>
         </div>
       </header>
@@ -51,9 +50,9 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
           {reasons.map((reason, index) => (
             <li key={`${reason} ${details[index]}`}>
               {REASONS[reason]}
-              {reason !== "tier" && reason !== "kill_switch" && (
-                <small>{plainWords(details[index] ?? "")}</small>
-              )}
+              <small>
+                {wording.particulars(reason, details[index] ?? "", approval.grounds?.[index] ?? [])}
+              </small>
             </li>
           ))}
         </ul>

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
+import { capitalise, nameWords } from "../../../model/words/names.js";
 import { Awaiting, Row } from "../../components/blocks.js";
 import { CallButton } from "../../components/button.js";
 import { Sheet } from "../../components/sheet.js";
 import { useAnswer, useTask } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
 import { closeSheet } from "../../state/overlays.js";
-import { timeWords } from "../../words/time.js";
-import { capitalise, nameWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { chat, openConversation, startConversation } from "./chat-state.js";
 
 export function ConversationsSheet(): VNode {
@@ -34,7 +34,7 @@ export function ConversationsSheet(): VNode {
               <Row
                 icon={rule ? "calendar" : "chat"}
                 title={rule ? nameWords(rule) : title}
-                detail={capitalise(timeWords(updated_at))}
+                detail={capitalise(wording.time(updated_at))}
               />
             </button>
             {!rule && (

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import type { AgentProgress, Turn } from "../../../model/agent.js";
 import { own } from "../../../model/json.js";
+import { nameWords } from "../../../model/words/names.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Badge } from "../../components/blocks.js";
 import { Icon } from "../../components/icon.js";
 import { useHouse } from "../../state/house.js";
-import { explain, statusOf } from "../../words/outcomes.js";
-import { requestWords } from "../../words/requests.js";
-import { nameWords } from "../../words/values.js";
+import { statusOf } from "../../words/outcomes.js";
+import { wording } from "../../words/wording.js";
 import type { Chat } from "./chat-state.js";
 
 const STAGES = {
@@ -65,9 +65,9 @@ function Account({ turn }: { turn: Turn }): VNode {
       {isLive &&
         items.map((item) => (
           <div key={item.id} class="entry-words">
-            <p>{requestWords(item)}</p>
+            <p>{wording.request(item)}</p>
             <Badge {...statusOf(item)} />
-            {item.reason !== "ok" && <small>{explain(item)}</small>}
+            {item.reason !== "ok" && <small>{wording.verdict(item)}</small>}
           </div>
         ))}
       <div class="inline">

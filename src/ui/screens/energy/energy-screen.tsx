@@ -6,8 +6,7 @@ import { TimeChart } from "../../chart/time-chart.js";
 import { Awaiting, Empty, Note } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
 import { homeNowMs } from "../../state/home-clock.js";
-import { plainWords } from "../../words/requests.js";
-import { amountWords, moneyWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { Goals } from "./goals.js";
 import { PlanList } from "./plan-list.js";
 import { Savings } from "./savings.js";
@@ -16,13 +15,13 @@ function chartOf({ slots, currency, battery }: EnergyPlan): ChartData {
   const column = (name: Exclude<keyof EnergySlot, "start" | "mode">): (number | null)[] =>
     slots.map((slot) => slot[name] ?? null);
   const price: Lane = {
-    words: (amount) => moneyWords(amount, currency),
+    words: (amount) => wording.money(amount, currency),
     lines: [
       { label: "Per kWh", colour: "blue", values: column("import_price"), stepped: true, filled: true },
     ],
   };
   const power: Lane = {
-    words: (watts) => amountWords(watts, "W"),
+    words: (watts) => wording.amount(watts, "W"),
     lines: [
       { label: "Sun", colour: "gold", values: column("pv_w"), filled: true },
       { label: "Home use", colour: "slate", values: column("load_w") },
@@ -30,7 +29,7 @@ function chartOf({ slots, currency, battery }: EnergyPlan): ChartData {
   };
   const charge: Lane = {
     range: [0, 100],
-    words: (percent) => amountWords(percent, "%"),
+    words: (percent) => wording.amount(percent, "%"),
     lines: [
       { label: "Battery", colour: "green", values: column("soc"), filled: true },
       { label: "Planned", colour: "green", values: column("planned_soc"), dashed: true },
@@ -58,7 +57,7 @@ export function EnergyScreen(): VNode {
     <div class="page wide">
       {plan.status === "fallback" && (
         <Note tone="warn" icon="alert">
-          {plainWords(plan.detail)}
+          {plan.detail}
         </Note>
       )}
       <div class="card padded overview">

@@ -9,8 +9,7 @@ import { Field, Form, Select } from "../../components/fields.js";
 import { Sheet } from "../../components/sheet.js";
 import { useTask } from "../../link/hooks.js";
 import { closeSheet } from "../../state/overlays.js";
-import { deviceName } from "../../words/requests.js";
-import { showsFahrenheit } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 
 interface Aim {
   label: string;
@@ -33,7 +32,7 @@ function aimFor({ id: device, kind }: Device): Aim {
       request: (hours, by) => ({ action: "goal.plug", params: { device, duration: `${hours}h`, by } }),
     };
   }
-  const fahrenheit = showsFahrenheit("°C");
+  const fahrenheit = wording.showsFahrenheit("°C");
   return {
     label: `Temperature (${fahrenheit ? "°F" : "°C"})`,
     usual: fahrenheit ? 70 : 21,
@@ -65,7 +64,7 @@ export function GoalSheet({ devices }: { devices: readonly Device[] }): VNode | 
         <Select
           label="Device"
           value={device.id}
-          options={devices.map((option) => [option.id, deviceName(option.id)])}
+          options={devices.map((option) => [option.id, wording.device(option.id)])}
           onChange={(chosen) => {
             setId(chosen);
             setTyped(undefined);

@@ -1,24 +1,23 @@
 import type { VNode } from "preact";
 import type { EnergyPlan, Goal } from "../../../model/energy.js";
+import { durationWords } from "../../../model/words/names.js";
 import { ask } from "../../acts/ask.js";
 import { Row, Section } from "../../components/blocks.js";
 import { Button, CallButton } from "../../components/button.js";
 import { isPerson, useHouse } from "../../state/house.js";
 import { openSheet } from "../../state/overlays.js";
-import { deviceName, sourceWords } from "../../words/requests.js";
-import { durationWords, timeWords } from "../../words/time.js";
-import { amountWords, moneyWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { GoalSheet } from "./goal-sheet.js";
 
 function aimWords({ soc, temperature, duration = "" }: Goal): string {
-  if (soc !== undefined) return amountWords(soc, "%");
-  return temperature === undefined ? `on for ${durationWords(duration)}` : amountWords(temperature, "°C");
+  if (soc !== undefined) return wording.amount(soc, "%");
+  return temperature === undefined ? `on for ${durationWords(duration)}` : wording.amount(temperature, "°C");
 }
 
 function outlookWords({ status, extra_cost }: Goal, currency: string): string {
   if (status === "out_of_reach") return "Cannot be fully met in time";
   if (status === "waiting_for_prices") return "Waiting for prices";
-  return extra_cost === undefined ? "Planned" : `Adds ${moneyWords(extra_cost, currency)} to the bill`;
+  return extra_cost === undefined ? "Planned" : `Adds ${wording.money(extra_cost, currency)} to the bill`;
 }
 
 export function Goals({ plan }: { plan: EnergyPlan }): VNode {
@@ -45,14 +44,14 @@ export function Goals({ plan }: { plan: EnergyPlan }): VNode {
             key={goal.id}
             icon="target"
             tone={goal.status === "planned" ? "good" : "warn"}
-            title={`${deviceName(goal.device)}: ${aimWords(goal)} by ${timeWords(goal.by)}`}
-            detail={`${outlookWords(goal, plan.currency)} · set by ${sourceWords(goal.source)}`}
+            title={`${wording.device(goal.device)}: ${aimWords(goal)} by ${wording.time(goal.by)}`}
+            detail={`${outlookWords(goal, plan.currency)} · set by ${wording.source(goal.source)}`}
           >
             {isPerson() && (
               <CallButton
                 look="plain"
                 icon="cross"
-                label={`Cancel the goal for ${deviceName(goal.device)}`}
+                label={`Cancel the goal for ${wording.device(goal.device)}`}
                 onPress={() => ask({ action: "goal.cancel", params: { device: goal.device } })}
               />
             )}

@@ -1,14 +1,13 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { EnergyPlan, PlannedChange } from "../../../model/energy.js";
+import { capitalise } from "../../../model/words/names.js";
 import { Row, Section } from "../../components/blocks.js";
 import { Button } from "../../components/button.js";
 import { iconOfDevice } from "../../components/pictures.js";
 import { homeNowMs } from "../../state/home-clock.js";
 import { deviceOf } from "../../state/house.js";
-import { deviceName, plainWords, settingWords } from "../../words/requests.js";
-import { formatTime, timeWords } from "../../words/time.js";
-import { capitalise } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 
 const SOONEST = 3;
 
@@ -34,8 +33,8 @@ export function PlanList({ plan: { changes, status, detail, prices_until } }: { 
         )}
       </div>
       <small>
-        {status === "planning" && plainWords(detail)}{" "}
-        {prices_until && `Prices are known until ${timeWords(prices_until)}.`}
+        {status === "planning" && detail}{" "}
+        {prices_until && `Prices are known until ${wording.time(prices_until)}.`}
       </small>
     </Section>
   );
@@ -48,13 +47,13 @@ function ChangeRow({ change: { device: id, from, until, params, why } }: { chang
     <Row
       icon={device && iconOfDevice(device)}
       tone={isUnderWay ? "good" : undefined}
-      title={`${deviceName(id)}: ${settingWords(device, params)}`}
+      title={`${wording.device(id)}: ${wording.values(id, params)}`}
       detail={
         <>
           <span class="when">
-            {isUnderWay ? "Now" : capitalise(timeWords(from))} to {formatTime(until, "clock")}
+            {isUnderWay ? "Now" : capitalise(wording.time(from))} to {wording.format(until, "clock")}
           </span>{" "}
-          {plainWords(why)}
+          {why}
         </>
       }
     />

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import type { EnergySavings } from "../../../model/energy.js";
+import { count } from "../../../model/words/names.js";
 import { Awaiting, Facts, Section } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
-import { count } from "../../words/time.js";
-import { moneyWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 
 const DAYS = 30;
 
@@ -43,7 +43,7 @@ export function Savings(): VNode {
   const { answer, problem } = useAnswer("energy.savings", { days: DAYS }, "energy.updated");
   if (!answer) return <Awaiting problem={problem} />;
   const { saving, bill, auto_bill, hours, currency, days } = answer;
-  const money = (amount: number): string => moneyWords(amount, currency);
+  const money = (amount: number): string => wording.money(amount, currency);
   const lossDays = days.filter(isLoss).length;
   return (
     <Section title={`The last ${DAYS} days`}>

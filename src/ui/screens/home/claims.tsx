@@ -6,24 +6,23 @@ import { Icon } from "../../components/icon.js";
 import { call } from "../../link/link.js";
 import { groupsOf } from "../../state/groups.js";
 import { isPerson, useHouse } from "../../state/house.js";
-import { personWords, settingWords, sourceWords } from "../../words/requests.js";
-import { timeWords } from "../../words/time.js";
+import { wording } from "../../words/wording.js";
 
 function leaseWords(device: Device, first: Lease, leases: readonly Lease[]): string {
   const values = leases.flatMap(({ property, returns_to }) =>
     returns_to === undefined ? [] : [[property, returns_to]],
   );
-  const back = settingWords(device, Object.fromEntries(values));
+  const back = wording.values(device.id, Object.fromEntries(values));
   if (first.owed) return `Should be back at ${back}, but has not confirmed. Hearthgate keeps trying.`;
-  const set = `Set by ${sourceWords(first.source)} until ${timeWords(first.until)}`;
-  if (first.displaced) return `${set}, then what ${sourceWords(first.displaced.source)} set goes on`;
+  const set = `Set by ${wording.source(first.source)} until ${wording.time(first.until)}`;
+  if (first.displaced) return `${set}, then what ${wording.source(first.displaced.source)} set goes on`;
   return back && leases.some((lease) => lease.value !== lease.returns_to)
     ? `${set}, then back to ${back}`
     : set;
 }
 
 function holdWords({ by, until }: Hold): string {
-  return `Set ${by ? `by ${personWords(by)}` : "at the device"}. Rules wait until ${timeWords(until)}`;
+  return `Set ${by ? `by ${wording.person(by)}` : "at the device"}. Rules wait until ${wording.time(until)}`;
 }
 
 interface ClaimProps {

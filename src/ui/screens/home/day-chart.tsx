@@ -6,14 +6,16 @@ import type { AVAILABLE } from "../../../model/history.js";
 import { own } from "../../../model/json.js";
 import { KINDS } from "../../../model/kinds/index.js";
 import type { Value } from "../../../model/kinds.js";
+import { MINUTE_MS } from "../../../model/time-units.js";
+import { labelOf, unitOf } from "../../../model/words/names.js";
 import type { ChartData, Colour, Lane, Line } from "../../chart/chart-data.js";
 import { TimeChart } from "../../chart/time-chart.js";
 import { Awaiting } from "../../components/blocks.js";
 import { useLoaded } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
 import { type Group, groupsOf } from "../../state/groups.js";
-import { MINUTE_MS } from "../../words/time.js";
-import { labelOf, propertiesOf, unitOf, valueWords } from "../../words/values.js";
+import { propertiesOf } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 
 type Day = Calls["device.history"]["result"];
 
@@ -76,7 +78,7 @@ function laneOf(device: Device, names: Group<string>, valuesOf: (name: string) =
   return {
     lines,
     range: isSwitch ? [0, 1] : isPercent ? [0, 100] : undefined,
-    words: (value) => valueWords(device, first, isSwitch ? value > 0 : value),
+    words: (value) => wording.value(device, first, isSwitch ? value > 0 : value),
   };
 }
 

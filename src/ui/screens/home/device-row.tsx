@@ -2,13 +2,13 @@ import type { VNode } from "preact";
 import type { Device } from "../../../model/device.js";
 import { own } from "../../../model/json.js";
 import { KINDS } from "../../../model/kinds/index.js";
+import { labelOf, nameWords, unitOf } from "../../../model/words/names.js";
 import { Row } from "../../components/blocks.js";
 import { iconOfDevice } from "../../components/pictures.js";
 import { useHouse } from "../../state/house.js";
 import { openSheet, type Tone } from "../../state/overlays.js";
 import { summaryWords } from "../../words/devices.js";
-import { deviceName } from "../../words/requests.js";
-import { labelOf, nameWords, unitOf, valueWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { BoostButton } from "./boost.js";
 import { Claims } from "./claims.js";
 import { DeviceSheet } from "./device-sheet.js";
@@ -42,7 +42,7 @@ export function DeviceRow({ device }: { device: Device }): VNode {
   // A target that this person cannot set is still worth seeing. The summary has the other main values.
   const targets = names.filter((name) => !settable.includes(name) && unitOf(device, name) === "°C");
   // Under its room's heading, a device of the same name is better known by its kind.
-  const isNamedAfterRoom = deviceName(device.id) === nameWords(device.room ?? "");
+  const isNamedAfterRoom = wording.device(device.id) === nameWords(device.room ?? "");
   return (
     <li class="device">
       <div class="device-head">
@@ -52,16 +52,16 @@ export function DeviceRow({ device }: { device: Device }): VNode {
           aria-haspopup="dialog"
           onClick={() => openSheet(<DeviceSheet id={device.id} />)}
         >
-          {isNamedAfterRoom && <span class="unseen">{deviceName(device.id)}</span>}
+          {isNamedAfterRoom && <span class="unseen">{wording.device(device.id)}</span>}
           <Row
             icon={iconOfDevice(device)}
             tone={toneOf(device)}
-            title={isNamedAfterRoom ? nameWords(device.kind) : deviceName(device.id)}
+            title={isNamedAfterRoom ? nameWords(device.kind) : wording.device(device.id)}
             detail={summaryWords(device)}
           >
             {targets.length > 0 && (
               <strong>
-                {targets.map((name) => valueWords(device, name, device.state[name])).join(" to ")}
+                {targets.map((name) => wording.value(device, name, device.state[name])).join(" to ")}
               </strong>
             )}
           </Row>

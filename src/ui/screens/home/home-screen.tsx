@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import type { Device } from "../../../model/device.js";
+import { nameWords } from "../../../model/words/names.js";
 import { Empty, Section } from "../../components/blocks.js";
 import { groupsOf } from "../../state/groups.js";
 import { useHouse } from "../../state/house.js";
 
-import { nameWords } from "../../words/values.js";
 import { DeviceRow } from "./device-row.js";
 import { StatusChips } from "./status-chips.js";
 import { UndoDock } from "./undo-dock.js";

@@ -4,12 +4,12 @@ import type { Device } from "../../../model/device.js";
 import { KINDS } from "../../../model/kinds/index.js";
 import type { Value } from "../../../model/property.js";
 import { nearestAllowed } from "../../../model/rounding.js";
+import { labelOf, nameWords } from "../../../model/words/names.js";
 import { ask } from "../../acts/ask.js";
 import { Button } from "../../components/button.js";
 import { Segments, Select, Switch } from "../../components/fields.js";
 import { useLive, useTask } from "../../link/hooks.js";
-import { deviceName } from "../../words/requests.js";
-import { labelOf, nameWords, showsFahrenheit, valueWords } from "../../words/values.js";
+import { wording } from "../../words/wording.js";
 import { stepFrom } from "./steps.js";
 import { useDraft } from "./use-draft.js";
 
@@ -34,8 +34,8 @@ export function PropertyControl(props: ControlProps): VNode | null {
   if (!property) return null;
   const isOnlyName = name === "on" || name === "value";
   const label = isOnlyName
-    ? deviceName(device.id)
-    : `${deviceName(device.id)} ${labelOf(name, device).toLowerCase()}`;
+    ? wording.device(device.id)
+    : `${wording.device(device.id)} ${labelOf(name, device).toLowerCase()}`;
   const send = (value: Value): Promise<unknown> =>
     ask({ action: control.action, device: device.id, params: { [name]: value } });
   const Input = property.type === "number" ? NumberInput : ChoiceInput;
@@ -59,7 +59,7 @@ function ChoiceInput({ device, name, property, label, send }: InputProps): VNode
   if (options.length <= MOST_SEGMENTS) return <Segments {...shared} value={present} options={options} />;
   // A list always shows a choice, so it needs an entry for a value that is unknown or cannot be chosen.
   if (!property.values?.includes(present ?? ""))
-    options.unshift([present ?? "", valueWords(device, name, value)]);
+    options.unshift([present ?? "", wording.value(device, name, value)]);
   return <Select {...shared} value={present ?? ""} options={options} hidesLabel />;
 }
 
@@ -67,7 +67,7 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
   const [draft, setDraft] = useDraft(send);
   const disabled = !useLive() || !device.available;
   const value = draft ?? (device.state[name] as number | undefined);
-  const words = valueWords(device, name, value);
+  const words = wording.value(device, name, value);
   const shown = <output aria-busy={draft !== undefined}>{words}</output>;
 
   if (property.unit === "%" && !property.enum) {
@@ -97,7 +97,7 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
     const next =
       value === undefined
         ? nearestAllowed(Number(start), property)
-        : stepFrom(value, direction, property, showsFahrenheit(property.unit));
+        : stepFrom(value, direction, property, wording.showsFahrenheit(property.unit));
     const conflict = KINDS[device.kind].conflict?.({ [name]: next }, device.state);
     return (
       <Button

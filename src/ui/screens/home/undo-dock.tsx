@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Activity } from "../../../model/action.js";
+import { MINUTE_MS } from "../../../model/time-units.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Row } from "../../components/blocks.js";
 import { useSettled } from "../../components/use-settled.js";
@@ -7,8 +8,7 @@ import { type Group, groupsOf } from "../../state/groups.js";
 import { homeNowMs } from "../../state/home-clock.js";
 import { house, useHouse } from "../../state/house.js";
 import { statusOf } from "../../words/outcomes.js";
-import { requestWords, sourceWords } from "../../words/requests.js";
-import { MINUTE_MS } from "../../words/time.js";
+import { wording } from "../../words/wording.js";
 
 /** An undo cannot be undone, so a tap aimed at the change before must not land on this one. */
 const GLANCE_MS = 500;
@@ -45,11 +45,11 @@ function DockedChange({ items }: { items: Group<Activity> }): VNode {
   const status = statusOf(items.find(({ outcome }) => outcome !== "executed") ?? newest);
   const detail = (
     <>
-      <b data-tone={status.tone}>{status.label}</b> · by {sourceWords(newest.source)}
+      <b data-tone={status.tone}>{status.label}</b> · by {wording.source(newest.source)}
     </>
   );
   return (
-    <Row title={requestWords(newest) + more} detail={detail}>
+    <Row title={wording.request(newest) + more} detail={detail}>
       <UndoButton items={items} look="primary" disabled={!settled} />
     </Row>
   );

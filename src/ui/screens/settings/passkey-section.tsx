@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import type { Proof } from "../../../model/access.js";
+import { count } from "../../../model/words/names.js";
 import { addPasskey, passkeysWorkHere } from "../../acts/passkeys.js";
 import { Row, Section } from "../../components/blocks.js";
 import { Button, CallButton } from "../../components/button.js";
@@ -9,7 +10,6 @@ import { isPerson, useHouse } from "../../state/house.js";
 import { closeSheet, openSheet, showToast } from "../../state/overlays.js";
 import { enrolmentTicket } from "../../state/session.js";
 import { useStore } from "../../state/store.js";
-import { count } from "../../words/time.js";
 
 async function enrol(proof: Proof & { ticket?: string }): Promise<void> {
   await addPasskey(proof);

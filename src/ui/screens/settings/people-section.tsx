@@ -9,7 +9,7 @@ import { house } from "../../state/house.js";
 import { openSheet, sheet } from "../../state/overlays.js";
 import { signOut, token } from "../../state/session.js";
 import { ROLES } from "../../words/requests.js";
-import { formatTime } from "../../words/time.js";
+import { wording } from "../../words/wording.js";
 import { PairingSheet } from "./pairing-sheet.js";
 
 export function PeopleSection(): VNode {
@@ -30,7 +30,7 @@ export function PeopleSection(): VNode {
             key={name}
             icon={role === "agent" || role === "gateway" ? "spark" : "person"}
             title={name}
-            detail={`${ROLES[role]} since ${formatTime(created_at, "date")}`}
+            detail={`${ROLES[role]} since ${wording.format(created_at, "date")}`}
           >
             {name !== house().me.name && (
               <Button
