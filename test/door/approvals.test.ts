@@ -59,7 +59,7 @@ test("a card shows the exact arguments, who asked, why, and the change from now"
       subject: card,
       title: "A request needs your approval",
       message:
-        'From the agent "agent": living_room: setpoint 21. thermostat.set is tier 3, so a person must confirm it.',
+        'From the agent “agent”: Living room: 21\u00a0°C. This always needs a person’s yes.',
       approvalId: card,
       expiresAtMs: Date.parse("2031-01-14T12:00:00Z"),
     },

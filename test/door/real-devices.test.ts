@@ -191,7 +191,7 @@ describe("unknown values", () => {
     expect(verdict(await house.rule().submit(off, { protective: true }))).toBe("executed/ok");
     await house.advance("2m");
     expect([house.device("living_room").received, house.view.leases()]).toEqual([[{ mode: "off" }], []]);
-    expect(house.notices.at(-1)?.message).toContain("Its earlier mode was not known");
+    expect(house.notices.at(-1)?.message).toContain("How it was before is not known, so it stays set to off");
   });
 
   test("a protective heater whose earlier state is unknown goes off afterwards", async () => {

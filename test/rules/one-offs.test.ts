@@ -31,7 +31,7 @@ test("it waits an hour for an absent device, and then a person is told", async (
   await house.report("living_room", {});
   expect([house.sent("living_room"), house.told("command_lost")]).toEqual([
     [],
-    [expect.stringContaining("living_room")],
+    [expect.stringContaining("Living room")],
   ]);
 });
 
