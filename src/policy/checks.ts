@@ -35,7 +35,12 @@ const trust: Check = (_request, { distrust }) => (distrust ? propose("trust", di
 
 const available: Check = (_request, { device }) =>
   device && !device.available
-    ? { outcome: "failed", reason: "unavailable", detail: `${device.id} is unavailable.` }
+    ? {
+        outcome: "failed",
+        reason: "unavailable",
+        detail: `${device.id} is unavailable.`,
+        ground: { type: "offline" },
+      }
     : undefined;
 
 const tier: Check = ({ action }, facts) =>

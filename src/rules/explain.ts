@@ -118,8 +118,7 @@ class Inquiry {
     const outside = audit
       .query({ ...query, kind: "outside_change" })
       .find(({ data }) => data.property === property);
-    const stated = (value: unknown): string =>
-      `${words.device(this.device.id)} was set to ${this.values({ [property]: value })}`;
+    const stated = (value: unknown): string => words.state(this.device.id, { [property]: value });
 
     // History is written in batches, so the audit log knows first.
     const changedAtMs = Math.max(...[set, outside].map((one) => (one ? Date.parse(one.at) : 0)));

@@ -10,8 +10,8 @@ import { formatLocalTime } from "../model/local-time.js";
 import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
 import { ADD_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
 import type { Shelf } from "../model/shelf.js";
-import { Timer } from "../model/timer.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
+import { Timer } from "../model/timer.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { EngineContext } from "./engine/context.js";
 

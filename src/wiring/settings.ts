@@ -19,7 +19,10 @@ function isTimeZone(timeZone: string): boolean {
 /** `config/hearthgate.yaml`. Each part declares its own sections. */
 export const settings = z.strictObject({
   timezone: z.string().refine(isTimeZone, "is not a known time zone. Write a name such as Europe/Berlin"),
-  temperature_unit: z.enum(["celsius", "fahrenheit"]).default("celsius").describe("What the app shows"),
+  temperature_unit: z
+    .enum(["celsius", "fahrenheit"])
+    .default("celsius")
+    .describe("What the app, notices and the shell show"),
   location: z
     .strictObject({ latitude: z.number().min(-90).max(90), longitude: z.number().min(-180).max(180) })
     .optional()

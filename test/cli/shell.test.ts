@@ -86,7 +86,7 @@ test("undo takes back the newest change, then the one before, and no reversal", 
   for (const request of [setpoint(21), lamp(true), setpoint(99)]) await house.rule().submit(request);
   expect(await shell.undo()).toEqual({
     code: 0,
-    text: 'Undoing lamp: on true, by the rule "rule".\nPut back lamp: on false.',
+    text: "Undoing Lamp: on, by the rule “Rule”.\nPut back Lamp: off.",
   });
   await shell.undo();
   expect(house.device("living_room").state.setpoint).toBe(19);
@@ -100,8 +100,10 @@ test("undo finds a change by its device or its id, and never guesses", async () 
   await house.agent().submit(plug("heater", true, { id: "lamp" }));
   await expect(shell.undo("ab")).rejects.toThrow("Several ids");
   for (const what of ["", "zz"]) await expect(shell.undo(what)).rejects.toThrow("Nothing that can");
-  expect((await shell.undo("2ab")).text).toMatch("Put back living_room: setpoint 19.");
-  expect((await shell.undo("lamp")).text).toMatch("Put back lamp: on false.");
+  expect((await shell.undo("2ab")).text).toMatch("Put back Living room: 19\u00a0°C.");
+  await house.rule().submit(setpoint(22));
+  expect((await shell.undo("Living room")).text).toMatch("Undoing Living room: 22");
+  expect((await shell.undo("lamp")).text).toMatch("Put back Lamp: off.");
   await house.advance("15m");
   await expect(shell.undo("heater")).rejects.toThrow("nothing that can still be undone");
 });
@@ -138,9 +140,9 @@ test("kill says what went back and what was left, and --release lets rules run a
   const { code, text } = await shell.kill({ reason: "smoke", rollback: true });
   expect([code, ...text.split("\n").slice(1)]).toEqual([
     0,
-    "Put back heater: on false.",
-    "Put back lamp: on false.",
-    expect.stringMatching("^Left as it is: living_room: setpoint 21."),
+    "Put back Heater: off.",
+    "Put back Lamp: off.",
+    expect.stringMatching("^Left as it is: Living room: 21s°C."),
   ]);
   expect(house.view.killSwitch()).toMatchObject({ engaged: true, by: "shell", reason: "smoke" });
   expect((await shell.release()).text).toMatch("is released");
@@ -159,7 +161,7 @@ test("kill waits for a slow device, and fails if a lease's end stays owed", asyn
   house.device("lamp").report({ on: false });
   expect(await killed).toEqual({
     code: 1,
-    text: expect.stringMatching("Put back lamp: on false.\nStill owed: heater: on false"),
+    text: expect.stringMatching("Put back Lamp: off.\nStill owed: Heater: off"),
   });
 });
 
@@ -169,11 +171,11 @@ test("with the daemon down, kill is stored, names what is left running, and rule
   await house.stop();
   expect(await shell.kill({ reason: "away" })).toEqual({
     code: 1,
-    text: expect.stringMatching(/The kill switch is stored.*Left running.*heater: on true/s),
+    text: expect.stringMatching(/The kill switch is stored.*Left running.*heater: on/s),
   });
   expect(await shell.status()).toEqual({
     code: 1,
-    text: expect.stringMatching(/No daemon is running.*ENGAGED by shell: away.*heater: on true/s),
+    text: expect.stringMatching(/No daemon is running.*ENGAGED by shell: away.*Heater: on/s),
   });
   await expect(shell.undo()).rejects.toThrow("No daemon is running");
   await expect(shell.release()).rejects.toThrow("No daemon is running");

@@ -58,8 +58,7 @@ test("a card shows the exact arguments, who asked, why, and the change from now"
       event: "approval",
       subject: card,
       title: "A request needs your approval",
-      message:
-        'From the agent “agent”: Living room: 21\u00a0°C. This always needs a person’s yes.',
+      message: "From the agent “agent”: Living room: 21\u00a0°C. This always needs a person’s yes.",
       approvalId: card,
       expiresAtMs: Date.parse("2031-01-14T12:00:00Z"),
     },
@@ -75,8 +74,8 @@ test("a card has one sentence for each reason, and a notice cuts long arguments 
   );
   await house.agent().submit({ action: "note", params: { text: "x".repeat(400) } });
   await house.agent().submit({ action: "ping", params: {} });
-  expect(house.notices[1]?.message).toContain(`note: text "${"x".repeat(294)}…. No policy`);
-  expect(house.notices[2]?.message).toContain(": ping. No policy");
+  expect(house.notices[1]?.message).toContain(`Note (text “${"x".repeat(288)}…. Your home has no limits`);
+  expect(house.notices[2]?.message).toContain(": Ping. Your home has no limits");
 });
 
 describe("approving", () => {

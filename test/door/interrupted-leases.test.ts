@@ -100,8 +100,8 @@ describe("a clean stop", () => {
     await house.stopCleanly();
     expect([house.device("lamp").state.on, house.device("heater").state.on]).toEqual([true, true]);
     const { message } = house.notices.find(({ title }) => title === "Hearthgate has stopped") ?? {};
-    expect(message).toContain('Heater: on, for the rule “Frost”, which protects the home');
-    expect(message).toContain('battery at mode "hold", which has not confirmed its return');
+    expect(message).toContain("Heater: on, for the rule “Frost”, which protects the home");
+    expect(message).toContain("Battery: hold, which has not confirmed its return");
   });
 
   test("is not held up by a command that waits for its answer, or by those behind it", async () => {

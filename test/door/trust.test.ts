@@ -48,7 +48,7 @@ describe("strikes", () => {
         event: "trust_lost",
         subject: "agent_token:agent",
         title: "An agent has lost its autonomy",
-        message: expect.stringContaining('the agent “agent”'),
+        message: expect.stringContaining("the agent “agent”"),
       },
     ]);
     const [standing] = house.view.standings();

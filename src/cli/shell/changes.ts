@@ -82,7 +82,8 @@ function lineFor(reversal: Activity, words: PeopleWords): string {
   if (reversal.outcome === "executed") return `Put back ${change}.`;
   if (reversal.outcome === "unconfirmed")
     return `Sent, and not confirmed: ${change}. ${words.verdict(reversal)}`;
-  return `Not put back: ${change}. ${words.verdict(reversal)}`;
+  const hint = reversal.reason === "undo_conflict" ? " Add --force to overrule that change." : "";
+  return `Not put back: ${change}. ${words.verdict(reversal)}${hint}`;
 }
 
 /** A line for each. Any that did not surely happen makes the command fail. */

@@ -1,5 +1,6 @@
 import type { Activity } from "../../model/action.js";
 import { CallError } from "../../model/errors.js";
+import type { PeopleWords } from "../../model/words/people.js";
 import { type DaemonClient, withDaemon } from "../local-client.js";
 import { printable } from "../plain-text.js";
 import { engage, newest, reportReversals, undoableChanges, wordsOf } from "./changes.js";
@@ -10,9 +11,12 @@ export interface UndoOptions {
 }
 
 /** A device's name wins over an id, since an agent chooses its own ids. */
-function choose(changes: readonly Activity[], what: string | undefined): Activity {
+function choose(changes: readonly Activity[], what: string | undefined, words: PeopleWords): Activity {
   const named =
     changes.find(({ request }) => what === undefined || request.device === what) ??
+    changes.find(
+      ({ request: { device } }) => device && words.device(device).toLowerCase() === what?.toLowerCase(),
+    ) ??
     changes.find(({ id }) => id === what);
   if (named) return named;
   const [match, ...others] = changes.filter(({ id }) => what && id.endsWith(what));
@@ -42,10 +46,10 @@ export function undo(home: string, what: string | undefined, options: UndoOption
     if (killSwitch.engaged && options.force)
       throw new CallError("conflict", "No undo can be forced while the kill switch is engaged.");
     const changes = await undoableChanges(daemon, killSwitch);
-    const chosen = choose(changes, what);
+    const words = wordsOf(await daemon.call("home.snapshot", {}));
+    const chosen = choose(changes, what, words);
     const targets =
       options.group && chosen.group ? changes.filter(({ group }) => group === chosen.group) : [chosen];
-    const words = wordsOf(await daemon.call("home.snapshot", {}));
     for (const change of targets)
       console.log(printable(`Undoing ${words.fullRequest(change)}, by ${words.source(change.source)}.`));
     if (!killSwitch.engaged) return reportReversals(await takeBack(daemon, chosen, options), words);

@@ -205,7 +205,9 @@ export class PeopleWords {
     const { outcome, reason, detail, ground } = told;
     if (isOnItsWay(told)) return "It is still on its way.";
     if (outcome === "unconfirmed") return `${REASONS[reason]} It may or may not have happened.`;
-    if (reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
+    // What could not be sent is `unavailable` whatever the cause, a full disk included.
+    const isUnsent = reason === "unavailable" && !ground;
+    if (isUnsent || reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
     return `${REASONS[reason]} ${this.particulars(reason, detail, ground ? [ground] : [])}`.trim();
   }
 
@@ -232,6 +234,8 @@ export class PeopleWords {
         return ground.of === "device"
           ? `${name} has no such setting.`
           : `That setting of ${name} may not be changed.`;
+      case "offline":
+        return `${name} is offline.`;
       case "conflict":
         return `For ${name}, those settings do not fit each other or its mode.`;
       case "unknown_value":
