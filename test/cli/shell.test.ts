@@ -112,7 +112,10 @@ test("a conflict fails until it is forced", async () => {
   const { house, ...shell } = await shellHouse();
   await house.rule().submit(setpoint(21));
   house.device("living_room").report({ setpoint: 22.5 });
-  expect(await shell.undo()).toEqual({ code: 1, text: expect.stringMatching("Not put back.*changed since") });
+  expect(await shell.undo()).toEqual({
+    code: 1,
+    text: expect.stringMatching("Not put back.*changed again since. Add --force"),
+  });
   expect(await shell.undo(undefined, { force: true })).toMatchObject({ code: 0 });
   expect(house.device("living_room").state.setpoint).toBe(19);
 });
@@ -142,7 +145,7 @@ test("kill says what went back and what was left, and --release lets rules run a
     0,
     "Put back Heater: off.",
     "Put back Lamp: off.",
-    expect.stringMatching("^Left as it is: Living room: 21s°C."),
+    expect.stringMatching("^Left as it is: Living room: 21\u00a0°C."),
   ]);
   expect(house.view.killSwitch()).toMatchObject({ engaged: true, by: "shell", reason: "smoke" });
   expect((await shell.release()).text).toMatch("is released");
@@ -175,7 +178,7 @@ test("with the daemon down, kill is stored, names what is left running, and rule
   });
   expect(await shell.status()).toEqual({
     code: 1,
-    text: expect.stringMatching(/No daemon is running.*ENGAGED by shell: away.*Heater: on/s),
+    text: expect.stringMatching(/No daemon is running.*ENGAGED by shell: away.*heater: on/s),
   });
   await expect(shell.undo()).rejects.toThrow("No daemon is running");
   await expect(shell.release()).rejects.toThrow("No daemon is running");
