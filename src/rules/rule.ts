@@ -8,6 +8,8 @@ import type { Slots } from "./slots.js";
 
 export interface Formula<Answer> {
   reads: Reads;
+  /** Each `device.property` that an expression names and does not test with `has()`. */
+  needs?(): string[];
   /** Undefined while a value that it needs is unknown. */
   evaluate(facts: Facts): Answer | undefined;
 }

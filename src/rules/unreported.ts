@@ -1,8 +1,7 @@
 import { actionStepsOf, type Formula, type Rule } from "./rule.js";
 
-/** Each `device.property` that a formula names, if it was written as an expression. */
-function valuesOf(formula: Formula<unknown> | undefined): string[] {
-  return formula && "values" in formula ? [...(formula.values as ReadonlySet<string>)] : [];
+function valuesOf(formula: Formula<unknown> | undefined): readonly string[] {
+  return formula?.needs?.() ?? [];
 }
 
 /** Each `device.property` on which it depends whether, or how, a rule acts. */

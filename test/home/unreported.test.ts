@@ -9,6 +9,7 @@ const rules = [
     when: { device: "living_room", property: "humidity", above: 70 },
     then: [plug("lamp", true)],
   },
+  { id: "wary", while: "group.valves.exists(v, has(v.heating) && v.heating)", then: [plug("heater", true)] },
   { id: "cold", while: "home.living_room.temperature < 7", then: [plug("lamp", true)] },
 ];
 

@@ -9,7 +9,7 @@ import { startTests } from "@vitest/runner";
 import { createServer, createServerModuleRunner } from "vite";
 
 /** Those that need no process, broker or browser, quickest first. */
-const FOLDERS = ["test/policy", "test/agent/guards", "test/door"];
+const FOLDERS = ["test/reconcile", "test/policy", "test/agent/guards", "test/door"];
 const LEFT_OUT = "property-record.test.ts";
 
 const CONFIG = {

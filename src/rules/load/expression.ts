@@ -148,6 +148,7 @@ function formulaOf(
   return {
     reads,
     values,
+    needs: () => [...values].filter((value) => !survey.tested.has(value)),
     evaluate(facts) {
       const context: Record<string, unknown> = {};
       for (const root of roots) context[root] = gather[root](facts);

@@ -33,6 +33,8 @@ export class Survey {
   readonly room = new Map<string, Device[]>();
   /** Each `device.property` that it names. */
   readonly values = new Set<string>();
+  /** Those of them that it tests with `has()`, and so can do without. */
+  readonly tested = new Set<string>();
   /** Where each whole number ends. */
   readonly integerEnds: number[] = [];
   /** The variables of the loops that the walk is in, with the devices that each runs over. */
@@ -55,6 +57,7 @@ export class Survey {
     if (node.op === "value" && /^\d+$/.test(node.input.slice(node.start, node.end)))
       this.integerEnds.push(node.end);
     if (COMPARISONS.includes(node.op)) this.checkComparison(childrenOf(node));
+    if (node.op === "call" && node.args[0] === "has") this.noteTested(node.args[1]);
     if (node.op === "rcall") this.walkMethod(node.args, node.start);
     else if (node.op === "[]") this.walkKeepingIntegers(...node.args);
     else for (const child of childrenOf(node)) this.walk(child);
@@ -74,6 +77,11 @@ export class Survey {
     this.loops.push({ name: rest[0]?.args, over: this.devicesAt(receiver) });
     for (const part of rest) this.walk(part);
     this.loops.pop();
+  }
+
+  private noteTested([argument]: ASTNode[]): void {
+    const { from, name } = (argument && selection(argument)) ?? {};
+    for (const { id } of (from && this.devicesAt(from)) ?? []) this.tested.add(`${id}.${name}`);
   }
 
   /** A position in a list or a text stays a whole number. */
