@@ -56,7 +56,7 @@ export class Resumption {
 
   private async ask({ id: device, kind }: Device, leased: readonly Leased[]): Promise<void> {
     const { records, timeline, journal } = this.door;
-    const { actionId, source, untilMs } = (leased[0] as Leased)[1];
+    const { actionId, source, untilMs, protective } = (leased[0] as Leased)[1];
     for (const [property] of leased) {
       const { sideEffect } = records.get(device, property);
       if (sideEffect) this.answered.set(`${device} ${property}`, sideEffect.actionId);
@@ -64,9 +64,10 @@ export class Resumption {
         [property]: { type: "drop_displaced", matches: (lease) => lease.actionId === actionId },
       });
     }
+    // A restored database keeps the lease, and may lack the request that began it.
     const first = journal.latest(actionId);
     const leftMs = Math.round((untilMs - timeline.now()) / SECOND_MS) * SECOND_MS;
-    if (!first || leftMs <= 0) return;
+    if (leftMs <= 0) return;
     const { id, outcome } = await this.executor.execute({
       id: newId(),
       source,
@@ -74,10 +75,10 @@ export class Resumption {
         action: setActionOf(kind),
         device,
         params: Object.fromEntries(leased.map(([property, { value }]) => [property, value])),
-        reason: first.request.reason,
+        reason: first?.request.reason,
         for: formatDuration(leftMs),
       },
-      context: { ...first.context, resumes: actionId, unattended: true },
+      context: { ...first?.context, protective, resumes: actionId, unattended: true },
     });
     // The value that displaced it may still be on the device, and must not stay for the rest of this lease.
     if (outcome === "unconfirmed")

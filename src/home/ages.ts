@@ -14,9 +14,9 @@ const MAX_MEASUREMENTS = 2 * MAX_SENSOR_PROPERTIES;
 /** What a device says of its own cell and radio, and its counters. Many report these only when they change. */
 const RESTING_NAME = /batt|voltage|linkquality|rssi|energy|total|count/i;
 
-/** A read-only number, as it was last believed. This is stored. */
+/** A read-only number, or a flag that its kind says is measured, as it was last believed. This is stored. */
 export interface Measurement {
-  value: number;
+  value: number | boolean;
   /** When it was last reported afresh, or first seen, in steady time. */
   atMs: number;
   /** A person has heard that it is too old. */
@@ -31,8 +31,16 @@ export function maxAgeOf(settings: DeviceSettings | undefined): number {
   return settings.max_age ?? Math.max(DEFAULT_MAX_AGE_MS, settings.stale_after ?? 0);
 }
 
+function isMeasurement({ kind }: Device, name: string, value: unknown): value is Measurement["value"] {
+  return (
+    typeof value === "number" ||
+    (typeof value === "boolean" && (KINDS[kind].measuredFlags?.includes(name) ?? false))
+  );
+}
+
 /** Whether it is normal for this measurement to go unreported. */
-function rests(device: Device, name: string, value: number): boolean {
+function rests(device: Device, name: string, value: Measurement["value"]): boolean {
+  if (typeof value === "boolean") return !value;
   const unit = ourUnit(unitOf(name, own(device.properties, name)) ?? "");
   if (unit === "°C" || name.endsWith("soc")) return false;
   const isOff = KINDS[device.kind].readingsRest?.(device.state);
@@ -63,13 +71,16 @@ export class Ages {
     return this.maxAgeMs < Infinity && this.measurements.size > 0;
   }
 
-  readonly lastNumber = (name: string): number | undefined => this.measurements.get(name)?.value;
+  readonly lastNumber = (name: string): number | undefined => {
+    const value = this.measurements.get(name)?.value;
+    return typeof value === "number" ? value : undefined;
+  };
 
   /** Takes up the state that the last run left, which is stored more often than the ages are. */
   resume(device: Device, nowMs: number): void {
     for (const [name, measurement] of this.measurements) {
       const value = own(device.state, name);
-      if (typeof value === "number") measurement.value = value;
+      if (isMeasurement(device, name, value)) measurement.value = value;
     }
     this.take(device, device.state, true, nowMs);
   }
@@ -80,7 +91,7 @@ export class Ages {
     for (const name in values) {
       const value = values[name];
       const known = this.measurements.get(name);
-      if (typeof value !== "number") {
+      if (!isMeasurement(device, name, value)) {
         if (known) this.drop(name);
       } else if (!known) {
         if (!own(device.properties, name)?.writable) this.add(name, { value, atMs: nowMs });

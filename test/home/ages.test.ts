@@ -128,3 +128,11 @@ test("a dead thermometer lets go of its heater, `why` says since when, and a rep
   );
   expect(await cli("replay", "--since", "2024-01-15")).toContain("Nothing would differ.");
 });
+
+test("a dead valve stops saying that it heats", async () => {
+  const house = await testHouse();
+  house.device("living_room").report({ heating: true });
+  await house.advance("26h");
+  await house.restart();
+  expect(house.core.home.device("living_room")?.state).toEqual({ setpoint: 19, mode: "heat" });
+});

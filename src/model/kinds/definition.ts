@@ -72,6 +72,8 @@ export interface KindDefinition extends Safety {
   takesAnyReading?: boolean;
   /** The temperatures to believe, if it is never in a tank or a flue. */
   celsiusRange?: readonly [min: number, max: number];
+  /** The booleans that age like a measurement, and unlike a contact. */
+  measuredFlags?: readonly string[];
   /** Whether it is normal, in this state, for its readings to go unreported. */
   readingsRest?(state: State): boolean;
   /** The property that switches it. While that is at `off`, its other settings have no effect. */

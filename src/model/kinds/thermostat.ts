@@ -71,6 +71,8 @@ export const thermostat = {
   rest: {},
   putBackOnStop: false,
   gridDraw: null,
+  // A dead valve must not call the boiler for ever.
+  measuredFlags: ["heating"],
   celsiusRange: [-60, 125],
   mainSwitch: { property: "mode", off: "off" },
   implied: { mode: "heat" },
