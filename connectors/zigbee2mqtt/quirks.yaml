@@ -122,6 +122,20 @@
     auto: { system_mode: auto, state: "ON" }
   keys_apart: true
 
+# Units that cool by a setpoint that is not exposed. They are offered no mode that cools.
+
+- models: [H10]
+  source: src/devices/ubisys.ts has a converter for its cooling setpoint, but exposes only the heating one
+  modes:
+    "off": { system_mode: "off" }
+    heat: { system_mode: heat }
+
+- models: [FC600, FC600NH]
+  source: src/devices/salus_controls.ts sets only its heating setpoint. By pyit600, `cool` and `auto` follow a cooling one
+  modes:
+    "off": { system_mode: "off" }
+    heat: { system_mode: heat }
+
 # Commands that must be put in a certain way.
 
 - models: [X5H-GB-B, TH-S04D]

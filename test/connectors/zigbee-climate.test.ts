@@ -271,3 +271,14 @@ describe("a home's own quirks", () => {
     expect(() => loadHome(directory)).toThrow(/quirks.yaml:1:.*list of model names.*\n.*:3:3:.*"timetable"/);
   });
 });
+
+test.each(["H10", "FC600", "FC600NH"])(
+  "%s, whose cooling setpoint is not exposed, is never asked to cool",
+  async (model) => {
+    const features = [numeric(HEATING, 7), choice("system_mode", 7, ["off", "heat", "cool"])];
+    const { peer, house } = await start({ ...valve(model, {}), exposes: [{ type: "climate", features }] });
+    expect((await house.set({ mode: "cool", setpoint: 25 })).outcome).toBe("denied");
+    expect(peer.truth).toMatchObject({ system_mode: "heat", [HEATING]: 19 });
+    expect(verdict(await house.set({ mode: "off" }))).toBe("executed/ok");
+  },
+);
