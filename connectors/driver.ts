@@ -1,10 +1,10 @@
+import type { z } from "zod";
 import type { Clock } from "../src/model/clock.js";
 import type { DeviceCommand, LeaseTimer, SendOutcome } from "../src/model/connector.js";
 import type { Log } from "../src/model/log.js";
 import type { OpenShelf } from "../src/model/shelf.js";
 import type { BrokerLink } from "./mqtt/link.js";
 import type { Reporter } from "./reporter.js";
-import type { QuirkTable } from "./zigbee2mqtt/quirks.js";
 
 /** Speaks one protocol to one device. It starts listening when it is made. */
 export interface Driver {
@@ -12,13 +12,20 @@ export interface Driver {
   sustain?(timer: LeaseTimer | undefined): void;
 }
 
+/** Rows that come in a file under connectors/, followed by those in a file of the home, if it has one. */
+export interface Table<Row> {
+  shipped: string;
+  own: string;
+  schema: z.ZodType<Row[]>;
+}
+
 export interface DriverContext {
   directory: string;
   clock: Clock;
   log: Log;
   reporter: Reporter;
-  /** Reads the table from its files. */
-  zigbeeQuirks(): QuirkTable;
+  /** Reads a table from its files. */
+  rows<Row>(table: Table<Row>): Row[];
   /** Aborts when the daemon stops. */
   stopped: AbortSignal;
   /** For what must outlast a restart. A command that only listens, such as `doctor`, has none. */

@@ -1,21 +1,18 @@
 import { accessSync, constants } from "node:fs";
 import { resolve } from "node:path";
 import { didYouMean } from "../src/model/suggest.js";
-import { applyMapping, findMappings, type GenericDevice, type MappingFile } from "./mapping/files.js";
+import {
+  applyMapping,
+  findMappings,
+  type GenericDevice,
+  isGeneric,
+  type MappingFile,
+} from "./mapping/files.js";
 import { type Fault, mappingFaults } from "./mapping/problems.js";
-import type { BrokerSettings } from "./mqtt/settings.js";
-import type { ConnectedDevice } from "./settings.js";
-
-export interface Connections {
-  mqtt?: BrokerSettings;
-  brokers: Readonly<Record<string, BrokerSettings>>;
-  devices: Readonly<Record<string, ConnectedDevice>>;
-}
+import { type ConnectedDevice, type Connections, definitionOf } from "./settings.js";
 
 /** Undefined for a file with problems of its own, which the loader reports. */
 export type LoadMapping = (root: string, file: string) => MappingFile | undefined;
-
-const ON_A_BROKER: readonly string[] = ["mqtt", "zigbee2mqtt", "tasmota", "victron"];
 
 function under(prefix: readonly string[], faults: Iterable<Fault>): Fault[] {
   return [...faults].map(([path, sentence]) => [[...prefix, ...path], sentence]);
@@ -32,7 +29,7 @@ function* fileFaults(section: object | undefined, directory: string): Generator<
 }
 
 function* brokerFaults(device: ConnectedDevice, { mqtt, brokers }: Connections): Generator<Fault> {
-  if (!ON_A_BROKER.includes(device.connector)) return;
+  if (!definitionOf(device).onBroker) return;
   const name = "broker" in device ? device.broker : undefined;
   if (name === undefined && !mqtt)
     yield [
@@ -85,8 +82,7 @@ export function resolveDevices(
   for (const [name, broker] of Object.entries(connections.brokers))
     faults.push(...under(["brokers", name], fileFaults(broker, directory)));
   for (const [id, device] of Object.entries(connections.devices)) {
-    const isGeneric = device.connector === "mqtt" || device.connector === "http";
-    const [resolved, own] = isGeneric ? resolveGeneric(device, directory, load) : [device, []];
+    const [resolved, own] = isGeneric(device) ? resolveGeneric(device, directory, load) : [device, []];
     devices[id] = resolved;
     faults.push(
       ...under(

@@ -11,6 +11,7 @@ export class Reporter {
     readonly device: string,
     private readonly listener: DeviceListener,
     private readonly log: Log,
+    private readonly failsSafe: boolean,
   ) {
     this.outage = new Outage(log, device);
   }
@@ -26,7 +27,10 @@ export class Reporter {
   }
 
   describe(abilities: Abilities): void {
-    this.listener.describe(this.device, abilities);
+    this.listener.describe(this.device, {
+      ...abilities,
+      failsSafe: this.failsSafe && abilities.failsSafe !== false,
+    });
   }
 
   /** Give no reason where a whole link is gone: the link logs that once, for all its devices. */

@@ -1,33 +1,60 @@
 import { z } from "zod";
-import { evccDevice } from "./evcc/settings.js";
-import { homeAssistantDevice, homeAssistantSections } from "./home-assistant/settings.js";
-import { httpDevice } from "./http/settings.js";
-import { brokerSections, mqttDevice } from "./mqtt/settings.js";
-import { shellyDevice } from "./shelly/settings.js";
-import { sonnenDevice } from "./sonnen/settings.js";
-import { tasmotaDevice } from "./tasmota/settings.js";
-import { victronDevice } from "./victron/settings.js";
-import { zigbee2mqttDevice } from "./zigbee2mqtt/settings.js";
+import type { Definition } from "./definition.js";
+import { brokerSections } from "./mqtt/settings.js";
+import { dig } from "./payload.js";
+import * as registry from "./registry.js";
+
+type Registered = (typeof registry)[keyof typeof registry];
+type DeviceSchema = Registered["device"];
+/** The intersection of a union's members. */
+type AllOf<Union> = (Union extends unknown ? (one: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+const registered = Object.values(registry);
 
 /** A device in the config. Its `connector` decides which further keys it has. */
-export const connectedDevice = z.discriminatedUnion("connector", [
-  mqttDevice,
-  httpDevice,
-  zigbee2mqttDevice,
-  shellyDevice,
-  tasmotaDevice,
-  victronDevice,
-  sonnenDevice,
-  evccDevice,
-  homeAssistantDevice,
-]);
+export const connectedDevice = z.discriminatedUnion(
+  "connector",
+  registered.map(({ device }) => device) as [DeviceSchema, ...DeviceSchema[]],
+);
 export type ConnectedDevice = z.infer<typeof connectedDevice>;
 
-/** Whether it can end a lease by itself, as far as the config tells. Old firmware may still lack the timer. */
-export function hasOwnTimer(device: ConnectedDevice): boolean {
-  if (device.connector === "victron") return !device.allow_no_watchdog;
-  if (device.connector === "shelly" || device.connector === "tasmota") return device.kind === "plug";
-  return device.connector === "evcc";
+export const connectionSections: typeof brokerSections & AllOf<NonNullable<Registered["sections"]>> =
+  Object.assign({}, brokerSections, ...registered.map(({ sections }) => sections));
+export type Connections = z.infer<z.ZodObject<typeof connectionSections>> & {
+  devices: Record<string, ConnectedDevice>;
+};
+
+type AnyDefinition = Definition<ConnectedDevice, Connections>;
+
+/** By name. Hand a definition only its own devices. */
+export const CONNECTORS: ReadonlyMap<string, AnyDefinition> = new Map(
+  registered.map((one) => [one.device.shape.connector.value, one as AnyDefinition]),
+);
+
+export function definitionOf({ connector }: { connector: string }): AnyDefinition {
+  return CONNECTORS.get(connector) as AnyDefinition;
 }
 
-export const connectionSections = { ...brokerSections, ...homeAssistantSections };
+export function devicesOf(name: string, { devices }: Connections): [string, ConnectedDevice][] {
+  return Object.entries(devices).filter(([, { connector }]) => connector === name);
+}
+
+export function failsSafe(device: ConnectedDevice): boolean {
+  return definitionOf(device).failsSafe?.(device) ?? false;
+}
+
+/** The config's key for the broker or server that a device is behind. */
+export function linkOf(device: ConnectedDevice): string | undefined {
+  const { onBroker, server } = definitionOf(device);
+  if (!onBroker) return server?.section;
+  return "broker" in device && device.broker ? `brokers.${device.broker}` : "mqtt";
+}
+
+/** Equal for a found entry and a configured device that are the same thing. */
+export function addressOf(entry: { kind: string; connector: string }): string {
+  const { address, alias } = definitionOf(entry);
+  const [first, ...rest] = Object.entries(address).map(([key, fallback]) => dig(entry, key) ?? fallback);
+  return JSON.stringify([entry.connector, entry.kind, first || (alias && dig(entry, alias)), ...rest]);
+}

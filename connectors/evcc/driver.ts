@@ -61,7 +61,6 @@ export function createDriver(device: EvccDevice, context: DriverContext): Driver
       offers: { mode: { values: canControl ? ["auto", "charge", "hold"] : ["auto"] } },
       reports: ["soc", "flow_w"],
       pollMs: device.poll + CYCLE_MS,
-      failsSafe: true,
     });
   };
 

@@ -86,7 +86,7 @@ export class Assembly {
       else if (described) readings[name] = described;
     }
     const pollMs = this.climate ? CLIMATE_POLL_MS : POLL_MS;
-    return { offers, readings, reports: [...reports], pollMs, failsSafe: false };
+    return { offers, readings, reports: [...reports], pollMs };
   }
 
   /** A value that is undefined is one that Home Assistant does not know. */

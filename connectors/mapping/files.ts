@@ -8,6 +8,10 @@ import { type MqttDevice, mqttMapping } from "../mqtt/settings.js";
 
 export type GenericDevice = MqttDevice | HttpDevice;
 
+export function isGeneric(device: { connector: string }): device is GenericDevice {
+  return device.connector === "mqtt" || device.connector === "http";
+}
+
 const about = {
   description: z.string().optional().describe("The device that it is for"),
   with: z

@@ -14,7 +14,7 @@ import { Rpc } from "./rpc.js";
 import type { ShellyDevice } from "./settings.js";
 
 const ABILITIES: Readonly<Record<ShellyDevice["kind"], Abilities>> = {
-  plug: { failsSafe: true },
+  plug: {},
   light: { offers: { on: {}, brightness: { min: 1 } } },
   thermostat: { offers: { setpoint: { min: 4, max: 30, step: 0.5 } } },
   cover: {},

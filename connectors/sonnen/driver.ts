@@ -51,7 +51,7 @@ class SonnenDriver implements Driver {
     this.ownersMode = this.ownersModes?.get(device.host) ?? AUTOMATIC[device.auto_mode];
     this.powerW = device.default_power_w;
     const offers = device.allow_no_watchdog ? undefined : { mode: { values: ["auto"] }, reserve: {} };
-    context.reporter.describe({ offers, reports: ["soc", "flow_w"], pollMs: device.poll, failsSafe: false });
+    context.reporter.describe({ offers, reports: ["soc", "flow_w"], pollMs: device.poll });
     this.poller = new Poller(
       { intervalMs: device.poll, quickestMs: SECOND_MS, read: (signal) => this.read(signal) },
       context,

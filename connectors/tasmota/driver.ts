@@ -19,7 +19,8 @@ const ANSWERS = ["RESULT", "STATE", "STATUS10", "DIMMER", "TIMEDPOWER", "SHUTTER
 const ASK_EVERY_MS = HOUR_MS;
 
 const ABILITIES: Readonly<Record<TasmotaDevice["kind"], Abilities>> = {
-  plug: {},
+  // Until its firmware shows that it has the timer.
+  plug: { failsSafe: false },
   light: { offers: { on: {}, brightness: { min: 1 } } },
   cover: { reports: [] },
   sensor: {},

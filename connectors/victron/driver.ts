@@ -78,7 +78,6 @@ class VictronDriver implements Driver {
     this.context.reporter.describe({
       offers: { mode: { values: ["auto", ...this.forcedModes()] }, reserve: {} },
       reports: Object.values(MEASUREMENTS),
-      failsSafe: !this.device.allow_no_watchdog,
     });
   }
 

@@ -9,7 +9,7 @@ import { commandFor } from "./command.js";
 import type { ListedDevice } from "./device-list.js";
 import { Doubts } from "./doubts.js";
 import { abilitiesOf, type Layout, layoutOf } from "./exposes.js";
-import { type QuirkTable, quirksOf } from "./quirks.js";
+import { QUIRKS, type QuirkTable, quirksOf } from "./quirks.js";
 import { Reader } from "./reader.js";
 import type { Zigbee2mqttDevice } from "./settings.js";
 
@@ -181,6 +181,6 @@ export async function createDriver(device: Zigbee2mqttDevice, context: DriverCon
     `zigbee2mqtt ${device.broker ?? ""} ${device.base_topic}`,
     () => new Bridge(link, device.base_topic, context.log),
   );
-  const quirks = context.shared("zigbee2mqtt quirks", context.zigbeeQuirks);
+  const quirks = context.shared("zigbee2mqtt quirks", () => context.rows(QUIRKS));
   return new Zigbee2mqttDriver(device, link, bridge, quirks, context);
 }

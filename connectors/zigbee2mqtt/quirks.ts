@@ -29,6 +29,12 @@ export const quirkTable = z.array(
 );
 export type QuirkTable = z.infer<typeof quirkTable>;
 
+export const QUIRKS = {
+  shipped: "zigbee2mqtt/quirks.yaml",
+  own: "config/zigbee-quirks.yaml",
+  schema: quirkTable,
+};
+
 /** A model's own rows overrule those for any model, and a later row an earlier one, key by key. */
 export function quirksOf(table: QuirkTable, model = ""): Quirks {
   const general = table.filter(({ models }) => models === "any");

@@ -1,20 +1,34 @@
-import { testForCommands } from "../../connectors/command-topics.js";
-import { connectDrivers, type DrivenDevice } from "../../connectors/drivers.js";
-import type { HomeAssistantDevice } from "../../connectors/home-assistant/settings.js";
-import { mappingFile } from "../../connectors/mapping/files.js";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Table } from "../../connectors/driver.js";
+import { connectDrivers } from "../../connectors/drivers.js";
+import { isGeneric, mappingFile, SHIPPED } from "../../connectors/mapping/files.js";
 import { codecOf } from "../../connectors/mapping/problems.js";
 import { resolveDevices } from "../../connectors/problems.js";
-import { type Route, route } from "../../connectors/router.js";
-import { hasOwnTimer } from "../../connectors/settings.js";
+import { CONNECTORS, definitionOf, devicesOf, failsSafe, linkOf } from "../../connectors/settings.js";
 import { checkSigns } from "../../connectors/sign-check.js";
 import { collect, loadFile } from "../config/folder.js";
 import { describePath } from "../config/issues.js";
-import type { Abilities, Connector } from "../model/connector.js";
+import type { Abilities, Connector, DeviceListener } from "../model/connector.js";
 import type { LoadedFile } from "../model/problem.js";
 import type { Core } from "./part.js";
-import { homeAssistantProblems } from "./presence.js";
 import type { Settings } from "./settings.js";
-import { homeQuirks, zigbeeQuirks } from "./zigbee-quirks.js";
+
+function ownFile<Row>(directory: string, { own, schema }: Table<Row>): LoadedFile<Row[]>[] {
+  return existsSync(join(directory, own)) ? [loadFile(directory, own, schema, { empty: [] })] : [];
+}
+
+export function rowsOf<Row>(directory: string, table: Table<Row>): Row[] {
+  return [loadFile(SHIPPED, table.shipped, table.schema), ...ownFile(directory, table)].flatMap(
+    ({ content }) => content,
+  );
+}
+
+/** The home's own files for the connectors' tables, as far as they load. */
+export function ownTables(directory: string, problems: string[]): LoadedFile<unknown>[] {
+  const tables = [...CONNECTORS.values()].flatMap(({ tables }) => tables ?? []);
+  return tables.flatMap((table) => collect(problems, () => ownFile(directory, table)) ?? []);
+}
 
 function resolvedDevices(settings: Settings, directory: string): Settings["devices"] {
   return resolveDevices(settings, directory, (root, file) => loadFile(root, file, mappingFile).content)
@@ -22,7 +36,10 @@ function resolvedDevices(settings: Settings, directory: string): Settings["devic
 }
 
 export function connectionProblems(config: LoadedFile<Settings>, directory: string): string[] {
-  const problems = homeAssistantProblems(config);
+  const problems = [...CONNECTORS].flatMap(([name, definition]) => {
+    const ids = devicesOf(name, config.content).map(([id]) => id);
+    return [...(definition.problems?.(config.content, ids) ?? [])].map((found) => config.problem(...found));
+  });
   const { faults } = resolveDevices(config.content, directory, (root, file) =>
     collect(problems, () => loadFile(root, file, mappingFile).content),
   );
@@ -30,7 +47,7 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
     problems.push(
       config.problem(path, `${describePath(path)} ${sentence}${/[.?]$/.test(sentence) ? "" : "."}`),
     );
-  collect(problems, () => homeQuirks(directory));
+  ownTables(directory, problems);
   return [...new Set(problems)];
 }
 
@@ -38,21 +55,27 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
 export function mappedAbilities(settings: Settings, directory: string): Map<string, Abilities> {
   const abilities = new Map<string, Abilities>();
   for (const [id, device] of Object.entries(resolvedDevices(settings, directory)))
-    if (device.connector === "mqtt" || device.connector === "http")
-      abilities.set(id, codecOf(device).abilities());
+    if (isGeneric(device)) abilities.set(id, codecOf(device).abilities());
   return abilities;
 }
 
 /** The devices on which a leased value stays if the daemon dies. */
-export function withoutOwnTimer({ devices }: Settings): string[] {
+export function notFailingSafe({ devices }: Settings): string[] {
   return Object.entries(devices).flatMap(([id, device]) =>
-    device.kind === "sensor" || hasOwnTimer(device) ? [] : id,
+    device.kind === "sensor" || failsSafe(device) ? [] : id,
   );
 }
 
-/** Tells the topics on the default broker that only the door should publish to. */
+/** Tells the topics on the default broker that only the door should publish to. The test runs for every message. */
 export function commandTopicTest(settings: Settings, directory: string): (topic: string) => boolean {
-  return testForCommands(Object.values(resolvedDevices(settings, directory)));
+  const topics = Object.values(resolvedDevices(settings, directory))
+    .filter((device) => linkOf(device) === "mqtt")
+    .flatMap((device) => definitionOf(device).commandTopics?.(device) ?? []);
+  const exact = new Set(topics.filter((topic) => typeof topic === "string"));
+  const families = [...new Map(topics.filter((topic) => typeof topic !== "string"))];
+  return (topic) =>
+    exact.has(topic) ||
+    families.some(([start, test]) => topic.startsWith(start) && test(topic.slice(start.length)));
 }
 
 /** Listens to one topic on the default broker, until the function that it gives is called. */
@@ -68,40 +91,21 @@ export async function watchTopic(
   return () => link.close();
 }
 
-/** `guest` is for a command that only listens, in a process other than the daemon. Mappings and quirks are read in `mappingsFrom`. */
+/** `guest` is for a command that only listens, in a process other than the daemon. Mappings and tables are read in `mappingsFrom`. */
 export async function wireConnectors(
   context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify" | "shelf">>,
   { guest, mappingsFrom = context.directory }: { guest?: boolean; mappingsFrom?: string } = {},
 ): Promise<Connector> {
   const { directory, settings, clock, log, notify, shelf } = context;
   const devices = resolvedDevices(settings, mappingsFrom);
-  const driven: Record<string, DrivenDevice> = {};
-  const entities: Record<string, HomeAssistantDevice> = {};
-  for (const [id, device] of Object.entries(devices)) {
-    if (device.connector === "home_assistant") entities[id] = device;
-    else driven[id] = device;
-  }
-  const drivers = connectDrivers(driven, {
-    directory,
-    zigbeeQuirks: () => zigbeeQuirks(mappingsFrom),
-    clock,
-    log,
-    guest,
-    shelf,
-    brokerSettings: (name) => (name === undefined ? settings.mqtt : settings.brokers[name]),
-  });
-  const routes: Route[] = [{ devices: Object.keys(driven), connector: drivers }];
-  if (settings.home_assistant && Object.keys(entities).length > 0) {
-    const { HomeAssistantConnector } = await import("../../connectors/home-assistant/connector.js");
-    const connector = new HomeAssistantConnector(settings.home_assistant, entities, clock, log);
-    routes.push({ devices: Object.keys(entities), connector });
-  }
-
   const batteries = Object.keys(devices).filter((id) => devices[id]?.kind === "battery");
-  return route(routes, (listener) =>
+  const inspect = (listener: DeviceListener): DeviceListener =>
     checkSigns(listener, batteries, clock, (subject, message) => {
       log.warn(message);
       notify?.({ event: "message", title: "A battery's flow may have the wrong sign", message, subject });
-    }),
+    });
+  return connectDrivers(
+    { ...settings, devices },
+    { directory, rows: (table) => rowsOf(mappingsFrom, table), clock, log, guest, shelf, inspect },
   );
 }

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { addressOf } from "../../connectors/found.js";
+import { addressOf } from "../../connectors/settings.js";
 import { Door } from "../door/door.js";
 import { Home } from "../home/home.js";
 import { NO_RECORDING, Recorder } from "../home/recorder.js";

@@ -1,18 +1,15 @@
-import { addressOf, type Find, type FoundDevice, listenFor } from "../../connectors/found.js";
-import { listHomeAssistant, listUnitFaults } from "../../connectors/home-assistant/list.js";
+import type { DeviceFault, Search } from "../../connectors/definition.js";
+import { type Find, type FoundDevice, listenFor } from "../../connectors/found.js";
 import { type BrokerLink, openBroker } from "../../connectors/mqtt/link.js";
 import type { BrokerSettings } from "../../connectors/mqtt/settings.js";
-import { listShelly } from "../../connectors/shelly/list.js";
-import { listTasmota } from "../../connectors/tasmota/list.js";
-import { listZigbee2mqtt } from "../../connectors/zigbee2mqtt/list.js";
+import { addressOf, CONNECTORS, definitionOf, devicesOf } from "../../connectors/settings.js";
 import type { Cancel } from "../model/clock.js";
 import type { Report } from "../model/connector.js";
 import { SECOND_MS } from "../model/duration.js";
 import { wireBroker } from "./broker.js";
-import { wireConnectors } from "./connectors.js";
+import { rowsOf, wireConnectors } from "./connectors.js";
 import type { Core } from "./part.js";
 import type { Settings } from "./settings.js";
-import { zigbeeQuirks } from "./zigbee-quirks.js";
 
 // What `discover` and `doctor` need of the connectors. Nothing here can command a device.
 
@@ -61,23 +58,20 @@ export async function withEmbeddedBroker<Outcome>(
   }
 }
 
-export interface SearchOptions {
-  mdns?: boolean;
-  baseTopic?: string;
+export interface SearchOptions extends Pick<Search, "mdns" | "baseTopic"> {
   /** The embedded broker has only just started, and its devices have yet to come back. */
   freshBroker: boolean;
 }
 
 /** One search for each place that the config names. Each fails by itself. */
 export function searches(around: Surroundings, options: SearchOptions): Promise<Find[]>[] {
-  const { settings, clock } = around;
+  const { settings, clock, directory } = around;
+  const search: Search = { ...options, clock, rows: (table) => rowsOf(directory, table) };
+  const definitions = [...CONNECTORS.values()];
   const onBroker = (broker: BrokerSettings, name?: string): Promise<Find[]> =>
     withLink(broker, around, ANSWER_WITHIN_MS, async (link) => {
       if (options.freshBroker && "embedded" in broker) await listenFor(clock, REJOIN_MS);
-      const lists = await Promise.all([
-        listZigbee2mqtt(link, clock, zigbeeQuirks(around.directory), options.baseTopic),
-        listTasmota(link, clock),
-      ]);
+      const lists = await Promise.all(definitions.map((one) => one.findOnBroker?.(search, link) ?? []));
       return lists
         .flat()
         .map((found) =>
@@ -87,33 +81,34 @@ export function searches(around: Surroundings, options: SearchOptions): Promise<
   return [
     ...(settings.mqtt ? [onBroker(settings.mqtt)] : []),
     ...Object.entries(settings.brokers).map(([name, broker]) => onBroker(broker, name)),
-    ...(settings.home_assistant ? [askHomeAssistant(around, ANSWER_WITHIN_MS)] : []),
-    ...(options.mdns ? [listShelly(clock)] : []),
+    ...definitions.flatMap(
+      (one) => one.find?.(search, settings, AbortSignal.timeout(ANSWER_WITHIN_MS)) ?? [],
+    ),
   ];
 }
 
-export async function askHomeAssistant({ settings }: Surroundings, withinMs: number): Promise<FoundDevice[]> {
-  return settings.home_assistant
-    ? listHomeAssistant(settings.home_assistant, AbortSignal.timeout(withinMs))
-    : [];
-}
-
-/** The config's entities whose units do not fit. Only Home Assistant knows these, so `check` cannot find them. */
-export async function askUnitFaults(
+/** What only a server knows to be wrong with the config's devices, so that `check` cannot find it. */
+export async function askDeviceFaults(
   { settings }: Surroundings,
+  name: string,
   withinMs: number = ANSWER_WITHIN_MS,
-): Promise<{ device: string; fault: string }[]> {
-  if (!settings.home_assistant) return [];
-  const devices = Object.entries(settings.devices).flatMap(([id, device]) =>
-    device.connector === "home_assistant" ? [[id, device] as const] : [],
+): Promise<DeviceFault[]> {
+  return (
+    CONNECTORS.get(name)?.server?.deviceFaults(
+      settings,
+      devicesOf(name, settings),
+      AbortSignal.timeout(withinMs),
+    ) ?? []
   );
-  return listUnitFaults(settings.home_assistant, devices, AbortSignal.timeout(withinMs));
 }
 
 /** What an entry stands for. A found one is already configured if its first address is among the config's. */
 export function addressesOf(entry: FoundDevice["entry"]): string[] {
-  if (entry.connector !== "home_assistant") return [addressOf(entry)];
-  return [entry.entity, ...Object.values(entry.entities ?? {})].filter((id) => typeof id === "string");
+  return (
+    definitionOf(entry)
+      .parts?.(entry)
+      .filter((part) => typeof part === "string") ?? [addressOf(entry)]
+  );
 }
 
 export interface Hearing {

@@ -9,6 +9,7 @@ import { ConfigError, type LoadedFile } from "../model/problem.js";
 import { PolicyTable } from "../policy/table.js";
 import { compileRules, type RuleFile } from "../rules/load/compile.js";
 import { policyOfLastRun } from "../store/last-run.js";
+import { ownTables } from "./connectors.js";
 import {
   type HomeFiles,
   loadConfig,
@@ -20,7 +21,6 @@ import {
 import type { Core } from "./part.js";
 import { ruleFilesIn } from "./rules.js";
 import { dataDirectoryOf, lastGoodOf } from "./stored-home.js";
-import { homeQuirks } from "./zigbee-quirks.js";
 
 const ON_OLD_CONFIG = "Hearthgate runs on the last config that loaded. Mend the files, and restart it.";
 const ON_OLD_FILES =
@@ -61,7 +61,7 @@ function salvage(directory: string): Texts | undefined {
 
 /** The files beside the config that say how to speak to devices. */
 function mappingsIn(folder: string): LoadedFile<unknown>[] {
-  return [...loadFolder(folder, "mappings", mappingFile).files, ...(tryTo(() => homeQuirks(folder)) ?? [])];
+  return [...loadFolder(folder, "mappings", mappingFile).files, ...ownTables(folder, [])];
 }
 
 /** Every way to take some parts from the copy. Those that take less of it come first. */

@@ -1,29 +1,11 @@
 import type { Presence, PresenceHost } from "../../connectors/home-assistant/presence.js";
 import { type Cancel, every } from "../model/clock.js";
 import { MINUTE_MS } from "../model/duration.js";
-import type { LoadedFile } from "../model/problem.js";
 import type { Caller } from "../model/source.js";
 import type { Core, Part } from "./part.js";
-import type { Settings } from "./settings.js";
 
 /** A member, because only an owner can release the switch. */
 const HOME_ASSISTANT: Caller = { name: "Home Assistant", role: "member" };
-
-export function homeAssistantProblems({ content, problem }: LoadedFile<Settings>): string[] {
-  const problems: string[] = [];
-  const id = Object.keys(content.devices).find((id) => content.devices[id]?.connector === "home_assistant");
-  if (id && !content.home_assistant) {
-    const fix = 'Add home_assistant: { url: "http://HOST:8123", token: TOKEN }.';
-    problems.push(problem(["devices", id, "connector"], `devices.${id} needs Home Assistant. ${fix}`));
-  }
-  if (content.show_in_home_assistant && !content.mqtt) {
-    const fix = 'Add mqtt: { url: "mqtt://HOST:1883" }.';
-    problems.push(
-      problem(["show_in_home_assistant"], `show_in_home_assistant needs the broker that it uses. ${fix}`),
-    );
-  }
-  return problems;
-}
 
 function hostOf({ view, controls, fault, log }: Core): PresenceHost {
   return {

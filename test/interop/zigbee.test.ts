@@ -1,8 +1,9 @@
 // The daemon against every thermostat, cover and button that Zigbee2MQTT's converters define.
 // The converters are real. The bridge around them and the devices behind them are simulated.
 import { beforeAll, expect, test } from "vitest";
+import { QUIRKS } from "../../connectors/zigbee2mqtt/quirks.js";
 import { KINDS, roundToDevice, type State } from "../../src/model/kinds.js";
-import { zigbeeQuirks } from "../../src/wiring/zigbee-quirks.js";
+import { rowsOf } from "../../src/wiring/connectors.js";
 import { scratchFolder } from "../support/house.js";
 import { loadConverters, type Theirs } from "./zigbee/converters.js";
 import { Joined } from "./zigbee/joined.js";
@@ -89,7 +90,9 @@ test("thermostats take a setpoint and every mode", { timeout: TEN_MINUTES_MS }, 
       return faults.length === 0;
     };
 
-    for (const word of exposed("system_mode")?.values ?? [])
+    const hidesCooling = /\b(H10|FC600(NH)?)\b/.test(joined.label);
+    if (hidesCooling && modes.includes("cool")) harm("cools by its heating setpoint");
+    for (const word of hidesCooling ? ["off", "heat"] : (exposed("system_mode")?.values ?? []))
       if (KINDS.thermostat.properties.mode?.values?.includes(word) && !modes.includes(word))
         harm(`is not offered ${word}`);
     await ask({ setpoint: within(22, setpoint ?? {}) });
@@ -164,7 +167,7 @@ test("the table of quirks names real models, each with the other names that the 
     model,
     ...whiteLabel.filter((label: Theirs) => label.fingerprint).map((label: Theirs) => label.model),
   ];
-  for (const { models } of zigbeeQuirks(scratchFolder())) {
+  for (const { models } of rowsOf(scratchFolder(), QUIRKS)) {
     if (models === "any") continue;
     const named = all.filter(({ definition }) => models.includes(definition.model));
     expect(new Set(models)).toEqual(new Set(named.flatMap(namesOf)));

@@ -85,6 +85,7 @@ test("an entity whose unit does not fit its property is a fault", async () => {
   const { well, report } = await examine(homeWith({ home_assistant: server.settings, devices }));
   expect(well).toBe(false);
   expect(report).toMatch(/fault +devices.battery: number.limit counts in "A", and power_w is in W/);
+  expect(report).not.toMatch(/ok +devices.battery/);
 });
 
 test("wrong passwords are named once, are tried once, and are not shown", async () => {

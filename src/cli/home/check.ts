@@ -1,6 +1,6 @@
 import { ConfigError } from "../../model/problem.js";
 import { unreportedReads } from "../../rules/unreported.js";
-import { withoutOwnTimer } from "../../wiring/connectors.js";
+import { notFailingSafe } from "../../wiring/connectors.js";
 import { type HomeFiles, loadHome } from "../../wiring/home-files.js";
 import { lastGoodOf } from "../../wiring/stored-home.js";
 import { unreportedProperties } from "../../wiring/unreported.js";
@@ -28,7 +28,7 @@ export function check(directory: string): void {
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,
   );
   console.log(["", ...lines].join("\n"));
-  const unguarded = withoutOwnTimer(home.config.content);
+  const unguarded = notFailingSafe(home.config.content);
   if (unguarded.length > 0) {
     console.log(
       `\nThese have no timer of their own, so a lease ends only while Hearthgate runs: ${unguarded.join(", ")}.`,

@@ -1,12 +1,13 @@
 import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CONNECTORS } from "../../../connectors/settings.js";
 import { parseYaml } from "../../config/yaml-file.js";
 import { type Clock, systemClock } from "../../model/clock.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { CallError, messageOf } from "../../model/errors.js";
 import { didYouMean } from "../../model/suggest.js";
 import {
-  askUnitFaults,
+  askDeviceFaults,
   type Find,
   REJOIN_MS,
   type Surroundings,
@@ -124,7 +125,7 @@ export async function discover(
   if (chosen.length > 0) addToConfig(home, chosen);
   // A Home Assistant that has refused the token is not asked again, since it may ban the address.
   if (faults.length > 0) return false;
-  for (const { device, fault } of await askUnitFaults(around))
-    console.error(printable(`devices.${device}: ${fault}`));
+  const asked = await Promise.all([...CONNECTORS.keys()].map((name) => askDeviceFaults(around, name)));
+  for (const { device, fault } of asked.flat()) console.error(printable(`devices.${device}: ${fault}`));
   return true;
 }

@@ -1,3 +1,4 @@
+import { definitionOf, linkOf } from "../../../../connectors/settings.js";
 import { declareDevices } from "../../../home/devices.js";
 import { sortReport } from "../../../home/reports.js";
 import type { Device } from "../../../model/device.js";
@@ -16,26 +17,6 @@ interface Circumstances {
   waitMs: number;
 }
 
-const MENDS: Record<Declared["connector"], string> = {
-  mqtt: "Check its state_topic, its mapping and the broker's access list. If it does not retain its state, try a longer --wait.",
-  http: "Open its state_url from this machine, and compare the answer with its mapping.",
-  zigbee2mqtt: "See that Zigbee2MQTT runs and lists it. A device on batteries may sleep: press its button.",
-  tasmota: "Compare its topic with the Topic on its MQTT page, and see that it uses this broker.",
-  shelly: "Open its host in a browser on this machine, and check its password and channel.",
-  home_assistant:
-    "Look its entities up in Home Assistant, where they may have been renamed or be unavailable.",
-  victron: "Switch on MQTT on the GX device, and check the portal id.",
-  sonnen: "Check its address, and its token from Software-Integration in the battery's own web page.",
-  evcc: "Open its url from this machine, and see that evcc shows a battery.",
-};
-
-/** The config's key for the link that a device is behind. */
-function linkOf(device: Declared): string | undefined {
-  if (device.connector === "home_assistant") return "home_assistant";
-  if (!["mqtt", "zigbee2mqtt", "tasmota", "victron"].includes(device.connector)) return undefined;
-  return "broker" in device && device.broker ? `brokers.${device.broker}` : "mqtt";
-}
-
 function reports(state: object): string {
   const values = Object.entries(state).map(([name, value]) => `${name} ${value}`);
   if (values.length === 0) return "It can be reached, and has reported nothing yet.";
@@ -47,7 +28,7 @@ function judge(subject: Device, device: Declared, heard: Hearing | undefined, kn
   if (!heard) return { level: "fault", found: `It is behind ${linkOf(device)}, which is down.` };
   if (!heard.state) {
     const found = heard.trouble ?? `It said nothing within ${formatDuration(waitMs)}.`;
-    return { level: "fault", found, mend: MENDS[device.connector] };
+    return { level: "fault", found, mend: definitionOf(device).advice };
   }
   const { values, rubbish } = sortReport(subject, heard.state);
   if (rubbish.length > 0) {

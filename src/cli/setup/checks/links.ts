@@ -1,8 +1,9 @@
+import { CONNECTORS } from "../../../../connectors/settings.js";
 import type { Device } from "../../../model/device.js";
 import { messageOf } from "../../../model/errors.js";
+import { own } from "../../../model/json.js";
 import {
-  askHomeAssistant,
-  askUnitFaults,
+  askDeviceFaults,
   reachBroker,
   type Surroundings,
   withEmbeddedBroker,
@@ -34,25 +35,23 @@ async function checkBroker(
   }
 }
 
-async function checkHomeAssistant(around: Surroundings, waitMs: number): Promise<Finding[]> {
-  const subject = "home_assistant";
+async function checkServer(name: string, around: Surroundings, waitMs: number): Promise<Finding[]> {
+  const server = CONNECTORS.get(name)?.server;
+  if (!server || !own<unknown>(around.settings, server.section)) return [];
+  const subject = server.section;
   try {
-    const { length } = await askHomeAssistant(around, waitMs);
-    const mend = "Name an entity in that unit, such as a template that converts this one.";
-    return [
-      { level: "ok", subject, found: `It takes the token, and has ${length} entities that can be devices.` },
-      ...(await askUnitFaults(around, waitMs)).map(
-        ({ device, fault }): Finding => ({
-          level: "fault",
-          subject: `devices.${device}`,
-          found: fault,
-          mend,
-        }),
-      ),
-    ];
+    const found = await server.greet(around.settings, AbortSignal.timeout(waitMs));
+    const faults = (await askDeviceFaults(around, name, waitMs)).map(
+      ({ device, fault, advice }): Finding => ({
+        level: "fault",
+        subject: `devices.${device}`,
+        found: fault,
+        mend: advice,
+      }),
+    );
+    return [{ level: "ok", subject, found }, ...faults];
   } catch (error) {
-    const mend = "Open home_assistant.url in a browser on this machine, and check home_assistant.token.";
-    return [{ level: "fault", subject, found: messageOf(error), mend }];
+    return [{ level: "fault", subject, found: messageOf(error), mend: server.advice }];
   }
 }
 
@@ -61,17 +60,22 @@ async function checkAll(
   running: Device[] | undefined,
   waitMs: number,
 ): Promise<Finding[]> {
-  const { mqtt, brokers, home_assistant } = around.settings;
+  const { mqtt, brokers } = around.settings;
   const checked = await Promise.all([
     ...(mqtt ? [checkBroker("mqtt", mqtt, around, waitMs)] : []),
     ...Object.entries(brokers).map(([name, broker]) =>
       checkBroker(`brokers.${name}`, broker, around, waitMs),
     ),
-    ...(home_assistant ? [checkHomeAssistant(around, waitMs)] : []),
+    ...[...CONNECTORS.keys()].map((name) => checkServer(name, around, waitMs)),
   ]);
   const links = checked.flat();
   const brokenLinks = links.filter(({ level }) => level === "fault").map(({ subject }) => subject);
-  return [...links, ...(await checkDevices(around, { running, brokenLinks, waitMs }))];
+  const devices = await checkDevices(around, { running, brokenLinks, waitMs });
+  // A device that its server finds fault with may still report its other properties.
+  return [
+    ...links,
+    ...devices.filter(({ level, subject }) => level !== "ok" || !brokenLinks.includes(subject)),
+  ];
 }
 
 /** The daemon, the brokers, Home Assistant, and each device behind them. */

@@ -1,8 +1,7 @@
-import type { Cancel, Clock } from "../../src/model/clock.js";
-import type { Connector, DeviceCommand, DeviceListener, SendOutcome } from "../../src/model/connector.js";
+import type { Cancel } from "../../src/model/clock.js";
+import type { DeviceCommand, SendOutcome } from "../../src/model/connector.js";
 import { SECOND_MS } from "../../src/model/duration.js";
-import type { Log } from "../../src/model/log.js";
-import { Reporter } from "../reporter.js";
+import type { Driver, DriverContext } from "../driver.js";
 import { Assembly } from "./assembly.js";
 import { notSent, type ServiceCall, type Snapshot } from "./entity.js";
 import { Follower } from "./follower.js";
@@ -13,30 +12,26 @@ import type { HomeAssistantDevice, HomeAssistantSettings } from "./settings.js";
 const SETTLE_MS = 1.5 * SECOND_MS;
 const TAKE_BACK_MS = 10 * SECOND_MS;
 
-export class HomeAssistantConnector implements Connector {
-  private readonly followers = new Map<string, Follower>();
+/** The one link to Home Assistant, and the devices behind it. */
+class Hub {
+  private readonly followers: Follower[] = [];
+  private readonly entityIds = new Set<string>();
   /** Each is called when an entity changes. */
   private readonly settling = new Set<() => void>();
-  private link?: HomeAssistantLink;
+  private readonly link: HomeAssistantLink;
 
   constructor(
-    private readonly settings: HomeAssistantSettings,
-    private readonly devices: Readonly<Record<string, HomeAssistantDevice>>,
-    private readonly clock: Clock,
-    private readonly log: Log,
-  ) {}
-
-  async start(listener: DeviceListener): Promise<void> {
-    for (const [id, device] of Object.entries(this.devices))
-      this.followers.set(id, new Follower(new Assembly(device), new Reporter(id, listener, this.log)));
-    const all = [...this.followers.values()];
+    settings: HomeAssistantSettings,
+    private readonly context: Pick<DriverContext, "clock" | "log" | "stopped">,
+  ) {
+    const all = this.followers;
     const tell = (entityId: string, use: (follower: Follower, snapshot: Snapshot) => void): void => {
-      const snapshot = this.link?.snapshot;
+      const snapshot = this.link.snapshot;
       for (const one of all) if (snapshot && one.assembly.entityIds.has(entityId)) use(one, snapshot);
     };
     this.link = new HomeAssistantLink(
-      this.settings,
-      new Set(all.flatMap(({ assembly }) => [...assembly.entityIds])),
+      settings,
+      this.entityIds,
       {
         loaded(snapshot) {
           for (const one of all) one.loaded(snapshot);
@@ -50,16 +45,22 @@ export class HomeAssistantConnector implements Connector {
           for (const one of all) one.lost();
         },
       },
-      this.clock,
-      this.log,
+      context.clock,
+      context.log,
     );
-    this.link.start();
+    if (!context.stopped.aborted) this.link.start();
+    context.stopped.addEventListener("abort", () => this.link.stop());
   }
 
-  async send(id: string, { params }: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
+  join(follower: Follower): Driver {
+    this.followers.push(follower);
+    for (const id of follower.assembly.entityIds) this.entityIds.add(id);
+    return { send: (command, done) => this.send(follower, command, done) };
+  }
+
+  private async send(follower: Follower, { params }: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
     const { link } = this;
-    const follower = this.followers.get(id);
-    if (!link?.snapshot || !follower) return notSent("Home Assistant is away.");
+    if (!link.snapshot) return notSent("Home Assistant is away.");
 
     const command = follower.begin();
     const make = (call: ServiceCall, isLast: boolean): Promise<SendOutcome> => {
@@ -74,17 +75,13 @@ export class HomeAssistantConnector implements Connector {
         if (!follower.isSending(command)) return notSent("A newer command has begun.");
         command.midway = true;
         const patience = new AbortController();
-        const cancel = this.clock.after(TAKE_BACK_MS, () => patience.abort());
+        const cancel = this.context.clock.after(TAKE_BACK_MS, () => patience.abort());
         return link.call(call, patience.signal).finally(cancel);
       },
       settle: (isShown) => this.settle(isShown, done),
     });
     follower.end(command, link.snapshot, outcome.status === "sent" && !done.aborted);
     return outcome;
-  }
-
-  async stop(): Promise<void> {
-    this.link?.stop();
   }
 
   private async settle(isShown: () => boolean, done: AbortSignal): Promise<void> {
@@ -98,9 +95,19 @@ export class HomeAssistantConnector implements Connector {
       const check = (): void => {
         if (isShown()) end();
       };
-      const cancel: Cancel = this.clock.after(SETTLE_MS, end);
+      const cancel: Cancel = this.context.clock.after(SETTLE_MS, end);
       this.settling.add(check);
       done.addEventListener("abort", end, { once: true });
     });
   }
+}
+
+export function createDriver(
+  device: HomeAssistantDevice,
+  context: DriverContext,
+  { home_assistant }: { home_assistant?: HomeAssistantSettings },
+): Driver {
+  if (!home_assistant) throw new Error('The config has no "home_assistant".');
+  const hub = context.shared("home_assistant", () => new Hub(home_assistant, context));
+  return hub.join(new Follower(new Assembly(device), context.reporter));
 }

@@ -1,0 +1,10 @@
+import { defineConnector } from "../definition.js";
+import { evccDevice } from "./settings.js";
+
+export const evcc = defineConnector({
+  device: evccDevice,
+  load: () => import("./driver.js"),
+  address: { url: "" },
+  advice: "Open its url from this machine, and see that evcc shows a battery.",
+  failsSafe: () => true,
+});
