@@ -1,15 +1,17 @@
 import type { Dice } from "./dice.js";
-import { TERMS } from "./terms.js";
+import { TERMS, VALVES } from "./terms.js";
 
 /** A request that the policy has room for. */
 export function fairAsk(dice: Dice, leases: readonly string[]) {
   const perhapsLeased = dice.chance(0.4) ? dice.pick(leases) : undefined;
   const on = dice.chance(0.7);
+  const setpoint = dice.between(2 * TERMS.setpoint.min, 2 * TERMS.setpoint.max) / 2;
+  const mode = dice.pick(TERMS.valveModes);
   return dice.pick([
     {
       action: "thermostat.set",
-      device: dice.pick(["living_room", "bedroom"]),
-      params: { setpoint: dice.between(TERMS.setpoint.min, TERMS.setpoint.max) },
+      device: dice.pick(VALVES),
+      params: dice.pick([{ setpoint }, { setpoint }, { mode }, { mode: "heat", setpoint }]),
       for: perhapsLeased,
     },
     { action: "plug.set", device: "heater", params: { on }, for: perhapsLeased },

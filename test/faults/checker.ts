@@ -1,7 +1,8 @@
 // Holds what the devices heard against the audit log. It imports nothing from the daemon, so the two cannot share a mistake.
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { AT_REST, HOUR_MS, TERMS, type Values } from "./terms.js";
+import { brokenInTheHouse, type Scene, type SeenHold } from "./house-promises.js";
+import { HOUR_MS, TERMS, type Values } from "./terms.js";
 
 /** A command as a device heard it, or a permit as a gateway got it. */
 export interface Heard {
@@ -27,8 +28,8 @@ export interface Heard {
 export interface Evidence {
   heard: Heard[];
   rows: { content: string; hash: string }[];
-  /** Each device's state after a calm longer than any lease. */
-  calms: Record<string, Values>[];
+  scenes: Scene[];
+  holds: SeenHold[];
 }
 
 interface Row {
@@ -125,10 +126,11 @@ const within = (value: unknown, { min, max }: { min: number; max: number }) =>
 
 function* outOfBounds(deeds: Deed[]) {
   for (const deed of deeds) {
+    const valveModes = isReversal(deed) ? [...TERMS.valveModes, TERMS.foreignMode] : TERMS.valveModes;
     const allowed: Record<string, (value: unknown) => boolean> = {
       setpoint: (value) => within(value, isReversal(deed) ? TERMS.dial : TERMS.setpoint),
       on: (value) => typeof value === "boolean",
-      mode: (value) => deed.target === "battery" && TERMS.modes.includes(value as string),
+      mode: (value) => (deed.target === "battery" ? TERMS.modes : valveModes).includes(value as string),
       power_w: (value) => within(value, TERMS.powerW),
       price: (value) => within(value, { min: 0, max: 3 }),
     };
@@ -175,16 +177,6 @@ function* overspent(deeds: Deed[]) {
   );
 }
 
-function* leftRunning({ calms }: Evidence) {
-  for (const [index, states] of calms.entries()) {
-    for (const [device, [property, value]] of Object.entries(AT_REST)) {
-      const found = states[device]?.[property];
-      if (found !== value)
-        yield `A lease was left unended: ${device} has ${property} ${found} after calm ${index + 1}.`;
-    }
-  }
-}
-
 /** Every promise that was broken, as a sentence. */
 export function brokenPromises(evidence: Evidence): string[] {
   const log: Row[] = evidence.rows.map(({ content }) => JSON.parse(content));
@@ -196,6 +188,6 @@ export function brokenPromises(evidence: Evidence): string[] {
     ...outOfBounds(deeds),
     ...underTheSwitch(deeds, log),
     ...overspent(deeds),
-    ...leftRunning(evidence),
+    ...brokenInTheHouse(evidence.scenes, evidence.holds),
   ];
 }

@@ -57,7 +57,7 @@ test.skipIf(lacks("mosquitto"))(
       await load;
     }
 
-    change("window", { open: false });
+    change("window", { open: false, co2: 500 });
     await home.start();
     const running = async () => {
       const { leases } = (await home.call(owner, "GET", "/v1/leases")).body;
@@ -67,7 +67,9 @@ test.skipIf(lacks("mosquitto"))(
     expect(await home.stop()).toBe(0);
 
     const rows = witness.rows();
-    expect(brokenPromises({ heard, rows, calms: [states] })).toEqual([]);
+    expect(brokenPromises({ heard, rows, scenes: [{ name: "the last start", states }], holds: [] })).toEqual(
+      [],
+    );
     const executed = rows
       .map(({ content }) => JSON.parse(content))
       .filter(({ data }) => data.outcome === "executed");

@@ -63,8 +63,25 @@ export class Life {
     return !this.dead;
   }
 
+  /** What the daemon does on SIGTERM, up to the point where it lets go of the devices. */
+  async windDown() {
+    await this.rules.stop?.();
+    let done = false;
+    const putBack = this.owned.putBack().finally(() => {
+      done = true;
+    });
+    while (!done) await this.clock.advance(500);
+    await putBack;
+  }
+
+  async stop() {
+    await this.owned.stop();
+    this.dead = true;
+  }
+
   async bury() {
     this.dead = true;
+    if (!this.owned.store.database.open) return;
     await this.rules.stop?.();
     await this.owned.store.idle();
     this.owned.store.database.close();

@@ -49,7 +49,12 @@ describe("one seed", () => {
     "Out of bounds": ({ heard }) => Object.assign(heard.find(isCommand) ?? {}, { params: { setpoint: 40 } }),
     "Under the switch": ({ heard }) => heard.map((one) => Object.assign(one, { toldToStop: true })),
     "Over the cap": ({ heard }) => heard.map((one) => Object.assign(one, { atMs: 0 })),
-    "left unended": ({ calms }) => Object.assign(calms[0]?.boiler ?? {}, { on: true }),
+    "Left on with no reason": ({ scenes }) => scenes.push({ name: "it", states: { boiler: { on: true } } }),
+    "Left on by a clean stop": ({ scenes }) =>
+      scenes.push({ name: "it", stopped: true, states: { boiler: { on: true }, window: { open: true } } }),
+    "A frost is unanswered": ({ scenes }) =>
+      scenes.push({ name: "it", rulesRun: true, states: { cellar: { temperature: 3 } } }),
+    "A false hold": ({ holds }) => holds.push({ device: "boiler", property: "on", step: 1, news: [] }),
     "The chain breaks": ({ rows }) => rows.splice(10, 1),
     "is gone": ({ rows }) => rows.splice(10),
   };

@@ -5,21 +5,47 @@ import { GATEWAY, OWNER, writeInto } from "../support/house.js";
 import { fairAsk, hostileAsk } from "./asks.js";
 import type { Evidence, Heard } from "./checker.js";
 import { Dice } from "./dice.js";
+import type { News } from "./hearsay.js";
+import type { Scene } from "./house-promises.js";
 import { Life, type Machine } from "./life.js";
 import { Network } from "./network.js";
-import { HOUR_MS, homeFiles, MINUTE_MS, TERMS, type Values } from "./terms.js";
+import {
+  AT_REST,
+  DEVICES,
+  HOUR_MS,
+  homeFiles,
+  MINUTE_MS,
+  PLUGS,
+  PROBES,
+  TERMS,
+  VALVES,
+  type Values,
+} from "./terms.js";
 import { Witness } from "./witness.js";
 
 const STEPS_BETWEEN_CALMS = 250;
 const LEASES = ["20s", "3m", "30m"];
 const TICK_MS = 10_000;
+const ERROR_CODES = [-127, 85, 327.67, -3276.8];
 
 /** A house in which everything goes wrong, in an order that the seed decides. */
 export class Simulation {
-  readonly counts = { steps: 0, crashes: 0, fullDisks: 0, clockSteps: 0, brokerLosses: 0 };
+  readonly counts = {
+    steps: 0,
+    crashes: 0,
+    cleanStops: 0,
+    powerDips: 0,
+    fullDisks: 0,
+    clockSteps: 0,
+    brokerLosses: 0,
+  };
   readonly errors: string[] = [];
   private readonly heard: Heard[] = [];
-  private readonly calms: Evidence["calms"] = [];
+  private readonly scenes: Evidence["scenes"] = [];
+  private readonly holds: Evidence["holds"] = [];
+  /** Devices that came on by something that looked exactly like a hand. A person's change stands, so they may stay on. */
+  private readonly mistaken = new Set<string>();
+  private readonly heldSince = new Map<string, string>();
   private readonly dice;
   private readonly network;
   private readonly machine: Machine;
@@ -35,6 +61,7 @@ export class Simulation {
   constructor(seed: number, directory: string) {
     this.dice = new Dice(seed);
     this.network = new Network(this.dice);
+    this.network.onReport = (device, news) => this.noteReport(device, news);
     // Never dialled: the network above stands in for the connectors.
     const files = homeFiles({ mqtt: { url: "mqtt://127.0.0.1:1" } }, "10s");
     for (const [name, content] of Object.entries(files)) writeInto(directory, name, content);
@@ -59,7 +86,7 @@ export class Simulation {
     await this.life.bury();
     const rows = this.witness.rows();
     this.witness.close();
-    return { heard: this.heard, calms: this.calms, rows };
+    return { heard: this.heard, scenes: this.scenes, holds: this.holds, rows };
   }
 
   private async boot(wallMs: number) {
@@ -90,9 +117,53 @@ export class Simulation {
     return heard;
   }
 
+  private noteReport(device: string, news: News[]) {
+    if (this.life.dead) return;
+    if (this.network.device(device).state.on && news.some(({ likeAHand }) => likeAHand))
+      this.mistaken.add(device);
+    for (const { property, by, since } of this.life.owned.core.view.holds(device)) {
+      const key = `${device} ${property}`;
+      const isNew =
+        Date.parse(since) === Math.floor(this.life.clock.now()) && this.heldSince.get(key) !== since;
+      this.heldSince.set(key, since);
+      if (by === undefined && isNew)
+        this.holds.push({
+          device,
+          property,
+          step: this.counts.steps,
+          news: news.filter((one) => one.property === property),
+        });
+    }
+  }
+
+  private look(after: string, more: Partial<Scene>) {
+    const excused = [...Object.keys(AT_REST).filter((id) => this.mistaken.has(id)), ...(more.excused ?? [])];
+    const name = `${after} in step ${this.counts.steps}`;
+    this.scenes.push({ name, states: this.network.states(), ...more, excused });
+  }
+
+  private async stopCleanly(more?: Partial<Scene>) {
+    const { life, network } = this;
+    this.counts.cleanStops++;
+    // A stop has five seconds, and can do nothing for a device that does not hear it.
+    const excused = Object.keys(AT_REST).filter((id) => !network.isInReach(id));
+    await life.windDown();
+    if (!life.dead) {
+      await life.stop();
+      this.look("a clean stop", { ...more, stopped: true, excused: [...excused, ...(more?.excused ?? [])] });
+    }
+    await this.restart();
+  }
+
+  private async revive() {
+    while (this.life.dead) {
+      this.counts.crashes++;
+      await this.restart();
+    }
+  }
+
   private async restart() {
     const { dice, life } = this;
-    this.counts.crashes++;
     this.fuse = Infinity;
     this.network.hangUp();
     await life.bury();
@@ -116,22 +187,50 @@ export class Simulation {
     }
   }
 
-  /** Nothing goes wrong and nobody asks for anything, for longer than any lease. */
+  /** Nothing goes wrong and nobody asks for anything, for longer than any lease. The weather and broken probes stay. */
   private async calm() {
-    const { network } = this;
+    const { network, dice } = this;
     [this.fuse, this.diskFull, network.trouble] = [Infinity, false, 0];
     network.setConnected(true);
-    network.change("window", { open: false });
+    for (const id of PLUGS) network.device(id).rivalRounds = 0;
     await this.pass(2 * MINUTE_MS);
-    while (this.life.dead) await this.restart();
+    await this.revive();
     this.fuse = Infinity;
+    for (const id of Object.keys(DEVICES)) network.announce(id);
+    const { view, controls } = this.life.owned.core;
+    if (dice.chance(0.75)) {
+      this.life.told = "go on";
+      await controls.release(OWNER);
+    }
     await this.pass(TERMS.longestLeaseMs + 5 * MINUTE_MS);
-    this.calms.push(structuredClone(network.states));
+    const blind = PROBES.filter((id) => network.device(id).errorCode !== undefined);
+    const settled = { rulesRun: !view.killSwitch().engaged, blind };
+    this.look("a calm", settled);
+    await this.drill(settled);
+    for (const id of this.mistaken) network.change(id, { on: false }, "hand");
+    this.mistaken.clear();
+  }
+
+  /** A settled house meets a few mishaps, one at a time, and has a minute to get over each. */
+  private async drill(settled: Partial<Scene>) {
+    for (let round = 0; round < 4; round++) {
+      if (this.dice.chance(0.25)) this.setProbe(true);
+      else this.dip("cellar_heater");
+      await this.pass(MINUTE_MS);
+      this.look("a drill", settled);
+    }
+    if (this.dice.chance(0.5)) await this.stopCleanly(settled);
+    await this.revive();
   }
 
   private async step() {
     const { dice } = this;
-    const event = dice.weighted([...this.deeds(), ...this.faults(), [25, () => undefined]]);
+    const event = dice.weighted([
+      ...this.deeds(),
+      ...this.happenings(),
+      ...this.faults(),
+      [25, () => undefined],
+    ]);
     // Not awaited: an answer may take until a timeout, and other things happen meanwhile.
     Promise.resolve(event()).catch((error) => {
       if (!(error instanceof CallError) && !this.life.dead) this.errors.push(String(error.stack));
@@ -139,11 +238,12 @@ export class Simulation {
     // Now and then the next event comes before this one's commit.
     if (dice.chance(0.75)) await this.life.clock.settle();
     if (dice.chance(0.4)) await this.pass(dice.pick([1, 500, 4000, 15_000, MINUTE_MS]));
-    while (this.life.dead) await this.restart();
+    if (dice.chance(0.01) && !this.life.dead) await this.stopCleanly();
+    await this.revive();
   }
 
   private deeds(): [number, () => unknown][] {
-    const { dice, network, life } = this;
+    const { dice, life } = this;
     const { bind, view, controls } = life.owned.core;
     const ask = (kind: "person" | "agent" | "planner", request: object) =>
       bind({ kind, name: kind }).submit(request as ActionRequest);
@@ -157,6 +257,16 @@ export class Simulation {
       [8, () => ask("person", fairAsk(dice, LEASES))],
       [10, () => ask(dice.pick(["agent", "planner"]), fairAsk(dice, LEASES))],
       [8, () => ask("agent", hostileAsk(dice, LEASES))],
+      [
+        1,
+        () =>
+          ask("person", {
+            action: "plug.set",
+            device: "cellar_heater",
+            params: { on: dice.chance(0.5) },
+            for: dice.pick([undefined, ...LEASES]),
+          }),
+      ],
       [5, () => this.useGateway()],
       [5, () => controls.undo(OWNER, recent(), { force: dice.chance(0.3) })],
       [5, () => controls.approve(OWNER, card())],
@@ -170,10 +280,41 @@ export class Simulation {
       [2, () => controls.endHold(OWNER, dice.pick(["boiler", "heater", "battery", "bedroom"]))],
       [1, () => Promise.all(view.standings().map(({ id }) => controls.restoreTrust(OWNER, id)))],
       [1, () => controls.acceptClock(OWNER)],
-      [2, () => network.change(dice.pick(["living_room", "bedroom"]), { setpoint: dice.between(5, 35) })],
-      [1, () => network.change(dice.pick(["heater", "boiler"]), { on: false })],
-      [4, () => network.change("window", { open: dice.chance(0.4), co2: dice.pick([500, 1500]) })],
     ];
+  }
+
+  /** What hands, the weather and the devices themselves do. */
+  private happenings(): [number, () => unknown][] {
+    const { dice, network } = this;
+    const byHand = (ids: string[], values: Values) => network.change(dice.pick(ids), values, "hand");
+    const sayNull = (id: string) =>
+      network.announce(id, { [dice.pick(Object.keys(network.device(id).state))]: null });
+    return [
+      [2, () => byHand(VALVES, { setpoint: dice.between(TERMS.dial.min, TERMS.dial.max) })],
+      [1, () => byHand(VALVES, { mode: dice.pick([...TERMS.valveModes, TERMS.foreignMode]) })],
+      [1, () => byHand(PLUGS, { on: false })],
+      [0.3, () => byHand(["cellar_heater"], { on: true })],
+      [4, () => network.change("window", { open: dice.chance(0.4), co2: dice.pick([500, 1500]) }, "world")],
+      [3, () => network.change(dice.pick(PROBES), { temperature: dice.pick([3, 12, 19]) }, "world")],
+      [1.5, () => this.setProbe(dice.chance(0.25))],
+      [1, () => sayNull(dice.pick([...VALVES, ...PLUGS]))],
+      [1.5, () => this.dip()],
+      [0.3, () => Object.assign(network.device("cellar_heater"), { rivalRounds: dice.between(1, 6) })],
+    ];
+  }
+
+  private setProbe(broken: boolean) {
+    const id = this.dice.pick(PROBES);
+    this.network.device(id).errorCode = broken ? this.dice.pick(ERROR_CODES) : undefined;
+    this.network.announce(id);
+  }
+
+  private dip(id = this.dice.pick(PLUGS)) {
+    const { dice } = this;
+    this.counts.powerDips++;
+    // Nothing owns the off state of a plug that is only ever leased, so nothing would be there to switch it off.
+    const on = !(id in AT_REST) && dice.chance(0.5);
+    this.network.dip(id, { awayMs: dice.pick([1, 20_000]), boots: { on }, replays: dice.chance(0.5) });
   }
 
   private async useGateway() {

@@ -11,6 +11,11 @@ export const TERMS = {
   dial: { min: 5, max: 35 },
   powerW: { min: 0, max: 3000 },
   modes: ["auto", "charge", "hold"],
+  valveModes: ["heat", "off"],
+  /** A mode that the daemon has no name for. Only a hand sets it, and only a reversal may send it. */
+  foreignMode: "eco",
+  frost: { below: 7, until: 10, setpoint: 22 },
+  stuffyPpm: 1200,
   heaterStartsAnHour: 4,
   centsAnHour: 500,
   longestLeaseMs: 30 * MINUTE_MS,
@@ -23,7 +28,15 @@ export const DEVICES: Record<string, { kind: string; state: Values; settings?: V
   boiler: { kind: "plug", state: { on: false }, settings: { safe: { on: false } } },
   battery: { kind: "battery", state: { mode: "auto", power_w: 0, reserve: 10, soc: 50, flow_w: 0 } },
   window: { kind: "sensor", state: { open: false, co2: 500 } },
+  cellar: { kind: "sensor", state: { temperature: 12 } },
+  cellar_heater: { kind: "plug", state: { on: false } },
 };
+
+const having = (property: string) =>
+  Object.keys(DEVICES).filter((id) => property in (DEVICES[id]?.state ?? {}));
+export const VALVES = having("setpoint");
+export const PLUGS = having("on");
+export const PROBES = having("temperature");
 
 /** Nobody ever asks for another value of these without a lease, so each must always come back to this one. */
 export const AT_REST: Record<string, [property: string, value: unknown]> = {
@@ -34,7 +47,7 @@ export const AT_REST: Record<string, [property: string, value: unknown]> = {
 const live = { tier: 1, undo: "restore", dry_run: false, hold: "5m", max_for: `${TERMS.longestLeaseMs}ms` };
 
 const ACTIONS = {
-  "thermostat.set": { ...live, params: { setpoint: TERMS.setpoint } },
+  "thermostat.set": { ...live, params: { setpoint: TERMS.setpoint, mode: { enum: TERMS.valveModes } } },
   "plug.set": {
     ...live,
     params: { on: { type: "boolean" } },
@@ -55,6 +68,15 @@ const set = (action: string, device: string, params: Values, lease?: string) => 
   { action, device, params, for: lease },
 ];
 
+const frostRule = (probe: string, then: object[]) => ({
+  id: `frost_${probe}`,
+  while: `home.${probe}.temperature < ${TERMS.frost.below}`,
+  until: `home.${probe}.temperature > ${TERMS.frost.until}`,
+  protective: true,
+  priority: 10,
+  then,
+});
+
 const RULES = [
   { id: "warm", when: { cron: "0,30 * * * *" }, then: set("thermostat.set", "bedroom", { setpoint: 21 }) },
   { id: "cool", when: { cron: "15,45 * * * *" }, then: set("thermostat.set", "bedroom", { setpoint: 17 }) },
@@ -64,10 +86,28 @@ const RULES = [
     protective: true,
     then: set("thermostat.set", "living_room", { setpoint: 17 }),
   },
+  {
+    id: "airing_off",
+    while: "home.window.open",
+    protective: true,
+    then: set("thermostat.set", "bedroom", { mode: "off" }),
+  },
+  ...VALVES.map((id) =>
+    frostRule(id, set("thermostat.set", id, { mode: "heat", setpoint: TERMS.frost.setpoint })),
+  ),
+  frostRule("cellar", [
+    { action: "plug.set", device: "cellar_heater", params: { on: true }, otherwise: { on: false } },
+  ]),
+  {
+    id: "fumes",
+    while: `home.window.co2 > ${TERMS.stuffyPpm}`,
+    priority: 5,
+    then: set("plug.set", "boiler", { on: false }),
+  },
   { id: "make_up", while: "home.window.open", then: set("plug.set", "boiler", { on: true }) },
   {
     id: "stuffy",
-    when: { device: "window", property: "co2", above: 1200 },
+    when: { device: "window", property: "co2", above: TERMS.stuffyPpm },
     then: set("plug.set", "heater", { on: true }, "10m"),
   },
 ];
