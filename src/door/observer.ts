@@ -1,4 +1,5 @@
 import type { Attribution, Observation } from "../home/home.js";
+import { isDormant } from "../model/behaviour.js";
 import { own } from "../model/json.js";
 import type { Property, Value } from "../model/kinds.js";
 import type { DoorContext } from "./context.js";
@@ -41,7 +42,10 @@ export class Observer {
     return attribution;
   }
 
-  private eventOf({ device, values, report, followed, pollMs }: Observation, name: string): ReportEvent {
+  private eventOf(
+    { device, values, report, followed, corrects, pollMs }: Observation,
+    name: string,
+  ): ReportEvent {
     const { records, table, timeline } = this.door;
     const { retained = false, origin, bridgeOnly } = report;
     const record = records.get(device.id, name);
@@ -50,12 +54,12 @@ export class Observer {
     const unsent = this.dispatcher.unsent(device.id);
     // A device that changes by itself all day, as a battery does, leaves no way to tell a side effect.
     const canTell = isChange && device.outside_change === "person" && values[name] !== record.reported;
-    const timing = { nowMs: timeline.now(), pollMs, unsent };
+    const timing = { nowMs: timeline.now(), pollMs, unsent, isOff: isDormant(device, name, values) };
     return {
       type: "report",
       value: asRecorded(record, values[name] as Value, property),
       retained,
-      personal: isChange && (origin ?? device.outside_change) === "person",
+      personal: isChange && (origin ?? (corrects(name) ? "device" : device.outside_change)) === "person",
       byHand: origin === "person",
       byBridge: bridgeOnly,
       follows: canTell ? commandBehind(records.of(device.id), name, timing) : undefined,
@@ -67,7 +71,7 @@ export class Observer {
 
   /** Records who is behind a change that confirms no command. */
   private attribute(
-    { device, followed }: Observation,
+    { device, followed, corrects }: Observation,
     property: string,
     event: ReportEvent,
     into: Attribution,
@@ -94,7 +98,11 @@ export class Observer {
     into.outside = {
       origin: into.outside?.origin === "person" ? "person" : origin,
       properties: [...(into.outside?.properties ?? []), property],
-      sideEffect: follows !== undefined || record.reported === undefined || undefined,
+      sideEffect:
+        follows !== undefined ||
+        record.reported === undefined ||
+        (origin === "device" && corrects(property)) ||
+        undefined,
     };
     if (origin === "person") into.personAtMs ??= timeline.toWall(timeline.now());
   }

@@ -93,7 +93,7 @@ export function asRecorded(
  * So must one for a value that is confirmed already, since devices repeat themselves.
  */
 export function arrivals(record: PropertyRecord, report: ReportEvent): PendingValue[] {
-  const { value, retained, unsent, personal } = report;
+  const { value, retained, unsent, personal, byBridge } = report;
   const repeats = value === record.reported;
   if (retained && repeats) return [];
   return record.pending.filter(
@@ -101,7 +101,8 @@ export function arrivals(record: PropertyRecord, report: ReportEvent): PendingVa
       pending.value === value &&
       pending.actionId !== unsent &&
       !(pending.confirmed && repeats) &&
-      !(pending.superseded && personal),
+      // A bridge echoes commands, and never a hand.
+      !(pending.superseded && personal && !byBridge),
   );
 }
 

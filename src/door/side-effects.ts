@@ -16,15 +16,15 @@ const POLL_SLACK_MS = 2 * SECOND_MS;
 export function commandBehind(
   records: DeviceRecords,
   property: string,
-  { nowMs, pollMs = 0, unsent }: { nowMs: number; pollMs?: number; unsent?: string },
+  { nowMs, pollMs = 0, unsent, isOff }: { nowMs: number; pollMs?: number; unsent?: string; isOff: boolean },
 ): Omit<SideEffect, "before"> | undefined {
   let latestMs = nowMs - Math.max(SETTLE_MS, pollMs + POLL_SLACK_MS);
   let found: Omit<SideEffect, "before"> | undefined;
   for (const [other, { lastCommand }] of Object.entries(records)) {
     if (other === property || !lastCommand || lastCommand.atMs < latestMs) continue;
     const { actionId, atMs, moves, returnStamp } = lastCommand;
-    // "Heat at 21" to a valve that was heating already is a command to its setpoint alone.
-    const onlyRestates = !moves && records[property]?.lastCommand?.actionId === actionId;
+    // "Heat at 21" to a valve that was heating already is a command to its setpoint alone. "Off" can act again.
+    const onlyRestates = !moves && !isOff && records[property]?.lastCommand?.actionId === actionId;
     if (actionId === unsent || onlyRestates) continue;
     latestMs = atMs;
     found = { of: other, actionId, returnStamp };

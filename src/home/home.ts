@@ -1,7 +1,7 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
 import type { Device, DeviceChange, HomeView } from "../model/device.js";
-import { MINUTE_MS } from "../model/duration.js";
+import { MINUTE_MS, SECOND_MS } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
 import type { State } from "../model/kinds.js";
@@ -15,6 +15,8 @@ import { sortReport } from "./reports.js";
 
 /** After a start, a device has this long to report before a person hears that its measurements are old. */
 const FIRST_REPORT_MS = 10 * MINUTE_MS;
+/** A device that returns has this long to correct the old state that its connector replays. */
+const CORRECTION_MS = 10 * SECOND_MS;
 
 /** What the door makes of a report: who is behind the changes in it. */
 export type Attribution = Pick<DeviceChange, "outside" | "personAtMs">;
@@ -30,6 +32,8 @@ export interface Observation {
   pollMs?: number;
   /** Whether a property was already reported since the last start or absence. */
   followed(property: string): boolean;
+  /** Whether this is the device's first own word on a property that was replayed as it returned, a moment ago. */
+  corrects(property: string): boolean;
 }
 
 type Observe = (observation: Observation) => Attribution;
@@ -39,6 +43,9 @@ interface Entry {
   ages: Ages;
   sinceStart: Set<string>;
   sinceAbsence: Set<string>;
+  wasLost?: boolean;
+  /** By property: when an old value was replayed after an absence, until the device itself has spoken. */
+  replayedAtMs: Map<string, number>;
   loggedRubbish: Set<string>;
   heardAtMs: number;
   pollMs?: number;
@@ -76,6 +83,7 @@ export class Home implements HomeView {
         ages,
         sinceStart: new Set(),
         sinceAbsence: new Set(),
+        replayedAtMs: new Map(),
         loggedRubbish: new Set(),
         heardAtMs: clock.monotonic(),
       });
@@ -138,6 +146,8 @@ export class Home implements HomeView {
       unknown,
       pollMs: entry.pollMs,
       followed: (name) => entry.sinceAbsence.has(name),
+      corrects: (name) =>
+        this.options.clock.monotonic() - (entry.replayedAtMs.get(name) ?? -Infinity) <= CORRECTION_MS,
     });
     if (unknown.length > 0) this.forget(entry, unknown);
     if (!isHeard) return;
@@ -145,6 +155,9 @@ export class Home implements HomeView {
     entry.heardAtMs = this.options.clock.monotonic();
     this.absorb(entry, values, retained, attribution);
     for (const name in values) {
+      if (retained && entry.wasLost && !entry.sinceAbsence.has(name))
+        entry.replayedAtMs.set(name, entry.heardAtMs);
+      else if (!retained && !report.bridgeOnly) entry.replayedAtMs.delete(name);
       entry.sinceStart.add(name);
       entry.sinceAbsence.add(name);
     }
@@ -164,7 +177,9 @@ export class Home implements HomeView {
   private lost(id: string): void {
     const entry = this.entries.get(id);
     entry?.sinceAbsence.clear();
-    if (entry?.device.available) this.change(entry, { available: false });
+    if (!entry?.device.available) return;
+    entry.wasLost = true;
+    this.change(entry, { available: false });
   }
 
   private describe(id: string, abilities: Abilities): void {

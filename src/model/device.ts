@@ -117,7 +117,8 @@ export interface DeviceChange {
   live: boolean;
   /**
    * The writable values that changed although we had not asked for that, and who is taken to have done it.
-   * A `sideEffect` follows from our command to another value, or is a value that has become known again.
+   * A `sideEffect` follows from our command to another value, or is a value that has become known again,
+   * as when a device that has returned corrects its replayed state.
    */
   outside?: { properties: string[]; origin: "person" | "device"; sideEffect?: boolean };
   /** When a person set this change off, on the wall clock, if one did: at the device, or by a request. */

@@ -72,6 +72,15 @@ describe("side effects", () => {
     expect(house.view.holds().map(({ property }) => property)).toEqual(["setpoint", "mode"]);
   });
 
+  test("a valve that is off already, and answers off at 22 with 7 a moment later, holds nothing", async () => {
+    const { house, valve } = await forgetfulValve();
+    await house.rule().submit(climate({ mode: "off" }));
+    valve.respond = (params) => params;
+    await house.rule().submit(climate({ mode: "off", setpoint: 22 }));
+    valve.report({ setpoint: 7 });
+    expect(house.view.holds()).toEqual([]);
+  });
+
   test("a boost that a side effect wiped out is asked for again once the valve is back on", async () => {
     const { house, valve } = await forgetfulValve();
     await house.owner.submit(setpoint(23, { for: "2h" }));
@@ -121,6 +130,23 @@ describe("resolution", () => {
   });
 });
 
+test.each([
+  { after: "2s", holds: 0 },
+  { after: "11s", holds: 1 },
+])(
+  "a plug that returns and contradicts its replayed state after $after starts $holds holds",
+  async ({ after, holds }) => {
+    const house = await testHouse({ actions });
+    const heater = house.device("heater");
+    await house.rule().submit(plug("heater", true));
+    heater.leave();
+    heater.report({}, { retained: true });
+    await house.advance(after);
+    heater.report({ on: false });
+    expect(house.view.holds()).toHaveLength(holds);
+  },
+);
+
 describe("a bridge's echo", () => {
   async function echoing() {
     const house = await testHouse({ actions });
@@ -138,6 +164,16 @@ describe("a bridge's echo", () => {
     heater.report({ on: true });
     await house.advance("1s");
     expect(house.view.action(end?.id ?? "")?.outcome).toBe("unconfirmed");
+    expect([heater.state.on, house.view.holds()]).toEqual([false, []]);
+  });
+
+  test("the late echo of a boost that looked lost is no person's, and the boost is ended again", async () => {
+    const { house, heater } = await echoing();
+    heater.respond = (params) => (params.on ? undefined : params);
+    await house.outcomeOf(house.rule().submit(plug("heater", true, { for: "20s" })));
+    await house.advance("1m");
+    heater.report({ on: true }, { bridgeOnly: true });
+    await house.advance("1s");
     expect([heater.state.on, house.view.holds()]).toEqual([false, []]);
   });
 
