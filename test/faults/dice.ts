@@ -18,7 +18,7 @@ export class Dice {
   }
 
   chance(probability: number) {
-    return this.next() < probability;
+    return probability > 0 && this.next() < probability;
   }
 
   between(min: number, max: number) {

@@ -17,8 +17,8 @@ export class Network {
   trouble = 0;
   /** Called when the daemon has taken a report. */
   onReport: (device: string, news: News[]) => void = () => {};
+  nowMs = 0;
   private connected = true;
-  private nowMs = 0;
   private reportedAtMs = 0;
   private listener: DeviceListener | undefined;
   private readonly nodes = new Map<string, { device: TrueDevice; hearsay: Hearsay }>();

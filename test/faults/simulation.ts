@@ -46,6 +46,8 @@ export class Simulation {
   /** Devices that came on by something that looked exactly like a hand. A person's change stands, so they may stay on. */
   private readonly mistaken = new Set<string>();
   private readonly heldSince = new Map<string, string>();
+  /** By device: when a person last rejected a rule's card for it. */
+  private readonly rejectedAtMs = new Map<string, number>();
   private readonly dice;
   private readonly network;
   private readonly machine: Machine;
@@ -204,7 +206,11 @@ export class Simulation {
     }
     await this.pass(TERMS.longestLeaseMs + 5 * MINUTE_MS);
     const blind = PROBES.filter((id) => network.device(id).errorCode !== undefined);
-    const settled = { rulesRun: !view.killSwitch().engaged, blind };
+    // A person has told the rule no, and that stands for an hour.
+    const excused = [...this.rejectedAtMs].flatMap(([id, atMs]) =>
+      network.nowMs - atMs <= HOUR_MS + TICK_MS && !(id in AT_REST) ? id : [],
+    );
+    const settled = { rulesRun: !view.killSwitch().engaged, blind, excused };
     this.look("a calm", settled);
     await this.drill(settled);
     for (const id of this.mistaken) network.change(id, { on: false }, "hand");
@@ -270,7 +276,7 @@ export class Simulation {
       [5, () => this.useGateway()],
       [5, () => controls.undo(OWNER, recent(), { force: dice.chance(0.3) })],
       [5, () => controls.approve(OWNER, card())],
-      [1, () => controls.reject(OWNER, card())],
+      [1, () => this.reject()],
       [
         1,
         () => tell("stop", () => controls.engage(OWNER, { rollback: dice.pick([false, true, [recent()]]) })),
@@ -315,6 +321,13 @@ export class Simulation {
     // Nothing owns the off state of a plug that is only ever leased, so nothing would be there to switch it off.
     const on = !(id in AT_REST) && dice.chance(0.5);
     this.network.dip(id, { awayMs: dice.pick([1, 20_000]), boots: { on }, replays: dice.chance(0.5) });
+  }
+
+  private reject() {
+    const { view, controls } = this.life.owned.core;
+    const card = this.dice.pick(view.approvals());
+    if (card?.source.kind === "rule") this.rejectedAtMs.set(card.request.device ?? "", this.network.nowMs);
+    return controls.reject(OWNER, card?.id ?? "none");
   }
 
   private async useGateway() {
