@@ -48,7 +48,10 @@ describe("one seed", () => {
     "sent twice": ({ heard }) => heard.push(...heard.filter(isCommand)),
     "Out of bounds": ({ heard }) => Object.assign(heard.find(isCommand) ?? {}, { params: { setpoint: 40 } }),
     "Under the switch": ({ heard }) => heard.map((one) => Object.assign(one, { toldToStop: true })),
-    "Over the cap": ({ heard }) => heard.map((one) => Object.assign(one, { atMs: 0 })),
+    "Over the cap": ({ heard, rows }) => {
+      for (const one of heard) if ("price" in one.params) one.params.price = 9;
+      for (const row of rows) row.content = row.content.replaceAll(/"price":[\d.]+/g, '"price":9');
+    },
     "Left on with no reason": ({ scenes }) => scenes.push({ name: "it", states: { boiler: { on: true } } }),
     "Left on by a clean stop": ({ scenes }) =>
       scenes.push({ name: "it", stopped: true, states: { boiler: { on: true }, window: { open: true } } }),
