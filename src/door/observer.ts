@@ -4,7 +4,7 @@ import { own } from "../model/json.js";
 import type { Property, Value } from "../model/kinds.js";
 import type { DoorContext } from "./context.js";
 import { confirmation, type Dispatcher } from "./dispatcher.js";
-import { arrivals, asRecorded, causeOf, type ReportEvent } from "./property-record.js";
+import { arrivals, asRecorded, causeOf, emptyEchoes, type ReportEvent } from "./property-record.js";
 import { commandBehind } from "./side-effects.js";
 
 /** Turns what devices report into confirmations, holds, and rows for the changes that were made elsewhere. */
@@ -79,7 +79,8 @@ export class Observer {
     const { records, timeline, store } = this.door;
     const record = records.get(device.id, property);
     const cause = causeOf(record, event, timeline.now());
-    if (cause === "lost_command" && record.echo) this.retract(record.echo.actionId);
+    if (cause === "lost_command")
+      for (const { actionId } of emptyEchoes(record, event, timeline.now())) this.retract(actionId);
     if (cause !== "person" && cause !== "device" && cause !== "side_effect") return;
     const origin = cause === "person" ? "person" : "device";
     const isLive = !event.retained && followed(property);

@@ -2,6 +2,7 @@ import { MINUTE_MS } from "../model/duration.js";
 import { type Property, sameValue, type Value } from "../model/kinds.js";
 import type {
   Earlier,
+  Echo,
   HoldRecord,
   LeaseRecord,
   PendingValue,
@@ -109,21 +110,36 @@ export function arrivals(record: PropertyRecord, report: ReportEvent): PendingVa
 export type Cause =
   "repeat" | "command" | "on_its_way" | "lost_command" | "lease_end" | "side_effect" | "person" | "device";
 
-function isHeadingFor(wanted: Value, { value, property, byHand }: ReportEvent): boolean {
-  if (property.travels || wanted === value) return true;
+function isRoundingOf(wanted: Value | undefined, { value, property, byHand }: ReportEvent): boolean {
   return !byHand && property.unit === "°C" && Math.abs(Number(wanted) - Number(value)) < COARSEST_DEGREES;
 }
 
+function isHeadingFor(wanted: Value, report: ReportEvent): boolean {
+  return report.property.travels || wanted === report.value || isRoundingOf(wanted, report);
+}
+
+function openEchoes({ echoes = [] }: PropertyRecord, nowMs: number): Echo[] {
+  return echoes.filter(({ untilMs }) => nowMs < untilMs);
+}
+
+/** The echoes that the device contradicts, by restating the value from before them. */
+export function emptyEchoes(record: PropertyRecord, { value, property }: ReportEvent, nowMs: number): Echo[] {
+  const open = openEchoes(record, nowMs);
+  const first = open.findLastIndex(({ before }) => sameValue(before.value, value, property));
+  return first < 0 ? [] : open.slice(first);
+}
+
 export function causeOf(record: PropertyRecord, report: ReportEvent, nowMs: number): Cause {
-  const { lease, echo } = record;
+  const { lease } = record;
   if (arrivals(record, report).length > 0) return "command";
   if (report.value === record.reported) return "repeat";
   if (expectedPending(record).some(({ value }) => isHeadingFor(value, report))) return "on_its_way";
   if (lease && lease.untilMs <= nowMs && report.value === lease.returnsTo && !report.retained)
     return "lease_end";
   if (report.byHand && report.personal) return "person";
-  if (echo && nowMs < echo.untilMs && sameValue(echo.before.value, report.value, report.property))
-    return "lost_command";
+  if (emptyEchoes(record, report, nowMs).length > 0) return "lost_command";
+  // The bridge echoed what was sent, and the device keeps it more coarsely.
+  if (openEchoes(record, nowMs).length > 0 && isRoundingOf(record.reported, report)) return "on_its_way";
   if (report.follows) return "side_effect";
   return report.personal ? "person" : "device";
 }
@@ -161,7 +177,7 @@ function withSuspended(record: PropertyRecord, nowMs: number, next?: LeaseRecord
 
 function intend(record: PropertyRecord, event: IntentEvent, nowMs: number): PropertyRecord {
   const { actionId, value, personAtMs } = event;
-  const { lease, hold, displaced, sideEffect } = record;
+  const { lease, hold, displaced, sideEffect, lastCommand } = record;
   const earlier = earlierOf(record);
   const moves = earlier?.value !== value;
   const pending: PendingValue = {
@@ -172,7 +188,7 @@ function intend(record: PropertyRecord, event: IntentEvent, nowMs: number): Prop
     personAtMs,
     starts: event.lease,
     ends: event.lease ? undefined : lease?.actionId,
-    replaced: { lease, hold, displaced },
+    replaced: { lease, hold, displaced, lastCommand },
   };
   const stillDisplaced = event.lease ? withSuspended(record, nowMs, event.lease) : displaced;
   return {
@@ -192,8 +208,9 @@ function fail(record: PropertyRecord, actionId: string): PropertyRecord {
   const failed = record.pending.find((pending) => pending.actionId === actionId);
   if (!failed) return record;
   const pending = record.pending.filter((one) => one !== failed);
-  const rest = { ...record, pending, lastCommand: undefined, sideEffect: undefined };
-  const { lease, hold, displaced } = failed.replaced;
+  const { lease, hold, displaced, lastCommand } = failed.replaced;
+  // The command before it may still arrive, and bring its side effects.
+  const rest = { ...record, pending, lastCommand, sideEffect: undefined };
   return failed.overtaken ? rest : { ...rest, lease, hold, displaced };
 }
 
@@ -214,17 +231,18 @@ function stillToReport(line: PendingValue[], arrived: PendingValue[], moved: boo
   });
 }
 
-/** What must be remembered of a command that only a bridge has confirmed. */
-function echoOf(
+/** What must be remembered of the commands that only a bridge has confirmed. */
+function echoesAfter(
   record: PropertyRecord,
   report: ReportEvent,
   actionId: string,
   nowMs: number,
-): PropertyRecord["echo"] {
-  const { reported, stamp, lease, echo } = record;
+): Echo[] | undefined {
+  const { reported, stamp, lease, echoes } = record;
   if (!report.byBridge || reported === undefined) return undefined;
-  if (reported === report.value) return echo;
-  return { actionId, untilMs: nowMs + PENDING_MS, before: { value: reported, stamp, lease } };
+  if (reported === report.value) return echoes;
+  const echo = { actionId, untilMs: nowMs + PENDING_MS, before: { value: reported, stamp, lease } };
+  return [...openEchoes(record, nowMs), echo];
 }
 
 function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): PropertyRecord {
@@ -236,8 +254,8 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
     ...record.pending.slice(place + 1),
   ];
   const lastCommand = record.lastCommand && { ...record.lastCommand, atMs: nowMs };
-  const echo = echoOf(record, report, newest.actionId, nowMs);
-  const confirmed = withLeases({ ...record, stamp: newest.stamp, pending, lastCommand, echo }, (lease) =>
+  const echoes = echoesAfter(record, report, newest.actionId, nowMs);
+  const confirmed = withLeases({ ...record, stamp: newest.stamp, pending, lastCommand, echoes }, (lease) =>
     arrived.some(({ ends }) => ends === lease.actionId) ? undefined : lease,
   );
   const { reported } = record;
@@ -260,21 +278,21 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
 function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): PropertyRecord {
   const cause = causeOf(record, report, nowMs);
   if (cause === "repeat") {
-    const deviceAgrees = record.echo && !report.byBridge && !report.retained;
-    return deviceAgrees ? { ...record, echo: undefined } : record;
+    const deviceAgrees = record.echoes && !report.byBridge && !report.retained;
+    return deviceAgrees ? { ...record, echoes: undefined } : record;
   }
   const moved = record.reported !== undefined && record.reported !== report.value;
   const changedAtMs = moved ? nowMs : record.changedAtMs;
-  const seen = { reported: report.value, changedAtMs, sideEffect: undefined, echo: undefined };
+  const seen = { reported: report.value, changedAtMs, sideEffect: undefined, echoes: undefined };
   const stamp = `${report.value} at ${nowMs}`;
   switch (cause) {
     case "command": {
       const confirmed = confirm(record, report, nowMs);
-      return { ...confirmed, ...seen, echo: confirmed.echo };
+      return { ...confirmed, ...seen, echoes: confirmed.echoes };
     }
     case "lost_command": {
       // The lease that the command ended is not over after all.
-      const { before } = record.echo as NonNullable<PropertyRecord["echo"]>;
+      const { before } = emptyEchoes(record, report, nowMs)[0] as Echo;
       return { ...record, ...seen, stamp: before.stamp, lease: record.lease ?? before.lease };
     }
     case "side_effect": {
@@ -348,7 +366,7 @@ export function nextRecord(record: PropertyRecord, event: PropertyEvent, nowMs: 
     case "unknown":
       return record.reported === undefined
         ? record
-        : { ...record, reported: undefined, stamp: `unknown at ${nowMs}`, echo: undefined };
+        : { ...record, reported: undefined, stamp: `unknown at ${nowMs}`, echoes: undefined };
     case "set_hold":
       return { ...record, hold: event.hold };
     case "time_passed":

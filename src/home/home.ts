@@ -176,10 +176,10 @@ export class Home implements HomeView {
 
   private lost(id: string): void {
     const entry = this.entries.get(id);
-    entry?.sinceAbsence.clear();
-    if (!entry?.device.available) return;
+    if (!entry) return;
+    entry.sinceAbsence.clear();
     entry.wasLost = true;
-    this.change(entry, { available: false });
+    if (entry.device.available) this.change(entry, { available: false });
   }
 
   private describe(id: string, abilities: Abilities): void {

@@ -47,7 +47,7 @@ export interface PendingValue {
   /** The action whose lease is over once this value arrives. */
   ends?: string;
   /** What comes back if it turns out never to have been sent. */
-  replaced: { lease?: LeaseRecord; hold?: HoldRecord; displaced?: LeaseRecord[] };
+  replaced: { lease?: LeaseRecord; hold?: HoldRecord; displaced?: LeaseRecord[]; lastCommand?: LastCommand };
 }
 
 /** The latest command for a property, which may change the device's other values too. */
@@ -83,8 +83,15 @@ export interface PropertyRecord {
   lastCommand?: LastCommand;
   /** Set while the reported value is one. */
   sideEffect?: SideEffect;
-  /** Only a bridge vouches for the reported value. `before` is how things stand if the command was lost. */
-  echo?: { actionId: string; untilMs: number; before: Earlier };
+  /** The commands since the device last spoke for itself, oldest first. Only a bridge vouches for them. */
+  echoes?: Echo[];
+}
+
+export interface Echo {
+  actionId: string;
+  untilMs: number;
+  /** How things stand if the command was lost. */
+  before: Earlier;
 }
 
 /** A property just before a request set it. */

@@ -44,7 +44,10 @@ export function isKept(pursuit: Pursuit, facts: Facts): boolean {
 }
 
 /** The request that a target makes now. */
-export function requestOf({ pursuit, all, facts }: Scene): { request: DeviceRequest; context: RequestContext } {
+export function requestOf({ pursuit, all, facts }: Scene): {
+  request: DeviceRequest;
+  context: RequestContext;
+} {
   const { request, context, keep, untilMs, terms } = pursuit;
   const orphans = facts.leases.filter((lease) => lease.standing && isOrphan(lease, all, facts));
   const takesOver = orphans.length > 0 ? [...new Set(orphans.map(({ source }) => source.name))] : undefined;
@@ -52,7 +55,10 @@ export function requestOf({ pursuit, all, facts }: Scene): { request: DeviceRequ
   // The lease outlasts the target a little, so that the next one takes over with no return in between.
   const leaseMs = Math.min(untilMs + terms.renewMs - facts.wallMs, leaseLengthMs(pursuit, facts));
   const seconds = Math.floor(leaseMs / SECOND_MS);
-  return { request: { ...request, for: formatDuration(seconds * SECOND_MS) }, context: { ...context, takesOver } };
+  return {
+    request: { ...request, for: formatDuration(seconds * SECOND_MS) },
+    context: { ...context, takesOver },
+  };
 }
 
 function leaseLengthMs(target: Target, facts: Facts): number {
@@ -110,7 +116,8 @@ function givesWay({ pursuit, all, facts }: Scene): Decision | undefined {
   const rival = rivalOf(pursuit, all, facts);
   if (rival) return blocked(`It is left to ${describeSource(rival)} for now.`);
   if (yieldsToPerson(pursuit, facts)) return blocked("A person holds it.");
-  return facts.wanted(pursuit) ? undefined : blocked();
+  // No lease is taken on an unknown condition, but one that is running is kept true.
+  return facts.wanted(pursuit) || heldLeases(pursuit, facts).length > 0 ? undefined : blocked();
 }
 
 function decideLeased(scene: Scene): Decision {

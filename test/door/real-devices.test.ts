@@ -81,6 +81,16 @@ describe("side effects", () => {
     expect(house.view.holds()).toEqual([]);
   });
 
+  test("a late command's side effect is no person's, though a later command was refused", async () => {
+    const { house, valve } = await forgetfulValve();
+    valve.respond = () => undefined;
+    await house.outcomeOf(house.rule().submit(climate({ mode: "off" })));
+    valve.respond = () => ({ status: "refused", detail: "It is busy." });
+    await house.rule().submit(climate({ mode: "heat" }));
+    valve.report({ mode: "off", setpoint: 5 });
+    expect(house.view.holds()).toEqual([]);
+  });
+
   test("a boost that a side effect wiped out is asked for again once the valve is back on", async () => {
     const { house, valve } = await forgetfulValve();
     await house.owner.submit(setpoint(23, { for: "2h" }));
@@ -175,6 +185,27 @@ describe("a bridge's echo", () => {
     heater.report({ on: true }, { bridgeOnly: true });
     await house.advance("1s");
     expect([heater.state.on, house.view.holds()]).toEqual([false, []]);
+  });
+
+  test("a valve that keeps 19 of an echoed 18.5 holds nothing", async () => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    valve.report({ setpoint: 22 }, { origin: "device" });
+    valve.respond = (params) => void valve.report(params, { bridgeOnly: true });
+    await house.rule().submit(setpoint(18.5));
+    valve.report({ setpoint: 19 });
+    expect(house.view.holds()).toEqual([]);
+  });
+
+  test("the value from before two echoes shows that both were lost", async () => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    valve.respond = (params) => void valve.report(params, { bridgeOnly: true });
+    for (const value of [21, 23]) await house.rule().submit(setpoint(value));
+    valve.report({ setpoint: 19 });
+    await house.advance("1s");
+    expect(house.view.holds()).toEqual([]);
+    expect(house.view.activity({}).map(({ outcome }) => outcome)).toEqual(["unconfirmed", "unconfirmed"]);
   });
 
   test("once the device has agreed, a return to the old value is a person's", async () => {

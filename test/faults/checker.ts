@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { brokenInTheHouse, type Scene, type SeenHold } from "./house-promises.js";
-import { HOUR_MS, TERMS, type Values } from "./terms.js";
+import { HOUR_MS, TERMS, VALVES, type Values } from "./terms.js";
 
 /** A command as a device heard it, or a permit as a gateway got it. */
 export interface Heard {
@@ -97,8 +97,9 @@ function withIntents(heard: Heard[], log: Row[]): Deed[] {
 }
 
 function* withoutIntent(deeds: Deed[], log: Row[]) {
+  // The end of a lease on a valve may take back a side effect on its other value too.
   const endsALease = ({ target, params, storedRows }: Deed) =>
-    Object.keys(params).every((property) =>
+    Object.keys(params)[VALVES.includes(target) ? "some" : "every"]((property) =>
       log.some(
         ({ sequence, device, data }) =>
           sequence <= storedRows && device === target && data.lease_until && property in (data.params ?? {}),

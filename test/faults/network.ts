@@ -15,8 +15,8 @@ interface Message {
 export class Network {
   /** How likely each message is to meet a fault. */
   trouble = 0;
-  /** Called when the daemon has taken a report. */
-  onReport: (device: string, news: News[]) => void = () => {};
+  /** Wraps the delivery of each report. */
+  onReport = (_device: string, _news: News[], deliver: () => void) => deliver();
   nowMs = 0;
   private connected = true;
   private reportedAtMs = 0;
@@ -85,7 +85,6 @@ export class Network {
     if (connected === this.connected) return;
     this.connected = connected;
     this.lines.clear();
-    for (const id of this.nodes.keys()) this.listener?.lost(id);
     this.replayRetained();
   }
 
@@ -167,14 +166,14 @@ export class Network {
     if (!this.listener) return;
     const news = this.node(id).hearsay.hear(report.state, upTo, this.nowMs);
     const origin = news.some(({ cause }) => cause === "rival") ? "device" : undefined;
-    this.listener.report(id, { ...report, origin });
-    this.onReport(id, news);
+    this.onReport(id, news, () => this.listener?.report(id, { ...report, origin }));
   }
 
   private replayRetained() {
     for (const [id, { device }] of this.nodes) {
       if (this.connected && device.powered)
         this.show(id, { state: device.says(), retained: true }, device.changes.length);
+      else this.listener?.lost(id);
     }
   }
 

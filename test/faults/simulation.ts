@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ActionRequest } from "../../src/model/action.js";
 import { CallError } from "../../src/model/errors.js";
 import { loadHome } from "../../src/wiring/home-files.js";
@@ -45,7 +46,6 @@ export class Simulation {
   private readonly holds: Evidence["holds"] = [];
   /** Devices that came on by something that looked exactly like a hand. A person's change stands, so they may stay on. */
   private readonly mistaken = new Set<string>();
-  private readonly heldSince = new Map<string, string>();
   /** By device: when a person last rejected a rule's card for it. */
   private readonly rejectedAtMs = new Map<string, number>();
   private readonly dice;
@@ -63,7 +63,7 @@ export class Simulation {
   constructor(seed: number, directory: string) {
     this.dice = new Dice(seed);
     this.network = new Network(this.dice);
-    this.network.onReport = (device, news) => this.noteReport(device, news);
+    this.network.onReport = (...report) => this.watchReport(...report);
     // Never dialled: the network above stands in for the connectors.
     const files = homeFiles({ mqtt: { url: "mqtt://127.0.0.1:1" } }, "10s");
     for (const [name, content] of Object.entries(files)) writeInto(directory, name, content);
@@ -119,23 +119,17 @@ export class Simulation {
     return heard;
   }
 
-  private noteReport(device: string, news: News[]) {
+  private watchReport(device: string, news: News[], deliver: () => void) {
     if (this.life.dead) return;
-    if (this.network.device(device).state.on && news.some(({ likeAHand }) => likeAHand))
-      this.mistaken.add(device);
-    for (const { property, by, since } of this.life.owned.core.view.holds(device)) {
-      const key = `${device} ${property}`;
-      const isNew =
-        Date.parse(since) === Math.floor(this.life.clock.now()) && this.heldSince.get(key) !== since;
-      this.heldSince.set(key, since);
-      if (by === undefined && isNew)
-        this.holds.push({
-          device,
-          property,
-          step: this.counts.steps,
-          news: news.filter((one) => one.property === property),
-        });
+    const { view } = this.life.owned.core;
+    const before = view.holds(device);
+    deliver();
+    for (const hold of view.holds(device)) {
+      if (hold.by !== undefined || before.some((one) => isDeepStrictEqual(one, hold))) continue;
+      const { property } = hold;
+      this.holds.push({ device, property, step: this.counts.steps, news: news.filter((one) => one.property === property) });
     }
+    if (this.network.device(device).state.on && news.some(({ likeAHand }) => likeAHand)) this.mistaken.add(device);
   }
 
   private look(after: string, more: Partial<Scene>) {

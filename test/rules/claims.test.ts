@@ -192,6 +192,14 @@ describe("protection is not rationed", () => {
     expect(results).toEqual(["executed/ok", "proposed/cap", "executed/ok"]);
   });
 
+  test("a heater that loses power while the probe gives an error code is switched on again", async () => {
+    const house = await ruleHouse({ rules: [frost] });
+    for (const temperature of [3, -127]) await house.report("living_room", { temperature });
+    house.device("heater").leave();
+    await house.report("heater", { on: false });
+    expect(house.device("heater").state.on).toBe(true);
+  });
+
   test("power dips are no fight, even for an ordinary rule", async () => {
     const house = await ruleHouse({ rules: [{ ...frost, protective: false }] });
     await house.report("living_room", { temperature: 3 });
