@@ -127,9 +127,15 @@ export class Simulation {
     for (const hold of view.holds(device)) {
       if (hold.by !== undefined || before.some((one) => isDeepStrictEqual(one, hold))) continue;
       const { property } = hold;
-      this.holds.push({ device, property, step: this.counts.steps, news: news.filter((one) => one.property === property) });
+      this.holds.push({
+        device,
+        property,
+        step: this.counts.steps,
+        news: news.filter((one) => one.property === property),
+      });
     }
-    if (this.network.device(device).state.on && news.some(({ likeAHand }) => likeAHand)) this.mistaken.add(device);
+    if (this.network.device(device).state.on && news.some(({ likeAHand }) => likeAHand))
+      this.mistaken.add(device);
   }
 
   private look(after: string, more: Partial<Scene>) {
