@@ -97,19 +97,22 @@ export class BatteryPlanner {
   }
 
   private gather(startMs: number, goal: BatteryGoal | undefined): PlanInput {
-    const { settings, home, timeZone } = this.context;
+    const { settings, home, timeZone, words } = this.context;
     const { market, ledger } = this.parts;
     const device = home.device(this.settings.device);
-    if (!device?.available) throw new NoPlan(`${this.settings.device} is unavailable.`);
-    if (typeof device.state.soc !== "number") throw new NoPlan(`${device.id} has not said how full it is.`);
+    if (!device?.available) throw new NoPlan(`${words.device(this.settings.device)} is unavailable.`);
+    if (typeof device.state.soc !== "number")
+      throw new NoPlan(`${words.device(device.id)} has not said how full it is.`);
     const silent = [settings.load ?? settings.grid, settings.pv].find(
       (meter) => meter && !home.device(meter.device)?.available,
     );
-    if (silent) throw new NoPlan(`The meter ${silent.device} is unavailable.`);
+    if (silent) throw new NoPlan(`The meter “${words.device(silent.device)}” is unavailable.`);
     // Only the main meter: many inverters have no value for the sun at night.
     const main = settings.load ?? settings.grid;
     if (main && typeof home.device(main.device)?.state[main.property] !== "number")
-      throw new NoPlan(`The meter ${main.device} has no value for ${main.property}.`);
+      throw new NoPlan(
+        `The meter “${words.device(main.device)}” has no value for its ${words.property(main.device, main.property)}.`,
+      );
     if (!market.priceAt(startMs)) throw new NoPlan("The present price is unknown.");
 
     const battery = modelOf(this.settings, device);

@@ -151,7 +151,7 @@ test("a meter that falls silent ends the charge", async () => {
   home.device("meter").leave();
   await home.settle();
   expect(home.state("battery").mode).toBe("auto");
-  expect((await home.plan()).detail).toBe("The meter meter is unavailable. Battery is left in auto.");
+  expect((await home.plan()).detail).toBe("The meter “Meter” is unavailable. Battery is left in auto.");
 });
 
 test.each([
