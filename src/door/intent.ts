@@ -4,13 +4,14 @@ import type { Device } from "../model/device.js";
 import { isRecord, mapValues, own } from "../model/json.js";
 import { KINDS, type Value } from "../model/kinds.js";
 import { ON_ITS_WAY } from "../model/progress.js";
-import type { ActionRecord, HoldRecord, LeaseRecord, UndoPlan } from "../model/records.js";
+import type { ActionRecord, HoldRecord, LeaseRecord, PutAside, UndoPlan } from "../model/records.js";
 import { describeSource } from "../model/source.js";
 import { unrestorable } from "../policy/bounds.js";
 import { isRenewal } from "../policy/caps.js";
 import { standingRival } from "../policy/claims.js";
 import type { Assessment } from "./assessor.js";
 import type { DoorContext } from "./context.js";
+import { putAsideOf } from "./dormancy.js";
 import { type IntentEvent, PENDING_MS } from "./property-record.js";
 
 /** A request as it was just decided. */
@@ -108,6 +109,7 @@ function leaseFor(
   { submission, candidate, facts, earlier }: Assessment,
   device: Device,
   property: string,
+  putAside: PutAside | undefined,
 ): LeaseRecord | undefined {
   const { id, source, context, reversal } = submission;
   const value = candidate.params[property] as Value;
@@ -120,7 +122,7 @@ function leaseFor(
     restored && canBeForced && isForced(device, candidate.params) ? forced.leaseMs : candidate.leaseMs;
   const before = earlier[property];
   if (leaseMs === undefined) return undefined;
-  const earlierValue = before?.lease ? before.lease.returnsTo : before?.value;
+  const earlierValue = before?.lease ? before.lease.returnsTo : (putAside ?? before)?.value;
   const returnsTo = canBeForced
     ? forced.rest
     : (context.returnsTo?.[property] ?? earlierValue ?? device.safe[property] ?? rest[property]);
@@ -173,7 +175,7 @@ export function claimProperties(door: DoorContext, assessment: Assessment): void
       value: value as Value,
       pendingUntilMs: facts.nowMs + door.timeoutMs(device.id) + PENDING_MS,
       stamp: submission.reversal?.restores?.[property]?.stamp,
-      lease: leaseFor(assessment, device, property),
+      lease: leaseFor(assessment, device, property, putAsideOf(door.records.get(device.id, property))),
       hold,
       keepsDisplaced: reversal?.purpose === "lease_end" || (candidate.leaseMs !== undefined && !byPerson),
       personAtMs: byPerson ? facts.nowMs : facts.personAtMs,

@@ -1,4 +1,4 @@
-import { isDormant, switchOf } from "../model/behaviour.js";
+import { switchOf } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { newId } from "../model/id.js";
@@ -9,7 +9,9 @@ import type { Source } from "../model/source.js";
 import { Alarms } from "./alarms.js";
 import type { DoorContext } from "./context.js";
 import type { Dispatcher } from "./dispatcher.js";
+import { dormancyEvent } from "./dormancy.js";
 import type { Executor } from "./executor.js";
+import { LEASE_END } from "./property-record.js";
 import { type Leased, Resumption } from "./resumption.js";
 import { withSideEffects } from "./side-effects.js";
 import { deviceTurn } from "./submission.js";
@@ -18,7 +20,6 @@ const RETRY_MS = 30 * SECOND_MS;
 /** How long a device may be away with an end owed before a person is told. Links come up within it after a start. */
 const ABSENCE_GRACE_MS = 5 * SECOND_MS;
 const KILL_SWITCH: Source = { kind: "system", name: "kill switch" };
-const LEASE_END: Source = { kind: "system", name: "end of a lease" };
 
 /** An end that a device has not confirmed yet. */
 interface Debt {
@@ -109,39 +110,26 @@ export class Leases {
     if (debt || this.door.records.devices().includes(device)) this.review(device);
   }
 
-  /**
-   * The leases that are over, by what their end needs. A device that is off has put a leased setting `aside`,
-   * and sending the earlier one could switch it on. For a `stranded` one, no earlier value is known.
-   */
-  private ends(id: string): Record<"owed" | "aside" | "stranded", Leased[]> {
-    const { records, timeline, home } = this.door;
-    const device = home.device(id);
-    const over = records.leases(id).filter(([, { untilMs }]) => untilMs <= timeline.now());
-    const ends: Record<"owed" | "aside" | "stranded", Leased[]> = { owed: [], aside: [], stranded: [] };
-    for (const [property, lease] of over) {
-      const isAside =
-        device &&
-        isDormant(device, property) &&
-        records.get(id, property).reported !== lease.value &&
-        !over.some(([other]) => other === switchOf(device, property));
-      ends[lease.returnsTo === undefined ? "stranded" : isAside ? "aside" : "owed"].push([property, lease]);
-    }
-    return ends;
+  private owed(device: string): Leased[] {
+    const nowMs = this.door.timeline.now();
+    return this.door.records.leases(device).filter(([, { untilMs }]) => untilMs <= nowMs);
   }
 
-  /** Drops the leases for which there is nothing more to send, and gives those whose end is owed. */
-  private settle(id: string): Leased[] {
-    const { records, home } = this.door;
-    const { owed, aside, stranded } = this.ends(id);
+  /** Settles the ends for which nothing can be sent now: the device is off, or no earlier value is known. */
+  private settleUnsendable(id: string): void {
+    const { records, home, timeline } = this.door;
     const device = home.device(id);
-    const sentBack = aside.filter(([property, { actionId }]) =>
-      records.get(id, property).pending.some(({ ends }) => ends === actionId),
-    );
-    for (const [property] of [...sentBack, ...stranded])
+    if (!device) return;
+    for (const property of Object.keys(records.of(id))) {
+      const event = dormancyEvent(device, records.of(id), property, timeline.now());
+      if (event) records.apply(id, { [property]: event });
+    }
+    const owed = this.owed(id);
+    for (const [property, lease] of owed.filter(([, { returnsTo }]) => returnsTo === undefined)) {
       records.apply(id, { [property]: { type: "drop_lease" } });
-    for (const [property, lease] of stranded)
-      if (!(device && switchOf(device, property))) this.tellStranded(id, property, lease);
-    return owed;
+      if (!owed.some(([other]) => other === switchOf(device, property)))
+        this.tellStranded(id, property, lease);
+    }
   }
 
   private review(device: string): void {
@@ -149,9 +137,10 @@ export class Leases {
     // A failed request can bring an ordinary lease back after the switch has ended them all.
     if (this.door.latch.engaged) this.end(KILL_SWITCH, ({ protective }) => !protective, device);
     const nowMs = this.door.timeline.now();
+    this.settleUnsendable(device);
     this.dispatcher.sustain(device);
     const deadlines = this.door.records.leases(device).map(([, { untilMs }]) => untilMs);
-    const reminders = this.collect(device, this.settle(device), nowMs);
+    const reminders = this.collect(device, this.owed(device), nowMs);
     if (this.canResume(device)) this.ask(device);
     this.alarms.set(device, ...[...deadlines, ...reminders].filter((atMs) => atMs > nowMs));
   }
@@ -207,7 +196,8 @@ export class Leases {
   }
 
   private async sendBack(device: Device, debt: Debt): Promise<void> {
-    const { owed } = this.ends(device.id);
+    this.settleUnsendable(device.id);
+    const owed = this.owed(device.id);
     if (!owed[0]) return;
     debt.nextTryMs = this.door.timeline.now() + RETRY_MS;
     debt.tried = true;

@@ -7,15 +7,17 @@ import type {
   LeaseRecord,
   PendingValue,
   PropertyRecord,
+  PutAside,
   SideEffect,
 } from "../model/records.js";
-import { sourceKey } from "../model/source.js";
+import { type Source, sourceKey } from "../model/source.js";
 
 /** For this long, an unanswered command may still arrive, and a bridge's echo may turn out to be empty. */
 export const PENDING_MS = 10 * MINUTE_MS;
 /** A thermostat that keeps whole degrees, and has not said so, lands less than this from what it was sent. */
 const COARSEST_DEGREES = 1;
 
+export const LEASE_END: Source = { kind: "system", name: "end of a lease" };
 export const BLANK_RECORD: PropertyRecord = { stamp: "", pending: [] };
 
 export interface IntentEvent {
@@ -54,6 +56,8 @@ export type PropertyEvent =
   | ReportEvent
   | { type: "failed"; actionId: string }
   | { type: "set_hold"; hold?: HoldRecord }
+  | { type: "put_aside"; putAside?: PutAside }
+  | { type: "owe_put_aside" }
   | { type: "drop_displaced"; matches: (lease: LeaseRecord) => boolean }
   | { type: "unknown" | "end_lease" | "suspend_lease" | "drop_lease" | "time_passed" };
 
@@ -338,6 +342,14 @@ function dropDisplaced(record: PropertyRecord, matches: (lease: LeaseRecord) => 
   return { ...without(record), pending };
 }
 
+/** Its return is asked for like the end of any lease. */
+function owePutAside({ putAside, ...record }: PropertyRecord, nowMs: number): PropertyRecord {
+  if (!putAside || record.reported === undefined) return record;
+  const { actionId, value: returnsTo, stamp: returnStamp } = putAside;
+  const terms = { source: LEASE_END, untilMs: nowMs, protective: false, standing: false };
+  return { ...record, lease: { ...terms, actionId, value: record.reported, returnsTo, returnStamp } };
+}
+
 function expire(record: PropertyRecord, nowMs: number): PropertyRecord {
   const pending = record.pending.filter(({ untilMs }) => untilMs > nowMs);
   const hold = record.hold && record.hold.untilMs > nowMs ? record.hold : undefined;
@@ -359,6 +371,10 @@ export function nextRecord(record: PropertyRecord, event: PropertyEvent, nowMs: 
       return record.lease ? withLeases(record, (lease) => dueBy(lease, nowMs)) : record;
     case "suspend_lease":
       return { ...nextRecord(record, { type: "end_lease" }, nowMs), displaced: withSuspended(record, nowMs) };
+    case "put_aside":
+      return { ...(event.putAside ? withLeases(record, () => undefined) : record), putAside: event.putAside };
+    case "owe_put_aside":
+      return owePutAside(record, nowMs);
     case "drop_lease":
       return withLeases(record, () => undefined);
     case "drop_displaced":

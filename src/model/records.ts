@@ -68,6 +68,16 @@ export interface SideEffect extends Pick<LastCommand, "actionId" | "returnStamp"
   before: Pick<Earlier, "value" | "stamp">;
 }
 
+/** The value that a setting is to have again once its device is on. */
+export interface PutAside extends Pick<Earlier, "value" | "stamp"> {
+  /** The request whose side effect or lease took the value away. */
+  actionId: string;
+  /** The values that the device may show instead, and that nobody has chosen. */
+  leftAt: Value[];
+  /** The property's latest command at the time. A later one has the say. */
+  lastActionId?: string;
+}
+
 /** All that is known of one writable property. */
 export interface PropertyRecord {
   reported?: Value;
@@ -78,6 +88,7 @@ export interface PropertyRecord {
   pending: PendingValue[];
   hold?: HoldRecord;
   lease?: LeaseRecord;
+  putAside?: PutAside;
   /** The leases that wait to resume, oldest first. */
   displaced?: LeaseRecord[];
   lastCommand?: LastCommand;

@@ -43,7 +43,9 @@ export class Driver {
     return [...this.targets.keys()]
       .flatMap((device) => this.reconciler.pursuits(device))
       .flatMap(({ request, obstacle }) =>
-        obstacle ? `The plan for ${request.device} waits. ${obstacle}` : [],
+        obstacle
+          ? `The plan for ${this.context.words.device(request.device)} waits. ${this.reconciler.describe(obstacle)}`
+          : [],
       );
   }
 

@@ -67,14 +67,17 @@ export function rivalOf(pursuit: Pursuit, all: readonly Pursuit[], facts: Facts)
     if (!continues(lease, all, facts)) return waitsForBoost && lease.displaced !== undefined;
     return lease.standing || lease.protective ? comesFirst(rankOf(lease)) : waitsForBoost;
   };
-  const isAskingFirst = (other: Pursuit): boolean => isTakingLease(other, pursuit) && comesFirst(rankOf(other.context));
+  const isAskingFirst = (other: Pursuit): boolean =>
+    isTakingLease(other, pursuit) && comesFirst(rankOf(other.context));
   return (facts.leases.find(isInTheWay) ?? all.find(isAskingFirst))?.source;
 }
 
 /** Whose standing lease an unleased target would end, only to have it taken straight back. */
 export function standingHolder(target: Target, all: readonly Pursuit[], facts: Facts): Source | undefined {
   if (target.context.protective) return undefined;
-  const lease = facts.leases.find((one) => one.standing && sets(target, one.property) && continues(one, all, facts));
+  const lease = facts.leases.find(
+    (one) => one.standing && sets(target, one.property) && continues(one, all, facts),
+  );
   return (lease ?? all.find((other) => isTakingLease(other, target)))?.source;
 }
 

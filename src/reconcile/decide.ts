@@ -1,10 +1,18 @@
 import type { Reason, RequestContext } from "../model/action.js";
 import { fitToDevice, isDormant, shows, switchOf } from "../model/behaviour.js";
 import { formatDuration, HOUR_MS, MINUTE_MS, parseDuration, SECOND_MS } from "../model/duration.js";
+import { KINDS } from "../model/kinds.js";
 import type { Lease } from "../model/oversight.js";
-import { describeSource, type Source } from "../model/source.js";
+import type { Source } from "../model/source.js";
 import { heldLeases, isOrphan, rivalOf, standingHolder, yieldsToPerson } from "./claims.js";
-import { type DeviceRequest, type Facts, isLost, type Pursuit, type Target } from "./target.js";
+import {
+  type DeviceRequest,
+  type Facts,
+  isLost,
+  type Obstacle,
+  type Pursuit,
+  type Target,
+} from "./target.js";
 
 /** These pass by themselves, so a polite target waits and nobody is asked. */
 const PASSING: readonly Reason[] = ["kill_switch", "hold", "unavailable"];
@@ -12,7 +20,7 @@ const PASSING: readonly Reason[] = ["kill_switch", "hold", "unavailable"];
 export type Decision =
   | { type: "ask" }
   /** With a wait of `Infinity`, only an event can matter. */
-  | { type: "wait"; waitMs: number; obstacle?: string; deferredTo?: Source; endsOwnLease?: boolean }
+  | { type: "wait"; waitMs: number; obstacle?: Obstacle; deferredTo?: Source; endsOwnLease?: boolean }
   /** It has lost its values, and asking again is a round against whatever took them. */
   | { type: "contest" }
   | { type: "finish"; withdraws: boolean };
@@ -30,7 +38,7 @@ function askIn(waitMs: number): Decision {
   return waitMs > 0 ? { type: "wait", waitMs } : { type: "ask" };
 }
 
-function blocked(obstacle?: string): Decision & { type: "wait" } {
+function blocked(obstacle?: Obstacle): Decision & { type: "wait" } {
   return { type: "wait", waitMs: Infinity, obstacle };
 }
 
@@ -90,7 +98,9 @@ function retry(scene: Scene): Decision {
 
 /** Whether the device is off, so that nothing that the target wants would have any effect. */
 function isAsleep({ request, context, keep }: Target, { device }: Facts): boolean {
-  if (!device || context.protective || keep === "once") return false;
+  if (!device || keep === "once") return false;
+  if (context.protective && (KINDS[device.kind].worthWaking?.(request.params, device.state) ?? true))
+    return false;
   return Object.keys(request.params).every((name) => isDormant(device, name));
 }
 
@@ -98,6 +108,8 @@ function isAsleep({ request, context, keep }: Target, { device }: Facts): boolea
 function isKeptOff(target: Target, facts: Facts): boolean {
   const { device, leases, holds } = facts;
   if (!device || !isAsleep(target, facts)) return false;
+  // Protection passes every hold, so nothing else would keep it from a device that was switched off on purpose.
+  if (target.context.protective) return true;
   return Object.keys(target.request.params).some(
     (name) =>
       device.state[name] === undefined ||
@@ -114,8 +126,8 @@ function regain({ pursuit, facts }: Scene): Decision {
 /** Why a leased target must leave the device alone for now, if it must. */
 function givesWay({ pursuit, all, facts }: Scene): Decision | undefined {
   const rival = rivalOf(pursuit, all, facts);
-  if (rival) return blocked(`It is left to ${describeSource(rival)} for now.`);
-  if (yieldsToPerson(pursuit, facts)) return blocked("A person holds it.");
+  if (rival) return blocked({ rival });
+  if (yieldsToPerson(pursuit, facts)) return blocked("person");
   // No lease is taken on an unknown condition, but one that is running is kept true.
   return facts.wanted(pursuit) || heldLeases(pursuit, facts).length > 0 ? undefined : blocked();
 }
@@ -128,7 +140,7 @@ function decideLeased(scene: Scene): Decision {
     return (held.length === 0 ? givesWay(scene) : undefined) ?? retry(scene);
   if (isKept(pursuit, facts)) return renewal(scene, held);
   // The switch has ended its lease. A card for that would only be noise, unless the house is at risk.
-  if (facts.engaged && last && !context.protective) return blocked("The kill switch is engaged.");
+  if (facts.engaged && last && !context.protective) return blocked("kill_switch");
   return givesWay(scene) ?? regain(scene);
 }
 
@@ -142,28 +154,33 @@ function isOver({ pursuit, losses, facts }: Scene, keptUntilMs: number): boolean
 
 function decideUnleased(scene: Scene): Decision {
   const { pursuit, all, facts } = scene;
-  const { last, keep, deferred, loss, answeredMs } = pursuit;
+  const { last, keep, obstacle, loss, answeredMs } = pursuit;
   if (!last && keep === "once") return askIn(0);
-  const wanted = last || deferred ? facts.wanted(pursuit) : true;
+  const wanted = last || obstacle ? facts.wanted(pursuit) : true;
   const keptUntilMs = answeredMs + (keep === "once" ? 0 : keep === "for_an_hour" ? HOUR_MS : Infinity);
   if (wanted === false || isOver(scene, keptUntilMs)) return { type: "finish", withdraws: wanted === false };
   const isDone = last?.outcome === "executed";
   if (isDone && !loss) return askIn(keptUntilMs - facts.nowMs);
   const deferredTo = standingHolder(pursuit, all, facts);
-  if (deferredTo) return { ...blocked(`It is left to ${describeSource(deferredTo)} for now.`), deferredTo };
+  if (deferredTo) return { ...blocked({ rival: deferredTo }), deferredTo };
   if (wanted === undefined) return blocked();
-  if (isDone) return regain(scene);
+  // With no earlier value there would be no undo, and so a card.
+  const isUnknown = Object.keys(pursuit.request.params).every(
+    (name) => facts.device?.state[name] === undefined,
+  );
+  if (isDone) return isUnknown ? blocked() : regain(scene);
   return last ? retry(scene) : askIn(0);
 }
 
 /** A polite target asks only for what will pass, or once for what needs a person. */
 function decidePolitely(scene: Scene): Decision {
   const { request, context } = requestOf(scene);
-  const { outcome, reason, detail } = scene.facts.preview(scene.pursuit, request, context);
+  const verdict = scene.facts.preview(scene.pursuit, request, context);
+  const { outcome, reason } = verdict;
   const isWorthAsking = outcome === "dry_run" || (outcome === "proposed" && !PASSING.includes(reason));
   if (outcome === "permitted" || (isWorthAsking && !scene.pursuit.wasStopped)) return askIn(0);
   // What its last target set is not wanted either, and the device's own way is safer than that.
-  return { type: "wait", waitMs: MINUTE_MS, obstacle: detail, endsOwnLease: true };
+  return { type: "wait", waitMs: MINUTE_MS, obstacle: verdict, endsOwnLease: true };
 }
 
 /** What a pursuit should do now. */
@@ -172,6 +189,6 @@ export function decide(scene: Scene): Decision {
   if (facts.awaitedMs > 0) return askIn(facts.awaitedMs);
   const decision = pursuit.keep === "by_lease" ? decideLeased(scene) : decideUnleased(scene);
   if (decision.type !== "ask") return decision;
-  if (isKeptOff(pursuit, facts)) return blocked("It is switched off.");
+  if (isKeptOff(pursuit, facts)) return blocked("switched_off");
   return pursuit.terms.polite ? decidePolitely(scene) : decision;
 }

@@ -46,6 +46,8 @@ export type Effect =
   | { type: "end_lease"; source: Source; properties?: string[] }
   /** It has given up some of its properties, or has ended. */
   | { type: "narrowed" | "ended"; target: Pursuit }
+  /** It is protective, and a person has taken its values from it. */
+  | { type: "overruled"; target: Target }
   | { type: "deferred"; target: Target; to: Source }
   | { type: "deaf"; target: Target; result: Result }
   | { type: "withdraw"; owner: string }
@@ -102,7 +104,14 @@ function supersede(draft: Draft, added: Pursuit, other: Pursuit): void {
 function add(draft: Draft, target: Target, last: Result | undefined): void {
   const others = draft.pursuits;
   const leasedAtMs = target.resumed ? target.sinceMs : undefined;
-  const added: Pursuit = { ...target, answeredMs: -Infinity, restUntilMs: -Infinity, stops: 0, emptyEchoes: 0, leasedAtMs };
+  const added: Pursuit = {
+    ...target,
+    answeredMs: -Infinity,
+    restUntilMs: -Infinity,
+    stops: 0,
+    emptyEchoes: 0,
+    leasedAtMs,
+  };
   // A schedule that runs often must still notice a deaf device, so only a fresh start forgets its losses.
   if (!others.some(({ owner }) => owner === target.owner)) troublesOf(draft, target.owner).losses = 0;
   if (last) takeResult(draft, added, last);
@@ -165,12 +174,14 @@ function isSent({ keep, asking, last }: Pursuit): boolean {
 
 function actionUpdated(draft: Draft, activity: Activity): void {
   const { id, params, outcome, lease_until, purpose, undone_by, sequence } = activity;
-  const stands = (outcome === "executed" || outcome === "unconfirmed") && !lease_until && purpose !== "lease_end";
+  const stands =
+    (outcome === "executed" || outcome === "unconfirmed") && !lease_until && purpose !== "lease_end";
   for (const pursuit of draft.pursuits) {
     const lastId = pursuit.last?.id;
     if (lastId === undefined || pursuit.asking) continue;
     if (lastId === id) takeResult(draft, pursuit, activity);
-    const isOvertaken = lastId === id ? undone_by : stands && sequence > (draft.facts.sequenceOf(lastId) ?? Infinity);
+    const isOvertaken =
+      lastId === id ? undone_by : stands && sequence > (draft.facts.sequenceOf(lastId) ?? Infinity);
     if (isOvertaken && isSent(pursuit)) concede(draft, pursuit, Object.keys(params));
   }
 }
@@ -180,7 +191,7 @@ function lossOf({ answeredMs }: Pursuit, { nowMs }: Facts): Pursuit["loss"] {
   return nowMs - answeredMs < FIGHT_WINDOW_MS ? "fight" : "fair";
 }
 
-function deviceChanged(draft: Draft, { device, previous, outside }: DeviceChange): void {
+function deviceChanged(draft: Draft, { device, previous, outside, unknown }: DeviceChange): void {
   const { facts } = draft;
   for (const pursuit of draft.pursuits) {
     const isLeased = pursuit.keep === "by_lease";
@@ -189,6 +200,8 @@ function deviceChanged(draft: Draft, { device, previous, outside }: DeviceChange
     const troubles = troublesOf(draft, pursuit.owner);
     // A device that comes back may hear again.
     if (isBack && troubles.losses >= pursuit.terms.tries) troubles.losses = 0;
+    // Whatever a value is once it is known again, it is no longer known to be ours.
+    if (isSent(pursuit) && unknown.some((name) => sets(pursuit, name))) pursuit.loss ??= "side_effect";
     if (!isBack && !wasChanged) continue;
     pursuit.trusted = false;
     if (isShown(pursuit, facts) || !(isLeased || isSent(pursuit))) continue;
@@ -200,7 +213,11 @@ function deviceChanged(draft: Draft, { device, previous, outside }: DeviceChange
 }
 
 /** Counts a round against another controller, and says how long to wait before the next. */
-function countRound(draft: Draft, { owner, terms }: Pick<Target, "owner" | "terms">, pauses = terms.pauses): number {
+function countRound(
+  draft: Draft,
+  { owner, terms }: Pick<Target, "owner" | "terms">,
+  pauses = terms.pauses,
+): number {
   const { nowMs } = draft.facts;
   const troubles = troublesOf(draft, owner);
   troubles.rounds = nowMs - troubles.roundAtMs < ROUNDS_FORGOTTEN_MS ? troubles.rounds + 1 : 1;
@@ -222,7 +239,8 @@ function takeStock({ pursuits, facts }: Draft, pursuit: Pursuit): void {
   }
   if (heldLeases(pursuit, facts).length > 0) pursuit.leasedAtMs ??= facts.wallMs;
   if (isKept(pursuit, facts)) pursuit.loss = undefined;
-  else if (facts.engaged || !facts.device?.available || rivalOf(pursuit, pursuits, facts)) pursuit.loss = "fair";
+  else if (facts.engaged || !facts.device?.available || rivalOf(pursuit, pursuits, facts))
+    pursuit.loss = "fair";
   else pursuit.loss ??= lossOf(pursuit, facts);
 }
 
@@ -234,7 +252,8 @@ function pursue(draft: Draft, pursuit: Pursuit): number {
   switch (decision.type) {
     case "contest":
       // A device's own side effects are no reason to pause.
-      pursuit.restUntilMs = facts.nowMs + countRound(draft, pursuit, pursuit.terms.pauses === true && pursuit.loss === "fight");
+      pursuit.restUntilMs =
+        facts.nowMs + countRound(draft, pursuit, pursuit.terms.pauses === true && pursuit.loss === "fight");
       pursuit.loss = "fair";
       return pursue(draft, pursuit);
     case "finish":
@@ -244,17 +263,30 @@ function pursue(draft: Draft, pursuit: Pursuit): number {
     case "ask":
       effects.push({ type: "ask", target: pursuit, ...requestOf(scene) });
       if (!isLost(pursuit.last)) pursuit.emptyEchoes = 0;
-      Object.assign(pursuit, { asking: true, trusted: true, outdated: false, deferred: false, loss: undefined, obstacle: undefined });
+      Object.assign(pursuit, {
+        asking: true,
+        trusted: true,
+        outdated: false,
+        deferred: false,
+        loss: undefined,
+        obstacle: undefined,
+      });
       return Infinity;
     case "wait": {
       const { waitMs, obstacle, deferredTo, endsOwnLease } = decision;
       const isStale = (lease: Lease): boolean =>
-        !lease.owed && isOwn(lease, pursuit) && sets(pursuit, lease.property) && heldLeases(pursuit, facts).length === 0;
+        !lease.owed &&
+        isOwn(lease, pursuit) &&
+        sets(pursuit, lease.property) &&
+        heldLeases(pursuit, facts).length === 0;
       const stale = endsOwnLease && facts.leases.find(isStale);
       if (stale) effects.push({ type: "end_lease", source: stale.source });
-      if (deferredTo && !pursuit.deferred) effects.push({ type: "deferred", target: pursuit, to: deferredTo });
+      if (deferredTo && !pursuit.deferred)
+        effects.push({ type: "deferred", target: pursuit, to: deferredTo });
+      if (pursuit.context.protective && obstacle === "person" && pursuit.obstacle !== obstacle)
+        effects.push({ type: "overruled", target: pursuit });
       pursuit.deferred = deferredTo !== undefined;
-      pursuit.obstacle = obstacle ?? (pursuit.last?.outcome === "executed" ? undefined : pursuit.last?.detail);
+      pursuit.obstacle = obstacle ?? (pursuit.last?.outcome === "executed" ? undefined : pursuit.last);
       return waitMs;
     }
   }
@@ -263,11 +295,16 @@ function pursue(draft: Draft, pursuit: Pursuit): number {
 /** Where another target is taking a property over, the old lease is left to it, so that nothing flickers. */
 function endOrphans({ pursuits, effects, facts }: Draft): void {
   const orphans = facts.leases.filter(
-    (lease) => isOrphan(lease, pursuits, facts) && !pursuits.some((one) => one.asking && sets(one, lease.property)),
+    (lease) =>
+      isOrphan(lease, pursuits, facts) && !pursuits.some((one) => one.asking && sets(one, lease.property)),
   );
   for (const actionId of new Set(orphans.map((lease) => lease.action_id))) {
     const leases = orphans.filter((lease) => lease.action_id === actionId);
-    effects.push({ type: "end_lease", source: (leases[0] as Lease).source, properties: leases.map(({ property }) => property) });
+    effects.push({
+      type: "end_lease",
+      source: (leases[0] as Lease).source,
+      properties: leases.map(({ property }) => property),
+    });
   }
 }
 

@@ -1,4 +1,4 @@
-import { type ActionRequest, describeParams, type RequestContext, type Result } from "../model/action.js";
+import type { ActionRequest, RequestContext, Result } from "../model/action.js";
 import type { Cancel, Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
 import type { Asker, DoorView, Verdict } from "../model/door.js";
@@ -8,10 +8,18 @@ import { newId } from "../model/id.js";
 import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { Lease } from "../model/oversight.js";
-import { describeSource, type Source } from "../model/source.js";
+import type { Source } from "../model/source.js";
 import { Timer } from "../model/timer.js";
+import { capitalise } from "../model/words/names.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { type Effect, NO_TARGETS, next, type ReconcileEvent } from "./next.js";
-import type { DeviceTargets, Facts, Pursuit, Target, Terms } from "./target.js";
+import type { DeviceTargets, Facts, Obstacle, Pursuit, Target, Terms } from "./target.js";
+
+const STATE_WORDS = {
+  person: "A person has changed it, and that stands for now.",
+  kill_switch: "The kill switch is engaged.",
+  switched_off: "It is switched off.",
+} as const;
 
 /** The rule, plan or room behind some targets. */
 export interface TargetOwner {
@@ -23,7 +31,7 @@ export interface TargetOwner {
   answered?(result: Result): void;
   deferred?(target: Target, to: Source): void;
   /** Its terms say that it pauses, and another controller keeps changing this device back. */
-  pause?(device: string): void;
+  pause?(device: string, why: string): void;
 }
 
 /** A target as its owner hands it in. */
@@ -44,6 +52,7 @@ export interface ReconcilerContext {
   home: HomeView;
   view: Pick<DoorView, "leases" | "holds" | "killSwitch" | "policy" | "action" | "approvals">;
   notify: Notify;
+  words: PeopleWords;
   bind(source: Source): Asker;
   /** Whether a lease is to be ended once no target wants it. */
   manages(lease: Lease): boolean;
@@ -81,7 +90,9 @@ export class Reconciler {
         if (device.available !== previous.available || [...Object.keys(changed), ...unknown].some(isSetting))
           tell(device.id, { type: "device_changed", change });
       }),
-      events.on("action.updated", (activity) => tell(activity.request.device ?? "", { type: "action_updated", activity })),
+      events.on("action.updated", (activity) =>
+        tell(activity.request.device ?? "", { type: "action_updated", activity }),
+      ),
       events.on("claims.changed", ({ device }) => this.evaluate(device)),
       events.on("kill.changed", () => this.evaluateAll()),
       events.on("policy.changed", () => this.evaluateAll()),
@@ -104,7 +115,11 @@ export class Reconciler {
     // The door knows how the request ended, even if the daemon died before the answer came.
     const last = actionId === undefined ? undefined : this.context.view.action(actionId);
     const { key, source } = owner;
-    this.dispatch(owned.request.device, { type: "set", target: { ...target, owner: key, source, terms }, last });
+    this.dispatch(owned.request.device, {
+      type: "set",
+      target: { ...target, owner: key, source, terms },
+      last,
+    });
   }
 
   remove(id: string): void {
@@ -134,34 +149,59 @@ export class Reconciler {
 
   /** Asks the door once, and tells a person if that stops protection. It never rejects. */
   async submit(owner: TargetOwner, request: ActionRequest, context: RequestContext): Promise<Result> {
-    const { bind, log, notify } = this.context;
-    const { action, device } = request;
-    const result = await bind(owner.source).submit(request, context).catch((error): Result => {
-      log.error({ err: error, source: owner.source }, "A request got no verdict");
-      return { id: request.id ?? "", outcome: "failed", reason: "interrupted", detail: messageOf(error), tier: 3 };
-    });
-    const { outcome, reason, detail } = result;
+    const { bind, log } = this.context;
+    const { device } = request;
+    const result = await bind(owner.source)
+      .submit(request, context)
+      .catch((error): Result => {
+        log.error({ err: error, source: owner.source }, "A request got no verdict");
+        return {
+          id: request.id ?? "",
+          outcome: "failed",
+          reason: "interrupted",
+          detail: messageOf(error),
+          tier: 3,
+        };
+      });
+    const { outcome, reason } = result;
     // A new proposal joins or replaces the old card by itself.
     if (outcome === "proposed") this.cards.add(`${owner.key} ${device}`);
     else if (device) this.withdraw(owner, device);
     // A lost command is tried again, and has a notice of its own.
-    if (context.protective && (["proposed", "denied", "dry_run"].includes(outcome) || reason === "unavailable")) {
-      notify({
-        event: "protective_blocked",
-        title: "Protection was stopped",
-        message: `${sentenceStart(owner.source)} could not act on ${device ?? action} to protect the house. ${detail}`,
-        subject: `${owner.source.name} ${device ?? action} ${reason}`,
-      });
-    }
+    const wasStopped = ["proposed", "denied", "dry_run"].includes(outcome) || reason === "unavailable";
+    if (context.protective && wasStopped) this.tellOfBlock(owner, request, result);
     owner.answered?.(result);
     return result;
+  }
+
+  tellOfBackOff({ source }: TargetOwner, why: string): void {
+    const { notify, words } = this.context;
+    const message = `${why} ${capitalise(words.source(source))} goes on trying, but less often.`;
+    notify({
+      event: "command_lost",
+      title: "A setting keeps being undone",
+      message,
+      subject: `${source.name} backs off`,
+    });
+  }
+
+  describe(obstacle: Obstacle): string {
+    const { words } = this.context;
+    if (typeof obstacle === "string") return STATE_WORDS[obstacle];
+    return "rival" in obstacle
+      ? `It is left to ${words.source(obstacle.rival)} for now.`
+      : words.verdict(obstacle);
   }
 
   /** Takes back an owner's card for a device, if it has one waiting. */
   withdraw({ key, source }: TargetOwner, device: string): void {
     if (!this.cards.delete(`${key} ${device}`)) return;
     const withdrawn = this.context.bind(source).withdraw(device);
-    this.track(withdrawn.catch((error) => this.context.log.error({ err: error, source }, "A card could not be withdrawn")));
+    this.track(
+      withdrawn.catch((error) =>
+        this.context.log.error({ err: error, source }, "A card could not be withdrawn"),
+      ),
+    );
   }
 
   start(): void {
@@ -190,7 +230,8 @@ export class Reconciler {
       timer.set(wakeInMs);
     }
     for (const effect of effects) this.perform(device, effect);
-    const obstacles = ({ pursuits }: DeviceTargets): string => pursuits.flatMap(({ obstacle }) => obstacle ?? []).join();
+    const obstacles = ({ pursuits }: DeviceTargets): string =>
+      JSON.stringify(pursuits.flatMap(({ obstacle }) => obstacle ?? []));
     if (obstacles(state) !== obstacles(before ?? NO_TARGETS)) this.context.onUpdate?.();
     return effects;
   }
@@ -220,6 +261,7 @@ export class Reconciler {
       this.context.bind(effect.source).endLeases(device, effect.properties);
       return;
     }
+    const { notify, words } = this.context;
     const owner = this.owners.get("owner" in effect ? effect.owner : effect.target.owner) as TargetOwner;
     switch (effect.type) {
       case "ask":
@@ -239,26 +281,41 @@ export class Reconciler {
       case "withdraw":
         this.withdraw(owner, device);
         break;
-      case "deaf":
-        this.context.notify({
+      case "overruled":
+        this.tellOfBlock(owner, effect.target.request, "person");
+        break;
+      case "deaf": {
+        const { request, terms } = effect.target;
+        notify({
           event: "command_lost",
-          title: `${device} does not answer`,
-          message: `${sentenceStart(owner.source)} asked ${device} for ${describeParams(effect.target.request.params)} ${effect.target.terms.tries} times in vain. ${effect.result.detail}`,
+          title: `${words.device(device)} does not answer`,
+          message: `${capitalise(words.source(owner.source))} asked ${words.device(device)} for ${words.values(device, request.params)} ${terms.tries} times in vain. ${words.verdict(effect.result)}`,
           subject: `${owner.source.name} ${device}`,
         });
         break;
-      case "contested":
-        if (effect.waitMs === Infinity) owner.pause?.(device);
-        else if (effect.isNews) this.tellOfBackOff(owner, `Something else keeps changing ${device} back.`);
+      }
+      case "contested": {
+        const why = `Something else keeps changing ${words.device(device)} back.`;
+        if (effect.waitMs === Infinity) owner.pause?.(device, why);
+        else if (effect.isNews) this.tellOfBackOff(owner, why);
+      }
     }
   }
 
-  tellOfBackOff({ source }: TargetOwner, why: string): void {
-    const message = `${why} ${sentenceStart(source)} goes on trying, but less often.`;
-    this.context.notify({ event: "command_lost", title: "A setting keeps being undone", message, subject: `${source.name} backs off` });
+  private tellOfBlock({ source }: TargetOwner, { action, device }: ActionRequest, obstacle: Obstacle): void {
+    const { notify, words } = this.context;
+    notify({
+      event: "protective_blocked",
+      title: "Protection was stopped",
+      message: `${capitalise(words.source(source))} could not act on ${device ? words.device(device) : action} to protect the house. ${this.describe(obstacle)}`,
+      subject: `${source.name} ${device ?? action} ${typeof obstacle === "object" && "reason" in obstacle ? obstacle.reason : "hold"}`,
+    });
   }
 
-  private async ask(owner: TargetOwner, { target, request, context }: Effect & { type: "ask" }): Promise<void> {
+  private async ask(
+    owner: TargetOwner,
+    { target, request, context }: Effect & { type: "ask" },
+  ): Promise<void> {
     const { clock } = this.context;
     const [id, askedMs] = [newId(), clock.monotonic()];
     this.store(target.id, { actionId: id });
@@ -278,8 +335,4 @@ export class Reconciler {
     this.underWay.add(work);
     void work.finally(() => this.underWay.delete(work));
   }
-}
-
-function sentenceStart(source: Source): string {
-  return describeSource(source).replace(/^the/, "The");
 }

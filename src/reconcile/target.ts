@@ -56,6 +56,9 @@ export interface Target {
   resumed?: boolean;
 }
 
+/** What a target waits for: another's claim, a verdict to change, or one of these states to end. */
+export type Obstacle = { rival: Source } | Verdict | Result | "person" | "kill_switch" | "switched_off";
+
 /** A target, and what has come of it so far. Times are monotonic unless they say otherwise. */
 export interface Pursuit extends Target {
   asking?: boolean;
@@ -81,8 +84,7 @@ export interface Pursuit extends Target {
   wasStopped?: boolean;
   /** It waits for a standing lease to end. */
   deferred?: boolean;
-  /** What it waits for, as a sentence. */
-  obstacle?: string;
+  obstacle?: Obstacle;
 }
 
 /** One owner's troubles with a device, which outlast any one target. */
@@ -134,5 +136,7 @@ export function sharedProperties(one: Target, other: Target): string[] {
 
 /** Whether a command left, or may have, and did not come through. */
 export function isLost(result: Result | undefined): boolean {
-  return result?.outcome === "unconfirmed" || (result?.outcome === "failed" && result.reason !== "unavailable");
+  return (
+    result?.outcome === "unconfirmed" || (result?.outcome === "failed" && result.reason !== "unavailable")
+  );
 }

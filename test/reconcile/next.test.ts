@@ -46,7 +46,7 @@ describe("asking", () => {
       ...set(target("a", "for_an_hour", WARM)),
       last,
     });
-    expect([world.did, world.pursuit()?.obstacle]).toEqual([[], "Held."]);
+    expect([world.did, world.pursuit()?.obstacle]).toEqual([[], last]);
   });
 
   test("an answer for a target that is gone takes its card back, unless its owner wants something else", () => {
@@ -77,7 +77,11 @@ describe("a lost command", () => {
     (verdict) => {
       const world = asked("until_replaced");
       expect(loseAll(world, 4, verdict)).toEqual([10 * SECOND, 20 * SECOND, 40 * SECOND]);
-      expect([world.did, world.wakeInMs, world.pursuit()?.obstacle]).toEqual([["deaf a"], Infinity, verdict]);
+      expect([world.did, world.wakeInMs, world.pursuit()?.obstacle]).toEqual([
+        ["deaf a"],
+        Infinity,
+        expect.objectContaining({ detail: verdict }),
+      ]);
       expect(world.after(HOUR).changed({ mode: "auto" }).did).toEqual([]);
       expect(world.setAvailable(false).setAvailable(true).did).toEqual(["ask a"]);
     },
@@ -248,7 +252,7 @@ describe("a value that is changed again", () => {
     "during an absence": (world) => world.setAvailable(false).show({ setpoint: 19 }).setAvailable(true),
     "under the switch": (world) => {
       expect(Object.assign(world, { engaged: true, leases: [] }).step().pursuit()?.obstacle).toBe(
-        "The kill switch is engaged.",
+        "kill_switch",
       );
       Object.assign(world, { engaged: false }).step();
     },
@@ -372,7 +376,7 @@ describe("two targets for one property", () => {
     expect(world.effects).toMatchObject([{ type: "ask" }, { type: "deferred", to: rule("b") }]);
     expect([world.answer("executed", "b").did, world.pursuit()?.obstacle]).toEqual([
       [],
-      'It is left to the rule "b" for now.',
+      { rival: rule("b") },
     ]);
     expect(world.step({ type: "remove", id: "b" }).effects).toMatchObject([
       { type: "ended" },
@@ -413,9 +417,7 @@ describe("two targets for one property", () => {
       );
       expect(world.did).toEqual(asks ? ["ask b"] : []);
       if (asks) expect(world.answer("executed", "b").did).toEqual([]);
-      expect(world.pursuit(asks ? "a" : "b")?.obstacle).toBe(
-        `It is left to the rule "${asks ? "b" : "a"}" for now.`,
-      );
+      expect(world.pursuit(asks ? "a" : "b")?.obstacle).toEqual({ rival: rule(asks ? "b" : "a") });
     },
   );
 
@@ -532,7 +534,7 @@ describe("a lease", () => {
       ended("setpoint", 0).pursuit()?.obstacle,
       ended("setpoint", 1).did,
       ended("mode", 0).did,
-    ]).toEqual(["A person holds it.", ["ask a"], ["ask a"]]);
+    ]).toEqual(["person", ["ask a"], ["ask a"]]);
     expect(new World(target("a", "by_lease", WARM, { resumed: true })).hold("setpoint").step().did).toEqual(
       [],
     );
@@ -570,10 +572,13 @@ describe("a lease", () => {
 
 test("a setpoint waits while a person or a lease keeps the device off, or while it has none", () => {
   const off = (one = target("a", "until_replaced", WARM)) => new World(one).show({ mode: "off" });
-  expect(off().hold("mode").step().pursuit()?.obstacle).toBe("It is switched off.");
+  expect(off().hold("mode").step().pursuit()?.obstacle).toBe("switched_off");
   expect(off().lease("other", { mode: "off" }, {}).hold("other").step().did).toEqual([]);
   expect(off().show({ setpoint: undefined }).step().did).toEqual([]);
+  const airing = target("a", "by_lease", { setpoint: 10 }, { context: { protective: true } });
+  expect(off(airing).show({ temperature: 10 }).step().did).toEqual([]);
   const asking = [
+    off(airing).show({ temperature: 9 }),
     off().hold("setpoint"),
     off().show({ mode: "heat" }).hold("mode"),
     off(target("a", "once", WARM)).hold("mode"),
@@ -607,7 +612,7 @@ describe("a polite target", () => {
     "does not ask for what would be %s",
     (verdict) => {
       const world = polite(verdict).step();
-      expect([world.did, world.wakeInMs, world.pursuit()?.obstacle]).toEqual([[], MINUTE, verdict]);
+      expect([world.did, world.wakeInMs, world.pursuit()?.obstacle]).toEqual([[], MINUTE, world.verdict]);
     },
   );
 

@@ -153,14 +153,17 @@ export class World {
     const outside = { origin, sideEffect, properties: Object.keys(values) };
     return this.show(values).step({
       type: "device_changed",
-      change: { previous, device: this.device, outside } as DeviceChange,
+      change: { previous, device: this.device, outside, unknown: [] } as DeviceChange,
     });
   }
 
   setAvailable(available: boolean) {
     const previous = this.device;
     this.device = { ...previous, available };
-    return this.step({ type: "device_changed", change: { previous, device: this.device } as DeviceChange });
+    return this.step({
+      type: "device_changed",
+      change: { previous, device: this.device, unknown: [] } as DeviceChange,
+    });
   }
 
   private send(event: ReconcileEvent) {

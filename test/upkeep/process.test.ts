@@ -78,7 +78,8 @@ test("a running daemon is backed up and restored, and goes on with its lease", a
     .split("\n")
     .map((line) => JSON.parse(line));
   expect(rows.filter(({ kind }) => kind === "restore")).toHaveLength(1);
-  expect(rows.filter(({ data }) => data.request?.for)).toEqual([]);
+  // The first request is gone with the replaced log. The one left took the lease up again.
+  expect(rows.filter(({ data }) => data.request?.for)).toMatchObject([{ data: { before: { on: false } } }]);
   expect(await home.stop()).toBe(0);
 });
 

@@ -78,6 +78,8 @@ export interface KindDefinition extends Safety {
   readingsRest?(state: State): boolean;
   /** The property that switches it. While that is at `off`, its other settings have no effect. */
   mainSwitch?: { property: string; off: Value };
+  /** Whether a protective rule's values are worth sending to it while it is off, on the chance that they switch it on. */
+  worthWaking?(params: Values, state: State): boolean;
   /** What a device that lacks one of these properties is always at, so that asking for it asks nothing. */
   implied?: State;
   /** Facts that conditions can read beside its properties. */

@@ -75,6 +75,8 @@ export const thermostat = {
   measuredFlags: ["heating"],
   celsiusRange: [-60, 125],
   mainSwitch: { property: "mode", off: "off" },
+  // Frost asks for more than the room has, and an open window for less.
+  worthWaking: ({ setpoint }, { temperature = -Infinity }) => Number(setpoint) > Number(temperature),
   implied: { mode: "heat" },
   derived: { cools },
   conflict,

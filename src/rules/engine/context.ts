@@ -8,12 +8,14 @@ import type { Events } from "../../model/events.js";
 import type { Log } from "../../model/log.js";
 import type { Notice } from "../../model/notice.js";
 import type { OpenShelf } from "../../model/shelf.js";
+import type { PeopleWords } from "../../model/words/people.js";
 import type { Location } from "../slots.js";
 
 /** All that the engine is handed. It can read and ask, and that is all. */
 export interface EngineContext {
   clock: Clock;
   log: Log;
+  words: PeopleWords;
   events: Events;
   home: HomeView;
   view: DoorView;

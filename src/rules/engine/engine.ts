@@ -132,7 +132,7 @@ export class Engine {
         results: this.context.view.activity({ group: last.group, limit: 20 }).map((one) => result.parse(one)),
       },
       waiting: this.pursuitsOf(running).flatMap(({ request: { device }, obstacle }) =>
-        obstacle ? { device, detail: obstacle } : [],
+        obstacle ? { device, detail: this.services.reconciler.describe(obstacle) } : [],
       ),
     };
   }

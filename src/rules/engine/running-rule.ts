@@ -1,4 +1,3 @@
-import { describeParams } from "../../model/action.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import { newId } from "../../model/id.js";
 import type { Shelf } from "../../model/shelf.js";
@@ -90,14 +89,14 @@ export class RunningRule implements TargetOwner {
   }
 
   deferred({ request: { device, params } }: Target, to: Source): void {
-    const note = `wanted ${describeParams(params)}, and waited for the rule "${to.name}" to let go.`;
+    const note = `wanted ${this.services.context.words.values(device, params)}, and waited for the rule "${to.name}" to let go.`;
     noteOnRule(this.services.context.audit, this.id, [device], { event: "deferred", note });
   }
 
-  pause(device: string): void {
+  pause(device: string, why: string): void {
     // One stubborn valve must not take a rule away from the other rooms.
     const only = this.devices.length > 1 ? device : undefined;
-    this.services.pauses.pauseItself(this, `Something else keeps changing ${device} back.`, only);
+    this.services.pauses.pauseItself(this, why, only);
   }
 
   /** Takes back its cards for these devices. */

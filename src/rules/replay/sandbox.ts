@@ -9,7 +9,7 @@ import type { Source } from "../../model/source.js";
 import type { EngineContext } from "../engine/context.js";
 
 /** A real door over a database in memory, which can reach no device. */
-export interface Sandbox extends Pick<EngineContext, "log" | "events" | "home" | "view" | "shelf"> {
+export interface Sandbox extends Pick<EngineContext, "log" | "events" | "home" | "view" | "shelf" | "words"> {
   audit: Audit;
   controls: DoorControls;
   energy: Pick<EnergyView, "factsAt">;

@@ -38,7 +38,7 @@
   when: { device: bathroom_button, pressed: true }
   if: "!home.bathroom.cools"
   then:
-    - { action: thermostat.set, device: bathroom, params: { setpoint: 23 }, for: 30m }
+    - { action: thermostat.set, device: bathroom, params: { mode: heat, setpoint: 23 }, for: 30m }
 
 - id: boiler
   description: Run the boiler while any valve wants heat. The policy allows three starts an hour
@@ -49,3 +49,11 @@
       !valve.cools && !(has(valve.mode) && valve.mode == "off"))
   then:
     - { action: plug.set, device: boiler, params: { on: true }, otherwise: { on: false } }
+
+- id: boiler_for_frost
+  description: An open valve is no use in a frost unless the boiler runs, whatever its cap
+  while: group.valves.exists(valve, valve.temperature < 7)
+  until: group.valves.all(valve, valve.available && (!has(valve.temperature) || valve.temperature >= 9))
+  protective: true
+  then:
+    - { action: plug.set, device: boiler, params: { on: true } }
