@@ -40,9 +40,9 @@ export function withSideEffects(
   isReversed: (effect: SideEffect) => boolean,
 ): Record<string, Earlier> {
   const values = mapValues(restores, ({ value }) => value);
-  const further = Object.entries(records).flatMap(([property, { sideEffect, lease }]) =>
+  const further = Object.entries(records).flatMap(([property, { sideEffect, putAside, lease }]) =>
     sideEffect && !lease && isReversed(sideEffect) && !isDormant(device, property, values)
-      ? [[property, sideEffect.before]]
+      ? [[property, putAside ? { value: putAside.value, stamp: putAside.stamp } : sideEffect.before]]
       : [],
   );
   return { ...Object.fromEntries(further), ...restores };

@@ -49,7 +49,7 @@ test("a tap on a device shows its day, and who set it", async () => {
   await button(phone, /^Living room 18/).click();
   const sheet = phone.getByRole("dialog", { name: "Living room" });
   await sheet.locator("canvas").waitFor();
-  await shows(sheet, /Now Target 21 °C Temperature 18.5 °C.* Set by the rule “Evening”/);
+  await shows(sheet, /Now Target 21 °C Temperature 18.5 °C.* Set by the rule “evening”/);
   await button(sheet, "Lower Living room target").click();
   await shows(sheet, /Now Target 20.5 °C.* Set by you/);
 });

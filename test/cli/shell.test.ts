@@ -86,7 +86,7 @@ test("undo takes back the newest change, then the one before, and no reversal", 
   for (const request of [setpoint(21), lamp(true), setpoint(99)]) await house.rule().submit(request);
   expect(await shell.undo()).toEqual({
     code: 0,
-    text: "Undoing Lamp: on, by the rule “Rule”.\nPut back Lamp: off.",
+    text: "Undoing Lamp: on, by the rule “rule”.\nPut back Lamp: off.",
   });
   await shell.undo();
   expect(house.device("living_room").state.setpoint).toBe(19);

@@ -59,7 +59,7 @@ describe("a request that runs", () => {
       {
         event: "action",
         title: "The house changed by itself",
-        message: "Done by the rule “Dusk”: Lamp: on for 5 minutes.",
+        message: "Done by the rule “dusk”: Lamp: on for 5 minutes.",
         subject: "one",
         actionId: "one",
         expiresAtMs: house.clock.now() + 900_000,

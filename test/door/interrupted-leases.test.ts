@@ -100,7 +100,7 @@ describe("a clean stop", () => {
     await house.stopCleanly();
     expect([house.device("lamp").state.on, house.device("heater").state.on]).toEqual([true, true]);
     const { message } = house.notices.find(({ title }) => title === "Hearthgate has stopped") ?? {};
-    expect(message).toContain("Heater: on, for the rule “Frost”, which protects the home");
+    expect(message).toContain("Heater: on, for the rule “frost”, which protects the home");
     expect(message).toContain("Battery: hold, which has not confirmed its return");
   });
 

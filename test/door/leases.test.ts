@@ -222,7 +222,7 @@ describe("the end of a lease is owed", () => {
         subject: boost.id,
         title: "Bath heater has not gone back",
         message:
-          "The time that the rule “Boost” set for Bath heater is over, but it has not confirmed going back to off. It will be asked until it does.",
+          "The time that the rule “boost” set for Bath heater is over, but it has not confirmed going back to off. It will be asked until it does.",
       },
     ]);
     heater.respond = (params) => params;

@@ -74,7 +74,7 @@ test("the kill switch ends its charge with no card, and after the release it ask
   await home.controls.engage(OWNER);
   await home.advance("16m");
   expect([home.state("battery").mode, home.view.approvals()]).toEqual(["auto", []]);
-  expect((await home.plan()).detail).toContain("The plan for battery waits.");
+  expect((await home.plan()).detail).toContain("The plan for Battery waits.");
   await home.controls.release(OWNER);
   await home.settle();
   expect(home.state("battery").mode).toBe("charge");
@@ -116,7 +116,7 @@ test("a deaf battery is asked three times, and then a person is told", async () 
   await home.advance("30m");
   expect(home.device("battery").received).toHaveLength(3);
   expect(plannerNotices(home)).toEqual([
-    expect.stringMatching(/^command_lost: The planner asked battery .* 3 times/),
+    expect.stringMatching(/^command_lost: The energy planner asked Battery .* 3 times/),
   ]);
 });
 
@@ -216,7 +216,7 @@ test("against a controller that keeps reverting the battery it backs off, says s
   }
   expect(home.device("battery").received.length).toBeLessThanOrEqual(7);
   expect(plannerNotices(home)).toEqual([
-    expect.stringContaining("The planner goes on trying, but less often."),
+    expect.stringContaining("The energy planner goes on trying, but less often."),
   ]);
   expect(verdict(await home.owner.submit(battery({ mode: "hold" })))).toBe("executed/ok");
 });

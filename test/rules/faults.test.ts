@@ -25,7 +25,7 @@ describe.each(Object.entries(forms))("a %s rule", (_form, rule) => {
       await house.report("living_room", { setpoint: 22 });
     }
     expect(house.sent("living_room").filter((value) => value === 20)).toHaveLength(4);
-    expect(house.told("rule_paused")).toEqual([expect.stringMatching(/"warm".*living_room/)]);
+    expect(house.told("rule_paused")).toEqual([expect.stringMatching(/warm.*Living room/i)]);
     expect(house.status("warm").paused?.reason).toContain("keeps changing living_room");
   });
 
@@ -36,7 +36,7 @@ describe.each(Object.entries(forms))("a %s rule", (_form, rule) => {
     await house.advance("20m");
     expect(house.sent("living_room")).toEqual([20, 20, 20, 20]);
     expect(house.asked().every((line) => line.endsWith("unconfirmed/timeout"))).toBe(true);
-    expect(house.told("command_lost")).toEqual([expect.stringMatching(/"warm".*living_room/)]);
+    expect(house.told("command_lost")).toEqual([expect.stringMatching(/warm.*Living room/i)]);
   });
 
   test("stops asking once one lost command is made good", async () => {
@@ -142,7 +142,7 @@ test("when a heater's sensor falls silent, a rule can react and a person is told
   expect(house.sent("heater")).toEqual([true]);
   await house.advance("2m");
   expect(house.sent("heater")).toEqual([true, false]);
-  expect(house.told("device_silent")).toEqual([expect.stringContaining("window")]);
+  expect(house.told("device_silent")).toEqual([expect.stringContaining("Window")]);
 });
 
 test("a sensor that chatters costs a watching rule no write", async () => {

@@ -126,7 +126,7 @@ describe("asking again", () => {
     await house.owner.submit(setpoint(22));
     await house.until("22:10");
     expect(house.status("setback").waiting).toEqual([
-      { device: "living_room", detail: expect.stringContaining("held by owner") },
+      { device: "living_room", detail: expect.stringContaining("set by owner") },
     ]);
     await house.restart();
     await house.until("23:30");

@@ -203,7 +203,7 @@ describe("people and the switch", () => {
       actions: { "thermostat.set": { ...thermostatPolicy, ...change } },
     });
     await house.advance("30m");
-    expect(house.told("protective_blocked")).toEqual([expect.stringContaining('"airing"')]);
+    expect(house.told("protective_blocked")).toEqual([expect.stringContaining("airing")]);
   });
 
   test("an approved card becomes the rule's lease, and a waiting one goes with the condition", async () => {

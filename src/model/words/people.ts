@@ -103,7 +103,8 @@ export class PeopleWords {
   /** For the middle of a sentence. */
   source({ kind, name, role }: Source): string {
     if (kind === "person") return this.person(name);
-    if (kind === "rule") return `the rule “${nameWords(name)}”`;
+    // A rule has no name but its id, and that is what its owner looks for in the file.
+    if (kind === "rule") return `the rule “${name}”`;
     if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
     if (kind === "system") return "Hearthgate";
     return kind === "agent" ? "the assistant" : "the energy planner";
