@@ -99,11 +99,8 @@ export class Observer {
     into.outside = {
       origin: into.outside?.origin === "person" ? "person" : origin,
       properties: [...(into.outside?.properties ?? []), property],
-      sideEffect:
-        follows !== undefined ||
-        record.reported === undefined ||
-        (origin === "device" && corrects(property)) ||
-        undefined,
+      sideEffect: follows !== undefined || record.reported === undefined || undefined,
+      correction: (origin === "device" && corrects(property)) || undefined,
     };
     if (origin === "person") into.personAtMs ??= timeline.toWall(timeline.now());
   }

@@ -117,10 +117,10 @@ export interface DeviceChange {
   live: boolean;
   /**
    * The writable values that changed although we had not asked for that, and who is taken to have done it.
-   * A `sideEffect` follows from our command to another value, or is a value that has become known again,
-   * as when a device that has returned corrects its replayed state.
+   * A `sideEffect` follows from our command to another value, or is a value that has become known again.
+   * A `correction` is the real state of a device that has just returned, after its old one was replayed.
    */
-  outside?: { properties: string[]; origin: "person" | "device"; sideEffect?: boolean };
+  outside?: { properties: string[]; origin: "person" | "device"; sideEffect?: boolean; correction?: boolean };
   /** When a person set this change off, on the wall clock, if one did: at the device, or by a request. */
   personAtMs?: number;
 }

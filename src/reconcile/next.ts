@@ -207,6 +207,7 @@ function deviceChanged(draft: Draft, { device, previous, outside, unknown }: Dev
     if (isShown(pursuit, facts) || !(isLeased || isSent(pursuit))) continue;
     // What a device loses with its power is lost to nobody.
     if (!wasChanged) pursuit.loss = isLeased ? "fair" : pursuit.loss;
+    else if (outside?.correction) pursuit.loss = "fair";
     else if (!isLeased && outside?.origin === "person") remove(draft, pursuit);
     else pursuit.loss ??= outside?.sideEffect ? "side_effect" : lossOf(pursuit, facts);
   }

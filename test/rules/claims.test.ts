@@ -200,17 +200,21 @@ describe("protection is not rationed", () => {
     expect(house.device("heater").state.on).toBe(true);
   });
 
-  test("power dips are no fight, even for an ordinary rule", async () => {
-    const house = await ruleHouse({ rules: [{ ...frost, protective: false }] });
-    await house.report("living_room", { temperature: 3 });
-    for (let dip = 0; dip < 8; dip++) {
-      house.device("heater").leave();
-      await house.advance("5s");
-      await house.report("heater", { on: false });
-      expect(house.device("heater").state.on).toBe(true);
-    }
-    expect(house.status("frost").paused).toBeUndefined();
-  });
+  test.each([false, true])(
+    "power dips are no fight, even for an ordinary rule (old state replayed: %s)",
+    async (replays) => {
+      const house = await ruleHouse({ rules: [{ ...frost, protective: false }] });
+      await house.report("living_room", { temperature: 3 });
+      for (let dip = 0; dip < 8; dip++) {
+        house.device("heater").leave();
+        if (replays) house.device("heater").report({}, { retained: true });
+        await house.advance("5s");
+        await house.report("heater", { on: false });
+        expect(house.device("heater").state.on).toBe(true);
+      }
+      expect(house.status("frost").paused).toBeUndefined();
+    },
+  );
 
   test.each([
     ["while", frost],
