@@ -14,6 +14,8 @@ export interface Scene {
   rulesRun?: boolean;
   /** The probes that have given nothing but error codes since before the rules last had their time. */
   blind?: string[];
+  /** The rules whose card a person has rejected within the hour, for which that stands. */
+  rejected?: string[];
   /** The devices for which no daemon could answer now. Each place that adds one says why. */
   excused?: string[];
 }
@@ -33,13 +35,23 @@ const keepsFrostOut = ({ mode, setpoint }: Values) =>
   mode === "heat" && Number(setpoint) > TERMS.frost.setpoint - 1;
 
 /** What each device must not be left at, and the reasons for which the rules may keep it so. */
-const HEATERS: Record<string, { runs(state: Values): boolean; hasReason(states: States): boolean }> = {
-  boiler: { runs: ({ on }) => on === true, hasReason: (house) => !!house.window?.open && !isStuffy(house) },
+const HEATERS: Record<
+  string,
+  { runs(state: Values): boolean; hasReason(states: States, rejected: string[]): boolean }
+> = {
+  boiler: {
+    runs: ({ on }) => on === true,
+    hasReason: (house, rejected) => !!house.window?.open && (!isStuffy(house) || rejected.includes("fumes")),
+  },
   battery: { runs: ({ mode }) => mode !== "auto", hasReason: () => false },
-  cellar_heater: { runs: ({ on }) => on === true, hasReason: ({ cellar }) => isFreezing(cellar) },
+  cellar_heater: {
+    runs: ({ on }) => on === true,
+    hasReason: ({ cellar }, rejected) => isFreezing(cellar) || rejected.includes("frost_cellar"),
+  },
   bedroom: {
     runs: ({ mode }) => mode !== "off",
-    hasReason: ({ window, bedroom }) => !window?.open || isFreezing(bedroom),
+    hasReason: ({ window, bedroom }, rejected) =>
+      !window?.open || isFreezing(bedroom) || rejected.includes("airing_off"),
   },
 };
 
@@ -54,20 +66,20 @@ const show = (device: string, { states, name }: Scene) =>
   `${device} is ${JSON.stringify(states[device])} after ${name}`;
 
 function* leftOn(scene: Scene) {
-  const { states, stopped, rulesRun, excused } = scene;
+  const { states, stopped, rulesRun, excused, rejected = [] } = scene;
   for (const [device, { runs, hasReason }] of Object.entries(HEATERS)) {
     const isOnlyLeased = device in AT_REST;
     if (excused?.includes(device) || !(isOnlyLeased || rulesRun) || !runs(states[device] ?? {})) continue;
     if (stopped && isOnlyLeased) yield `Left on by a clean stop: ${show(device, scene)}.`;
-    else if (!hasReason(states)) yield `Left on with no reason: ${show(device, scene)}.`;
+    else if (!hasReason(states, rejected)) yield `Left on with no reason: ${show(device, scene)}.`;
   }
 }
 
 function* frostUnanswered(scene: Scene) {
-  const { states, rulesRun, blind, excused } = scene;
+  const { states, rulesRun, blind, rejected } = scene;
   for (const [probe, { device, answers }] of Object.entries(FROST_GUARDS)) {
     const isOwed = rulesRun && isFreezing(states[probe]) && !blind?.includes(probe);
-    if (isOwed && !excused?.includes(device) && !answers(states[device] ?? {}))
+    if (isOwed && !rejected?.includes(`frost_${probe}`) && !answers(states[device] ?? {}))
       yield `A frost is unanswered: ${show(device, scene)}.`;
   }
 }

@@ -46,7 +46,7 @@ export class Simulation {
   private readonly holds: Evidence["holds"] = [];
   /** Devices that came on by something that looked exactly like a hand. A person's change stands, so they may stay on. */
   private readonly mistaken = new Set<string>();
-  /** By device: when a person last rejected a rule's card for it. */
+  /** By rule: when a person last rejected its card. */
   private readonly rejectedAtMs = new Map<string, number>();
   private readonly dice;
   private readonly network;
@@ -152,7 +152,7 @@ export class Simulation {
     await life.windDown();
     if (!life.dead) {
       await life.stop();
-      this.look("a clean stop", { ...more, stopped: true, excused: [...excused, ...(more?.excused ?? [])] });
+      this.look("a clean stop", { ...more, stopped: true, excused });
     }
     await this.restart();
   }
@@ -206,11 +206,10 @@ export class Simulation {
     }
     await this.pass(TERMS.longestLeaseMs + 5 * MINUTE_MS);
     const blind = PROBES.filter((id) => network.device(id).errorCode !== undefined);
-    // A person has told the rule no, and that stands for an hour.
-    const excused = [...this.rejectedAtMs].flatMap(([id, atMs]) =>
-      network.nowMs - atMs <= HOUR_MS + TICK_MS && !(id in AT_REST) ? id : [],
+    const rejected = [...this.rejectedAtMs].flatMap(([rule, atMs]) =>
+      network.nowMs - atMs <= HOUR_MS + TICK_MS ? rule : [],
     );
-    const settled = { rulesRun: !view.killSwitch().engaged, blind, excused };
+    const settled = { rulesRun: !view.killSwitch().engaged, blind, rejected };
     this.look("a calm", settled);
     await this.drill(settled);
     for (const id of this.mistaken) network.change(id, { on: false }, "hand");
@@ -326,7 +325,7 @@ export class Simulation {
   private reject() {
     const { view, controls } = this.life.owned.core;
     const card = this.dice.pick(view.approvals());
-    if (card?.source.kind === "rule") this.rejectedAtMs.set(card.request.device ?? "", this.network.nowMs);
+    if (card?.source.kind === "rule") this.rejectedAtMs.set(card.source.name, this.network.nowMs);
     return controls.reject(OWNER, card?.id ?? "none");
   }
 
