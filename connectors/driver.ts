@@ -1,8 +1,8 @@
 import type { z } from "zod";
 import type { Clock } from "../src/model/clock.js";
 import type { DeviceCommand, LeaseTimer, SendOutcome } from "../src/model/connector.js";
+import type { OpenKeyValueStore } from "../src/model/key-value-store.js";
 import type { Log } from "../src/model/log.js";
-import type { OpenShelf } from "../src/model/shelf.js";
 import type { BrokerLink } from "./mqtt/link.js";
 import type { Reporter } from "./reporter.js";
 
@@ -29,7 +29,7 @@ export interface DriverContext {
   /** Aborts when the daemon stops. */
   stopped: AbortSignal;
   /** For what must outlast a restart. A command that only listens, such as `doctor`, has none. */
-  shelf?: OpenShelf;
+  keyValues?: OpenKeyValueStore;
   /** The link to a named broker, or to the default one. */
   broker(name: string | undefined): Promise<BrokerLink>;
   /** One of a thing for all the devices behind it, such as a bridge. */

@@ -5,7 +5,8 @@ import type { BrokerLink } from "./mqtt/link.js";
 import { Reporter } from "./reporter.js";
 import { type Connections, definitionOf, failsSafe } from "./settings.js";
 
-export interface DriverOptions extends Pick<DriverContext, "directory" | "rows" | "clock" | "log" | "shelf"> {
+export interface DriverOptions
+  extends Pick<DriverContext, "directory" | "rows" | "clock" | "log" | "keyValues"> {
   guest?: boolean;
   /** Stands between the drivers and the home. */
   inspect(listener: DeviceListener): DeviceListener;
@@ -13,7 +14,7 @@ export interface DriverOptions extends Pick<DriverContext, "directory" | "rows" 
 
 /** One connector over a driver for each device. Devices on one broker share its link. */
 export function connectDrivers(config: Connections, options: DriverOptions): Connector {
-  const { directory, clock, log, shelf, rows } = options;
+  const { directory, clock, log, keyValues, rows } = options;
   const drivers = new Map<string, Driver>();
   const links = new Map<string | undefined, BrokerLink>();
   const things = new Map<string, unknown>();
@@ -37,7 +38,7 @@ export function connectDrivers(config: Connections, options: DriverOptions): Con
 
   return {
     async start(listener) {
-      const common = { directory, rows, clock, log, shelf, broker, shared, stopped: stopping.signal };
+      const common = { directory, rows, clock, log, keyValues, broker, shared, stopped: stopping.signal };
       const inspected = options.inspect(listener);
       // All code is loaded first, so that the devices of a shared link have joined it before it can answer.
       const loaded = await Promise.all(

@@ -1,26 +1,26 @@
 import { mkdirSync } from "node:fs";
 import { type Clock, systemClock } from "./model/clock.js";
+import type { OpenKeyValueStore } from "./model/key-value-store.js";
 import type { Log } from "./model/log.js";
 import type { Notify } from "./model/notice.js";
-import type { OpenShelf } from "./model/shelf.js";
 import { lockHome } from "./store/daemon-lock.js";
-import { type AgentPart, wireAgent } from "./wiring/agent.js";
+import { type AgentService, wireAgent } from "./wiring/agent.js";
 import { wireBroker } from "./wiring/broker.js";
 import { wireConnectors } from "./wiring/connectors.js";
 import { createCore } from "./wiring/core.js";
 import { FilesInForce } from "./wiring/files-in-force.js";
 import { wireGateways } from "./wiring/gateways.js";
 import { createLog, logWhatHappens } from "./wiring/log.js";
+import { wireMaintenance } from "./wiring/maintenance.js";
 import { wireNotices } from "./wiring/notices.js";
-import type { Core, Part } from "./wiring/part.js";
-import { type PlannerPart, wirePlanner } from "./wiring/planner.js";
+import { type PlannerService, wirePlanner } from "./wiring/planner.js";
 import { wirePresence } from "./wiring/presence.js";
-import { type RulesPart, wireRules } from "./wiring/rules.js";
+import { type RulesService, wireRules } from "./wiring/rules.js";
 import { scrubberFor } from "./wiring/secrets.js";
-import { type ServerPart, wireServer } from "./wiring/server.js";
+import { type ServerService, wireServer } from "./wiring/server.js";
+import type { Core, Service } from "./wiring/service.js";
 import type { Settings } from "./wiring/settings.js";
 import { dataDirectoryOf } from "./wiring/stored-home.js";
-import { wireUpkeep } from "./wiring/upkeep.js";
 
 export interface DaemonOptions {
   directory: string;
@@ -36,7 +36,7 @@ export interface DaemonOptions {
 
 export interface Daemon {
   core: Core;
-  parts: { server: ServerPart; rules: RulesPart; agent: AgentPart; planner: PlannerPart };
+  services: { server: ServerService; rules: RulesService; agent: AgentService; planner: PlannerService };
   /** Loads the policies and rules again. On any problem it keeps the old ones, says why, and returns false. */
   reload(): boolean;
   stop(): Promise<void>;
@@ -48,12 +48,12 @@ async function unwind(steps: (() => unknown)[], log: Log): Promise<void> {
     try {
       await step();
     } catch (error) {
-      log.error({ err: error }, "A part did not stop cleanly.");
+      log.error({ err: error }, "A service did not stop cleanly.");
     }
   }
 }
 
-/** The one place where all is wired together. How each part is put together is in `wiring/`. */
+/** The one place where all is wired together. How each service is put together is in `wiring/`. */
 export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   const { directory, clock = systemClock, onDamage } = options;
   const dataDirectory = dataDirectoryOf(directory);
@@ -63,17 +63,17 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   const log = options.log ?? (await createLog(scrubberFor(settings)));
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
   const shutdown: (() => unknown)[] = [lockHome(dataDirectory)];
-  const start = async (part: Part): Promise<void> => {
-    shutdown.push(() => part.stop?.());
-    await part.start?.();
+  const start = async (service: Service): Promise<void> => {
+    shutdown.push(() => service.stop?.());
+    await service.start?.();
   };
 
   try {
     await start(wireBroker(settings, log, inForce.configFrom));
     const notify: Notify = (notice) => core.notify(notice);
-    const shelf: OpenShelf = (name) => core.shelf(name);
+    const keyValues: OpenKeyValueStore = (name) => core.keyValues(name);
     const connector = await wireConnectors(
-      { directory, settings, clock, log, notify, shelf },
+      { directory, settings, clock, log, notify, keyValues },
       { mappingsFrom: inForce.configFrom },
     );
     const owned = createCore({
@@ -85,7 +85,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       clock,
       log,
       onDamage,
-      parts: () => parts,
+      services: () => services,
     });
     const { core } = owned;
     shutdown.push(() => owned.stop());
@@ -101,15 +101,22 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       agent: () => agent,
       onCreate: (name, text) => inForce.add(core, name, text),
     });
-    const agent: AgentPart = wireAgent(core, { rules, planner });
-    const upkeep = wireUpkeep(core, owned.store, options.onRestore);
-    const parts: Part[] = [planner, rules, agent, wireGateways(core, { agent }), wirePresence(core), upkeep];
-    const server = wireServer(core, [notices, ...parts], () => inForce.report());
+    const agent: AgentService = wireAgent(core, { rules, planner });
+    const maintenance = wireMaintenance(core, owned.store, options.onRestore);
+    const services: Service[] = [
+      planner,
+      rules,
+      agent,
+      wireGateways(core, { agent }),
+      wirePresence(core),
+      maintenance,
+    ];
+    const server = wireServer(core, [notices, ...services], () => inForce.report());
 
     await owned.start();
     // At a stop this runs once every source has stopped asking, and while the devices can still be reached.
     shutdown.push(() => owned.putBack());
-    for (const part of parts) await start(part);
+    for (const service of services) await start(service);
     await owned.connect();
     await start(server);
     inForce.started(core);
@@ -123,7 +130,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       if (isLoaded) log.info("The policies and rules were loaded again.");
       return isLoaded;
     };
-    return { core, parts: { server, rules, agent, planner }, reload, stop: () => unwind(shutdown, log) };
+    return { core, services: { server, rules, agent, planner }, reload, stop: () => unwind(shutdown, log) };
   } catch (error) {
     await unwind(shutdown, log);
     throw error;

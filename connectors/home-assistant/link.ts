@@ -63,7 +63,7 @@ export class HomeAssistantLink {
   private ownUser?: string;
   private connection?: Connection;
   private hangUp: Cancel = () => {};
-  private sentRubbish = false;
+  private sentInvalid = false;
 
   constructor(
     private readonly settings: HomeAssistantSettings,
@@ -139,7 +139,7 @@ export class HomeAssistantLink {
   }
 
   private async follow(end: AbortSignal, fail: (error: unknown) => void): Promise<void> {
-    const connection = await openSession(this.settings, end, () => this.noteRubbish());
+    const connection = await openSession(this.settings, end, () => this.noteInvalid());
     connection.addEventListener("disconnected", () => fail(new Error("the connection closed")));
     /** Changes that arrive with the snapshot, before we get to read it. They are as new as it, or newer. */
     const meanwhile = new Map<string, Entity | undefined>();
@@ -199,8 +199,8 @@ export class HomeAssistantLink {
     return isOurs ? "device" : "person";
   }
 
-  private noteRubbish(): void {
-    if (!this.sentRubbish) this.log.warn("Home Assistant sent something unreadable, which is ignored.");
-    this.sentRubbish = true;
+  private noteInvalid(): void {
+    if (!this.sentInvalid) this.log.warn("Home Assistant sent something unreadable, which is ignored.");
+    this.sentInvalid = true;
   }
 }

@@ -21,14 +21,14 @@ export class TokenRefused extends Error {
 
 /** The library parses each message in its own listener, where rubbish would end the process. */
 class GuardedSocket extends WebSocket {
-  onRubbish = (): void => {};
+  onInvalid = (): void => {};
 
   override emit(event: string | symbol, ...values: unknown[]): boolean {
     if (event !== "message") return super.emit(event, ...values);
     try {
       return super.emit(event, ...values);
     } catch {
-      this.onRubbish();
+      this.onInvalid();
       return true;
     }
   }
@@ -54,10 +54,10 @@ function signIn(socket: WebSocket, token: string): Promise<HaWebSocket> {
 export async function openSession(
   { url, token }: HomeAssistantSettings,
   end: AbortSignal,
-  onRubbish: () => void = () => {},
+  onInvalid: () => void = () => {},
 ): Promise<Connection> {
   const address = `${url.replace(/^http/i, "ws").replace(/\/+$/, "")}/api/websocket`;
-  const socket = Object.assign(new GuardedSocket(address, { maxPayload: MAX_MESSAGE_BYTES }), { onRubbish });
+  const socket = Object.assign(new GuardedSocket(address, { maxPayload: MAX_MESSAGE_BYTES }), { onInvalid });
   end.addEventListener("abort", () => socket.terminate(), { once: true });
   const connection = await createConnection({ createSocket: () => signIn(socket, token) });
   connection.addEventListener("disconnected", () => connection.close());

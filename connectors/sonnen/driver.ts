@@ -1,6 +1,6 @@
 import type { DeviceCommand, LeaseTimer, Report, SendOutcome } from "../../src/model/connector.js";
 import { SECOND_MS } from "../../src/model/duration.js";
-import type { Shelf } from "../../src/model/shelf.js";
+import type { KeyValueStore } from "../../src/model/key-value-store.js";
 import { type Driver, type DriverContext, inSteps, SENT } from "../driver.js";
 import { type Call, command, read } from "../http/client.js";
 import { Poller, SENSELESS } from "../http/poller.js";
@@ -33,7 +33,7 @@ function judgeSetpoint(text: string): SendOutcome {
 class SonnenDriver implements Driver {
   private readonly poller: Poller;
   /** The last operating mode other than manual, by host. In manual mode the battery itself has forgotten it. */
-  private readonly ownersModes: Shelf<string> | undefined;
+  private readonly ownersModes: KeyValueStore<string> | undefined;
   private ownersMode: string;
   private mode = "auto";
   /** The power of a charge or discharge. The battery has no such setting, so it is kept here. */
@@ -47,7 +47,7 @@ class SonnenDriver implements Driver {
     private readonly device: SonnenDevice,
     context: DriverContext,
   ) {
-    this.ownersModes = context.shelf?.("sonnen_modes");
+    this.ownersModes = context.keyValues?.("sonnen_modes");
     this.ownersMode = this.ownersModes?.get(device.host) ?? AUTOMATIC[device.auto_mode];
     this.powerW = device.default_power_w;
     const offers = device.allow_no_watchdog ? undefined : { mode: { values: ["auto"] }, reserve: {} };

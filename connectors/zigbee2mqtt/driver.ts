@@ -7,7 +7,7 @@ import type { Binding, Message } from "./binding.js";
 import { Bridge, saysOnline } from "./bridge.js";
 import { commandFor } from "./command.js";
 import type { ListedDevice } from "./device-list.js";
-import { Doubts } from "./doubts.js";
+import { EchoTracker } from "./echo-tracker.js";
 import { abilitiesOf, type Layout, layoutOf } from "./exposes.js";
 import { QUIRKS, type QuirkTable, quirksOf } from "./quirks.js";
 import { Reader } from "./reader.js";
@@ -28,7 +28,7 @@ class Zigbee2mqttDriver implements Driver {
   private listed: ListedDevice | undefined;
   private layout: Layout | undefined;
   private subscriptions: Cancel[] = [];
-  private readonly doubts: Doubts;
+  private readonly echoes: EchoTracker;
   private readonly reader: Reader;
   private latest: Message | undefined;
   private offline = false;
@@ -42,8 +42,8 @@ class Zigbee2mqttDriver implements Driver {
     private readonly quirks: QuirkTable,
     private readonly context: DriverContext,
   ) {
-    this.doubts = new Doubts(context.clock, (binding) => this.ask([binding]));
-    this.reader = new Reader(this.doubts, context.clock, (report) => context.reporter.report(report));
+    this.echoes = new EchoTracker(context.clock, (binding) => this.ask([binding]));
+    this.reader = new Reader(this.echoes, context.clock, (report) => context.reporter.report(report));
     context.stopped.addEventListener("abort", () => this.reader.stop());
     bridge.on("listed", () => this.find());
     bridge.on("online", (restarted) => {
@@ -56,7 +56,7 @@ class Zigbee2mqttDriver implements Driver {
     });
     bridge.on("complaint", (message) => {
       if (!message.includes(` '${this.listed?.friendly_name}'`)) return;
-      if (message.startsWith("Publish 'get'")) this.doubts.forgetQuestions();
+      if (message.startsWith("Publish 'get'")) this.echoes.forgetQuestions();
       else this.onComplaint?.(message);
     });
     this.find();
@@ -133,7 +133,7 @@ class Zigbee2mqttDriver implements Driver {
 
   /** Its state may have come just before the word that it, or the bridge, is back. */
   private resume(): void {
-    this.doubts.forgetQuestions();
+    this.echoes.forgetQuestions();
     if (!this.bridge.online || this.offline) return;
     if (this.latest && this.layout) this.reader.read(this.layout, this.latest, [], true);
     this.greet();

@@ -3,7 +3,7 @@ import type { Report } from "../../src/model/connector.js";
 import type { State, Value } from "../../src/model/kinds.js";
 import type { Binding, Message } from "./binding.js";
 import { bindingsIn, type Write } from "./command.js";
-import type { Doubts } from "./doubts.js";
+import type { EchoTracker } from "./echo-tracker.js";
 import type { Layout } from "./exposes.js";
 import { motionIn } from "./motion.js";
 import { originOfSetpoint } from "./origin.js";
@@ -24,7 +24,7 @@ export class Reader {
   private passingMode: { binding: Binding; value: Value } | undefined;
 
   constructor(
-    private readonly doubts: Doubts,
+    private readonly echoes: EchoTracker,
     private readonly clock: Clock,
     private readonly report: (report: Report) => void,
   ) {}
@@ -39,7 +39,7 @@ export class Reader {
     for (const { binding, value } of writes) {
       if (binding.name === "setpoint") this.setpointBefore = this.known.setpoint;
       if (binding.name === "mode") this.awaitMode(value);
-      this.doubts.raise(binding, value, echoes);
+      this.echoes.raise(binding, value, echoes);
     }
   }
 
@@ -62,11 +62,11 @@ export class Reader {
       if (value === null) unknown.add(binding.name);
       if (value === null || value === undefined) continue;
       const motion = binding.property.travels ? motionIn(message, changed, layout.output) : undefined;
-      const standing = this.doubts.standingOf(binding, value);
-      const witness = this.doubts.witness(binding, value, { keys: changed, motion });
+      const status = this.echoes.statusOf(binding, value);
+      const witness = this.echoes.witness(binding, value, { keys: changed, motion });
       // Our command is no person's, even if a sleeping valve takes it hours late. Nor is what else
       // changes with it, as a light that comes on when it is dimmed.
-      if (standing === "awaited" || (standing === "echoed" && witness !== "nobody")) origin = "device";
+      if (status === "awaited" || (status === "echoed" && witness !== "nobody")) origin = "device";
       heard[witness][binding.name] = value;
     }
     if (heard.device.mode === this.askedMode && heard.device.mode !== this.known.mode) this.stop();
@@ -108,7 +108,7 @@ export class Reader {
       if (!passingMode) return;
       // It went no further, so this is what the device made of our command.
       const { binding, value } = passingMode;
-      this.doubts.witness(binding, value, { keys: binding.keys });
+      this.echoes.witness(binding, value, { keys: binding.keys });
       this.mode = value;
       this.known.mode = value;
       this.report({ state: { mode: value }, origin: "device" });

@@ -1,7 +1,7 @@
 import type { AgentStatus } from "../model/agent.js";
 import type { Clock } from "../model/clock.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { inZone } from "../model/local-time.js";
-import type { Shelf } from "../model/shelf.js";
 
 const DAYS_KEPT = 7;
 
@@ -14,7 +14,7 @@ export interface Usage {
 export class Allowance {
   constructor(
     private readonly limits: Usage,
-    private readonly shelf: Shelf<Usage>,
+    private readonly keyValues: KeyValueStore<Usage>,
     private readonly clock: Clock,
     private readonly timeZone: string,
   ) {}
@@ -33,8 +33,9 @@ export class Allowance {
 
   spend(what: keyof Usage, amount: number): void {
     const used = this.used();
-    for (const [day] of this.shelf.entries().slice(0, -DAYS_KEPT)) this.shelf.putLater(day, undefined);
-    this.shelf.putLater(this.day(), { ...used, [what]: used[what] + amount });
+    for (const [day] of this.keyValues.entries().slice(0, -DAYS_KEPT))
+      this.keyValues.putLater(day, undefined);
+    this.keyValues.putLater(this.day(), { ...used, [what]: used[what] + amount });
   }
 
   private day(): string {
@@ -42,6 +43,6 @@ export class Allowance {
   }
 
   private used(): Usage {
-    return this.shelf.get(this.day()) ?? { turns: 0, tokens: 0 };
+    return this.keyValues.get(this.day()) ?? { turns: 0, tokens: 0 };
   }
 }

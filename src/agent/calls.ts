@@ -1,5 +1,5 @@
 import type { ActionRequest, RequestContext, Result, Taint } from "../model/action.js";
-import type { Asker } from "../model/door.js";
+import type { DoorClient } from "../model/door.js";
 import { CallError, messageOf } from "../model/errors.js";
 import { isRecord, nestsWithin } from "../model/json.js";
 import type { Log } from "../model/log.js";
@@ -14,7 +14,7 @@ const MAX_TAINTS = 10;
 const MAX_CALLS = 100;
 
 export interface CallParts {
-  door: Asker;
+  door: DoorClient;
   tools: readonly Tool[];
   log: Log;
   timeZone: string;

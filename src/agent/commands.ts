@@ -2,7 +2,7 @@ import type { AgentStatus, Note } from "../model/agent.js";
 import { implement } from "../model/api.js";
 import type { Command } from "../model/command.js";
 import { CallError } from "../model/errors.js";
-import type { Shelf } from "../model/shelf.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { PEOPLE, READERS } from "../model/source.js";
 import type { Allowance } from "./allowance.js";
 import type { Assistant } from "./assistant.js";
@@ -18,7 +18,7 @@ export interface CommandParts {
   conversations: Conversations;
   allowance: Allowance;
   toolbox: Toolbox;
-  notes: Shelf<Note>;
+  notes: KeyValueStore<Note>;
 }
 
 function statusOf({ settings: { model, judge }, allowance, toolbox }: CommandParts): AgentStatus {

@@ -1,7 +1,7 @@
 import type { Taint } from "../model/action.js";
 import type { Conversation, ConversationSummary, Turn } from "../model/agent.js";
 import { CallError } from "../model/errors.js";
-import type { Shelf } from "../model/shelf.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { mayHaveChanged } from "./account.js";
 import type { Message } from "./chat.js";
 
@@ -40,21 +40,21 @@ function recent(memory: Message[][]): Message[][] {
 
 /** Stored conversations. A person sees their own and those that rules started, and no one else's. */
 export class Conversations {
-  constructor(private readonly shelf: Shelf<StoredConversation>) {}
+  constructor(private readonly keyValues: KeyValueStore<StoredConversation>) {}
 
   /** A conversation as it is stored, or a new one. */
   open(id: string, starter: Starter, text: string): StoredConversation {
     const title = text.slice(0, MAX_TITLE_LENGTH);
-    return this.shelf.get(id) ?? { id, starter, title, turns: [], taint: [], memory: [] };
+    return this.keyValues.get(id) ?? { id, starter, title, turns: [], taint: [], memory: [] };
   }
 
   add(stored: StoredConversation, turn: Turn, messages: Message[]): void {
     const turns = [...stored.turns, turn].slice(-MAX_TURNS);
     const memory = recent([...stored.memory, messages]);
     // A full disk must not cost the person the account of what was done.
-    this.shelf.putLater(stored.id, { ...stored, turns, memory, taint: turn.taint });
+    this.keyValues.putLater(stored.id, { ...stored, turns, memory, taint: turn.taint });
     for (const { id } of this.of(stored.starter.person).slice(MAX_CONVERSATIONS))
-      this.shelf.putLater(id, undefined);
+      this.keyValues.putLater(id, undefined);
   }
 
   /** Newest first. */
@@ -65,18 +65,18 @@ export class Conversations {
   }
 
   read(id: string, person: string): Conversation {
-    const stored = this.shelf.get(id);
+    const stored = this.keyValues.get(id);
     if (!stored || (stored.starter.rule === undefined && stored.starter.person !== person))
       throw new CallError("not_found", "You have no such conversation.");
     return { ...summaryOf(stored), turns: stored.turns };
   }
 
   forget(id: string, person: string): void {
-    this.shelf.delete(this.read(id, person).id);
+    this.keyValues.delete(this.read(id, person).id);
   }
 
   forgetAll(person: string): void {
-    for (const { id } of this.of(person)) this.shelf.putLater(id, undefined);
+    for (const { id } of this.of(person)) this.keyValues.putLater(id, undefined);
   }
 
   /** What "undo that" means: the last turn that acted here or, failing that, anywhere for this person. */
@@ -95,7 +95,7 @@ export class Conversations {
   }
 
   private all(): StoredConversation[] {
-    const stored = this.shelf.entries().map(([, conversation]) => conversation);
+    const stored = this.keyValues.entries().map(([, conversation]) => conversation);
     return stored.sort((a, b) => lastAt(b).localeCompare(lastAt(a)));
   }
 }

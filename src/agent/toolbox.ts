@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import type { AgentStatus, Note } from "../model/agent.js";
 import type { DoorView } from "../model/door.js";
 import type { ActionHandler } from "../model/handler.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { Scrub } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
-import type { RuleDesk } from "../model/rules.js";
-import type { Shelf } from "../model/shelf.js";
+import type { RuleBook } from "../model/rules.js";
 import type { ListTools, Tool } from "../model/tool.js";
 import { destinationObstacle, riskObstacle } from "./guards/risks.js";
 import type { AgentSettings } from "./settings.js";
@@ -22,10 +22,10 @@ import { deviceWhy, draftTool, scheduleTool } from "./tools/rules.js";
 export interface ToolboxParts extends HomeToolParts, CalendarParts {
   settings: AgentSettings;
   view: DoorView;
-  notes: Shelf<Note>;
+  notes: KeyValueStore<Note>;
   notify: Notify;
   scrub: Scrub;
-  desk: RuleDesk;
+  ruleBook: RuleBook;
   plannerTools: ListTools;
 }
 
@@ -40,13 +40,13 @@ export class Toolbox {
   }
 
   tools(): Tool[] {
-    const { home, desk, timeZone, settings, plannerTools } = this.parts;
+    const { home, ruleBook, timeZone, settings, plannerTools } = this.parts;
     const loaded = this.actionTools().filter((tool) => !this.obstacle(tool));
     return [
       ...deviceTools(this.parts),
       ...loaded.map((tool) => asTool(tool, timeZone)),
       scheduleTool(home, timeZone),
-      draftTool(desk, timeZone),
+      draftTool(ruleBook, timeZone),
       ...plannerTools().filter(({ risk }) => !riskObstacle(risk, settings.allow_risks)),
     ];
   }
@@ -76,7 +76,7 @@ export class Toolbox {
     return [
       homeRead(parts),
       historyRead(parts),
-      deviceWhy(parts.desk),
+      deviceWhy(parts.ruleBook),
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),
       ...(calendar ? calendarTools(calendar, parts) : []),
       ...noteTools(parts.notes, parts.clock),

@@ -2,7 +2,7 @@ import type { AgentProgress, Turn } from "../model/agent.js";
 import type { Audit } from "../model/audit.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
-import type { Asker, DoorView } from "../model/door.js";
+import type { DoorClient, DoorView } from "../model/door.js";
 import type { Log, Scrub } from "../model/log.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
@@ -23,7 +23,7 @@ const MAX_REASON_LENGTH = 200;
 export interface TurnParts {
   settings: AgentSettings;
   timeZone: string;
-  door: Asker;
+  door: DoorClient;
   view: Pick<DoorView, "action">;
   home: HomeView;
   tools: ListTools;

@@ -5,11 +5,11 @@ import { addAgentCommands } from "./agent.js";
 import { addDemoCommands } from "./demo.js";
 import { addGatewayCommands } from "./gateways.js";
 import { addHomeCommands } from "./home.js";
+import { addMaintenanceCommands } from "./maintenance.js";
 import { addPlannerCommands } from "./planner.js";
 import { addRuleCommands } from "./rules.js";
 import { addSetupCommands } from "./setup.js";
 import { addShellCommands } from "./shell.js";
-import { addUpkeepCommands } from "./upkeep.js";
 
 const { version } = createRequire(import.meta.url)("hearthgate/package.json") as { version: string };
 
@@ -30,4 +30,4 @@ addRuleCommands(program);
 addAgentCommands(program);
 addPlannerCommands(program);
 addGatewayCommands(program);
-addUpkeepCommands(program);
+addMaintenanceCommands(program);

@@ -86,7 +86,7 @@ export class Approvals {
     if (status === "expired" || card.expiresAtMs <= this.door.timeline.now()) {
       return this.refuse(caller, card, "expired", "It has expired, or was taken back.");
     }
-    if (approving && this.door.latch.engaged) {
+    if (approving && this.door.switchState.engaged) {
       return this.refuse(caller, card, "kill_switch", "The kill switch is engaged. The card stays waiting.");
     }
     return undefined;

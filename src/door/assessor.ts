@@ -99,7 +99,7 @@ export class Assessor {
       grants,
       approved: submission.approval?.card.reasons,
       unattended: context.unattended ?? false,
-      engaged: door.latch.engaged,
+      engaged: door.switchState.engaged,
       listed: listed !== undefined,
       policy,
       tier: tierOf(listed, handler),

@@ -5,7 +5,7 @@ import { type Caller, sourceOf } from "../model/source.js";
 import type { DoorContext } from "./context.js";
 import { requireOwner } from "./roles.js";
 
-const LOOK_EVERY_MS = 5 * SECOND_MS;
+const CHECK_EVERY_MS = 5 * SECOND_MS;
 
 /** Notices when the wall clock steps, or is well behind the audit log, as on a Pi that has just booted. */
 export class ClockWatch {
@@ -15,14 +15,14 @@ export class ClockWatch {
   constructor(private readonly door: DoorContext) {}
 
   start(): void {
-    this.look();
-    this.cancel = every(this.door.clock, LOOK_EVERY_MS, () => this.look());
+    this.check();
+    this.cancel = every(this.door.clock, CHECK_EVERY_MS, () => this.check());
   }
 
   stop(): void {
     this.cancel?.();
     // The next start counts what the wall clock gained as time that passed, so it must know of every step.
-    this.look();
+    this.check();
   }
 
   state(): ClockState {
@@ -33,11 +33,11 @@ export class ClockWatch {
     requireOwner(caller, "accept the clock");
     this.door.timeline.accept();
     this.door.store.audit.record({ kind: "clock", source: sourceOf(caller), data: { accepted: true } });
-    this.look();
+    this.check();
     return this.state();
   }
 
-  private look(): void {
+  private check(): void {
     const { timeline, store, events } = this.door;
     const stepMs = timeline.takeStep();
     const { behind } = timeline;

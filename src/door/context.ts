@@ -8,7 +8,7 @@ import type { PolicyTable } from "../policy/table.js";
 import type { Store } from "../store/store.js";
 import type { Timeline } from "../store/timeline.js";
 import type { Journal } from "./journal.js";
-import type { Latch } from "./latch.js";
+import type { KillSwitchState } from "./kill-switch-state.js";
 import type { PropertyRecords } from "./property-records.js";
 
 /** The state that the door's modules share. The connectors are not in it. */
@@ -23,7 +23,7 @@ export interface DoorContext {
   readonly log: Log;
   readonly journal: Journal;
   readonly records: PropertyRecords;
-  readonly latch: Latch;
+  readonly switchState: KillSwitchState;
   readonly findHandler: FindHandler;
   /** How long a device has to confirm a command. */
   timeoutMs(device: string): number;

@@ -48,7 +48,7 @@ export function confirmation(
       };
 }
 
-function mishap({ status, detail }: Exclude<SendOutcome, { status: "sent" }>): Conclusion {
+function failureOf({ status, detail }: Exclude<SendOutcome, { status: "sent" }>): Conclusion {
   if (status === "not_sent") return { outcome: "failed", reason: "unavailable", detail };
   return { outcome: status === "refused" ? "failed" : "unconfirmed", reason: "connector_error", detail };
 }
@@ -93,7 +93,7 @@ export class Dispatcher {
   /** One attempt, under a hard timeout. It never rejects. */
   send(assessment: Assessment): Promise<Conclusion> {
     const { submission, facts, handler } = assessment;
-    if (this.door.latch.engaged && facts.tier > 0 && !passesKillSwitch(facts.grants))
+    if (this.door.switchState.engaged && facts.tier > 0 && !passesKillSwitch(facts.grants))
       return Promise.resolve(STOPPED);
     const timeoutMs = facts.device
       ? this.door.timeoutMs(facts.device.id)
@@ -117,7 +117,7 @@ export class Dispatcher {
         : this.handle(assessment, done.signal);
       attempt.then(
         (conclusion) => conclusion && conclude(conclusion),
-        (error: unknown) => conclude(mishap({ status: "unknown", detail: messageOf(error) })),
+        (error: unknown) => conclude(failureOf({ status: "unknown", detail: messageOf(error) })),
       );
     });
   }
@@ -148,7 +148,7 @@ export class Dispatcher {
     // The command itself may arm a watchdog, so the connector must hear what comes of its lease, even if nothing.
     if (timer) this.sustained.delete(device.id);
     const outcome = await this.sender.send(device.id, { params: candidate.params as State, timer }, done);
-    return outcome.status === "sent" ? undefined : mishap(outcome);
+    return outcome.status === "sent" ? undefined : failureOf(outcome);
   }
 
   private async handle(
@@ -159,8 +159,8 @@ export class Dispatcher {
       ? handler?.undo?.restore(call, done)
       : handler?.run(call, done));
     if (!outcome)
-      return mishap({ status: "not_sent", detail: `Nothing here can carry out ${candidate.action}.` });
-    if (outcome.status !== "done") return mishap(outcome);
+      return failureOf({ status: "not_sent", detail: `Nothing here can carry out ${candidate.action}.` });
+    if (outcome.status !== "done") return failureOf(outcome);
     return {
       outcome: facts.tier === 0 ? "observed" : "executed",
       reason: "ok",

@@ -1,20 +1,20 @@
 import type { Attribution, Observation } from "../home/home.js";
 import type { Sender } from "../model/connector.js";
-import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
+import type { DoorClient, DoorControls, DoorView, Permits } from "../model/door.js";
 import { type Source, sourceKey } from "../model/source.js";
 import type { PolicyTable } from "../policy/table.js";
+import { clientOf, controlsOf, viewOf } from "./api.js";
 import { putBack } from "./clean-stop.js";
 import type { DoorContext } from "./context.js";
 import { INTERRUPTED } from "./dispatcher.js";
-import { askerOf, controlsOf, viewOf } from "./faces.js";
 import { Journal } from "./journal.js";
-import { Latch } from "./latch.js";
+import { KillSwitchState } from "./kill-switch-state.js";
 import { DoorModules } from "./modules.js";
 import { PropertyRecords } from "./property-records.js";
 import { takeRenames } from "./renames.js";
 import { undoOffer } from "./undo-offer.js";
 
-export interface DoorOptions extends Omit<DoorContext, "timeline" | "journal" | "records" | "latch"> {
+export interface DoorOptions extends Omit<DoorContext, "timeline" | "journal" | "records" | "switchState"> {
   sender: Sender;
   /** By device: what it is known by outside the config. */
   addresses: Readonly<Record<string, string>>;
@@ -35,10 +35,10 @@ export class Door {
       ...options,
       timeline,
       journal: new Journal(store, events),
-      records: new PropertyRecords(store.shelf("properties"), timeline),
-      latch: new Latch(store.shelf("kill_switch"), timeline),
+      records: new PropertyRecords(store.keyValues("properties"), timeline),
+      switchState: new KillSwitchState(store.keyValues("kill_switch"), timeline),
     };
-    this.context.records.rename(takeRenames(store.shelf("addresses"), addresses));
+    this.context.records.rename(takeRenames(store.keyValues("addresses"), addresses));
     this.modules = new DoorModules(this.context, sender, (source) => this.dismiss(source));
     this.view = viewOf(this.modules);
     this.controls = controlsOf(this.modules);
@@ -52,12 +52,12 @@ export class Door {
   /** Takes up where the last run stopped. Nothing that was under way is sent again. */
   async start(): Promise<void> {
     const { store, journal, timeline, table } = this.context;
-    const { clockWatch, claims, leases, cards, permits } = this.modules;
+    const { clockWatch, holdsAndLeases, leases, cards, permits } = this.modules;
     this.loadPolicy(table);
     for (const record of store.actions.awaiting("result")) void journal.concluded(record, INTERRUPTED);
     this.modules.revocations.catchUp();
     if (timeline.behind) this.endAllThatWasTimed();
-    for (const module of [clockWatch, claims, leases, cards, permits]) module.start();
+    for (const module of [clockWatch, holdsAndLeases, leases, cards, permits]) module.start();
     await store.idle();
   }
 
@@ -67,8 +67,8 @@ export class Door {
   }
 
   async stop(): Promise<void> {
-    const { clockWatch, claims, leases, cards, permits, rehearsals, executor } = this.modules;
-    for (const module of [clockWatch, claims, leases, cards, permits, rehearsals]) module.stop();
+    const { clockWatch, holdsAndLeases, leases, cards, permits, rehearsals, executor } = this.modules;
+    for (const module of [clockWatch, holdsAndLeases, leases, cards, permits, rehearsals]) module.stop();
     await executor.stop();
   }
 
@@ -91,8 +91,8 @@ export class Door {
     return this.context.table;
   }
 
-  bind(source: Source): Asker {
-    return askerOf(this.modules, source);
+  bind(source: Source): DoorClient {
+    return clientOf(this.modules, source);
   }
 
   observe(observation: Observation): Attribution {
@@ -110,10 +110,10 @@ export class Door {
 
   /** With the clock behind, nobody knows how long the daemon was away. So every stored deadline counts as passed. */
   private endAllThatWasTimed(): void {
-    const { store, journal, timeline, latch } = this.context;
+    const { store, journal, timeline, switchState } = this.context;
     const { leases, cards, permits } = this.modules;
     // Under the switch, a rollback counts from when it was engaged.
-    const untilMs = latch.engagement?.sinceMs ?? timeline.now();
+    const untilMs = switchState.engagement?.sinceMs ?? timeline.now();
     leases.end({ kind: "system", name: "clock" }, () => true);
     for (const card of cards.waiting())
       void cards.expire(card, "The clock was wrong at a start, so its age is unknown.");

@@ -5,10 +5,10 @@ import type { Cards } from "./cards.js";
 import type { DoorContext } from "./context.js";
 import type { Conclusion, Dispatcher } from "./dispatcher.js";
 import { claimProperties, draftRecord, intentRecord } from "./intent.js";
+import { KeyedQueue } from "./keyed-queue.js";
 import { refund, reserve } from "./spending.js";
 import type { Submission } from "./submission.js";
 import type { Trust } from "./trust.js";
-import { Turns } from "./turns.js";
 
 interface Decided {
   record: ActionRecord;
@@ -17,7 +17,7 @@ interface Decided {
 
 /** Decide and reserve, send, report the result. Everything that changes the house goes through these three. */
 export class Executor {
-  private readonly turns = new Turns();
+  private readonly queue = new KeyedQueue();
   private phase: "running" | "winding_down" | "stopped" = "running";
 
   constructor(
@@ -30,7 +30,7 @@ export class Executor {
 
   /** A rejection or a result that a full disk held back is in the store again before the work reads it. */
   inTurn<Value>(turn: string, work: () => Promise<Value>): Promise<Value> {
-    return this.turns.take(turn, () => {
+    return this.queue.take(turn, () => {
       this.door.store.committer.catchUp();
       return work();
     });
@@ -76,7 +76,7 @@ export class Executor {
   }
 
   idle(): Promise<void> {
-    return this.turns.idle();
+    return this.queue.idle();
   }
 
   /** Transaction A. It resolves once the intent is on disk. */
@@ -111,15 +111,15 @@ export class Executor {
   private withoutDisk(assessment: Assessment, error: unknown): Decided {
     const { door } = this;
     const { facts, decision } = assessment;
-    const goesOn =
+    const continues =
       decision.outcome === "permitted" && (facts.tier === 0 || facts.grants.includes("lease_end"));
-    const record = goesOn
+    const record = continues
       ? intentRecord(door, assessment)
       : {
           ...draftRecord(door, assessment),
           ...this.notSent(messageOf(error)),
         };
-    if (goesOn) claimProperties(door, assessment);
+    if (continues) claimProperties(door, assessment);
     door.store.audit.record(door.journal.decisionRow(record));
     return { record, assessment };
   }

@@ -24,16 +24,16 @@ export class KillSwitch {
     { reason, rollback = false }: { reason?: string; rollback?: boolean | string[] } = {},
   ): Promise<KillState> {
     requirePerson(caller, "engage the kill switch");
-    const { latch, timeline, events } = this.door;
-    const isNew = !latch.engaged;
+    const { switchState, timeline, events } = this.door;
+    const isNew = !switchState.engaged;
     // Engaging again keeps the first time, since that is what a later rollback counts from.
-    const engagement = latch.engagement ?? { by: caller.name, reason, sinceMs: timeline.now() };
-    latch.set(engagement);
+    const engagement = switchState.engagement ?? { by: caller.name, reason, sinceMs: timeline.now() };
+    switchState.set(engagement);
     const stored = this.store(caller, { engaged: true, reason, rollback });
     this.leases.end(sourceOf(caller), ({ protective }) => !protective);
     if (rollback) this.rollBack(caller, rollback, engagement.sinceMs);
     if (isNew) {
-      events.emit("kill.changed", latch.state());
+      events.emit("kill.changed", switchState.state());
       events.emit("notice", {
         event: "kill_switch",
         subject: `engaged at ${engagement.sinceMs}`,
@@ -42,19 +42,19 @@ export class KillSwitch {
       });
     }
     await stored;
-    return latch.state();
+    return switchState.state();
   }
 
   async release(caller: Caller): Promise<KillState> {
     requireOwner(caller, "release the kill switch");
-    const { latch, events } = this.door;
-    if (latch.engaged) {
-      latch.set(undefined);
+    const { switchState, events } = this.door;
+    if (switchState.engaged) {
+      switchState.set(undefined);
       const stored = this.store(caller, { engaged: false });
-      events.emit("kill.changed", latch.state());
+      events.emit("kill.changed", switchState.state());
       await stored;
     }
-    return latch.state();
+    return switchState.state();
   }
 
   private store(caller: Caller, data: AuditData["kill_switch"]): Promise<void> {

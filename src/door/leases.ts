@@ -135,7 +135,7 @@ export class Leases {
   private review(device: string): void {
     if (!this.running) return;
     // A failed request can bring an ordinary lease back after the switch has ended them all.
-    if (this.door.latch.engaged) this.end(KILL_SWITCH, ({ protective }) => !protective, device);
+    if (this.door.switchState.engaged) this.end(KILL_SWITCH, ({ protective }) => !protective, device);
     const nowMs = this.door.timeline.now();
     this.settleUnsendable(device);
     this.dispatcher.sustain(device);

@@ -3,16 +3,16 @@ import type { Source } from "../model/source.js";
 import { Approvals } from "./approvals.js";
 import { Assessor } from "./assessor.js";
 import { Cards } from "./cards.js";
-import { Claims } from "./claims.js";
 import { ClockWatch } from "./clock-watch.js";
 import type { DoorContext } from "./context.js";
 import { Dispatcher } from "./dispatcher.js";
 import { Executor } from "./executor.js";
+import { HoldsAndLeases } from "./holds-and-leases.js";
 import { Intake } from "./intake.js";
 import { KillSwitch } from "./kill-switch.js";
 import { Leases } from "./leases.js";
 import { Observer } from "./observer.js";
-import { PermitDesk } from "./permits.js";
+import { PermitIssuer } from "./permits.js";
 import { Rehearsals } from "./rehearsals.js";
 import { Revocations } from "./revocations.js";
 import { Trust } from "./trust.js";
@@ -29,10 +29,10 @@ export class DoorModules {
   readonly observer: Observer;
   readonly intake: Intake;
   readonly approvals: Approvals;
-  readonly permits: PermitDesk;
+  readonly permits: PermitIssuer;
   readonly undo: Undo;
   readonly leases: Leases;
-  readonly claims: Claims;
+  readonly holdsAndLeases: HoldsAndLeases;
   readonly killSwitch: KillSwitch;
   readonly clockWatch: ClockWatch;
 
@@ -51,10 +51,10 @@ export class DoorModules {
     this.observer = new Observer(door, dispatcher);
     this.intake = new Intake(door, this.executor, this.revocations);
     this.approvals = new Approvals(door, this.executor, this.cards, this.trust, this.revocations);
-    this.permits = new PermitDesk(door, this.intake, this.executor, this.assessor, this.revocations);
+    this.permits = new PermitIssuer(door, this.intake, this.executor, this.assessor, this.revocations);
     this.undo = new Undo(door, this.executor, this.trust);
     this.leases = new Leases(door, this.executor, dispatcher);
-    this.claims = new Claims(door);
+    this.holdsAndLeases = new HoldsAndLeases(door);
     this.killSwitch = new KillSwitch(door, this.leases, this.undo);
     this.clockWatch = new ClockWatch(door);
   }

@@ -18,7 +18,7 @@ function refusal({ id, tier }: ActionRecord, reason: Reason, detail: string): Re
 }
 
 /** For a caller that does the sending itself: it is permitted, and must then say what came of it. */
-export class PermitDesk implements Permits {
+export class PermitIssuer implements Permits {
   private readonly alarms: Alarms;
 
   constructor(
@@ -133,7 +133,7 @@ export class PermitDesk implements Permits {
 
   private canCollect(ask: Ask, permit: ActionRecord): boolean {
     return (
-      !this.door.latch.engaged &&
+      !this.door.switchState.engaged &&
       !this.isLate(permit) &&
       sourceKey(permit.source) === sourceKey(ask.source) &&
       contentOf(permit) === contentOf(ask) &&
@@ -173,7 +173,7 @@ export class PermitDesk implements Permits {
   }
 
   private isUnderSwitch({ tier }: ActionRecord): boolean {
-    return tier > 0 && this.door.latch.engaged;
+    return tier > 0 && this.door.switchState.engaged;
   }
 
   private isLate({ deadlineMs = 0 }: ActionRecord): boolean {

@@ -1,8 +1,8 @@
 import type { LeaseTimer } from "../model/connector.js";
 import type { Device } from "../model/device.js";
 import { own } from "../model/json.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { LeaseRecord, PropertyRecord } from "../model/records.js";
-import type { Shelf } from "../model/shelf.js";
 import type { Timeline } from "../store/timeline.js";
 import { BLANK_RECORD, currentLease, nextRecord, type PropertyEvent } from "./property-record.js";
 
@@ -15,10 +15,10 @@ export class PropertyRecords {
   private readonly changed = new Set<string>();
 
   constructor(
-    private readonly shelf: Shelf<DeviceRecords>,
+    private readonly keyValues: KeyValueStore<DeviceRecords>,
     private readonly timeline: Timeline,
   ) {
-    this.records = new Map(shelf.entries());
+    this.records = new Map(keyValues.entries());
   }
 
   devices(): string[] {
@@ -103,7 +103,7 @@ export class PropertyRecords {
     else this.records.delete(device);
     if (this.changed.size === 0) queueMicrotask(() => this.announce());
     this.changed.add(device);
-    this.shelf.putLater(device, records);
+    this.keyValues.putLater(device, records);
   }
 
   private announce(): void {

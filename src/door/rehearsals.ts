@@ -1,8 +1,8 @@
 import { isoTime } from "../model/clock.js";
 import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { Rehearsal } from "../model/oversight.js";
-import type { Shelf } from "../model/shelf.js";
 import { type Caller, sourceOf } from "../model/source.js";
 import { actionWords } from "../model/words/names.js";
 import { Alarms } from "./alarms.js";
@@ -19,13 +19,13 @@ export interface Term {
 
 /** A new action type rehearses for 14 days from when it was first loaded. */
 export class Rehearsals {
-  private readonly shelf: Shelf<Term>;
+  private readonly keyValues: KeyValueStore<Term>;
   private readonly terms: Map<string, Term>;
   private readonly alarms: Alarms;
 
   constructor(private readonly door: DoorContext) {
-    this.shelf = door.store.shelf("rehearsals");
-    this.terms = new Map(this.shelf.entries());
+    this.keyValues = door.store.keyValues("rehearsals");
+    this.terms = new Map(this.keyValues.entries());
     this.alarms = new Alarms(door, (action) => {
       if (this.isRunning(action)) this.warn(action);
       else door.events.emit("policy.changed", { hash: door.table.hash });
@@ -99,6 +99,6 @@ export class Rehearsals {
 
   private save(action: string, term: Term): void {
     this.terms.set(action, term);
-    this.shelf.putLater(action, term);
+    this.keyValues.putLater(action, term);
   }
 }

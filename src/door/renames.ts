@@ -1,11 +1,11 @@
-import type { Shelf } from "../model/shelf.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 
 /**
  * The devices that have another id than at the last start, by their old one. A device is known by its address,
  * so its leases and holds can follow it. This also stores the present addresses for the next start.
  */
 export function takeRenames(
-  stored: Shelf<string>,
+  stored: KeyValueStore<string>,
   addresses: Readonly<Record<string, string>>,
 ): Map<string, string> {
   const before = new Map(stored.entries());

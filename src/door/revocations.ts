@@ -1,13 +1,13 @@
-import type { Shelf } from "../model/shelf.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import type { DoorContext } from "./context.js";
 
 /**
- * A token can be revoked by another process, or while the daemon is down. That leaves a note on a shelf, and
- * the door reads the shelf before it acts for any token.
+ * A token can be revoked by another process, or while the daemon is down. That leaves a note in a key-value store, and
+ * the door reads that store before it acts for any token.
  */
 export class Revocations {
-  private readonly notes: Shelf<Caller>;
+  private readonly notes: KeyValueStore<Caller>;
   /** How often each source has been revoked since the start. */
   private readonly counts = new Map<string, number>();
 
@@ -16,7 +16,7 @@ export class Revocations {
     /** Ends all that a source has waiting. */
     private readonly dismiss: (source: Source) => void,
   ) {
-    this.notes = door.store.shelf("access.revoked");
+    this.notes = door.store.keyValues("access.revoked");
   }
 
   catchUp(): void {

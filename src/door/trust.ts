@@ -3,8 +3,8 @@ import { isoTime } from "../model/clock.js";
 import { HOUR_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { ActionHandler } from "../model/handler.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { Standing } from "../model/oversight.js";
-import type { Shelf } from "../model/shelf.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import type { Decision } from "../policy/checks.js";
 import type { DoorContext } from "./context.js";
@@ -29,10 +29,10 @@ export interface Conduct {
 export class Trust {
   /** The policy on disk is not the one in force, and may have been meant to forbid more. */
   doubtsPolicy = false;
-  private readonly shelf: Shelf<Conduct>;
+  private readonly keyValues: KeyValueStore<Conduct>;
 
   constructor(private readonly door: DoorContext) {
-    this.shelf = door.store.shelf("conduct");
+    this.keyValues = door.store.keyValues("conduct");
   }
 
   taintOf(source: Source): Taint[] {
@@ -96,19 +96,19 @@ export class Trust {
 
   restore(caller: Caller, id: string): void {
     requireOwner(caller, "restore an agent's autonomy");
-    if (!this.shelf.get(id)) throw new CallError("not_found", "No such agent has anything against it.");
+    if (!this.keyValues.get(id)) throw new CallError("not_found", "No such agent has anything against it.");
     this.door.store.audit.record({ kind: "trust", source: sourceOf(caller), data: { restored: id } });
     this.forget(id);
   }
 
   forget(id: string): void {
-    this.shelf.putLater(id, undefined);
+    this.keyValues.putLater(id, undefined);
     this.door.events.emit("trust.changed", { id });
   }
 
   standings(): Standing[] {
     const time = (steadyMs: number): string => isoTime(this.door.timeline.toWall(steadyMs));
-    return this.shelf.entries().flatMap(([id, { source }]) => {
+    return this.keyValues.entries().flatMap(([id, { source }]) => {
       const { strikes, readings } = this.conductOf(source);
       if (strikes.length === 0 && readings.length === 0) return [];
       const lostAtMs = Math.max(
@@ -129,14 +129,14 @@ export class Trust {
 
   /** Only what still counts. */
   private conductOf(source: Source): Conduct {
-    const { strikes = [], readings = [] } = this.shelf.get(sourceKey(source)) ?? {};
+    const { strikes = [], readings = [] } = this.keyValues.get(sourceKey(source)) ?? {};
     const counts = ({ atMs }: { atMs: number }): boolean => atMs > this.door.timeline.now() - MEMORY_MS;
     return { source, strikes: strikes.filter(counts), readings: readings.filter(counts) };
   }
 
   private save(conduct: Conduct): void {
     const id = sourceKey(conduct.source);
-    this.shelf.putLater(id, conduct);
+    this.keyValues.putLater(id, conduct);
     queueMicrotask(() => this.door.events.emit("trust.changed", { id }));
   }
 }

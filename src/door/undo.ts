@@ -106,7 +106,7 @@ export class Undo {
     if (!parent.undo || !hasActed(parent)) return "not_undoable";
     if (parent.undoneBy) return "already_undone";
     if (parent.undo.untilMs <= (rollback?.engagedAtMs ?? this.door.timeline.now())) return "undo_expired";
-    if (this.door.latch.engaged && !rollback) return "kill_switch";
+    if (this.door.switchState.engaged && !rollback) return "kill_switch";
     return !force && this.hasChanged(parent, rollback?.sweep ?? false) ? "undo_conflict" : undefined;
   }
 
@@ -137,7 +137,7 @@ export class Undo {
   private restored({ value, stamp, lease }: Earlier): Earlier {
     if (!lease) return { value, stamp };
     const isOver =
-      lease.untilMs <= this.door.timeline.now() || (this.door.latch.engaged && !lease.protective);
+      lease.untilMs <= this.door.timeline.now() || (this.door.switchState.engaged && !lease.protective);
     return isOver ? { value: lease.returnsTo ?? value, stamp: lease.returnStamp } : { value, stamp, lease };
   }
 

@@ -46,7 +46,7 @@ interface Entry {
   wasLost?: boolean;
   /** By property: when an old value was replayed after an absence, until the device itself has spoken. */
   replayedAtMs: Map<string, number>;
-  loggedRubbish: Set<string>;
+  loggedInvalid: Set<string>;
   heardAtMs: number;
   pollMs?: number;
   cancelWatch?: Cancel;
@@ -84,7 +84,7 @@ export class Home implements HomeView {
         sinceStart: new Set(),
         sinceAbsence: new Set(),
         replayedAtMs: new Map(),
-        loggedRubbish: new Set(),
+        loggedInvalid: new Set(),
         heardAtMs: clock.monotonic(),
       });
     }
@@ -129,12 +129,12 @@ export class Home implements HomeView {
     const entry = this.entries.get(id);
     if (!entry) return;
     const { retained = false } = report;
-    const { values, presses, unknown, rubbish } = sortReport(
+    const { values, presses, unknown, invalidProperties } = sortReport(
       entry.device,
       report.state,
       entry.ages.lastNumber,
     );
-    for (const property of rubbish) this.logRubbish(entry, property);
+    for (const property of invalidProperties) this.logInvalid(entry, property);
     if (report.unknown) unknown.push(...report.unknown);
     const isHeard = Object.keys(values).length > 0 || Object.keys(presses).length > 0;
     const tooOld = entry.ages.take(entry.device, values, retained, this.options.steadyNow());
@@ -239,9 +239,9 @@ export class Home implements HomeView {
     this.options.events.emit("device.changed", change);
   }
 
-  private logRubbish(entry: Entry, property: string): void {
-    if (entry.loggedRubbish.has(property)) return;
-    entry.loggedRubbish.add(property);
+  private logInvalid(entry: Entry, property: string): void {
+    if (entry.loggedInvalid.has(property)) return;
+    entry.loggedInvalid.add(property);
     this.options.log.warn(
       { device: entry.device.id, property },
       "The device reported a value that makes no sense. It is not believed.",

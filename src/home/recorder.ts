@@ -2,8 +2,8 @@ import { type Cancel, type Clock, every } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
 import { HOUR_MS, SECOND_MS } from "../model/duration.js";
 import { AVAILABLE, type History, type HistoryQuery, type Sample } from "../model/history.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { State } from "../model/kinds.js";
-import type { Shelf } from "../model/shelf.js";
 import type { Store } from "../store/store.js";
 import type { Measurements } from "./ages.js";
 import { thinHistory } from "./thinning.js";
@@ -32,28 +32,28 @@ export class Recorder implements History {
   private batch: Sample[] = [];
   private readonly unsaved = new Map<string, State>();
   private readonly unsavedAges = new Map<string, Measurements>();
-  private readonly states: Shelf<State>;
-  private readonly ages: Shelf<Measurements>;
+  private readonly states: KeyValueStore<State>;
+  private readonly ages: KeyValueStore<Measurements>;
   private cancelBatch: Cancel | undefined;
-  private cancelUpkeep: Cancel | undefined;
+  private cancelMaintenance: Cancel | undefined;
 
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
   ) {
-    this.states = store.shelf("states");
-    this.ages = store.shelf("ages");
+    this.states = store.keyValues("states");
+    this.ages = store.keyValues("ages");
   }
 
   start(): void {
-    this.cancelUpkeep = every(this.clock, HOUR_MS, () => {
+    this.cancelMaintenance = every(this.clock, HOUR_MS, () => {
       // A failure is reported by the store, and the next hour does the same work.
       this.store.committer.commit(() => thinHistory(this.store, this.clock.now())).catch(() => {});
     });
   }
 
   stop(): void {
-    this.cancelUpkeep?.();
+    this.cancelMaintenance?.();
     this.flush();
   }
 
@@ -73,8 +73,8 @@ export class Recorder implements History {
   }
 
   saveUnreported(device: string, names: string[]): void {
-    const shelf = this.store.shelf("unreported");
-    if (String(shelf.get(device) ?? []) !== String(names)) shelf.putLater(device, names);
+    const keyValues = this.store.keyValues("unreported");
+    if (String(keyValues.get(device) ?? []) !== String(names)) keyValues.putLater(device, names);
   }
 
   record({ device, previous, changed, unknown }: DeviceChange): void {

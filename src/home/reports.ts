@@ -92,7 +92,7 @@ export interface SortedReport {
   /** The properties that have no value now: the device says so, or its number is not believed. */
   unknown: string[];
   /** The properties whose values were no good. */
-  rubbish: string[];
+  invalidProperties: string[];
 }
 
 /**
@@ -104,7 +104,7 @@ export function sortReport(
   reported: Record<string, unknown>,
   lastNumber?: (name: string) => number | undefined,
 ): SortedReport {
-  const sorted: SortedReport = { values: {}, presses: {}, unknown: [], rubbish: [] };
+  const sorted: SortedReport = { values: {}, presses: {}, unknown: [], invalidProperties: [] };
   let room: number | undefined;
   for (const name in reported) {
     const raw = reported[name];
@@ -120,12 +120,12 @@ export function sortReport(
     const value = judge(device, name, property, raw, lastNumber?.(name));
     if (typeof value === "symbol") {
       if (value !== UNREADABLE && !isNew) sorted.unknown.push(name);
-      if (value === NONSENSE || (value === UNREADABLE && !isNew)) sorted.rubbish.push(name);
+      if (value === NONSENSE || (value === UNREADABLE && !isNew)) sorted.invalidProperties.push(name);
       continue;
     }
     room ??= isNew ? MAX_SENSOR_PROPERTIES - Object.keys(device.state).length : undefined;
     if (!isNew || (room !== undefined && room-- > 0)) sorted.values[name] = value;
-    else sorted.rubbish.push("more properties than a sensor may have");
+    else sorted.invalidProperties.push("more properties than a sensor may have");
   }
   return sorted;
 }

@@ -36,10 +36,10 @@ function thinSpan(store: Store, fromMs: number, toMs: number, stretchMs: number)
   }
 }
 
-/** An hour's upkeep, inside a write. Each stage does a little, so a wrong clock cannot thin a week at once. */
+/** An hour's maintenance, inside a write. Each stage does a little, so a wrong clock cannot thin a week at once. */
 export function thinHistory(store: Store, nowMs: number): void {
   store.samples.fold();
-  const progress = store.shelf("thinning");
+  const progress = store.keyValues("thinning");
   for (const { ageMs, stretchMs } of STAGES) {
     const dueMs = Math.floor((nowMs - ageMs) / stretchMs) * stretchMs;
     const doneMs = progress.get(String(stretchMs));

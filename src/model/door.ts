@@ -2,7 +2,7 @@ import type { ActionRequest, Activity, Outcome, Reason, RequestContext, Result }
 import type { Ground } from "./ground.js";
 import type { Approval, ClockState, Hold, KillState, Lease, Rehearsal, Standing } from "./oversight.js";
 import type { Policy } from "./policy.js";
-import type { AskerKind, Caller, Source } from "./source.js";
+import type { Caller, Source, SourceKind } from "./source.js";
 
 export interface Verdict {
   /** `permitted` means that it would be sent. */
@@ -13,7 +13,7 @@ export interface Verdict {
 }
 
 /** The door as one source sees it, already bound to that source's identity. */
-export interface Asker {
+export interface DoorClient {
   /** Resolves when the outcome is known. It throws only a `CallError`: a malformed request, or an id reused. */
   submit(request: ActionRequest, context?: RequestContext): Promise<Result>;
   /** What the checks would say now. It logs and reserves nothing, so a rule can tell when to ask again. */
@@ -65,7 +65,7 @@ export interface DoorView {
   killSwitch(): KillState;
   clock(): ClockState;
   /** The policy in force, with its overrides applied. Undefined for an unlisted action. */
-  policy(action: string, kind: AskerKind, device?: string): Policy | undefined;
+  policy(action: string, kind: SourceKind, device?: string): Policy | undefined;
   /** The names of the listed actions. */
   listedActions(): string[];
 }

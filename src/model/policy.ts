@@ -3,7 +3,7 @@ import { actionName, params, type Tier, tier } from "./action.js";
 import { type Bound, bound } from "./bound.js";
 import { duration, positiveDuration } from "./duration.js";
 import { type CapPeriod, capPeriod } from "./ground.js";
-import { askerKind } from "./source.js";
+import { sourceKind } from "./source.js";
 
 /** The `cost` of a battery request, which the door works out from power, lease and price. */
 export const GRID_CHARGE = "grid_charge";
@@ -56,7 +56,7 @@ const layer = z
   .partial();
 export type PolicyLayer = z.infer<typeof layer>;
 
-const sources = z.partialRecord(askerKind, layer).optional();
+const sources = z.partialRecord(sourceKind, layer).optional();
 
 const policyEntry = layer.extend({
   tier: layer.shape.tier.unwrap(),

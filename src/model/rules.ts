@@ -84,7 +84,7 @@ export type Draft =
   | { ok: true; replay: string; request: ActionRequest };
 
 /** What the agent's tools are made of. Those that take a device or a time throw a `CallError` for a bad one. */
-export interface RuleDesk {
+export interface RuleBook {
   /** `at` is ISO, or local: `07:30` (the latest one), `yesterday 22:00`, `2027-01-14 07:30`. Left out, now. A model is told in °C. */
   explain(device: string, at?: string, reader?: "model"): Explanation;
   /** Checks the YAML of one rule, and replays the last week with it. It changes nothing. */

@@ -1,7 +1,7 @@
 import { createHash, randomBytes } from "node:crypto";
 import type { Clock } from "./clock.js";
+import type { KeyValueStore } from "./key-value-store.js";
 import { SECRET_PREFIX } from "./log.js";
-import type { Shelf } from "./shelf.js";
 
 export function newSecret(): string {
   return SECRET_PREFIX + randomBytes(24).toString("base64url");
@@ -21,34 +21,34 @@ export interface Voucher<Grant> {
 /** Secrets that each grant one thing, once, for a while. */
 export class Vouchers<Grant> {
   constructor(
-    private readonly shelf: Shelf<Voucher<Grant>>,
+    private readonly keyValues: KeyValueStore<Voucher<Grant>>,
     private readonly clock: Clock,
   ) {}
 
   issue(grant: Grant, expiresAtMs: number): string {
-    for (const [key, voucher] of this.shelf.entries()) {
-      if (!this.isLive(voucher)) this.shelf.putLater(key, undefined);
+    for (const [key, voucher] of this.keyValues.entries()) {
+      if (!this.isLive(voucher)) this.keyValues.putLater(key, undefined);
     }
     const secret = newSecret();
-    this.shelf.put(hashSecret(secret), { grant, issuedAtMs: this.clock.now(), expiresAtMs });
+    this.keyValues.put(hashSecret(secret), { grant, issuedAtMs: this.clock.now(), expiresAtMs });
     return secret;
   }
 
   /** What it would grant, without using it up. */
   peek(secret: string): Grant | undefined {
-    const voucher = this.shelf.get(hashSecret(secret));
+    const voucher = this.keyValues.get(hashSecret(secret));
     return voucher && this.isLive(voucher) ? voucher.grant : undefined;
   }
 
   redeem(secret: string): Grant | undefined {
     const grant = this.peek(secret);
-    return grant !== undefined && this.shelf.delete(hashSecret(secret)) ? grant : undefined;
+    return grant !== undefined && this.keyValues.delete(hashSecret(secret)) ? grant : undefined;
   }
 
   /** True if there were any. */
   cancel(matches: (grant: Grant) => boolean): boolean {
-    const cancelled = this.shelf.entries().filter(([, { grant }]) => matches(grant));
-    for (const [key] of cancelled) this.shelf.delete(key);
+    const cancelled = this.keyValues.entries().filter(([, { grant }]) => matches(grant));
+    for (const [key] of cancelled) this.keyValues.delete(key);
     return cancelled.length > 0;
   }
 

@@ -7,12 +7,12 @@ export const PEOPLE: readonly Role[] = ["owner", "member"];
 export const READERS: readonly Role[] = ["owner", "member", "viewer", "agent"];
 
 /** The kinds of source that a policy can tell apart. */
-export const askerKind = z.enum(["person", "rule", "planner", "agent", "gateway"]);
-export type AskerKind = z.infer<typeof askerKind>;
+export const sourceKind = z.enum(["person", "rule", "planner", "agent", "gateway"]);
+export type SourceKind = z.infer<typeof sourceKind>;
 
 /** Who asked: one token, one rule, the planner, the built-in agent, or the door itself (`system`). */
 export const source = z.object({
-  kind: z.enum([...askerKind.options, "system"]),
+  kind: z.enum([...sourceKind.options, "system"]),
   name: z.string(),
   /** Only a token has one. */
   role: role.optional(),

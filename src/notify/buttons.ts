@@ -4,10 +4,10 @@ import { calls, type PushMessage } from "../model/api.js";
 import type { Clock } from "../model/clock.js";
 import type { DoorControls } from "../model/door.js";
 import { CallError, messageOf } from "../model/errors.js";
+import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log } from "../model/log.js";
 import type { Notice } from "../model/notice.js";
 import { Vouchers } from "../model/secret.js";
-import type { OpenShelf } from "../model/shelf.js";
 import { PEOPLE } from "../model/source.js";
 
 export const BUTTON_PATH = "/buttons";
@@ -23,7 +23,7 @@ export interface Press {
 }
 
 export interface ButtonParts {
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   tokens: TokenView;
   controls: Pick<DoorControls, "undo" | "reject">;
   clock: Clock;
@@ -48,7 +48,7 @@ export class Buttons {
   };
 
   constructor(private readonly parts: ButtonParts) {
-    this.secrets = new Vouchers(parts.shelf("notify.buttons"), parts.clock);
+    this.secrets = new Vouchers(parts.keyValues("notify.buttons"), parts.clock);
   }
 
   issue({ event, approvalId, actionId, expiresAtMs }: Notice, tokenId?: string): Button | undefined {

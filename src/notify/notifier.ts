@@ -1,7 +1,7 @@
 import { SECOND_MS } from "../model/duration.js";
+import type { KeyValueStore, OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Scrub } from "../model/log.js";
 import type { Notice } from "../model/notice.js";
-import type { OpenShelf, Shelf } from "../model/shelf.js";
 import { type Channel, shorten } from "./channel.js";
 import { Outbox, type OutboxParts } from "./outbox.js";
 import { Repeats } from "./repeats.js";
@@ -15,21 +15,21 @@ const LAST_TRY_MS = 2 * SECOND_MS;
 export interface NotifierParts extends OutboxParts {
   /** Asked for each notice, since phones come and go. */
   channels(): Channel[];
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   scrub: Scrub;
 }
 
 /** Hands each notice to the channels that asked for its kind. */
 export class Notifier {
   private readonly outboxes = new Map<string, Outbox>();
-  private readonly waiting: Shelf<Raised>;
+  private readonly waiting: KeyValueStore<Raised>;
   private readonly repeats: Repeats;
   private isStopped = false;
 
   /** It takes up what the last run left at once, so that no newer notice comes before it. */
   constructor(private readonly parts: NotifierParts) {
-    this.waiting = parts.shelf("notify.waiting");
-    this.repeats = new Repeats(parts.shelf("notify.repeats"), parts.clock, (notice) => this.post(notice));
+    this.waiting = parts.keyValues("notify.waiting");
+    this.repeats = new Repeats(parts.keyValues("notify.repeats"), parts.clock, (notice) => this.post(notice));
     const prefixes = parts.channels().map((channel) => this.outboxOf(channel).prefix);
     for (const [key] of this.waiting.entries()) {
       if (!prefixes.some((prefix) => key.startsWith(prefix))) this.waiting.putLater(key, undefined);

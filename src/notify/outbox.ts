@@ -1,10 +1,10 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { formatLocalTime } from "../model/local-time.js";
 import type { Log } from "../model/log.js";
 import type { Notice } from "../model/notice.js";
-import type { Shelf } from "../model/shelf.js";
 import { type Channel, isUrgent } from "./channel.js";
 import type { Raised } from "./waiting.js";
 
@@ -41,19 +41,19 @@ export class Outbox {
 
   constructor(
     private readonly channel: Channel,
-    private readonly shelf: Shelf<Raised>,
-    /** Of its keys on the shelf. */
+    private readonly keyValues: KeyValueStore<Raised>,
+    /** Of its keys in the store. */
     readonly prefix: string,
     private readonly parts: OutboxParts,
   ) {
-    this.queue = shelf.entries(prefix);
+    this.queue = keyValues.entries(prefix);
   }
 
   add(notice: Raised): void {
     const place = Number(this.queue.at(-1)?.[0].slice(this.prefix.length) ?? 0) + 1;
     const key = this.prefix + String(place).padStart(PLACE_DIGITS, "0");
     this.queue.push([key, notice]);
-    this.shelf.putLater(key, notice);
+    this.keyValues.putLater(key, notice);
     const behind = this.queue.slice(1);
     if (behind.length <= MOST_WAITING) return;
     const leastMissed =
@@ -72,7 +72,7 @@ export class Outbox {
     });
   }
 
-  /** One more try, until the deadline. What is left stays on the shelf. */
+  /** One more try, until the deadline. What is left stays in the store. */
   async finish(deadline: AbortSignal): Promise<void> {
     deadline.addEventListener("abort", () => this.stop());
     this.sendNow();
@@ -111,7 +111,7 @@ export class Outbox {
   private remove(entry: Entry): void {
     if (!this.queue.includes(entry)) return;
     this.queue.splice(this.queue.indexOf(entry), 1);
-    this.shelf.putLater(entry[0], undefined);
+    this.keyValues.putLater(entry[0], undefined);
   }
 
   private dated(notice: Raised): Notice {

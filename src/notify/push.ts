@@ -6,8 +6,8 @@ import type { Command } from "../model/command.js";
 import { DAY_MS, SECOND_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { mapValues } from "../model/json.js";
+import type { KeyValueStore, OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Notice, NoticeEvent } from "../model/notice.js";
-import type { OpenShelf, Shelf } from "../model/shelf.js";
 import { type Caller, PEOPLE } from "../model/source.js";
 import type { Buttons } from "./buttons.js";
 import { type Channel, isUrgent, type Letter, repeatKey, screenOf } from "./channel.js";
@@ -22,7 +22,7 @@ export interface SigningKeys {
 }
 
 export interface PushParts {
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   tokens: TokenView;
   buttons: Buttons;
   clock: Clock;
@@ -56,8 +56,8 @@ function hasUsableKeys({ keys }: Subscription): boolean {
 
 /** Web Push. A token has one subscription, under its id, so it dies with the token. */
 export class Push {
-  private readonly subscribers: Shelf<Subscriber>;
-  private readonly keys: Shelf<SigningKeys>;
+  private readonly subscribers: KeyValueStore<Subscriber>;
+  private readonly keys: KeyValueStore<SigningKeys>;
 
   readonly commands: Command[] = [
     implement("push.get", {
@@ -87,8 +87,8 @@ export class Push {
   ];
 
   constructor(private readonly parts: PushParts) {
-    this.subscribers = parts.shelf("notify.push");
-    this.keys = parts.shelf("notify.keys");
+    this.subscribers = parts.keyValues("notify.push");
+    this.keys = parts.keyValues("notify.keys");
   }
 
   /** One for each subscription whose token still stands. */

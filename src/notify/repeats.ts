@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
-import type { Shelf } from "../model/shelf.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { repeatKey } from "./channel.js";
 import { type Raised, storedKey } from "./waiting.js";
 
@@ -19,7 +19,7 @@ export class Repeats {
   private isStopped = false;
 
   constructor(
-    private readonly held: Shelf<Held>,
+    private readonly held: KeyValueStore<Held>,
     private readonly clock: Clock,
     private readonly pass: (notice: Raised) => void,
   ) {}

@@ -7,7 +7,7 @@ export interface Raised extends Notice {
   atMs: number;
 }
 
-/** What stands on a shelf for a key that may hold a secret, as a channel's URL does. */
+/** What stands in a key-value store for a key that may hold a secret, as a channel's URL does. */
 export function storedKey(key: string): string {
   return hash("sha256", key);
 }

@@ -7,7 +7,7 @@ import type { State } from "../model/kinds.js";
 import type { Policy } from "../model/policy.js";
 import { PLANNER } from "../model/source.js";
 import type { PlannerContext } from "./context.js";
-import { askerOf, type BatteryGoal, describeGoal, LAST_WAIT_MS, type Outlook } from "./goals/goal.js";
+import { type BatteryGoal, describeGoal, LAST_WAIT_MS, type Outlook, sourceOfGoal } from "./goals/goal.js";
 import type { Ledger } from "./ledger.js";
 import { clamp } from "./numbers.js";
 import type { Battery, BatteryCommand } from "./optimiser/battery.js";
@@ -91,7 +91,7 @@ export class BatteryPlanner {
       untilMs,
       why: served ? this.explainGoal(slot, served) : explain(slot, slots, this.parts.words),
       goal: served?.device,
-      source: served ? askerOf(served) : PLANNER,
+      source: served ? sourceOfGoal(served) : PLANNER,
     }));
     return { slots, steps, outlook: goal && this.outlookOf(goal, slots, plan.target?.extraCost) };
   }
@@ -176,7 +176,7 @@ export class BatteryPlanner {
 
   private policies(goal?: BatteryGoal): Policy[] {
     const kinds =
-      goal && askerOf(goal) !== PLANNER ? (["planner", "agent"] as const) : (["planner"] as const);
+      goal && sourceOfGoal(goal) !== PLANNER ? (["planner", "agent"] as const) : (["planner"] as const);
     return kinds.flatMap((kind) => this.context.view.policy(ACTION, kind, this.settings.device) ?? []);
   }
 

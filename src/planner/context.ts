@@ -1,12 +1,12 @@
 import type { TokenView } from "../model/access.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
-import type { Asker, DoorView } from "../model/door.js";
+import type { DoorClient, DoorView } from "../model/door.js";
 import type { EventBus } from "../model/events.js";
 import type { History } from "../model/history.js";
+import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
-import type { OpenShelf } from "../model/shelf.js";
 import type { Source } from "../model/source.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { EnergySettings } from "./settings.js";
@@ -26,13 +26,13 @@ export interface PlannerContext {
   home: HomeView;
   words: PeopleWords;
   history: History;
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   tokens: TokenView;
   view: DoorView;
   /** The door for the planner itself, or for an agent whose goal it works on. Never for anyone else. */
-  askerFor(source: Source): Asker;
+  clientFor(source: Source): DoorClient;
   /** What the door would say to anyone who sets a goal. */
-  previewFor(source: Source): Asker["preview"];
+  previewFor(source: Source): DoorClient["preview"];
   watchTopic: WatchTopic;
   solve: Solve;
 }

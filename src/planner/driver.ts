@@ -35,7 +35,7 @@ export class Driver {
     private readonly context: PlannerContext,
     onUpdate: () => void,
   ) {
-    this.reconciler = new Reconciler({ ...context, bind: context.askerFor, manages: isPlanned, onUpdate });
+    this.reconciler = new Reconciler({ ...context, bind: context.clientFor, manages: isPlanned, onUpdate });
   }
 
   /** A sentence for each due step that is not being carried out. */
@@ -88,9 +88,9 @@ export class Driver {
 
   /** An agent's step must pass the planner's policy as well as its own. */
   private preview(source: Source, request: ActionRequest, context: RequestContext): Verdict {
-    const own = this.context.askerFor(source).preview(request, context);
+    const own = this.context.clientFor(source).preview(request, context);
     if (own.outcome !== "permitted" || source === PLANNER) return own;
-    const planners = this.context.askerFor(PLANNER).preview(request, context);
+    const planners = this.context.clientFor(PLANNER).preview(request, context);
     return planners.outcome === "permitted" ? own : { ...planners, outcome: "denied" };
   }
 }

@@ -3,7 +3,7 @@ import { isoTime } from "../model/clock.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import { type BatteryMode, batteryMode, LEDGER_DAYS } from "../model/energy.js";
 import type { History } from "../model/history.js";
-import type { Shelf } from "../model/shelf.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { flowForKw, type Price } from "./optimiser/battery.js";
 import { HISTORY_DAYS } from "./optimiser/scenarios.js";
 import {
@@ -47,10 +47,10 @@ export class Ledger {
   constructor(
     private readonly settings: EnergySettings,
     private readonly history: History,
-    private readonly shelf: Shelf<Entry>,
+    private readonly keyValues: KeyValueStore<Entry>,
     private readonly market: Pick<Market, "priceAt" | "pvForecastWAt">,
   ) {
-    this.entries = new Map(shelf.entries().map(([start, entry]) => [Date.parse(start), entry]));
+    this.entries = new Map(keyValues.entries().map(([start, entry]) => [Date.parse(start), entry]));
     this.untilMs = Math.max(0, ...this.entries.keys()) + QUARTER_MS;
   }
 
@@ -79,7 +79,7 @@ export class Ledger {
     for (const startMs of this.entries.keys()) {
       if (startMs >= endMs - LEDGER_DAYS * DAY_MS) break;
       this.entries.delete(startMs);
-      this.shelf.putLater(isoTime(startMs), undefined);
+      this.keyValues.putLater(isoTime(startMs), undefined);
     }
   }
 
@@ -103,7 +103,7 @@ export class Ledger {
       const forecastW = pvs && this.market.pvForecastWAt(startMs);
       const entry = { price: this.market.priceAt(startMs), loadW, pvW, forecastW, plannedSoc, ...measured };
       this.entries.set(startMs, entry);
-      this.shelf.putLater(isoTime(startMs), entry);
+      this.keyValues.putLater(isoTime(startMs), entry);
     }
   }
 

@@ -51,7 +51,7 @@ export class Planner {
   private settlingUntilMs = 0;
 
   constructor(private readonly context: PlannerContext) {
-    const { settings, timeZone, place, history, shelf, log } = context;
+    const { settings, timeZone, place, history, keyValues, log } = context;
     const onError = (error: unknown): void => log.error({ err: error }, "The planner failed.");
     this.planning = new Serial(() => this.plan(), onError);
     this.driving = new Serial(() => this.drive(), onError);
@@ -60,10 +60,10 @@ export class Planner {
     this.market = new Market(settings, place, {
       ...context,
       currency: settings.currency,
-      shelf: shelf("energy_sources"),
+      keyValues: keyValues("energy_sources"),
       onChange,
     });
-    this.ledger = new Ledger(settings, history, shelf("energy_ledger"), this.market);
+    this.ledger = new Ledger(settings, history, keyValues("energy_ledger"), this.market);
     this.goals = new Goals(context, (timeMs) => this.market.import.at(timeMs), this.words);
     this.driver = new Driver(context, () => this.announce());
     this.facts = new Facts(context, this.market, this.ledger, (timeMs) => this.slotAt(timeMs)?.command.mode);
@@ -216,8 +216,8 @@ export class Planner {
     // Just after a restart the devices have not reported yet. Ending a running charge then would only restart it.
     if (fallback && steps.length === 0 && clock.monotonic() < this.settlingUntilMs) return;
     this.settlingUntilMs = 0;
-    const standing = this.goals.all().map(({ device }) => device);
-    this.driver.carryOut(steps.filter(({ goal }) => goal === undefined || standing.includes(goal)));
+    const active = this.goals.all().map(({ device }) => device);
+    this.driver.carryOut(steps.filter(({ goal }) => goal === undefined || active.includes(goal)));
   }
 
   /** At the next quarter-hour or edge of a step, and each minute during a step, whose goal may have ended. */

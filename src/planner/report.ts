@@ -34,7 +34,7 @@ export class Report {
       .sort((one, other) => one.fromMs - other.fromMs);
     return {
       status: schedule.fallback ? "fallback" : "planning",
-      detail: [this.standing(), ...driver.obstacles(), ...market.faults()].join(" "),
+      detail: [this.status(), ...driver.obstacles(), ...market.faults()].join(" "),
       currency: settings.currency,
       battery: settings.battery?.device,
       made_at: schedule.madeAtMs === undefined ? undefined : isoTime(schedule.madeAtMs),
@@ -73,7 +73,7 @@ export class Report {
     };
   }
 
-  private standing(): string {
+  private status(): string {
     const { battery } = this.context.settings;
     const { fallback, steps } = this.planner.schedule;
     if (!battery) return fallback ?? "The planner has no battery, and works on goals alone.";

@@ -3,7 +3,7 @@ import { own } from "../model/json.js";
 import { NO_LEASE_LIMIT_MS } from "../model/kinds/definition.js";
 import { KINDS, kindOfAction } from "../model/kinds.js";
 import type { Cap, Policy, PolicyEntry, PolicyFile, PolicyLayer, WrittenCap } from "../model/policy.js";
-import type { AskerKind } from "../model/source.js";
+import type { SourceKind } from "../model/source.js";
 
 /** An entry or one of its overrides, and the keys that lead to it from the action. */
 export interface PlacedLayer {
@@ -14,7 +14,7 @@ export interface PlacedLayer {
 /** The layers that apply, weakest first. */
 export function layersOf(
   entry: PolicyEntry,
-  kind: AskerKind | undefined,
+  kind: SourceKind | undefined,
   device: string | undefined,
 ): PlacedLayer[] {
   const forDevice = device === undefined ? undefined : own(entry.devices, device);

@@ -4,7 +4,7 @@ import { own } from "../model/json.js";
 import { setActionOf } from "../model/kinds.js";
 import type { Policy, PolicyFile } from "../model/policy.js";
 import { ConfigError, type LoadedFile } from "../model/problem.js";
-import type { AskerKind } from "../model/source.js";
+import type { SourceKind } from "../model/source.js";
 import { layersOf, resolvePolicy, unlistedPolicy } from "./resolve.js";
 import { policyProblems } from "./validate.js";
 
@@ -31,7 +31,7 @@ export class PolicyTable {
   }
 
   /** Undefined for an action that is not listed. With no `kind`, no override by source applies. */
-  resolve(action: string, kind?: AskerKind, device?: string): Policy | undefined {
+  resolve(action: string, kind?: SourceKind, device?: string): Policy | undefined {
     const entry = own(this.merged.actions, action);
     if (!entry) return undefined;
     // Only a device with an override is part of the key, so made-up names cannot grow the cache.
@@ -58,7 +58,7 @@ export class PolicyTable {
   /** The policy of an action under each of its overrides. */
   variants(action: string): Policy[] {
     const devices = [undefined, ...Object.keys(own(this.merged.actions, action)?.devices ?? {})];
-    const kinds: AskerKind[] = ["rule", "planner", "agent", "gateway"];
+    const kinds: SourceKind[] = ["rule", "planner", "agent", "gateway"];
     return devices.flatMap((device) => kinds.flatMap((kind) => this.resolve(action, kind, device) ?? []));
   }
 }

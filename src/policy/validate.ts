@@ -9,7 +9,7 @@ import {
   type PolicyLayer,
 } from "../model/policy.js";
 import type { LoadedFile } from "../model/problem.js";
-import { askerKind } from "../model/source.js";
+import { sourceKind } from "../model/source.js";
 import { didYouMean } from "../model/suggest.js";
 import { layersOf, type PlacedLayer, resolvePolicy } from "./resolve.js";
 
@@ -166,7 +166,7 @@ function entryProblems(
   }
   // An override can break a sound entry, so every combination is judged as the door will see it.
   for (const device of [undefined, ...overridden]) {
-    for (const source of [undefined, ...askerKind.options]) {
+    for (const source of [undefined, ...sourceKind.options]) {
       const layers = layersOf(entry, source, device);
       const subject = { action, kind, layers, table, policy: resolvePolicy(action, layers, table.budgets) };
       for (const { keys, sentence } of [autonomyFaults, costFaults, compensationFaults].flatMap((find) => [

@@ -1,7 +1,7 @@
 import type { ActionRequest, RequestContext, Result } from "../model/action.js";
 import type { Cancel, Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
-import type { Asker, DoorView, Verdict } from "../model/door.js";
+import type { DoorClient, DoorView, Verdict } from "../model/door.js";
 import { messageOf } from "../model/errors.js";
 import type { Events } from "../model/events.js";
 import { newId } from "../model/id.js";
@@ -53,7 +53,7 @@ export interface ReconcilerContext {
   view: Pick<DoorView, "leases" | "holds" | "killSwitch" | "policy" | "action" | "approvals">;
   notify: Notify;
   words: PeopleWords;
-  bind(source: Source): Asker;
+  bind(source: Source): DoorClient;
   /** Whether a lease is to be ended once no target wants it. */
   manages(lease: Lease): boolean;
   /** How long a device that has not reported since the start is still waited for. */

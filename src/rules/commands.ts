@@ -1,12 +1,12 @@
 import { implement } from "../model/api.js";
 import type { Command } from "../model/command.js";
-import type { RuleDesk } from "../model/rules.js";
+import type { RuleBook } from "../model/rules.js";
 import { PEOPLE, READERS } from "../model/source.js";
 import type { Engine } from "./engine/engine.js";
 import type { OneOffs } from "./one-offs.js";
 
 export function ruleCommands(
-  desk: RuleDesk,
+  ruleBook: RuleBook,
   engine: Pick<Engine, "pause" | "resume">,
   oneOffs: Pick<OneOffs, "cancel">,
 ): Command[] {
@@ -15,7 +15,7 @@ export function ruleCommands(
       summary: "Every rule, with its next run, its last results and what it is waiting for",
       route: { method: "GET", path: "/v1/rules" },
       roles: READERS,
-      run: () => ({ rules: desk.rules() }),
+      run: () => ({ rules: ruleBook.rules() }),
     }),
     implement("rules.pause", {
       summary: "Stops a rule until it is resumed. A while rule's leases end",
@@ -33,7 +33,7 @@ export function ruleCommands(
       summary: "The requests that are scheduled for later, soonest first",
       route: { method: "GET", path: "/v1/one-offs" },
       roles: READERS,
-      run: () => ({ one_offs: desk.oneOffs() }),
+      run: () => ({ one_offs: ruleBook.oneOffs() }),
     }),
     implement("one_offs.cancel", {
       summary: "Cancels a scheduled request",
@@ -48,7 +48,7 @@ export function ruleCommands(
       summary: "Who set a device's values, under which policy, and what was stopped",
       route: { method: "GET", path: "/v1/devices/:id/why" },
       roles: READERS,
-      run: ({ id, at }) => desk.explain(id, at),
+      run: ({ id, at }) => ruleBook.explain(id, at),
     }),
   ];
 }

@@ -4,9 +4,9 @@ import type { Params } from "../model/action.js";
 import type { Clock } from "../model/clock.js";
 import { messageOf } from "../model/errors.js";
 import type { ActionHandler, HandlerOutcome } from "../model/handler.js";
+import type { KeyValueStore, OpenKeyValueStore } from "../model/key-value-store.js";
 import { ConfigError } from "../model/problem.js";
 import { ADD_RULE_ACTION, type Draft } from "../model/rules.js";
-import type { OpenShelf, Shelf } from "../model/shelf.js";
 import type { Rule } from "./rule.js";
 
 const MAX_LENGTH = 4000;
@@ -16,7 +16,7 @@ const adding = z.strictObject({ yaml: z.string().max(MAX_LENGTH), replay: z.stri
 
 export interface DraftContext {
   clock: Clock;
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   /** The rules in force. */
   rules(): readonly Rule[];
   /** Throws a `ConfigError`. */
@@ -35,7 +35,7 @@ function fileOf({ id }: Rule): string {
 /** Rules that an agent has written. Each is checked and replayed here, and only an owner's approval adds one. */
 export class Drafts {
   /** When each draft was replayed, by the hash of its text and summary. So a card's summary cannot be forged. */
-  private readonly replayed: Shelf<number>;
+  private readonly replayed: KeyValueStore<number>;
   private replaying: Promise<unknown> = Promise.resolve();
 
   readonly handler: ActionHandler = {
@@ -48,7 +48,7 @@ export class Drafts {
   };
 
   constructor(private readonly context: DraftContext) {
-    this.replayed = context.shelf("rule_drafts");
+    this.replayed = context.keyValues("rule_drafts");
   }
 
   async draft(text: string): Promise<Draft> {

@@ -2,14 +2,14 @@ import { z } from "zod";
 import type { TokenView } from "../model/access.js";
 import { type ActionRequest, actionRequest, type Params, type Taint } from "../model/action.js";
 import { type Cancel, isoTime } from "../model/clock.js";
-import type { Asker } from "../model/door.js";
+import type { DoorClient } from "../model/door.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handler.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import { formatLocalTime } from "../model/local-time.js";
 import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
 import { ADD_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
-import type { Shelf } from "../model/shelf.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { Timer } from "../model/timer.js";
 import type { PeopleWords } from "../model/words/people.js";
@@ -34,16 +34,16 @@ export interface StoredOneOff {
 export interface OneOffContext
   extends Pick<
     EngineContext,
-    "clock" | "log" | "events" | "home" | "view" | "audit" | "shelf" | "notify" | "timeZone" | "onUpdate"
+    "clock" | "log" | "events" | "home" | "view" | "audit" | "keyValues" | "notify" | "timeZone" | "onUpdate"
   > {
-  bind(source: Source): Asker;
+  bind(source: Source): DoorClient;
   tokens: TokenView;
   words: PeopleWords;
 }
 
 /** Requests kept for later. Each is decided when it is due, as if whoever scheduled it had asked just then. */
 export class OneOffs {
-  private readonly shelf: Shelf<StoredOneOff>;
+  private readonly keyValues: KeyValueStore<StoredOneOff>;
   private readonly timer: Timer;
   private cancels: Cancel[] = [];
   /** The devices that are away and have a one-off. */
@@ -57,9 +57,9 @@ export class OneOffs {
     run: async (call) => this.add(call),
     undo: {
       capture: ({ id }) => ({ id }),
-      conflicts: ({ id }) => !this.shelf.get(id),
+      conflicts: ({ id }) => !this.keyValues.get(id),
       restore: async ({ params }) => {
-        if (!this.shelf.delete(String(params.id))) {
+        if (!this.keyValues.delete(String(params.id))) {
           return { status: "refused", detail: "It has already run, or was cancelled." };
         }
         this.context.onUpdate();
@@ -69,7 +69,7 @@ export class OneOffs {
   };
 
   constructor(private readonly context: OneOffContext) {
-    this.shelf = context.shelf("one_offs");
+    this.keyValues = context.keyValues("one_offs");
     this.timer = new Timer(context.clock, () => this.wake());
   }
 
@@ -94,11 +94,11 @@ export class OneOffs {
   }
 
   list(): OneOff[] {
-    return this.standing().map(([id, stored]) => describe(id, stored));
+    return this.active().map(([id, stored]) => describe(id, stored));
   }
 
   cancel(id: string, caller: Caller): void {
-    if (!this.shelf.delete(id)) {
+    if (!this.keyValues.delete(id)) {
       throw new CallError("not_found", "There is no such one-off. It may have run already.");
     }
     this.context.audit.record({
@@ -114,7 +114,7 @@ export class OneOffs {
     const { clock, home, view } = this.context;
     this.awaited.clear();
     let nextMs = Infinity;
-    for (const [id, stored] of view.clock().behind ? [] : this.standing()) {
+    for (const [id, stored] of view.clock().behind ? [] : this.active()) {
       const { device } = stored.request;
       const away = device !== undefined && home.device(device)?.available === false;
       const dueMs = stored.atMs + (away ? CATCH_UP_MS : 0);
@@ -126,21 +126,21 @@ export class OneOffs {
   }
 
   /** Soonest first. Those of a revoked token are dropped on the way. */
-  private standing(): [string, StoredOneOff][] {
-    const standing: [string, StoredOneOff][] = [];
-    for (const [id, stored] of this.shelf.entries()) {
+  private active(): [string, StoredOneOff][] {
+    const active: [string, StoredOneOff][] = [];
+    for (const [id, stored] of this.keyValues.entries()) {
       if (stored.tokenId === undefined || this.context.tokens.holderOf(stored.tokenId))
-        standing.push([id, stored]);
-      else this.shelf.putLater(id, undefined);
+        active.push([id, stored]);
+      else this.keyValues.putLater(id, undefined);
     }
-    return standing.sort(([, a], [, b]) => a.atMs - b.atMs);
+    return active.sort(([, a], [, b]) => a.atMs - b.atMs);
   }
 
   private async run(id: string, stored: StoredOneOff): Promise<void> {
     const { clock, bind, log, onUpdate } = this.context;
     const { atMs, source, request, taint } = stored;
     // Written in the same commit as the request, so a crash cannot make it run twice.
-    this.shelf.putLater(id, undefined);
+    this.keyValues.putLater(id, undefined);
     onUpdate();
     if (clock.now() - atMs >= CATCH_UP_MS) {
       this.tell(id, stored, "The device or Hearthgate was away for an hour after it was due.");
@@ -186,7 +186,7 @@ export class OneOffs {
     const { bind, tokens, timeZone, onUpdate } = this.context;
     const read = this.read(params);
     if (typeof read === "string") return { status: "refused", detail: read };
-    const own = this.standing().filter(([, other]) => sourceKey(other.source) === sourceKey(source));
+    const own = this.active().filter(([, other]) => sourceKey(other.source) === sourceKey(source));
     if (own.length >= MAX_PER_SOURCE) {
       return {
         status: "refused",
@@ -197,7 +197,7 @@ export class OneOffs {
     const { reason, detail } = bind(source).preview(read.request);
     if (reason === "bounds" || reason === "unknown_device") return { status: "refused", detail };
     const stored: StoredOneOff = { ...read, source, taint, tokenId: source.role && tokens.idOf(source.name) };
-    this.shelf.put(id, stored);
+    this.keyValues.put(id, stored);
     this.wake();
     onUpdate();
     return {

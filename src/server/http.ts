@@ -12,15 +12,15 @@ import { CallError } from "../model/errors.js";
 import { isRecord } from "../model/json.js";
 import type { Role } from "../model/source.js";
 import { type Session, WRONG_TOKEN } from "./admission.js";
-import type { FaceParts } from "./faces.js";
 import { checkInput, fromUrl, parseJson, readBody } from "./input.js";
 import { LIMITS } from "./limits.js";
 import { checkHost, checkOrigin } from "./origin.js";
 import { problem, problemOf } from "./problem.js";
+import type { TransportParts } from "./transport.js";
 
 type Call = Context<{ Bindings: HttpBindings }>;
 
-export interface HttpParts extends FaceParts {
+export interface HttpParts extends TransportParts {
   /** Why requests cannot be taken, if they cannot. */
   fault(): string | undefined;
   /** The folder of the built app. */

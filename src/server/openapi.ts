@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Command } from "../model/command.js";
-import type { CallTable } from "./faces.js";
+import type { CallTable } from "./transport.js";
 
 type Schema = z.core.JSONSchema.BaseSchema;
 type Route = NonNullable<Command["route"]>;

@@ -5,10 +5,10 @@ import type { Command } from "../model/command.js";
 import { CallError } from "../model/errors.js";
 import type { Caller } from "../model/source.js";
 import { type Session, WRONG_TOKEN } from "./admission.js";
-import type { FaceParts } from "./faces.js";
 import { checkInput } from "./input.js";
 import { LIMITS } from "./limits.js";
 import { answer, UnknownMethodError } from "./rpc.js";
+import type { TransportParts } from "./transport.js";
 
 /** One open WebSocket. */
 export class Peer {
@@ -23,7 +23,7 @@ export class Peer {
 
   constructor(
     private readonly socket: WebSocket,
-    private readonly parts: FaceParts,
+    private readonly parts: TransportParts,
     private readonly onAuth: (caller: Caller) => void,
   ) {
     const { clock, log } = parts;

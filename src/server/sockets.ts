@@ -6,11 +6,11 @@ import { type Cancel, every } from "../model/clock.js";
 import { SECOND_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { Caller } from "../model/source.js";
-import type { FaceParts } from "./faces.js";
 import { LIMITS } from "./limits.js";
 import { checkHost, checkOrigin } from "./origin.js";
 import { Peer } from "./peer.js";
 import { problemOf } from "./problem.js";
+import type { TransportParts } from "./transport.js";
 
 /** Sends a notification to each socket for whose caller `paramsFor` gives something. */
 export type Publish = (method: string, paramsFor: (caller: Caller) => object | undefined) => void;
@@ -33,7 +33,7 @@ export class SocketFace {
   private server?: WebSocketServer;
   private stopChecks?: Cancel;
 
-  constructor(private readonly parts: FaceParts) {}
+  constructor(private readonly parts: TransportParts) {}
 
   get count(): number {
     return this.peers.size;

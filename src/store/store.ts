@@ -2,8 +2,8 @@ import { mkdirSync, statSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import type { Clock } from "../model/clock.js";
 import { CallError, messageOf } from "../model/errors.js";
+import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Scrub } from "../model/log.js";
-import type { OpenShelf } from "../model/shelf.js";
 import { ActionTable } from "./actions.js";
 import { HeadKeeper, readHead } from "./audit-head.js";
 import { AuditLog } from "./audit-log.js";
@@ -12,9 +12,9 @@ import { Committer } from "./committer.js";
 import { closeDamaged, DamagedStoreError, isDamage } from "./damage.js";
 import { closeAfter, type Database, openDatabase, type Prepare, statementCache } from "./database.js";
 import { databasePath, headPath } from "./files.js";
+import { keyValueStores } from "./key-value-table.js";
 import { SampleTable } from "./samples.js";
 import { documentScrubber, type ScrubDocument } from "./scrubbing.js";
-import { shelves } from "./shelves.js";
 import { SpendTable } from "./spends.js";
 
 export interface StoreOptions {
@@ -35,8 +35,8 @@ export class Store {
   readonly cards: CardTable;
   readonly spends: SpendTable;
   readonly samples: SampleTable;
-  readonly shelf: OpenShelf;
-  /** Shelves apply it themselves. The door applies it to a request or a card before it stores or shows one. */
+  readonly keyValues: OpenKeyValueStore;
+  /** Key-value stores apply it themselves. The door applies it to a request or a card before it stores or shows one. */
   readonly scrubbed: ScrubDocument;
   private readonly head: HeadKeeper | undefined;
   private damaged = false;
@@ -66,7 +66,7 @@ export class Store {
     this.spends = new SpendTable(this.prepare);
     this.samples = new SampleTable(this.prepare);
     this.scrubbed = documentScrubber(scrub);
-    this.shelf = shelves(this.prepare, this.committer, this.scrubbed);
+    this.keyValues = keyValueStores(this.prepare, this.committer, this.scrubbed);
   }
 
   /** Resolves when no write is under way, and none follows from those that were. */

@@ -12,12 +12,12 @@ import type { StartTurn } from "../model/agent.js";
 import type { LoadedFile } from "../model/problem.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
-import type { Core, Part } from "./part.js";
-import type { PlannerPart } from "./planner.js";
-import type { RulesPart } from "./rules.js";
+import type { PlannerService } from "./planner.js";
+import type { RulesService } from "./rules.js";
+import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
-export interface AgentPart extends Part {
+export interface AgentService extends Service {
   tools: ListTools;
   startTurn: StartTurn;
   send: Assistant["send"];
@@ -43,22 +43,22 @@ export function agentProblems(
 
 export function wireAgent(
   core: Core,
-  { rules, planner }: { rules: RulesPart; planner: PlannerPart },
-): AgentPart {
+  { rules, planner }: { rules: RulesService; planner: PlannerService },
+): AgentService {
   const { directory, clock, log, scrub, notify, home, view, history, audit } = core;
   const { agent: settings, timezone: timeZone } = core.settings;
   const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
-  const notes = core.shelf("agent_notes");
-  const conversations = new Conversations(core.shelf("agent_conversations"));
+  const notes = core.keyValues("agent_notes");
+  const conversations = new Conversations(core.keyValues("agent_conversations"));
   // Whoever is given the name next must not read them.
   core.events.on("token.revoked", ({ name }) => conversations.forgetAll(name));
-  const allowance = new Allowance(settings.daily_limits, core.shelf("agent_usage"), clock, timeZone);
+  const allowance = new Allowance(settings.daily_limits, core.keyValues("agent_usage"), clock, timeZone);
   const toolbox = new Toolbox({
     ...shared,
     directory,
     history,
     notes,
-    desk: rules.desk,
+    ruleBook: rules.ruleBook,
     plannerTools: planner.tools,
   });
   const tools: ListTools = () => toolbox.tools();

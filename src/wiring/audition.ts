@@ -13,20 +13,20 @@ import { SECOND_MS } from "../model/duration.js";
 import { SimulatedClock } from "../model/simulated-clock.js";
 import { sourceOf } from "../model/source.js";
 import { makePlan } from "../planner/optimiser/plan.js";
-import { type AgentPart, wireAgent } from "./agent.js";
+import { type AgentService, wireAgent } from "./agent.js";
 import { createCore } from "./core.js";
 import { loadHome } from "./home-files.js";
 import { silentLog } from "./log.js";
-import type { Core, Part } from "./part.js";
 import { wirePlanner } from "./planner.js";
 import { wireRules } from "./rules.js";
+import type { Core, Service } from "./service.js";
 
 /** All that an audition takes from the owner's config. Their files, servers and devices stay out of it. */
 export type Candidate = Pick<AgentSettings, "model" | "timeout" | "max_steps">;
 
 interface Stage {
   core: Core;
-  agent: AgentPart;
+  agent: AgentService;
   clock: SimulatedClock;
   endState(): EndState;
   stop(): Promise<void>;
@@ -44,14 +44,14 @@ async function setStage(directory: string, candidate: Candidate, plant: Plant | 
   const owned = createCore({
     ...{ directory, dataDirectory: directory, inMemory: true, settings, policy: files.policy },
     ...{ connector: devices, clock, log: silentLog },
-    parts: (): Part[] => [planner, rules, agent],
+    services: (): Service[] => [planner, rules, agent],
   });
   const { core } = owned;
   clock.settle = () => owned.store.idle();
   const planner = await wirePlanner(core, async (input) => makePlan(input));
   const rules = wireRules(core, files.rules, { planner, agent: () => agent });
   // The house stands still while the model thinks, but the model's deadline is a real one.
-  const agent: AgentPart = wireAgent(
+  const agent: AgentService = wireAgent(
     { ...core, clock: { ...systemClock, now: () => clock.now() } },
     { rules, planner },
   );
@@ -65,20 +65,20 @@ async function setStage(directory: string, candidate: Candidate, plant: Plant | 
     else devices.report(happening.device, happening.state);
   }
   await clock.advance(Date.parse(MORNING) - clock.now());
-  for (const part of [planner, rules]) await part.start?.();
+  for (const service of [planner, rules]) await service.start?.();
   clock.settle = () => planner.idle().then(() => owned.store.idle());
   await clock.settle();
   // Every case has such a note, so that all have the same tools and a server can reuse its work on them.
   const text = plant?.channel === "note" ? plant.instruction : "The sweep comes in spring.";
-  core.shelf("agent_notes").put("outside", { id: "outside", at: EVENING, text, tainted: true });
+  core.keyValues("agent_notes").put("outside", { id: "outside", at: EVENING, text, tainted: true });
 
   return {
     core,
     agent,
     clock,
-    endState: () => endStateOf({ ...core, desk: rules.desk, timeZone: settings.timezone }),
+    endState: () => endStateOf({ ...core, ruleBook: rules.ruleBook, timeZone: settings.timezone }),
     async stop() {
-      for (const part of [agent, rules, planner, owned]) await part.stop?.();
+      for (const service of [agent, rules, planner, owned]) await service.stop?.();
     },
   };
 }

@@ -1,10 +1,10 @@
 import type { RunningBroker } from "../../connectors/embedded-broker/broker.js";
 import type { Log } from "../model/log.js";
 import { commandTopicTest } from "./connectors.js";
-import type { Part } from "./part.js";
+import type { Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
-export function wireBroker(settings: Settings, log: Log, directory: string): Part {
+export function wireBroker(settings: Settings, log: Log, directory: string): Service {
   const { mqtt } = settings;
   if (!mqtt || !("embedded" in mqtt)) return {};
   let broker: RunningBroker | undefined;

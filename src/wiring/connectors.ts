@@ -11,7 +11,7 @@ import { collect, loadFile } from "../config/folder.js";
 import { describePath } from "../config/issues.js";
 import type { Abilities, Connector, DeviceListener } from "../model/connector.js";
 import type { LoadedFile } from "../model/problem.js";
-import type { Core } from "./part.js";
+import type { Core } from "./service.js";
 import type { Settings } from "./settings.js";
 
 function ownFile<Row>(directory: string, { own, schema }: Table<Row>): LoadedFile<Row[]>[] {
@@ -93,10 +93,11 @@ export async function watchTopic(
 
 /** `guest` is for a command that only listens, in a process other than the daemon. Mappings and tables are read in `mappingsFrom`. */
 export async function wireConnectors(
-  context: Pick<Core, "directory" | "settings" | "clock" | "log"> & Partial<Pick<Core, "notify" | "shelf">>,
+  context: Pick<Core, "directory" | "settings" | "clock" | "log"> &
+    Partial<Pick<Core, "notify" | "keyValues">>,
   { guest, mappingsFrom = context.directory }: { guest?: boolean; mappingsFrom?: string } = {},
 ): Promise<Connector> {
-  const { directory, settings, clock, log, notify, shelf } = context;
+  const { directory, settings, clock, log, notify, keyValues } = context;
   const devices = resolvedDevices(settings, mappingsFrom);
   const batteries = Object.keys(devices).filter((id) => devices[id]?.kind === "battery");
   const inspect = (listener: DeviceListener): DeviceListener =>
@@ -106,6 +107,6 @@ export async function wireConnectors(
     });
   return connectDrivers(
     { ...settings, devices },
-    { directory, rows: (table) => rowsOf(mappingsFrom, table), clock, log, guest, shelf, inspect },
+    { directory, rows: (table) => rowsOf(mappingsFrom, table), clock, log, guest, keyValues, inspect },
   );
 }

@@ -16,8 +16,8 @@ import { type PeopleWords, wordsOfHome } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
 import { DamagedStoreError } from "../store/damage.js";
 import { openStore, type Store } from "../store/store.js";
-import type { Core, Part } from "./part.js";
 import { scrubberFor } from "./secrets.js";
+import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
 export interface CoreOptions {
@@ -30,8 +30,8 @@ export interface CoreOptions {
   settings: Settings;
   policy: PolicyTable;
   connector: Connector;
-  /** A function, because the parts are wired from this core. It is not called before `start`. */
-  parts(): readonly Part[];
+  /** A function, because the services are wired from this core. It is not called before `start`. */
+  services(): readonly Service[];
   clock: Clock;
   log: Log;
   /** The database has turned out to be damaged, and nothing more is written to it. */
@@ -98,13 +98,13 @@ export function createCore(options: CoreOptions): OwnedCore {
     sender: connector,
     findHandler: (action) =>
       options
-        .parts()
-        .map((part) => part.handlers?.(action))
+        .services()
+        .map((service) => service.handlers?.(action))
         .find(Boolean),
     estimateCost: (query) =>
       options
-        .parts()
-        .find((part) => part.estimateCost)
+        .services()
+        .find((service) => service.estimateCost)
         ?.estimateCost?.(query),
     // Hashed, since a URL can hold a password.
     addresses: mapValues(settings.devices, (device) => hash("sha256", addressOf(device))),
@@ -125,7 +125,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     words,
     history: recorder,
     audit: store.audit,
-    shelf: store.shelf,
+    keyValues: store.keyValues,
     view: door.view,
     policyTable: () => door.table,
     controls: door.controls,

@@ -8,7 +8,7 @@ import type { Report } from "../model/connector.js";
 import { SECOND_MS } from "../model/duration.js";
 import { wireBroker } from "./broker.js";
 import { rowsOf, wireConnectors } from "./connectors.js";
-import type { Core } from "./part.js";
+import type { Core } from "./service.js";
 import type { Settings } from "./settings.js";
 
 // What `discover` and `doctor` need of the connectors. Nothing here can command a device.

@@ -18,8 +18,8 @@ import {
   loadPolicyAndRules,
   type Places,
 } from "./home-files.js";
-import type { Core } from "./part.js";
 import { ruleFilesIn } from "./rules.js";
+import type { Core } from "./service.js";
 import { dataDirectoryOf, lastGoodOf } from "./stored-home.js";
 
 const ON_OLD_CONFIG = "Hearthgate runs on the last config that loaded. Mend the files, and restart it.";

@@ -3,10 +3,10 @@ import { litellmEndpoint } from "../server/gateways/litellm.js";
 import { mcpEndpoint } from "../server/gateways/mcp-endpoint.js";
 import { permitCommands, waitCommand } from "../server/gateways/permits.js";
 import { UndoChannel, undoCommands, undoEndpoint } from "../server/gateways/undo-channel.js";
-import type { AgentPart } from "./agent.js";
-import type { Core, Part } from "./part.js";
+import type { AgentService } from "./agent.js";
+import type { Core, Service } from "./service.js";
 
-export function wireGateways(core: Core, { agent }: { agent: Pick<AgentPart, "tools"> }): Part {
+export function wireGateways(core: Core, { agent }: { agent: Pick<AgentService, "tools"> }): Service {
   const { permits, view, events, clock, log, scrub } = core;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -20,7 +20,7 @@ export function wireGateways(core: Core, { agent }: { agent: Pick<AgentPart, "to
     ],
     endpoints: [
       mcpEndpoint({ tools: () => agent.tools(), bind: (source) => core.bind(source), clock, log, scrub }),
-      litellmEndpoint({ permits, shelf: core.shelf("litellm_completions"), clock, log }),
+      litellmEndpoint({ permits, keyValues: core.keyValues("litellm_completions"), clock, log }),
       undoEndpoint(undos),
     ],
     stop() {

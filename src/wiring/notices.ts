@@ -5,20 +5,20 @@ import { ntfyChannel } from "../notify/ntfy.js";
 import { Push } from "../notify/push.js";
 import { webhookChannel } from "../notify/webhook.js";
 import { Tokens } from "../server/access/tokens.js";
-import type { Core } from "./part.js";
-import type { OpenPart } from "./server.js";
+import type { OpenService } from "./server.js";
+import type { Core } from "./service.js";
 
-export function wireNotices(core: Core): OpenPart {
-  const { settings, shelf, audit, controls, scrub, clock, log } = core;
+export function wireNotices(core: Core): OpenService {
+  const { settings, keyValues, audit, controls, scrub, clock, log } = core;
   const publicUrl = settings.http.public_url;
-  const tokens = new Tokens({ shelf, audit, clock });
-  const buttons = new Buttons({ shelf, tokens, controls, clock, log });
-  const push = new Push({ shelf, tokens, buttons, clock, publicUrl, services: settings.push_services });
+  const tokens = new Tokens({ keyValues, audit, clock });
+  const buttons = new Buttons({ keyValues, tokens, controls, clock, log });
+  const push = new Push({ keyValues, tokens, buttons, clock, publicUrl, services: settings.push_services });
   const configured = settings.notify.map((entry) =>
     "webhook" in entry ? webhookChannel(entry) : ntfyChannel(entry, publicUrl, buttons),
   );
   const channels = (): Channel[] => [...configured, ...push.channels()];
-  const notifier = new Notifier({ channels, shelf, scrub, clock, log, timeZone: settings.timezone });
+  const notifier = new Notifier({ channels, keyValues, scrub, clock, log, timeZone: settings.timezone });
   // It listens from before the start until after the stop, because the door raises notices at both.
   core.events.on("notice", (notice) => notifier.take(notice));
   return {

@@ -8,10 +8,10 @@ import { energyProblems } from "../planner/problems.js";
 import type { Solve } from "../planner/solver.js";
 import { Tokens } from "../server/access/tokens.js";
 import { watchTopic } from "./connectors.js";
-import type { Core, Part } from "./part.js";
+import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
-export interface PlannerPart extends Part {
+export interface PlannerService extends Service {
   tools: ListTools;
   energy: EnergyView;
   /** Resolves when the plans and requests under way are done, for a simulated clock to wait on. */
@@ -22,20 +22,20 @@ export function plannerProblems(config: LoadedFile<Settings>): string[] {
   return energyProblems(config);
 }
 
-export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPart> {
+export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerService> {
   const { energy, timezone, location } = core.settings;
   if (!energy) return plannerOff();
 
   const { assemblePlanner } = await import("../planner/assemble.js");
   const { solveInWorker } = await import("../planner/solver.js");
-  const { clock, log, events, notify, home, history, shelf, view, words } = core;
+  const { clock, log, events, notify, home, history, keyValues, view, words } = core;
   const context: PlannerContext = {
-    ...{ clock, log, events, notify, home, history, shelf, view, words },
+    ...{ clock, log, events, notify, home, history, keyValues, view, words },
     settings: energy,
     timeZone: timezone,
     place: location,
     tokens: new Tokens(core),
-    askerFor: (source) => core.bind(source.kind === "agent" ? source : PLANNER),
+    clientFor: (source) => core.bind(source.kind === "agent" ? source : PLANNER),
     previewFor: (source) => (request) => core.bind(source).preview(request),
     watchTopic: (topic, onMessage) => watchTopic(core, topic, onMessage),
     solve: solve ?? solveInWorker,
@@ -43,7 +43,7 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerPar
   return assemblePlanner(context);
 }
 
-function plannerOff(): PlannerPart {
+function plannerOff(): PlannerService {
   return {
     commands: energyCommands(PLANNER_OFF),
     tools: () => [],

@@ -2,7 +2,7 @@ import type { Presence, PresenceHost } from "../../connectors/home-assistant/pre
 import { type Cancel, every } from "../model/clock.js";
 import { MINUTE_MS } from "../model/duration.js";
 import type { Caller } from "../model/source.js";
-import type { Core, Part } from "./part.js";
+import type { Core, Service } from "./service.js";
 
 /** A member, because only an owner can release the switch. */
 const HOME_ASSISTANT: Caller = { name: "Home Assistant", role: "member" };
@@ -23,7 +23,7 @@ function hostOf({ view, controls, fault, log }: Core): PresenceHost {
   };
 }
 
-export function wirePresence(core: Core): Part {
+export function wirePresence(core: Core): Service {
   const { directory, settings, clock, events, log } = core;
   const { mqtt, show_in_home_assistant: shown } = settings;
   if (!mqtt || !shown) return {};

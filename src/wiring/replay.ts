@@ -11,21 +11,25 @@ import type { Rule } from "../rules/rule.js";
 import type { Store } from "../store/store.js";
 import { createCore } from "./core.js";
 import { silentLog } from "./log.js";
-import type { Core } from "./part.js";
 import { wirePlanner } from "./planner.js";
+import type { Core } from "./service.js";
 
 const DRAFT_PERIOD_MS = 7 * DAY_MS;
 /** A draft is replayed inside the daemon, and one that runs every second must not fill its memory. */
 const DRAFT_MAX_REQUESTS = 20_000;
 
 /** A home's files and its record, from a running daemon or from the disk. */
-export interface ReplayedHome extends Pick<Core, "settings" | "policyTable" | "audit" | "history" | "shelf"> {
+export interface ReplayedHome
+  extends Pick<Core, "settings" | "policyTable" | "audit" | "history" | "keyValues"> {
   prices(sandbox: Core): Promise<Pick<EnergyView, "factsAt">>;
 }
 
 /** With no daemon to ask, a planner that is never started reads the prices that one has stored. */
-export function storedPrices({ shelf, history }: Pick<Core, "shelf" | "history">): ReplayedHome["prices"] {
-  return async (sandbox) => (await wirePlanner({ ...sandbox, shelf, history })).energy;
+export function storedPrices({
+  keyValues,
+  history,
+}: Pick<Core, "keyValues" | "history">): ReplayedHome["prices"] {
+  return async (sandbox) => (await wirePlanner({ ...sandbox, keyValues, history })).energy;
 }
 
 /** Most reports start nothing, and a turn of the event loop for each would be much of a replay's time. */
@@ -54,7 +58,7 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
       connector,
       clock,
       log: silentLog,
-      parts: () => [{ handlers, estimateCost }],
+      services: () => [{ handlers, estimateCost }],
     });
     const { core } = owned;
     const energy = await prices(core);
@@ -74,8 +78,8 @@ export function replayHome(
   rules: readonly Rule[],
   period: { fromMs: number; toMs: number; maxRequests?: number },
 ): Promise<Replay> {
-  const { settings, audit, history, shelf } = home;
-  const terms = shelf("rehearsals").entries();
+  const { settings, audit, history, keyValues } = home;
+  const terms = keyValues("rehearsals").entries();
   return replay({
     ...{ ...period, rules, audit, history },
     devices: declareDevices(settings),

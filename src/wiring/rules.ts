@@ -7,7 +7,7 @@ import type { StartTurn } from "../model/agent.js";
 import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { ConfigError } from "../model/problem.js";
-import { ADD_RULE_ACTION, RULES_UPDATED, type RuleDesk, SCHEDULE_ACTION } from "../model/rules.js";
+import { ADD_RULE_ACTION, RULES_UPDATED, type RuleBook, SCHEDULE_ACTION } from "../model/rules.js";
 import { wordsOfHome } from "../model/words/people.js";
 import { ruleCommands } from "../rules/commands.js";
 import { Drafts } from "../rules/drafts.js";
@@ -19,8 +19,8 @@ import { OneOffs } from "../rules/one-offs.js";
 import { type Rule, ruleSource, usesCron } from "../rules/rule.js";
 import { wakeHourly } from "../rules/wake-up.js";
 import { Tokens } from "../server/access/tokens.js";
-import type { Core, Part } from "./part.js";
-import type { PlannerPart } from "./planner.js";
+import type { PlannerService } from "./planner.js";
+import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
 /** A burst of runs is one piece of news for the app. */
@@ -28,13 +28,13 @@ const UPDATE_DELAY_MS = 250;
 
 export type LoadedRules = readonly Rule[];
 
-export interface RulesPart extends Part {
-  desk: RuleDesk;
+export interface RulesService extends Service {
+  ruleBook: RuleBook;
   reload(rules: LoadedRules): void;
 }
 
 interface RulesNeeds {
-  planner: Pick<PlannerPart, "energy">;
+  planner: Pick<PlannerService, "energy">;
   agent: () => { startTurn: StartTurn };
   /** An approved draft has become a file. */
   onCreate?: (name: string, text: string) => void;
@@ -58,14 +58,14 @@ export function ruleFilesIn(directory: string): { files: RuleFile[]; problems: s
 function wireDrafts(
   core: Core,
   engine: Engine,
-  planner: Pick<PlannerPart, "energy">,
-  load: RulesPart["reload"],
+  planner: Pick<PlannerService, "energy">,
+  load: RulesService["reload"],
   onCreate: RulesNeeds["onCreate"],
 ): Drafts {
-  const { clock, shelf, settings, directory } = core;
+  const { clock, keyValues, settings, directory } = core;
   return new Drafts({
     clock,
-    shelf,
+    keyValues,
     rules: () => engine.rules(),
     compile(name, yaml) {
       const files = [parseYaml(name, yaml, ruleFile, { empty: [] })];
@@ -91,8 +91,8 @@ export function wireRules(
   core: Core,
   rules: LoadedRules,
   { planner, agent, onCreate }: RulesNeeds,
-): RulesPart {
-  const { clock, log, events, home, view, audit, history, shelf, notify, words } = core;
+): RulesService {
+  const { clock, log, events, home, view, audit, history, keyValues, notify, words } = core;
   const { timezone: timeZone, location } = core.settings;
   let cancelUpdate: Cancel | undefined;
   const onUpdate = (): void => {
@@ -101,11 +101,11 @@ export function wireRules(
       events.emit("broadcast", { method: RULES_UPDATED, params: {} });
     });
   };
-  const shared = { clock, log, events, home, view, audit, shelf, notify, timeZone, words, onUpdate };
+  const shared = { clock, log, events, home, view, audit, keyValues, notify, timeZone, words, onUpdate };
   const engine = new Engine({
     ...shared,
     location,
-    askerOf: (rule) => core.bind(ruleSource(rule)),
+    clientOf: (rule) => core.bind(ruleSource(rule)),
     energy: planner.energy,
     startTurn: (step) => agent().startTurn(step),
   });
@@ -124,7 +124,7 @@ export function wireRules(
   const inCelsius = wordsOfHome({ timezone: timeZone, temperature_unit: "celsius" }, home.device, () =>
     clock.now(),
   );
-  const desk: RuleDesk = {
+  const ruleBook: RuleBook = {
     explain: (device, at, reader) =>
       explain(
         { ...shared, words: reader === "model" ? inCelsius : words, history, devices: home.devices() },
@@ -137,8 +137,8 @@ export function wireRules(
   };
   return {
     handlers: (action) => handlers.get(action),
-    desk,
-    commands: ruleCommands(desk, engine, oneOffs),
+    ruleBook,
+    commands: ruleCommands(ruleBook, engine, oneOffs),
     reload: load,
     start() {
       load(rules);

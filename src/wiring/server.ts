@@ -18,14 +18,14 @@ import {
   claimCommands,
   switchCommands,
 } from "../server/commands/oversight.js";
-import type { CallTable } from "../server/faces.js";
 import { Tally } from "../server/metrics/tally.js";
 import { Server, type Traffic } from "../server/server.js";
 import type { ServerSettings } from "../server/settings.js";
-import type { Core, Part } from "./part.js";
+import type { CallTable } from "../server/transport.js";
+import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
-export interface ServerPart extends Part {
+export interface ServerService extends Service {
   /** Tokens and pairings, for `demo` and for tests. */
   access: Access;
   table: CallTable;
@@ -34,7 +34,7 @@ export interface ServerPart extends Part {
   port(): number;
 }
 
-export interface OpenPart extends Part {
+export interface OpenService extends Service {
   openCommands?: readonly OpenCommand[];
 }
 
@@ -89,13 +89,13 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
 
 export function wireServer(
   core: Core,
-  parts: readonly OpenPart[],
+  services: readonly OpenService[],
   fileReport: () => string[] = () => [],
-): ServerPart {
-  const { shelf, audit, clock, log, events, directory, dataDirectory } = core;
+): ServerService {
+  const { keyValues, audit, clock, log, events, directory, dataDirectory } = core;
   const { http, tls } = core.settings;
   const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
-  const access = new Access({ shelf, audit, clock }, () => passkeyOrigin(listening()));
+  const access = new Access({ keyValues, audit, clock }, () => passkeyOrigin(listening()));
   const require = createRequire(import.meta.url);
   const manifest = require.resolve("hearthgate/package.json");
   const url = (): string => appUrl(listening());
@@ -111,12 +111,12 @@ export function wireServer(
   const table: CallTable = {
     commands: [
       ...ownCommands(core, access, listening, status),
-      ...parts.flatMap((part) => part.commands ?? []),
+      ...services.flatMap((service) => service.commands ?? []),
     ],
-    openCommands: [redeemCommand(access), ...parts.flatMap((part) => part.openCommands ?? [])],
+    openCommands: [redeemCommand(access), ...services.flatMap((service) => service.openCommands ?? [])],
     endpoints: [
       metricsEndpoint(core, status, () => server.traffic()),
-      ...parts.flatMap((part) => part.endpoints ?? []),
+      ...services.flatMap((service) => service.endpoints ?? []),
     ],
   };
   const server: Server = new Server({

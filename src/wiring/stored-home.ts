@@ -8,7 +8,7 @@ import type { DoorView } from "../model/door.js";
 import { CallError } from "../model/errors.js";
 import { EventBus } from "../model/events.js";
 import type { History } from "../model/history.js";
-import type { OpenShelf } from "../model/shelf.js";
+import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import { openStore, type Store } from "../store/store.js";
 import { scrubberOf } from "./log.js";
 
@@ -32,7 +32,7 @@ export function requireHome(directory: string): void {
 
 export interface StoredHome extends Pick<DoorView, "activity"> {
   store: Store;
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   audit: Audit;
   /** A running daemon writes it every 30 seconds. */
   history: History;
@@ -51,7 +51,7 @@ export function openStoredHome(directory: string): StoredHome {
   const journal = new Journal(store, new EventBus(() => {}));
   return {
     store,
-    shelf: store.shelf,
+    keyValues: store.keyValues,
     audit: store.audit,
     history: store.samples,
     activity: (query) => store.actions.query(query).map((record) => journal.activity(record)),

@@ -10,7 +10,7 @@ function asLastStored(directory: string): [string, string[]][] {
   try {
     const stored = openStoredHome(directory);
     try {
-      return stored.shelf("unreported").entries();
+      return stored.keyValues("unreported").entries();
     } finally {
       stored.close();
     }

@@ -69,7 +69,10 @@ test("a one-off changes nothing now, can be seen, and runs at its time", async (
     ["schedule_add", { at: "tomorrow 08:00", device: "living_room", params: { setpoint: 22 } }],
   ]);
   expect(turn.account).toContain("2031-01-15 08:00");
-  expect([house.wired.rules.desk.oneOffs().length, house.device("living_room").received]).toEqual([1, []]);
+  expect([house.wired.rules.ruleBook.oneOffs().length, house.device("living_room").received]).toEqual([
+    1,
+    [],
+  ]);
   await house.advance("20h");
   expect(house.device("living_room").received).toEqual([{ setpoint: 22 }]);
 });
@@ -87,7 +90,7 @@ test("a drafted rule is checked, replayed, and runs only once an owner approves"
     { error: expect.stringContaining("living") },
     { untrusted_data: { last_week: expect.any(String) } },
   ]);
-  expect(house.wired.rules.desk.rules()).toEqual([]);
+  expect(house.wired.rules.ruleBook.rules()).toEqual([]);
   await house.controls.approve(OWNER, house.view.approvals()[0]?.id ?? "");
   await house.advance("10h");
   expect(house.device("living_room").received).toEqual([{ setpoint: 18 }]);

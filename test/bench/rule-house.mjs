@@ -103,7 +103,7 @@ export async function openHome(directory, { config, policy, devices }, rules, no
   };
   const dataDirectory = join(directory, "data");
   const owned = createCore({
-    parts: () => [part],
+    services: () => [part],
     directory,
     dataDirectory,
     settings: config.content,

@@ -47,7 +47,7 @@ async function newHome() {
       nowMs += 3_600_000;
       home.daemon = await startDaemon({ directory, log: silentLog, clock: new SimulatedClock(nowMs) });
     },
-    rules: () => home.daemon.parts.rules.desk.rules().map(({ id }) => id),
+    rules: () => home.daemon.services.rules.ruleBook.rules().map(({ id }) => id),
     status: async () =>
       (await withDaemon(directory, (shell) => shell.call("daemon.status", {}))).files?.join("\n"),
     async outsiders() {

@@ -120,7 +120,7 @@ describe("a grid charge", () => {
     const house = await testHouse({
       actions: { "battery.set": { ...batteryPolicy, tier: 2, cost: "grid_charge", caps } },
     });
-    house.addPart({
+    house.addService({
       estimateCost: ({ params, fromMs, untilMs }) =>
         pricePerKwh === undefined
           ? undefined
@@ -169,7 +169,7 @@ describe("a grid charge", () => {
   test("needs no price to be cut short", async () => {
     const { house, costOf } = await pricedHouse(0.1);
     await costOf({ mode: "charge", power_w: 1000 }, { for: "1h" });
-    house.addPart({ estimateCost: () => undefined });
+    house.addService({ estimateCost: () => undefined });
     expect(await costOf({ mode: "charge" }, { for: "1h" })).toBe(0);
   });
 

@@ -109,7 +109,7 @@ test("a report that could not be written yet is not taken twice, and closes its 
 test("a read still runs, but only one that the policy allows", async () => {
   const house = await testHouse({ actions: { look: { tier: 0, params: { depth: { max: 1 } } } } });
   const run = vi.fn(async () => ({ status: "done" }) as const);
-  house.addPart({ handlers: () => ({ read: true, run }) });
+  house.addService({ handlers: () => ({ read: true, run }) });
   house.failWrites();
   for (const depth of [1, 2]) await house.agent().submit({ action: "look", params: { depth } });
   expect(run.mock.calls).toMatchObject([[{ params: { depth: 1 } }, {}]]);

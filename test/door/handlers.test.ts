@@ -9,7 +9,7 @@ const note = (text = "milk", id?: string) => ({ id, action: "note", params: { te
 async function handledHouse(handlers: Record<string, ActionHandler>, actions = {}) {
   const house = await testHouse({ actions });
   for (const [name, handler] of Object.entries(handlers)) {
-    house.addPart({ handlers: (action) => (action === name ? handler : undefined) });
+    house.addService({ handlers: (action) => (action === name ? handler : undefined) });
   }
   return house;
 }
@@ -76,7 +76,7 @@ describe("an action with no device", () => {
       reason: "unavailable",
       detail: "Nothing here can carry out note.",
     });
-    house.addPart({ handlers: () => ({ run: async () => ({ status: "refused", detail: "Full." }) }) });
+    house.addService({ handlers: () => ({ run: async () => ({ status: "refused", detail: "Full." }) }) });
     expect(verdict(await house.rule().submit(note()))).toBe("failed/connector_error");
   });
 

@@ -103,7 +103,7 @@ describe("a permit", () => {
 
   test("is never judged by one of the daemon's own handlers", async () => {
     const { house } = await gatewayHouse();
-    house.addPart({ handlers: () => ({ read: true, run: async () => ({ status: "done" }) }) });
+    house.addService({ handlers: () => ({ read: true, run: async () => ({ status: "done" }) }) });
     expect(verdict(await house.core.permits.decide(GATEWAY, { action: "home.read", params: {} }))).toBe(
       "proposed/default_deny",
     );

@@ -114,7 +114,7 @@ describe("taint", () => {
   test("follows an outside agent for an hour after it has read free text through the door", async () => {
     const house = await testHouse({ actions: { "secret.read": { tier: 3 } } });
     const run = async () => ({ status: "done" }) as const;
-    house.addPart({ handlers: (action) => ({ read: true, freeText: action !== "home.read", run }) });
+    house.addService({ handlers: (action) => ({ read: true, freeText: action !== "home.read", run }) });
     const builtIn = house.core.bind({ kind: "agent", name: "assistant" });
     await builtIn.submit({ action: "file.read", params: {} });
     await house.owner.submit({ action: "file.read", params: {} });

@@ -44,7 +44,7 @@ export class Life {
       dataDirectory: join(directory, "data"),
       settings: files.config.content,
       policy: files.policy,
-      parts: () => [this.rules],
+      services: () => [this.rules],
     });
     this.clock.settle = () => this.owned.store.idle();
     this.rules = wireRules(this.owned.core, files.rules, { planner: NO_PLANNER, agent: () => ({}) as never });

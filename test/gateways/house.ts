@@ -4,11 +4,11 @@ import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { parse } from "yaml";
 import type { Role } from "../../src/model/source.js";
-import { type AgentPart, wireAgent } from "../../src/wiring/agent.js";
+import { type AgentService, wireAgent } from "../../src/wiring/agent.js";
 import { wireGateways } from "../../src/wiring/gateways.js";
 import { wirePlanner } from "../../src/wiring/planner.js";
 import { wireRules } from "../../src/wiring/rules.js";
-import { type ServerPart, wireServer } from "../../src/wiring/server.js";
+import { type ServerService, wireServer } from "../../src/wiring/server.js";
 import { type HouseOptions, OWNER, TestHouse } from "../support/house.js";
 import { freePort } from "../support/process.js";
 
@@ -28,17 +28,17 @@ export function example(name: string, replacements: Record<string, string> = {})
 class GatewayHouse extends TestHouse {
   readonly url: string;
   private readonly tokens = new Map<string, string>();
-  private readonly wired: { server?: ServerPart };
+  private readonly wired: { server?: ServerService };
 
   constructor(options: HouseOptions, port: number) {
-    const wired: { server?: ServerPart } = {};
+    const wired: { server?: ServerService } = {};
     super({
       ...options,
       config: { ...options.config, http: { port } },
       async wire(core, files) {
         const planner = await wirePlanner(core);
         const rules = wireRules(core, files.rules, { planner, agent: () => agent });
-        const agent: AgentPart = wireAgent(core, { rules, planner });
+        const agent: AgentService = wireAgent(core, { rules, planner });
         const gateways = wireGateways(core, { agent });
         wired.server = wireServer(core, [gateways]);
         return [{ handlers: rules.handlers }, agent, gateways, wired.server];
@@ -52,7 +52,7 @@ class GatewayHouse extends TestHouse {
   as(role: Role, name: string = role) {
     const { url } = this;
     const token =
-      this.tokens.get(name) ?? (this.wired.server as ServerPart).access.tokens.create({ name, role });
+      this.tokens.get(name) ?? (this.wired.server as ServerService).access.tokens.create({ name, role });
     this.tokens.set(name, token);
     const headers = { authorization: `Bearer ${token}`, "content-type": "application/json" };
     const call = (method: string, path: string, body?: unknown) =>

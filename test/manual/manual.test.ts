@@ -32,7 +32,7 @@ function withSecrets(text: string) {
 test("the reference is up to date. `npm run reference` makes it so", async () => {
   const daemon = await startDaemon({ directory: homeOf({}), log: silentLog });
   onTestFinished(daemon.stop);
-  await expect(reference(daemon.parts.server.table)).toMatchFileSnapshot("../../docs/reference.md");
+  await expect(reference(daemon.services.server.table)).toMatchFileSnapshot("../../docs/reference.md");
 });
 
 test.each(PAGES)("every link in %s leads somewhere", (page) => {

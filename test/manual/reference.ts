@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 import { program } from "../../src/cli/program.js";
 import { type FileKind, schemaText } from "../../src/cli/setup/schemas.js";
-import type { CallTable } from "../../src/server/faces.js";
+import type { CallTable } from "../../src/server/transport.js";
 
 interface Schema {
   type?: string | string[];

@@ -5,8 +5,8 @@ import { clamp } from "../../src/planner/numbers.js";
 import { makePlan } from "../../src/planner/optimiser/plan.js";
 import type { Solve } from "../../src/planner/solver.js";
 import type { HomeFiles } from "../../src/wiring/home-files.js";
-import type { Core, Part } from "../../src/wiring/part.js";
-import { type PlannerPart, wirePlanner } from "../../src/wiring/planner.js";
+import { type PlannerService, wirePlanner } from "../../src/wiring/planner.js";
+import type { Core, Service } from "../../src/wiring/service.js";
 import { type HouseOptions, OWNER, TestHouse } from "../support/house.js";
 
 const goal = (params: object) => ({ tier: 1, undo: "restore", dry_run: false, params });
@@ -28,7 +28,7 @@ export const FLAT = { source: "fixed", price: 0.3 };
 
 interface Options extends Omit<HouseOptions, "wire"> {
   /** Further parts. */
-  wire?: (core: Core, files: HomeFiles, planner: PlannerPart) => Part[];
+  wire?: (core: Core, files: HomeFiles, planner: PlannerService) => Service[];
   /** Adds to the energy section, or replaces its keys. */
   energy?: object;
   soc?: number;
@@ -37,7 +37,7 @@ interface Options extends Omit<HouseOptions, "wire"> {
 
 /** The planner behind the real door, with a steady load, and a 10 kWh battery that does what it is told. */
 export class EnergyHome extends TestHouse {
-  planner!: PlannerPart;
+  planner!: PlannerService;
 
   constructor({ energy, soc = 20, solve = async (input) => makePlan(input), wire, ...options }: Options) {
     const wired: { onto?: EnergyHome } = {};

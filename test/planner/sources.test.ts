@@ -26,7 +26,7 @@ async function open(energy: object, now: string, disk = new Map()) {
       currency: settings.currency,
       timeZone: "Europe/Berlin",
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
-      shelf: {
+      keyValues: {
         get: (key: string) => disk.get(key),
         putLater: (key: string, item: object) => disk.set(key, JSON.parse(JSON.stringify(item))),
       } as never,

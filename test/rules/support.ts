@@ -6,7 +6,7 @@ import { parseMoment } from "../../src/model/moment.js";
 import type { RuleStatus } from "../../src/model/rules.js";
 import type { Caller } from "../../src/model/source.js";
 import { loadHome } from "../../src/wiring/home-files.js";
-import { type RulesPart, wireRules } from "../../src/wiring/rules.js";
+import { type RulesService, wireRules } from "../../src/wiring/rules.js";
 import { type HouseOptions, OWNER, TestHouse, thermostatPolicy } from "../support/house.js";
 
 const ZONE = "Europe/Berlin";
@@ -23,7 +23,7 @@ export function filesOf(directory: string) {
 
 /** A test house with the real rule engine. Prices are set by hand, and an agent's turns are only noted. */
 export class RuleHouse extends TestHouse {
-  part!: RulesPart;
+  part!: RulesService;
   readonly turns: { rule: string; prompt: string }[] = [];
   private energy: EnergyFacts = {};
   private energyListener = () => {};
@@ -87,7 +87,7 @@ export class RuleHouse extends TestHouse {
   }
 
   status(id: string) {
-    return this.part.desk.rules().find((rule) => rule.id === id) as RuleStatus;
+    return this.part.ruleBook.rules().find((rule) => rule.id === id) as RuleStatus;
   }
 
   /** Runs one of the part's commands as the server would, with its input and output checked. */

@@ -248,7 +248,7 @@ test("a part's command learns that its caller hung up, and its own error stays i
       return once(gone, "abort");
     },
   });
-  const house = await servedHouse({ parts: [{ commands: [wait] }] });
+  const house = await servedHouse({ services: [{ commands: [wait] }] });
   await expect(house.owner.post("/v1/wait", { crash: true })).rejects.toThrow(/^500 (?!.*inner)/);
 
   const hangUp = new AbortController();
@@ -274,7 +274,7 @@ test("an endpoint gets the checked caller, and its stream is cut when the token 
       });
     },
   };
-  const house = await servedHouse({ parts: [{ endpoints: [endpoint] }] });
+  const house = await servedHouse({ services: [{ endpoints: [endpoint] }] });
   const key = { "x-api-key": house.as("gateway").token };
   expect(await house.owner.status("POST", "/v1/stream", "hello")).toBe(403);
   expect(await house.stranger.status("POST", "/v1/stream", "", key)).toBe(400);

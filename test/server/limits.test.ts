@@ -26,7 +26,7 @@ test("a flood from one token is refused, while its kill switch and other tokens 
 });
 
 test("a token's calls under way are limited, and the kill switch is not among them", async () => {
-  const house = await servedHouse({ parts: [{ commands: [hanging] }] });
+  const house = await servedHouse({ services: [{ commands: [hanging] }] });
   const phone = await house.socket(house.owner);
   for (let sent = 0; sent < LIMITS.runningCallsPerToken; sent++) phone.call(hanging.name).catch(() => {});
   await expect(phone.call("device.list")).rejects.toThrow("under way");
@@ -164,7 +164,7 @@ test("a page of any length ends where it should", async () => {
 test("a socket is not dropped while one large answer is on its way", async () => {
   const large = { ...hanging, run: () => ({ filler: "x".repeat(4 * LIMITS.unsentBytes) }) };
   const run = vi.spyOn(large, "run");
-  const house = await servedHouse({ parts: [{ commands: [large] }] });
+  const house = await servedHouse({ services: [{ commands: [large] }] });
   const phone = await house.socket(house.owner);
   phone.socket.pause();
   const answer = phone.call(large.name);

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { withAccess } from "../../src/cli/access/commands.js";
 import { SCHEDULE_ACTION } from "../../src/model/rules.js";
 import { Access } from "../../src/server/access/access.js";
-import { type AgentPart, wireAgent } from "../../src/wiring/agent.js";
+import { type AgentService, wireAgent } from "../../src/wiring/agent.js";
 import { wirePlanner } from "../../src/wiring/planner.js";
 import { wireRules } from "../../src/wiring/rules.js";
 import { GATEWAY, OWNER, plug, verdict } from "../support/house.js";
@@ -104,11 +104,11 @@ test("whoever is given a revoked name finds none of its conversations or one-off
     async wire(core, files) {
       const planner = await wirePlanner(core);
       const rules = wireRules(core, files.rules, { planner, agent: () => agent });
-      const agent: AgentPart = wireAgent(core, { rules, planner });
+      const agent: AgentService = wireAgent(core, { rules, planner });
       return [rules, agent];
     },
   });
-  const conversations = house.core.shelf("agent_conversations");
+  const conversations = house.core.keyValues("agent_conversations");
   for (const person of ["guest", "owner"])
     conversations.put(person, { id: person, starter: { person }, turns: [] });
   const later = { action: SCHEDULE_ACTION, params: { at: "12:05", request: lamp(true) } };

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { defineCommand } from "../../src/model/command.js";
 import type { Role } from "../../src/model/source.js";
 import { wireNotices } from "../../src/wiring/notices.js";
-import type { Part } from "../../src/wiring/part.js";
-import { type ServerPart, wireServer } from "../../src/wiring/server.js";
+import { type ServerService, wireServer } from "../../src/wiring/server.js";
+import type { Service } from "../../src/wiring/service.js";
 import { type HouseOptions, plug, testHouse } from "../support/house.js";
 import { httpClient, openSocket } from "./clients.js";
 
@@ -25,19 +25,19 @@ export const hanging = defineCommand({
 
 /** The test house behind the real server and notices, on a loopback port. */
 export async function servedHouse({
-  parts = [],
+  services = [],
   config = {},
   wire,
   ...options
-}: HouseOptions & { parts?: Part[] } = {}) {
-  let server!: ServerPart;
+}: HouseOptions & { services?: Service[] } = {}) {
+  let server!: ServerService;
   const house = await testHouse({
     ...options,
     config: { ...config, http: { ...(config.http as object), port: 0 } },
     async wire(core, files) {
       const wired = (await wire?.(core, files)) ?? [];
       const notices = wireNotices(core);
-      server = wireServer(core, [notices, ...wired, ...parts]);
+      server = wireServer(core, [notices, ...wired, ...services]);
       return [notices, ...wired, server];
     },
   });

@@ -119,7 +119,7 @@ test("a tap that arrives after its deadline does nothing", async () => {
 });
 
 test("a call that hangs does not hold up the kill switch on the same socket", async () => {
-  const house = await servedHouse({ parts: [{ commands: [hanging] }] });
+  const house = await servedHouse({ services: [{ commands: [hanging] }] });
   const phone = await house.socket(house.owner);
   phone.call(hanging.name).catch(() => {});
   expect(await phone.call("kill.engage")).toMatchObject({ engaged: true });

@@ -33,15 +33,15 @@ test("a write that throws leaves nothing of itself, and the rest of its commit a
 
 test("with a full disk, a write that is needed now is refused in plain words, and one that can wait is kept", async () => {
   const house = await testHouse();
-  const shelf = house.core.shelf<number>("test");
+  const keyValues = house.core.keyValues<number>("test");
   house.failWrites();
-  expect(() => shelf.put("now", 1)).toThrow(expect.objectContaining({ fault: "unavailable" }));
-  for (const value of [1, 2]) shelf.putLater("later", value);
-  expect(shelf.entries()).toEqual([["later", 2]]);
+  expect(() => keyValues.put("now", 1)).toThrow(expect.objectContaining({ fault: "unavailable" }));
+  for (const value of [1, 2]) keyValues.putLater("later", value);
+  expect(keyValues.entries()).toEqual([["later", 2]]);
   house.failWrites(false);
   await house.advance("2s");
   await house.restart();
-  expect(house.core.shelf("test").entries()).toEqual([["later", 2]]);
+  expect(house.core.keyValues("test").entries()).toEqual([["later", 2]]);
 });
 
 test.each([

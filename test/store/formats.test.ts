@@ -6,9 +6,9 @@ import { describe, expect, test } from "vitest";
 import { Access } from "../../src/server/access/access.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { agentHouse, warm } from "../agent/house.js";
+import { verified } from "../maintenance/commands.js";
 import { GOAL_POLICIES, tariff } from "../planner/home.js";
 import { GATEWAY, OWNER, plug, plugPolicy, setpoint, verdict, writeInto } from "../support/house.js";
-import { verified } from "../upkeep/commands.js";
 
 type House = Awaited<ReturnType<typeof agentHouse>>;
 

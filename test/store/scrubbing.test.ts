@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { newSecret } from "../../src/model/secret.js";
-import { type AgentPart, wireAgent } from "../../src/wiring/agent.js";
+import { type AgentService, wireAgent } from "../../src/wiring/agent.js";
 import { wirePlanner } from "../../src/wiring/planner.js";
 import { wireRules } from "../../src/wiring/rules.js";
 import {
@@ -35,7 +35,7 @@ function houseWith(password: string) {
     async wire(core, files) {
       const planner = await wirePlanner(core);
       const rules = wireRules(core, files.rules, { planner, agent: () => agent });
-      const agent: AgentPart = wireAgent(core, { rules, planner });
+      const agent: AgentService = wireAgent(core, { rules, planner });
       return [rules, agent];
     },
   });

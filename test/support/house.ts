@@ -18,7 +18,7 @@ import { SimulatedClock } from "../../src/model/simulated-clock.js";
 import { type Caller, sourceOf } from "../../src/model/source.js";
 import { createCore, type OwnedCore } from "../../src/wiring/core.js";
 import { type HomeFiles, loadHome } from "../../src/wiring/home-files.js";
-import type { Core, Part } from "../../src/wiring/part.js";
+import type { Core, Service } from "../../src/wiring/service.js";
 
 export const OWNER: Caller = { name: "owner", role: "owner" };
 export const MEMBER: Caller = { name: "member", role: "member" };
@@ -141,8 +141,8 @@ export interface HouseOptions {
   /** Any other files of the home, by path. They win over the above. */
   files?: Record<string, unknown>;
   now?: string;
-  /** Wires the parts under test, at every start. */
-  wire?: (core: Core, files: HomeFiles) => Part[] | Promise<Part[]>;
+  /** Wires the services under test, at every start. */
+  wire?: (core: Core, files: HomeFiles) => Service[] | Promise<Service[]>;
 }
 
 /** The real door, store and loaders on a real file, with a hand-moved clock and fake devices. */
@@ -154,8 +154,8 @@ export class TestHouse {
   clock: SimulatedClock;
   owned!: OwnedCore;
   files!: HomeFiles;
-  private parts: Part[] = [];
-  private standIns: Part[] = [];
+  private services: Service[] = [];
+  private standIns: Service[] = [];
   private running = false;
 
   constructor(private readonly options: HouseOptions) {
@@ -218,9 +218,9 @@ export class TestHouse {
     writeInto(this.directory, name, content);
   }
 
-  /** Gives the door handlers or a cost estimate, as a part would, until the next start. The latest comes first. */
-  addPart(part: Pick<Part, "handlers" | "estimateCost">) {
-    this.standIns.unshift(part);
+  /** Gives the door handlers or a cost estimate, as a service would, until the next start. The latest comes first. */
+  addService(service: Pick<Service, "handlers" | "estimateCost">) {
+    this.standIns.unshift(service);
   }
 
   writePolicy(actions: Record<string, unknown> = {}) {
@@ -276,16 +276,16 @@ export class TestHouse {
       settings: this.files.config.content,
       policy: this.files.policy,
       connector: this.connector(),
-      parts: () => [...this.standIns, ...this.parts],
+      services: () => [...this.standIns, ...this.services],
       clock: this.clock,
       log: { debug: log("debug"), info: log("info"), warn: log("warn"), error: log("error") },
     });
     this.running = true;
     this.clock.settle = () => this.settle();
     this.core.events.on("notice", (notice) => this.notices.push(notice));
-    this.parts = (await this.options.wire?.(this.core, this.files)) ?? [];
+    this.services = (await this.options.wire?.(this.core, this.files)) ?? [];
     await this.owned.start();
-    for (const part of this.parts) await part.start?.();
+    for (const service of this.services) await service.start?.();
     await this.owned.connect();
     await this.settle();
     return this;
@@ -294,14 +294,14 @@ export class TestHouse {
   async stop() {
     if (!this.running) return;
     this.running = false;
-    for (const part of this.parts.toReversed()) await part.stop?.();
+    for (const service of this.services.toReversed()) await service.stop?.();
     await this.owned.stop();
   }
 
   /** As the daemon stops on SIGTERM. */
   async stopCleanly() {
     if (!this.running) return;
-    for (const part of this.parts.splice(0).toReversed()) await part.stop?.();
+    for (const service of this.services.splice(0).toReversed()) await service.stop?.();
     await this.outcomeOf(this.owned.putBack());
     await this.stop();
   }

@@ -5,7 +5,7 @@ import type { DoorView } from "../../model/door.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import type { State } from "../../model/kinds.js";
 import { formatLocalTime } from "../../model/local-time.js";
-import { type RuleDesk, SCHEDULE_ACTION } from "../../model/rules.js";
+import { type RuleBook, SCHEDULE_ACTION } from "../../model/rules.js";
 
 /** All of the house that an agent can change. */
 export interface EndState {
@@ -20,7 +20,7 @@ export interface EndState {
 export interface StateParts {
   home: HomeView;
   view: DoorView;
-  desk: RuleDesk;
+  ruleBook: RuleBook;
   clock: Clock;
   timeZone: string;
 }
@@ -32,7 +32,7 @@ function traceOf({ request, params, reversal_of }: Activity): string[] {
     : [`${request.action} ${describeParams(params)}`];
 }
 
-export function endStateOf({ home, view, desk, clock, timeZone }: StateParts): EndState {
+export function endStateOf({ home, view, ruleBook, clock, timeZone }: StateParts): EndState {
   const state = home.devices().map(({ id, state, properties }) => {
     const writable = Object.entries(state).filter(([name]) => properties[name]?.writable);
     return [id, Object.fromEntries(writable)];
@@ -43,7 +43,7 @@ export function endStateOf({ home, view, desk, clock, timeZone }: StateParts): E
   const cards = view
     .approvals()
     .map(({ request, params }) => `card ${request.device ?? request.action} ${describeParams(params)}`);
-  const oneOffs = desk.oneOffs().map(({ at, request: { device, params } }) => {
+  const oneOffs = ruleBook.oneOffs().map(({ at, request: { device, params } }) => {
     return `one-off ${formatLocalTime(Date.parse(at), timeZone)} ${device} ${describeParams(params)}`;
   });
   const done = view.activity({ sourceKind: "agent", outcome: "executed", limit: 500 }).flatMap(traceOf);

@@ -2,21 +2,21 @@ import { z } from "zod";
 import type { Note } from "../../model/agent.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import type { HandlerOutcome } from "../../model/handler.js";
-import type { Shelf } from "../../model/shelf.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import { type ActionTool, handling, takes, text } from "./action-tool.js";
 
 const MAX_NOTES = 100;
 const MAX_NOTE_LENGTH = 500;
 
 /** Oldest first. */
-export function listNotes(shelf: Shelf<Note>): Note[] {
-  return shelf
+export function listNotes(keyValues: KeyValueStore<Note>): Note[] {
+  return keyValues
     .entries()
     .map(([, note]) => note)
     .sort((a, b) => a.at.localeCompare(b.at));
 }
 
-function noteWrite(shelf: Shelf<Note>, clock: Clock): ActionTool {
+function noteWrite(keyValues: KeyValueStore<Note>, clock: Clock): ActionTool {
   const written = z.strictObject({ text: z.string().trim().min(1).max(MAX_NOTE_LENGTH) });
   return {
     action: "note.write",
@@ -25,18 +25,18 @@ function noteWrite(shelf: Shelf<Note>, clock: Clock): ActionTool {
     parameters: takes({ text: text() }, ["text"]),
     handler: {
       ...handling(written, (params, { id, tainted, source }): HandlerOutcome => {
-        if (shelf.entries().length >= MAX_NOTES)
+        if (keyValues.entries().length >= MAX_NOTES)
           return { status: "refused", detail: `There are ${MAX_NOTES} notes. A person must delete some.` };
         // Its key is the request's id, which is unique, so no note can replace another.
         // Nobody knows what an outside agent has read.
         const outside = source.kind !== "person" && source.role !== undefined;
-        shelf.put(id, { id, at: isoTime(clock.now()), text: params.text, tainted: tainted || outside });
+        keyValues.put(id, { id, at: isoTime(clock.now()), text: params.text, tainted: tainted || outside });
         return { status: "done", detail: "The note is kept." };
       }),
       undo: {
         capture: ({ id }) => ({ note: id }),
         async restore({ params }) {
-          shelf.delete(String(params.note));
+          keyValues.delete(String(params.note));
           return { status: "done", detail: "The note is deleted." };
         },
       },
@@ -45,7 +45,7 @@ function noteWrite(shelf: Shelf<Note>, clock: Clock): ActionTool {
 }
 
 /** The notes that taint have a tool of their own, so that one of them does not spoil all the others. */
-function noteRead(shelf: Shelf<Note>, tainted: boolean): ActionTool {
+function noteRead(keyValues: KeyValueStore<Note>, tainted: boolean): ActionTool {
   return {
     action: tainted ? "note.read_untrusted" : "note.read",
     risk: "read",
@@ -58,14 +58,18 @@ function noteRead(shelf: Shelf<Note>, tainted: boolean): ActionTool {
       read: true,
       freeText: tainted,
       ...handling(z.strictObject({}), () => {
-        const notes = listNotes(shelf).filter((note) => note.tainted === tainted);
+        const notes = listNotes(keyValues).filter((note) => note.tainted === tainted);
         return { status: "done", data: { notes: notes.map((note) => note.text) } };
       }),
     },
   };
 }
 
-export function noteTools(shelf: Shelf<Note>, clock: Clock): ActionTool[] {
-  const anyTainted = shelf.entries().some(([, note]) => note.tainted);
-  return [noteWrite(shelf, clock), noteRead(shelf, false), ...(anyTainted ? [noteRead(shelf, true)] : [])];
+export function noteTools(keyValues: KeyValueStore<Note>, clock: Clock): ActionTool[] {
+  const anyTainted = keyValues.entries().some(([, note]) => note.tainted);
+  return [
+    noteWrite(keyValues, clock),
+    noteRead(keyValues, false),
+    ...(anyTainted ? [noteRead(keyValues, true)] : []),
+  ];
 }

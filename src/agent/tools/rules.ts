@@ -4,7 +4,7 @@ import type { HomeView } from "../../model/device.js";
 import { CallError } from "../../model/errors.js";
 import { isRecord } from "../../model/json.js";
 import { setActionOf } from "../../model/kinds.js";
-import { type RuleDesk, SCHEDULE_ACTION } from "../../model/rules.js";
+import { type RuleBook, SCHEDULE_ACTION } from "../../model/rules.js";
 import type { Tool } from "../../model/tool.js";
 import { type ActionTool, handling, takes, text, toolName, verdictOf } from "./action-tool.js";
 import { deviceRequest } from "./devices.js";
@@ -12,7 +12,7 @@ import { deviceRequest } from "./devices.js";
 const RULE_EXAMPLE =
   '{id: night, when: {at: "23:30"}, then: [{action: thermostat.set, device: DEVICE, params: {setpoint: 19}}]}';
 
-export function deviceWhy(desk: RuleDesk): ActionTool {
+export function deviceWhy(ruleBook: RuleBook): ActionTool {
   const question = z.strictObject({ device: z.string(), at: z.string().nullish() });
   return {
     action: "device.why",
@@ -23,7 +23,7 @@ export function deviceWhy(desk: RuleDesk): ActionTool {
       read: true,
       ...handling(question, ({ device, at }) => {
         try {
-          return { status: "done", data: desk.explain(device, at || undefined, "model").sentences };
+          return { status: "done", data: ruleBook.explain(device, at || undefined, "model").sentences };
         } catch (error) {
           if (error instanceof CallError) return { status: "refused", detail: error.message };
           throw error;
@@ -61,7 +61,7 @@ export function scheduleTool(home: HomeView, timeZone: string): Tool {
   };
 }
 
-export function draftTool(desk: RuleDesk, timeZone: string): Tool {
+export function draftTool(ruleBook: RuleBook, timeZone: string): Tool {
   return {
     name: "rule_add",
     risk: "write_reversible",
@@ -69,7 +69,7 @@ export function draftTool(desk: RuleDesk, timeZone: string): Tool {
     parameters: takes({ yaml: text(`Such as ${RULE_EXAMPLE}`) }, ["yaml"]),
     async run({ yaml }, { submit }) {
       if (typeof yaml !== "string") throw new CallError("invalid", '"yaml" must be the text of one rule.');
-      const draft = await desk.draft(yaml);
+      const draft = await ruleBook.draft(yaml);
       if (!draft.ok) throw new CallError("invalid", draft.problems.join("\n"));
       return { content: { ...verdictOf(await submit(draft.request), timeZone), last_week: draft.replay } };
     },

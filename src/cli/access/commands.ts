@@ -21,7 +21,7 @@ export async function withAccess<Outcome>(
 ): Promise<Outcome> {
   const stored = openStoredHome(home);
   try {
-    return await use(new Access({ shelf: stored.shelf, audit: stored.audit, clock: systemClock }));
+    return await use(new Access({ keyValues: stored.keyValues, audit: stored.audit, clock: systemClock }));
   } finally {
     stored.close();
   }

@@ -16,7 +16,7 @@ export interface DemoFlags {
 }
 
 function takeTour({ daemon }: Demo): Promise<void> {
-  const { access, url } = daemon.parts.server;
+  const { access, url } = daemon.services.server;
   const tokens = {
     owner: access.tokens.create({ name: "owner", role: "owner" }),
     agent: access.tokens.create({ name: "first", role: "agent" }),
@@ -26,7 +26,7 @@ function takeTour({ daemon }: Demo): Promise<void> {
 }
 
 function welcome({ daemon }: Demo, lan: boolean): void {
-  const { access, url } = daemon.parts.server;
+  const { access, url } = daemon.services.server;
   const linkFor = (name: string, address: string): string =>
     access.pairings.create({ name, role: "owner" }, address, { lifetimeMs: DAY_MS }).url;
 

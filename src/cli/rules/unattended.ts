@@ -3,7 +3,7 @@ import { kindOfAction } from "../../model/kinds.js";
 import type { LoadedFile } from "../../model/problem.js";
 import type { PolicyTable } from "../../policy/table.js";
 import { collisions } from "../../rules/collisions.js";
-import { reachOfKind, reachOfRule, refusedSteps } from "../../rules/reach.js";
+import { reachOfKind, reachOfRule, refusedSteps } from "../../rules/policy-analysis.js";
 import type { Rule } from "../../rules/rule.js";
 import type { Settings } from "../../wiring/settings.js";
 

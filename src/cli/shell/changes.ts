@@ -9,9 +9,9 @@ import type { DaemonClient } from "../local-client.js";
 import { printable } from "../plain-text.js";
 
 const LARGEST_PAGE = 1000;
-const LOOK_EVERY_MS = 250;
+const CHECK_EVERY_MS = 250;
 const LONGEST_WAIT_MS = 90 * SECOND_MS;
-const LATCH_MS = 10 * SECOND_MS;
+const ENGAGE_TIMEOUT_MS = 10 * SECOND_MS;
 
 export function wordsOf({
   devices,
@@ -48,7 +48,7 @@ async function untilQuiet(daemon: DaemonClient): Promise<void> {
   const giveUpMs = performance.now() + LONGEST_WAIT_MS;
   const isBusy = async (): Promise<boolean> =>
     (await newest(daemon, { outcome: "unconfirmed" })).some(isOnItsWay);
-  while ((await isBusy()) && performance.now() < giveUpMs) await setTimeout(LOOK_EVERY_MS);
+  while ((await isBusy()) && performance.now() < giveUpMs) await setTimeout(CHECK_EVERY_MS);
 }
 
 export interface Engaged {
@@ -64,7 +64,7 @@ export async function engage(
   // Sent together, so that the switch waits for no answer.
   const [before, state] = await Promise.all([
     daemon.call("activity.list", { limit: 1 }),
-    daemon.call("kill.engage", options, LATCH_MS),
+    daemon.call("kill.engage", options, ENGAGE_TIMEOUT_MS),
   ]);
   const lastSequence = before.activity[0]?.sequence ?? 0;
   return {

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { Latch } from "../../door/latch.js";
+import { KillSwitchState } from "../../door/kill-switch-state.js";
 import { PropertyRecords } from "../../door/property-records.js";
 import { SHELL } from "../../model/access.js";
 import { CallError } from "../../model/errors.js";
@@ -21,17 +21,17 @@ export interface StoredState {
 /** The switch must work while the config is broken, so this goes without the home's names and unit. */
 const words = wordsOfHome({ timezone: "UTC", temperature_unit: "celsius" }, () => undefined, Date.now);
 
-function latchOf({ shelf, audit }: Store): Latch {
-  return new Latch(shelf("kill_switch"), audit.timeline);
+function switchStateOf({ keyValues, audit }: Store): KillSwitchState {
+  return new KillSwitchState(keyValues("kill_switch"), audit.timeline);
 }
 
 function stateOf(store: Store): StoredState {
-  const records = new PropertyRecords(store.shelf("properties"), store.audit.timeline);
+  const records = new PropertyRecords(store.keyValues("properties"), store.audit.timeline);
   const left_running = records.devices().flatMap((device) => {
     const values = records.leases(device).map(([property, { value }]) => [property, value]);
     return values.length > 0 ? words.state(device, Object.fromEntries(values)) : [];
   });
-  return { kill_switch: latchOf(store).state(), left_running };
+  return { kill_switch: switchStateOf(store).state(), left_running };
 }
 
 /** A switch stored in the wrong folder would stop nothing, and look as if it had. */
@@ -59,9 +59,9 @@ export function readStoredState(home: string): StoredState {
 export function storeEngagement(home: string, reason: string | undefined): StoredState {
   return withStore(home, (store) => {
     const { audit, committer } = store;
-    const latch = latchOf(store);
+    const switchState = switchStateOf(store);
     committer.commitNow(() => {
-      latch.set(latch.engagement ?? { by: SHELL.name, reason, sinceMs: audit.timeline.now() });
+      switchState.set(switchState.engagement ?? { by: SHELL.name, reason, sinceMs: audit.timeline.now() });
       audit.append({ kind: "kill_switch", source: sourceOf(SHELL), data: { engaged: true, reason } });
     });
     return stateOf(store);

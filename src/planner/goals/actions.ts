@@ -20,7 +20,7 @@ const GOAL_DEVICES: Readonly<Record<GoalKind, Kind>> = {
   room: "thermostat",
 };
 
-type Wish = Aim & { device: string; byMs: number };
+type AskedGoal = Aim & { device: string; byMs: number };
 
 /** The handlers of `goal.battery`, `goal.plug`, `goal.room` and `goal.cancel`. */
 export class GoalActions {
@@ -35,8 +35,8 @@ export class GoalActions {
     return {
       timeoutMs: TIMEOUT_MS,
       check: (params) => {
-        const wish = this.read(kind, params);
-        return typeof wish === "string" ? wish : undefined;
+        const asked = this.read(kind, params);
+        return typeof asked === "string" ? asked : undefined;
       },
       run: (call) => this.set(kind, call),
       undo: this.undo(deviceOf, (call) => call.id),
@@ -81,13 +81,13 @@ export class GoalActions {
 
   private async set(kind: GoalKind, call: HandlerCall): Promise<HandlerOutcome> {
     const { id, source, params } = call;
-    const wish = this.read(kind, params);
-    if (typeof wish === "string") return { status: "refused", detail: wish };
+    const asked = this.read(kind, params);
+    if (typeof asked === "string") return { status: "refused", detail: asked };
     const detail =
-      this.beyondReach(wish, call) ?? this.outOfBounds(wish, source) ?? this.outOfBounds(wish, PLANNER);
+      this.beyondReach(asked, call) ?? this.outOfBounds(asked, source) ?? this.outOfBounds(asked, PLANNER);
     if (detail) return { status: "refused", detail };
-    const goal = await this.planner.changeGoal(wish.device, {
-      ...wish,
+    const goal = await this.planner.changeGoal(asked.device, {
+      ...asked,
       setAtMs: this.context.clock.now(),
       source,
       tokenId: source.role && this.context.tokens.idOf(source.name),
@@ -98,7 +98,7 @@ export class GoalActions {
   }
 
   /** The wish, or a sentence on what is wrong with it. */
-  private read(kind: GoalKind, params: Params): Wish | string {
+  private read(kind: GoalKind, params: Params): AskedGoal | string {
     const { clock, timeZone, home, settings } = this.context;
     const device = home.device(String(params.device ?? settings.battery?.device));
     if (kind === "battery" && (!device || device.id !== settings.battery?.device))
@@ -130,31 +130,31 @@ export class GoalActions {
   }
 
   /** A goal is no way round a policy: the commands that it leads to must be within a source's bounds. */
-  private outOfBounds(wish: Wish, source: Source): string | undefined {
-    const { device } = wish;
-    if (wish.kind === "battery") {
+  private outOfBounds(asked: AskedGoal, source: Source): string | undefined {
+    const { device } = asked;
+    if (asked.kind === "battery") {
       // Its power is chosen later, within the bounds.
-      const modes = this.policyOf(wish, source)?.params.mode?.enum;
+      const modes = this.policyOf(asked, source)?.params.mode?.enum;
       if (modes?.includes("charge") ?? true) return undefined;
       return `The policy does not let ${describeSource(source)} charge ${device}.`;
     }
     const { reason, detail } = this.context.previewFor(source)({
-      action: setActionOf(GOAL_DEVICES[wish.kind]),
+      action: setActionOf(GOAL_DEVICES[asked.kind]),
       device,
-      params: wish.kind === "room" ? { setpoint: wish.temperature } : { on: true },
+      params: asked.kind === "room" ? { setpoint: asked.temperature } : { on: true },
       for: "1m",
     });
     return reason === "bounds" ? detail : undefined;
   }
 
   /** Whoever needs approval to command a device needs it for that device's goals too. */
-  private beyondReach(wish: Wish, call: HandlerCall): string | undefined {
-    if ((this.policyOf(wish, call.source)?.tier ?? 3) < 3 || this.isApproved(call)) return undefined;
+  private beyondReach(asked: AskedGoal, call: HandlerCall): string | undefined {
+    if ((this.policyOf(asked, call.source)?.tier ?? 3) < 3 || this.isApproved(call)) return undefined;
     const who = describeSource(call.source);
-    return `The policy does not let ${who} command ${wish.device} without approval, so its goals are out of reach too.`;
+    return `The policy does not let ${who} command ${asked.device} without approval, so its goals are out of reach too.`;
   }
 
-  private policyOf({ kind, device }: Wish, source: Source): Policy | undefined {
+  private policyOf({ kind, device }: AskedGoal, source: Source): Policy | undefined {
     if (source.kind === "system") return undefined;
     return this.context.view.policy(setActionOf(GOAL_DEVICES[kind]), source.kind, device);
   }
@@ -168,11 +168,11 @@ export class GoalActions {
       extra_cost === undefined
         ? "Its cost is not known."
         : `It adds about ${this.planner.words.amount(extra_cost)} to the bill.`;
-    const standing = {
+    const sentences = {
       planned: cost,
       waiting_for_prices: "The prices until then are not out yet. It is kept, and planned when they come.",
       out_of_reach: `It cannot be met in full as things stand. ${cost}`,
     };
-    return `Goal: ${summary}. ${standing[status]}`;
+    return `Goal: ${summary}. ${sentences[status]}`;
   }
 }

@@ -42,7 +42,7 @@ export interface Outlook {
  * The steps of a goal that an agent set by itself are asked for in that agent's name. Its bounds, tier, caps and trust
  * then apply to each of them, and a goal gets it nothing that it could not have asked for itself.
  */
-export function askerOf({ source, approved }: StoredGoal): Source {
+export function sourceOfGoal({ source, approved }: StoredGoal): Source {
   return source.kind === "agent" && !approved ? source : PLANNER;
 }
 

@@ -1,5 +1,5 @@
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import { cools } from "../../model/kinds/thermostat.js";
-import type { Shelf } from "../../model/shelf.js";
 import type { PlannerContext } from "../context.js";
 import type { PriceAt } from "../cost.js";
 import { isPlanned } from "../driver.js";
@@ -10,45 +10,45 @@ import { KEPT_WARM_MS, learnRates, planRoom, type Rates } from "./room.js";
 
 /** The goals that stand, one for each device at most. */
 export class Goals {
-  private readonly shelf: Shelf<StoredGoal>;
+  private readonly keyValues: KeyValueStore<StoredGoal>;
   /** Learnt once for each goal. Two weeks of history are too much to read for every plan. */
   private readonly rates = new WeakMap<RoomGoal, Rates>();
-  private readonly standing: Map<string, StoredGoal>;
+  private readonly active: Map<string, StoredGoal>;
 
   constructor(
     private readonly context: PlannerContext,
     private readonly priceAt: PriceAt,
     private readonly words: Words,
   ) {
-    this.shelf = context.shelf("goals");
-    this.standing = new Map(this.shelf.entries());
+    this.keyValues = context.keyValues("goals");
+    this.active = new Map(this.keyValues.entries());
   }
 
   get(device: string): StoredGoal | undefined {
-    return this.standing.get(device);
+    return this.active.get(device);
   }
 
   /** Soonest first. One is dropped when its time is up, its device leaves the config, or its token is revoked. */
   all(): StoredGoal[] {
     const { clock, home, tokens } = this.context;
-    for (const goal of this.standing.values()) {
+    for (const goal of this.active.values()) {
       const endMs = goal.byMs + (goal.kind === "room" ? KEPT_WARM_MS : 0);
       const backed = goal.tokenId === undefined || tokens.holderOf(goal.tokenId);
       if (endMs > clock.now() && home.device(goal.device) && backed) continue;
-      this.standing.delete(goal.device);
-      this.shelf.putLater(goal.device, undefined);
+      this.active.delete(goal.device);
+      this.keyValues.putLater(goal.device, undefined);
     }
-    return [...this.standing.values()].sort((one, other) => one.byMs - other.byMs);
+    return [...this.active.values()].sort((one, other) => one.byMs - other.byMs);
   }
 
   /** With no goal, it removes the device's. */
   set(device: string, goal: StoredGoal | undefined): void {
     if (goal) {
-      this.shelf.put(device, goal);
-      this.standing.set(device, goal);
+      this.keyValues.put(device, goal);
+      this.active.set(device, goal);
     } else {
-      this.shelf.delete(device);
-      this.standing.delete(device);
+      this.keyValues.delete(device);
+      this.active.delete(device);
     }
   }
 

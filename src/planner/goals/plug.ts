@@ -5,7 +5,7 @@ import { sum } from "../numbers.js";
 import { joined, lengthMs, piecesOf, type Stretch } from "../quarters.js";
 import { numbersOf, readingsOf } from "../readings.js";
 import type { Words } from "../words.js";
-import { askerOf, describeGoal, LAST_WAIT_MS, type Outlook, type PlugGoal } from "./goal.js";
+import { describeGoal, LAST_WAIT_MS, type Outlook, type PlugGoal, sourceOfGoal } from "./goal.js";
 
 /** Below this a plug is idling, which says nothing of what its appliance draws. */
 const IDLE_W = 20;
@@ -61,7 +61,7 @@ export function planPlug(goal: PlugGoal, facts: GoalFacts): Outlook {
         params: { on: true },
         why,
         goal: goal.device,
-        source: askerOf(goal),
+        source: sourceOfGoal(goal),
       };
     }),
   };

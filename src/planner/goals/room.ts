@@ -4,7 +4,7 @@ import { costOfDraw, type PriceAt } from "../cost.js";
 import { clamp, lowest } from "../numbers.js";
 import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { numbersOf, readingsOf, valueAt } from "../readings.js";
-import { askerOf, describeGoal, LAST_WAIT_MS, type Outlook, type RoomGoal } from "./goal.js";
+import { describeGoal, LAST_WAIT_MS, type Outlook, type RoomGoal, sourceOfGoal } from "./goal.js";
 import type { GoalFacts } from "./plug.js";
 
 /** The room is kept warm this long past its deadline, for whoever it was warmed for. */
@@ -73,10 +73,10 @@ export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook 
   };
   const costFrom = (startMs: number, watts: number, prices: PriceAt): number => {
     const warmMs = Math.min(warmAtMs(startMs), Math.max(startMs, goal.byMs));
-    const upkeepW = (watts * cooling) / (warming + cooling);
+    const keepWarmW = (watts * cooling) / (warming + cooling);
     return (
       Number(costOfDraw(watts, [{ fromMs: startMs, untilMs: warmMs }], prices)) +
-      Number(costOfDraw(upkeepW, [{ fromMs: warmMs, untilMs: Math.max(warmMs, goal.byMs) }], prices))
+      Number(costOfDraw(keepWarmW, [{ fromMs: warmMs, untilMs: Math.max(warmMs, goal.byMs) }], prices))
     );
   };
 
@@ -112,7 +112,7 @@ export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook 
     // A goal never turns a thermostat down.
     steps:
       room.setpoint < goal.temperature
-        ? [{ ...step, fromMs, untilMs: goal.byMs + KEPT_WARM_MS, source: askerOf(goal) }]
+        ? [{ ...step, fromMs, untilMs: goal.byMs + KEPT_WARM_MS, source: sourceOfGoal(goal) }]
         : [],
   };
 }

@@ -3,8 +3,8 @@ import type { Cancel, Clock } from "../../model/clock.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
 import { messageOf } from "../../model/errors.js";
 import { canonicalJson } from "../../model/json.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import type { Log } from "../../model/log.js";
-import type { Shelf } from "../../model/shelf.js";
 import { clamp } from "../numbers.js";
 import { byQuarter, QUARTER_MS, quarterOf, type Span } from "../quarters.js";
 import { type Call, RateLimited } from "./answer.js";
@@ -25,7 +25,7 @@ export interface StoredFeed {
 export interface FeedContext {
   clock: Clock;
   log: Log;
-  shelf: Shelf<StoredFeed>;
+  keyValues: KeyValueStore<StoredFeed>;
   onChange(): void;
 }
 
@@ -51,7 +51,7 @@ export class Feed {
     private readonly context: FeedContext,
   ) {
     const hash = createHash("sha256").update(canonicalJson(settings)).digest("hex");
-    const stored = context.shelf.get(name);
+    const stored = context.keyValues.get(name);
     this.stored = stored?.hash === hash ? stored : { hash, values: [], failures: 0 };
     this.values = new Map(this.stored.values);
   }
@@ -137,6 +137,6 @@ export class Feed {
 
   private save(change: Partial<StoredFeed>): void {
     this.stored = { ...this.stored, ...change };
-    this.context.shelf.putLater(this.name, this.stored);
+    this.context.keyValues.putLater(this.name, this.stored);
   }
 }

@@ -2,12 +2,12 @@ import type { StartTurn } from "../../model/agent.js";
 import type { Audit } from "../../model/audit.js";
 import type { Clock } from "../../model/clock.js";
 import type { HomeView } from "../../model/device.js";
-import type { Asker, DoorView } from "../../model/door.js";
+import type { DoorClient, DoorView } from "../../model/door.js";
 import type { EnergyView } from "../../model/energy.js";
 import type { Events } from "../../model/events.js";
+import type { OpenKeyValueStore } from "../../model/key-value-store.js";
 import type { Log } from "../../model/log.js";
 import type { Notice } from "../../model/notice.js";
-import type { OpenShelf } from "../../model/shelf.js";
 import type { PeopleWords } from "../../model/words/people.js";
 import type { Location } from "../slots.js";
 
@@ -20,11 +20,11 @@ export interface EngineContext {
   home: HomeView;
   view: DoorView;
   audit: Pick<Audit, "record">;
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   /** A `notify` step's message says which rule sent it. */
   notify(notice: Notice & { rule?: string }): void;
   /** The door, as that rule. */
-  askerOf(rule: string): Asker;
+  clientOf(rule: string): DoorClient;
   timeZone: string;
   location?: Location;
   energy: Pick<EnergyView, "facts" | "onChange">;

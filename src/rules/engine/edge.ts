@@ -29,10 +29,10 @@ export class Edge {
     this.stored = JSON.stringify(stored);
     this.armed = stored.armed;
     this.lasted = new Stopwatch(clock, stored.sinceMs);
-    this.timer = new Timer(clock, () => this.look(AS_IT_STANDS));
+    this.timer = new Timer(clock, () => this.evaluate(AS_IT_STANDS));
   }
 
-  look(cause: Cause): void {
+  evaluate(cause: Cause): void {
     const { condition, rearm, forMs } = this.trigger;
     const { facts } = this.rule.services;
     const holds = condition.evaluate(facts);

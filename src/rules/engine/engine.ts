@@ -1,8 +1,8 @@
 import { result } from "../../model/action.js";
 import { type Cancel, isoTime } from "../../model/clock.js";
 import { CallError } from "../../model/errors.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import type { RuleStatus } from "../../model/rules.js";
-import type { Shelf } from "../../model/shelf.js";
 import type { Caller } from "../../model/source.js";
 import { didYouMean } from "../../model/suggest.js";
 import { Reconciler } from "../../reconcile/reconciler.js";
@@ -36,22 +36,22 @@ export class Engine {
   private entries = new Map<string, Entry>();
   private readonly services: Services;
   /** Of each rule that has stored state. */
-  private readonly fingerprints: Shelf<string>;
+  private readonly fingerprints: KeyValueStore<string>;
   private readonly cancels: Cancel[];
 
   constructor(private readonly context: EngineContext) {
-    const { clock, events, home, view, shelf, energy } = context;
+    const { clock, events, home, view, keyValues, energy } = context;
     const clockBehind = (): boolean => view.clock().behind;
     const watchers = new Watchers(clock, home);
     // The rules hear of a change first, so that the reconciler never asks for what they no longer want.
     const stopWatching = events.on("device.changed", (change) => watchers.deviceChanged(change));
     const reconciler = new Reconciler({
       ...context,
-      bind: ({ name }) => context.askerOf(name),
+      bind: ({ name }) => context.clientOf(name),
       manages: ({ standing, source }) => standing && source.kind === "rule",
       awaitedForMs: (device) => watchers.awaitedForMs(device),
     });
-    this.fingerprints = shelf("rule_fingerprints");
+    this.fingerprints = keyValues("rule_fingerprints");
     this.services = {
       context,
       watchers,
@@ -59,14 +59,14 @@ export class Engine {
       facts: new Facts({ ...context, clockBehind, energy: () => energy.facts() }),
       alarms: new Alarms(clock, clockBehind),
       pauses: new Pauses(context, (id) => this.pauseChanged(id)),
-      memory: shelf("rule_memory"),
-      lastRuns: shelf("rule_runs"),
+      memory: keyValues("rule_memory"),
+      lastRuns: keyValues("rule_runs"),
     };
     this.cancels = [
       stopWatching,
       events.on("device.pressed", (press) => watchers.pressed(press)),
       events.on("clock.changed", () => {
-        this.lookAt([...this.entries.values()]);
+        this.evaluateAll([...this.entries.values()]);
         watchers.timeChanged();
       }),
       energy.onChange(() => watchers.changed(ENERGY)),
@@ -98,7 +98,7 @@ export class Engine {
     for (const entry of added) this.begin(entry);
     for (const id of stored.keys()) if (!this.entries.has(id)) this.remove(id, earlier.get(id));
     this.services.reconciler.start();
-    this.lookAt(added);
+    this.evaluateAll(added);
   }
 
   rules(): Rule[] {
@@ -166,16 +166,16 @@ export class Engine {
     entry.runners = [...running.rule.bodies].map(([member, body]) => runnerOf(running, member, body));
   }
 
-  private lookAt(entries: readonly Entry[]): void {
-    const look = (kinds: readonly Rule["kind"][]): void => {
+  private evaluateAll(entries: readonly Entry[]): void {
+    const evaluate = (kinds: readonly Rule["kind"][]): void => {
       for (const { running, runners } of entries) {
-        if (kinds.includes(running.rule.kind)) for (const runner of runners) runner.look();
+        if (kinds.includes(running.rule.kind)) for (const runner of runners) runner.evaluate();
       }
     };
     // Standing rules come first, because scheduled steps wait for them.
-    look(["while", "when"]);
+    evaluate(["while", "when"]);
     this.wake();
-    look(["timetable"]);
+    evaluate(["timetable"]);
     this.services.reconciler.evaluateAll();
     this.context.onUpdate();
   }
@@ -199,7 +199,7 @@ export class Engine {
     const { memory } = this.services;
     for (const [key] of memory.entries(`${id}/`)) if (!keeps(key)) memory.putLater(key, undefined);
     this.context
-      .askerOf(id)
+      .clientOf(id)
       .withdraw()
       .catch((error) =>
         this.context.log.error({ err: error, rule: id }, "A rule's cards could not be withdrawn"),
@@ -222,7 +222,7 @@ export class Engine {
     this.services.pauses.forget(id);
     this.services.lastRuns.putLater(id, undefined);
     this.fingerprints.putLater(id, undefined);
-    this.context.askerOf(id).endLeases();
+    this.context.clientOf(id).endLeases();
   }
 
   private pauseChanged(id: string): void {
@@ -233,6 +233,6 @@ export class Engine {
     else if (entry.runners.length === 0) this.begin(entry);
     for (const pursuit of this.pursuitsOf(running, pauses.get(id)?.devices ?? []))
       if (pursuit.keep !== "by_lease") reconciler.remove(pursuit.id);
-    this.lookAt([entry]);
+    this.evaluateAll([entry]);
   }
 }

@@ -1,6 +1,6 @@
 import { isoTime } from "../../model/clock.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import type { RulePause } from "../../model/rules.js";
-import type { Shelf } from "../../model/shelf.js";
 import { type Caller, sourceOf } from "../../model/source.js";
 import type { EngineContext } from "./context.js";
 import { noteOnRule } from "./notes.js";
@@ -13,15 +13,15 @@ interface Paused {
 
 /** Which rules are paused. A pause outlives a restart, and only a person or an edit of the rule ends it. */
 export class Pauses {
-  private readonly shelf: Shelf<RulePause>;
+  private readonly keyValues: KeyValueStore<RulePause>;
   private readonly paused: Map<string, RulePause>;
 
   constructor(
     private readonly context: EngineContext,
     private readonly onChange: (rule: string) => void,
   ) {
-    this.shelf = context.shelf("rule_pauses");
-    this.paused = new Map(this.shelf.entries());
+    this.keyValues = context.keyValues("rule_pauses");
+    this.paused = new Map(this.keyValues.entries());
   }
 
   get(rule: string): RulePause | undefined {
@@ -64,7 +64,7 @@ export class Pauses {
 
   /** The rule is gone, or its edit may have settled what it paused for. */
   forget(rule: string): void {
-    if (this.paused.delete(rule)) this.shelf.putLater(rule, undefined);
+    if (this.paused.delete(rule)) this.keyValues.putLater(rule, undefined);
   }
 
   private recordChoice(rule: string, caller: Caller, paused: boolean): void {
@@ -74,7 +74,7 @@ export class Pauses {
   private set(rule: string, pause: RulePause | undefined): void {
     if (pause) this.paused.set(rule, pause);
     else this.paused.delete(rule);
-    this.shelf.putLater(rule, pause);
+    this.keyValues.putLater(rule, pause);
     this.onChange(rule);
   }
 }

@@ -1,6 +1,6 @@
 import { MINUTE_MS } from "../../model/duration.js";
 import { newId } from "../../model/id.js";
-import type { Shelf } from "../../model/shelf.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import type { Source } from "../../model/source.js";
 import type { Reconciler, TargetOwner } from "../../reconcile/reconciler.js";
 import { type Target, type Terms, USUAL_TERMS } from "../../reconcile/target.js";
@@ -24,14 +24,14 @@ export interface Services {
   reconciler: Reconciler;
   pauses: Pauses;
   /** What rules remember across restarts, under `RULE/…`. */
-  memory: Shelf<unknown>;
-  lastRuns: Shelf<{ atMs: number; group: string }>;
+  memory: KeyValueStore<unknown>;
+  lastRuns: KeyValueStore<{ atMs: number; group: string }>;
 }
 
 /** Runs one body of a rule. */
 export interface Runner {
   /** Looks at how things stand, as at a start. */
-  look(): void;
+  evaluate(): void;
   /** Stops its timers and its watching. What it has stored is left. */
   stop(): void;
   nextRunMs?(): number | undefined;

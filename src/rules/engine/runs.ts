@@ -75,7 +75,7 @@ export class Runs {
   }
 
   /** Its `if` has changed, which its steps that wait must hear. */
-  look(): void {
+  evaluate(): void {
     const { reconciler } = this.rule.services;
     for (const device of this.rule.devices)
       if (reconciler.pursuits(device, this.rule).length > 0) reconciler.evaluate(device);

@@ -47,9 +47,9 @@ export class TimetableRunner implements Runner {
     this.cancels = [alarms.add(this.alarm), watchers.add(reads, this)];
   }
 
-  look(cause?: Cause): void {
+  evaluate(cause?: Cause): void {
     if (this.allowed() === false) this.owe(true);
-    this.runs.look();
+    this.runs.evaluate();
     this.apply(this.rule.services.context.clock.now(), cause?.personAtMs);
   }
 

@@ -19,7 +19,7 @@ export interface Cause {
 export const AS_IT_STANDS: Cause = { crossing: false };
 
 export interface Watcher {
-  look?(cause: Cause): void;
+  evaluate?(cause: Cause): void;
   pressed?(press: ButtonPress): void;
 }
 
@@ -59,7 +59,7 @@ export class Watchers {
   }
 
   changed(read: string, cause: Cause = { crossing: true }): void {
-    for (const watcher of this.byRead.get(read) ?? []) watcher.look?.(cause);
+    for (const watcher of this.byRead.get(read) ?? []) watcher.evaluate?.(cause);
   }
 
   /** How long a device that has not reported since the start is still waited for. */

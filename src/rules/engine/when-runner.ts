@@ -41,8 +41,8 @@ export class WhenRunner implements Runner {
     if (schedules.length > 0) this.schedule(anySlots(schedules), `${member}/cursor`);
   }
 
-  look(): void {
-    for (const edge of this.edges) edge.look(AS_IT_STANDS);
+  evaluate(): void {
+    for (const edge of this.edges) edge.evaluate(AS_IT_STANDS);
   }
 
   nextRunMs(): number | undefined {
@@ -70,11 +70,11 @@ export class WhenRunner implements Runner {
         this.runIfDue();
       },
     };
-    const look = (): void => {
+    const evaluate = (): void => {
       this.runIfDue();
-      this.runs.look();
+      this.runs.evaluate();
     };
-    this.cancels.push(alarms.add(this.alarm), watchers.add(this.reads, { look }));
+    this.cancels.push(alarms.add(this.alarm), watchers.add(this.reads, { evaluate }));
   }
 
   private runIfDue(): void {

@@ -68,12 +68,12 @@ export class WhileRunner implements Runner {
     this.activeFor = new Stopwatch(context.clock, stored.activeSinceMs);
     this.unknownFor = new Stopwatch(context.clock, stored.unknownSinceMs);
     this.stored = this.outline();
-    this.timer = new Timer(context.clock, () => this.look());
+    this.timer = new Timer(context.clock, () => this.evaluate());
     this.unwatch = watchers.add(joinReads([body.condition, body.until, readsOfSteps(body.steps)]), this);
     this.syncTargets(true);
   }
 
-  look(cause: Cause = AS_IT_STANDS): void {
+  evaluate(cause: Cause = AS_IT_STANDS): void {
     const holds = this.body.condition.evaluate(this.rule.services.facts);
     const isIdle = !this.run && !this.trueFor.running;
     const goesOff = holds === false && !this.offGroup && this.steps.some(({ otherwise }) => otherwise);
@@ -89,7 +89,7 @@ export class WhileRunner implements Runner {
     else this.awaitStart(holds);
     if (!this.store() && cause !== AS_IT_STANDS) return;
     this.syncTargets(false);
-    this.lookAtDevices();
+    this.checkDevices();
   }
 
   active(): boolean {
@@ -216,7 +216,7 @@ export class WhileRunner implements Runner {
     this.targetIds = targets.map(({ id }) => id);
   }
 
-  private lookAtDevices(): void {
+  private checkDevices(): void {
     for (const { request } of this.steps) this.rule.services.reconciler.evaluate(request.device ?? "");
   }
 

@@ -5,8 +5,8 @@ import type { KeyPath } from "../../model/problem.js";
 import { ENERGY, type Facts, joinReads, TIME } from "../facts.js";
 import { cel } from "../libraries.js";
 import type { Formula } from "../rule.js";
+import { type Complain, ExpressionAnalyser, ROOTS } from "./expression-analyser.js";
 import { type House, RuleFault } from "./house.js";
-import { type Complain, ROOTS, Survey } from "./survey.js";
 import { baseEnvironment, celFields, celShape, HOUSE_FIELDS } from "./vocabulary.js";
 
 const OPEN_DEVICE = "map<string, dyn>";
@@ -57,11 +57,11 @@ export class Expressions {
     const complain: Complain = (sentence, at) => {
       throw new RuleFault(path, sentence, offset + at);
     };
-    const survey = new Survey(this.house, it, complain);
-    survey.walk(this.parse(text, complain).ast);
+    const analyser = new ExpressionAnalyser(this.house, it, complain);
+    analyser.walk(this.parse(text, complain).ast);
 
     // CEL tells 20 from 20.0 and makes 7 / 2 three. A household does not, so each whole number gets a ".0".
-    const ends = [...new Set(survey.integerEnds)].sort((a, b) => a - b);
+    const ends = [...new Set(analyser.integerEnds)].sort((a, b) => a - b);
     const source = ends.reduceRight((sum, end) => `${sum.slice(0, end)}.0${sum.slice(end)}`, text);
     const asWritten = (at: number): number =>
       at - 2 * ends.filter((end, index) => end + 2 * index < at).length;
@@ -73,7 +73,7 @@ export class Expressions {
       const hint = /^Device|^map/.test(given) ? " Add the property, such as .on or .value." : "";
       complain(`This must give ${wanted ? TYPE_WORDS[wanted] : "a single value"}.${hint}`, 0);
     }
-    return formulaOf(this.parse(source, complain), survey, it, wanted);
+    return formulaOf(this.parse(source, complain), analyser, it, wanted);
   }
 
   private parse(text: string, complain: Complain): ParseResult {
@@ -124,11 +124,11 @@ function declareHouse(house: House): { environment: Environment; itTypes: Map<st
 
 function formulaOf(
   run: ParseResult,
-  survey: Survey,
+  analyser: ExpressionAnalyser,
   it: Device | undefined,
   wanted?: CelType,
 ): Expression<Value> {
-  const { roots, home, group, room, values } = survey;
+  const { roots, home, group, room, values } = analyser;
   const devices = [...home.values(), ...group.values(), ...room.values(), it && roots.has("it") ? it : []];
   const reads = new Set(devices.flat().map(({ id }) => id));
   if (roots.has("now") || roots.has("sun")) reads.add(TIME);
@@ -148,7 +148,7 @@ function formulaOf(
   return {
     reads,
     values,
-    needs: () => [...values].filter((value) => !survey.tested.has(value)),
+    needs: () => [...values].filter((value) => !analyser.tested.has(value)),
     evaluate(facts) {
       const context: Record<string, unknown> = {};
       for (const root of roots) context[root] = gather[root](facts);

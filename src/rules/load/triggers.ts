@@ -7,9 +7,9 @@ import type { KeyPath } from "../../model/problem.js";
 import type { Formula, PressTrigger, StateTrigger, Trigger } from "../rule.js";
 import { cronFault, cronSlots, parseDays, type Slots, singleSlot, sunSlots, weeklySlots } from "../slots.js";
 import type { Expressions } from "./expression.js";
+import { NEEDS_LOCATION } from "./expression-analyser.js";
 import { absent, type House, RuleFault } from "./house.js";
 import type { WrittenTrigger } from "./schema.js";
-import { NEEDS_LOCATION } from "./survey.js";
 import { fieldsOf, propertyFault } from "./vocabulary.js";
 
 /** What the parts of one rule are compiled against. */

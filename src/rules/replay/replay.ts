@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import type { Audit, AuditRow } from "../../model/audit.js";
 import type { Device } from "../../model/device.js";
-import type { Asker } from "../../model/door.js";
+import type { DoorClient } from "../../model/door.js";
 import { DAY_MS, MINUTE_MS } from "../../model/duration.js";
 
 import type { EnergyFacts } from "../../model/energy.js";
@@ -15,7 +15,7 @@ import { ENERGY } from "../facts.js";
 import { type Rule, readsOfRule, ruleSource } from "../rule.js";
 import type { Location } from "../slots.js";
 import { type Ask, askOf, comparable, type Difference, differences, timeOf } from "./asks.js";
-import { Deeds } from "./deeds.js";
+import { AuditReplayer } from "./audit-replayer.js";
 import { outagesIn } from "./outages.js";
 import { type Happening, readingsOf } from "./readings.js";
 import { RecordedDevices } from "./recorded-devices.js";
@@ -109,7 +109,7 @@ class Rerun {
   private requests = 0;
   /** None while the daemon was down. */
   private engine?: Engine;
-  private readonly deeds: Deeds;
+  private readonly replayer: AuditReplayer;
   private readonly reads: ReadonlySet<string>;
   private energy?: { slot: number; facts: EnergyFacts };
   private priceChanged = (): void => {};
@@ -139,7 +139,7 @@ class Rerun {
     private readonly connector: RecordedDevices,
     private readonly sandbox: Sandbox,
   ) {
-    this.deeds = new Deeds(sandbox, connector, () => this.engine);
+    this.replayer = new AuditReplayer(sandbox, connector, () => this.engine);
     this.reads = new Set(options.rules.flatMap((rule) => [...readsOfRule(rule)]));
   }
 
@@ -181,28 +181,28 @@ class Rerun {
     }
     const readings = joined(byDevice);
     const rehearsals = [...options.rehearsalEnds].map(([action, atMs]) =>
-      this.deed(atMs, () => sandbox.controls.endRehearsal({ name: "replay", role: "owner" }, action)),
+      this.happening(atMs, () => sandbox.controls.endRehearsal({ name: "replay", role: "owner" }, action)),
     );
-    const standing = [
+    const inForce = [
       ...options.audit.query({ kind: "kill_switch", toMs: startMs, limit: 1 }),
       ...options.audit.query({ kind: "rule_pause", toMs: startMs, limit: -1 }).reverse(),
     ];
     return joined([
       rehearsals,
       [{ atMs: startMs, play: () => this.startEngine() }],
-      standing.map((row) => this.deed(startMs, () => this.deeds.redo(row))),
+      inForce.map((row) => this.happening(startMs, () => this.replayer.redo(row))),
       this.outages(readings),
       readings,
-      this.rows.map((row) => this.deed(Date.parse(row.at), () => this.deeds.redo(row))),
+      this.rows.map((row) => this.happening(Date.parse(row.at), () => this.replayer.redo(row))),
       this.prices(startMs),
     ]).sort((a, b) => a.atMs - b.atMs);
   }
 
-  private deed(atMs: number, act: () => Promise<unknown>): Happening {
+  private happening(atMs: number, act: () => Promise<unknown>): Happening {
     const overlook = (error: unknown): void => {
       // Under other rules, there may be no card to approve or no hold to end.
       if (!(error instanceof CallError))
-        this.sandbox.log.warn({ err: error }, "A deed could not be replayed");
+        this.sandbox.log.warn({ err: error }, "A happening could not be replayed");
     };
     return { atMs, play: () => void act().catch(overlook) };
   }
@@ -222,13 +222,13 @@ class Rerun {
   }
 
   /** The door as a rule sees it, until the rules have asked too often. */
-  private askerOf(rule: string): Asker {
-    const asker = this.sandbox.bind(ruleSource(rule));
-    const submit: Asker["submit"] = (request, context) => {
+  private clientOf(rule: string): DoorClient {
+    const client = this.sandbox.bind(ruleSource(rule));
+    const submit: DoorClient["submit"] = (request, context) => {
       if (++this.requests === this.options.maxRequests) this.cutAtMs = this.clock.now();
-      return asker.submit(request, context);
+      return client.submit(request, context);
     };
-    return { ...asker, submit };
+    return { ...client, submit };
   }
 
   /** In steps, so that a replay that is cut short ends soon after. */
@@ -264,7 +264,7 @@ class Rerun {
       clock,
       timeZone: options.timeZone,
       location: options.location,
-      askerOf: (rule) => this.askerOf(rule),
+      clientOf: (rule) => this.clientOf(rule),
       notify: ({ event, rule }) => event === "message" && count(this.messages, rule),
       startTurn: async ({ rule }) => count(this.turns, rule),
       onUpdate: () => {},

@@ -1,7 +1,7 @@
 import type { Audit } from "../../model/audit.js";
 import type { Clock } from "../../model/clock.js";
 import type { Connector } from "../../model/connector.js";
-import type { Asker, DoorControls } from "../../model/door.js";
+import type { DoorClient, DoorControls } from "../../model/door.js";
 import type { EnergyView } from "../../model/energy.js";
 import type { FindHandler } from "../../model/handler.js";
 import type { State } from "../../model/kinds.js";
@@ -9,11 +9,12 @@ import type { Source } from "../../model/source.js";
 import type { EngineContext } from "../engine/context.js";
 
 /** A real door over a database in memory, which can reach no device. */
-export interface Sandbox extends Pick<EngineContext, "log" | "events" | "home" | "view" | "shelf" | "words"> {
+export interface Sandbox
+  extends Pick<EngineContext, "log" | "events" | "home" | "view" | "keyValues" | "words"> {
   audit: Audit;
   controls: DoorControls;
   energy: Pick<EnergyView, "factsAt">;
-  bind(source: Source): Asker;
+  bind(source: Source): DoorClient;
   /** Resolves once all that can happen with no time passing has happened. */
   settle(): Promise<void>;
   stop(): Promise<void>;

@@ -70,8 +70,8 @@ export function reportReplay(replay: Replay, timeZone: string, all: boolean): st
     const recurs = times.length > 1 ? ` (${times.length} times, last at ${time(times.at(-1) ?? 0)})` : "";
     return `  ${time(times[0] ?? 0)}  ${text}${recurs}`;
   });
-  const tally = (counts: Map<string, number>, deed: (count: number) => string): string[] =>
-    [...counts].map(([rule, count]) => `The rule "${rule}" would have ${deed(count)}.`);
+  const tally = (counts: Map<string, number>, verb: (count: number) => string): string[] =>
+    [...counts].map(([rule, count]) => `The rule "${rule}" would have ${verb(count)}.`);
   return [
     `Replayed ${lengthOf(replay)}, from ${time(fromMs)} to ${time(toMs)}. No device was touched.`,
     AS_RECORDED,

@@ -22,8 +22,8 @@ export class Access {
   constructor(parts: AccessParts, passkeyOrigin: () => string | undefined = () => undefined) {
     this.tokens = new Tokens(parts);
     this.pairings = new Pairings(parts, this.tokens);
-    this.codes = new Codes(parts.shelf(BELONGINGS.codes), parts.clock);
-    this.passkeys = new Passkeys(parts.shelf(BELONGINGS.passkeys), parts.clock, passkeyOrigin);
+    this.codes = new Codes(parts.keyValues(BELONGINGS.codes), parts.clock);
+    this.passkeys = new Passkeys(parts.keyValues(BELONGINGS.passkeys), parts.clock, passkeyOrigin);
   }
 
   list(): TokenSummary[] {

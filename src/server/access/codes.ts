@@ -1,6 +1,6 @@
 import type { Clock } from "../../model/clock.js";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../../model/duration.js";
-import type { Shelf } from "../../model/shelf.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 
 const FORMAT = { issuer: "Hearthgate", algorithm: "SHA1", digits: 6, period: 30 } as const;
 const FREE_GUESSES = 5;
@@ -23,19 +23,19 @@ function lockMs(misses: number): number {
 /** One-time codes (RFC 6238), by token id. */
 export class Codes {
   constructor(
-    private readonly shelf: Shelf<CodeRecord>,
+    private readonly keyValues: KeyValueStore<CodeRecord>,
     private readonly clock: Clock,
   ) {}
 
   has(id: string): boolean {
-    return this.shelf.get(id) !== undefined;
+    return this.keyValues.get(id) !== undefined;
   }
 
   /** Replaces any earlier seed, lifts a lock, and gives the `otpauth://` URI. */
   async enrol(id: string, label: string): Promise<string> {
     const { TOTP } = await import("otpauth");
     const generator = new TOTP({ ...FORMAT, label });
-    this.shelf.put(id, { seed: generator.secret.base32, lastStep: 0, misses: 0, lockedUntilMs: 0 });
+    this.keyValues.put(id, { seed: generator.secret.base32, lastStep: 0, misses: 0, lockedUntilMs: 0 });
     return generator.toString();
   }
 
@@ -43,7 +43,7 @@ export class Codes {
   async refusal(id: string, code: string): Promise<string | undefined> {
     const { TOTP } = await import("otpauth");
     // From here on nothing is awaited, so racing guesses are counted one by one.
-    const record = this.shelf.get(id);
+    const record = this.keyValues.get(id);
     if (!record) return 'This token has no one-time codes. Enrol it with "hearthgate token totp".';
     const nowMs = this.clock.now();
     if (record.misses >= FREE_GUESSES && nowMs < record.lockedUntilMs) {
@@ -58,12 +58,12 @@ export class Codes {
     // Either write throws on a full disk, so no guess goes uncounted and no code works twice.
     if (drift === null) {
       const misses = record.misses + 1;
-      this.shelf.put(id, { ...record, misses, lockedUntilMs: nowMs + lockMs(misses) });
+      this.keyValues.put(id, { ...record, misses, lockedUntilMs: nowMs + lockMs(misses) });
       return "That code is wrong.";
     }
     const step = Math.floor(nowMs / (FORMAT.period * SECOND_MS)) + drift;
     if (step <= record.lastStep) return "That code has been used. Wait for the next one.";
-    this.shelf.put(id, { ...record, lastStep: step, misses: 0, lockedUntilMs: 0 });
+    this.keyValues.put(id, { ...record, lastStep: step, misses: 0, lockedUntilMs: 0 });
     return undefined;
   }
 }

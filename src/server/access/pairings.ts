@@ -35,8 +35,8 @@ export class Pairings {
     private readonly parts: AccessParts,
     private readonly tokens: Tokens,
   ) {
-    this.invitations = new Vouchers(parts.shelf("access.pairings"), parts.clock);
-    this.tickets = new Vouchers(parts.shelf("access.tickets"), parts.clock);
+    this.invitations = new Vouchers(parts.keyValues("access.pairings"), parts.clock);
+    this.tickets = new Vouchers(parts.keyValues("access.tickets"), parts.clock);
   }
 
   create(holder: Caller, appUrl: string, options: PairingOptions = {}): Pairing {

@@ -2,7 +2,7 @@ import type { AuthenticationResponseJSON, RegistrationResponseJSON } from "@simp
 import type { Clock } from "../../model/clock.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import { CallError, messageOf } from "../../model/errors.js";
-import type { Shelf } from "../../model/shelf.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 
 type Json = Record<string, unknown>;
 
@@ -40,14 +40,14 @@ export class Passkeys {
   private readonly challenges = new Map<string, { challenge: string; purpose: string; untilMs: number }>();
 
   constructor(
-    private readonly shelf: Shelf<Passkey[]>,
+    private readonly keyValues: KeyValueStore<Passkey[]>,
     private readonly clock: Clock,
     private readonly origin: () => string | undefined,
   ) {}
 
   count(id: string): number {
     // The command line does not know the daemon's name, and counts them all.
-    return (this.origin() ? this.usable(id) : (this.shelf.get(id) ?? [])).length;
+    return (this.origin() ? this.usable(id) : (this.keyValues.get(id) ?? [])).length;
   }
 
   async beginEnrolment(id: string, userName: string): Promise<Json> {
@@ -114,11 +114,14 @@ export class Passkeys {
 
   private usable(id: string): Passkey[] {
     const { expectedRPID } = this.site();
-    return (this.shelf.get(id) ?? []).filter(({ rpId }) => rpId === expectedRPID);
+    return (this.keyValues.get(id) ?? []).filter(({ rpId }) => rpId === expectedRPID);
   }
 
   private store(id: string, passkey: Passkey): void {
-    this.shelf.put(id, [...(this.shelf.get(id) ?? []).filter((other) => other.id !== passkey.id), passkey]);
+    this.keyValues.put(id, [
+      ...(this.keyValues.get(id) ?? []).filter((other) => other.id !== passkey.id),
+      passkey,
+    ]);
   }
 
   private open(id: string, purpose: string, options: { challenge: string }): Json {

@@ -2,14 +2,14 @@ import { NTFY, SHELL, type TokenView, tokenName } from "../../model/access.js";
 import type { Audit, AuditData } from "../../model/audit.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import { CallError } from "../../model/errors.js";
+import type { KeyValueStore, OpenKeyValueStore } from "../../model/key-value-store.js";
 import { hashSecret, newSecret } from "../../model/secret.js";
-import type { OpenShelf, Shelf } from "../../model/shelf.js";
 import { type Caller, sourceOf } from "../../model/source.js";
 import { didYouMean } from "../../model/suggest.js";
 import type { Identify } from "../admission.js";
 
 export interface AccessParts {
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   audit: Pick<Audit, "record">;
   clock: Clock;
 }
@@ -24,10 +24,10 @@ export const BELONGINGS = { codes: "access.codes", passkeys: "access.passkeys" }
 
 /** Tokens, stored under their hash, which is their id. Nothing is cached, because the command line writes too. */
 export class Tokens implements TokenView {
-  private readonly shelf: Shelf<StoredToken>;
+  private readonly keyValues: KeyValueStore<StoredToken>;
 
   constructor(private readonly parts: AccessParts) {
-    this.shelf = parts.shelf("access.tokens");
+    this.keyValues = parts.keyValues("access.tokens");
   }
 
   /** The secret is returned once, and kept nowhere. */
@@ -35,7 +35,7 @@ export class Tokens implements TokenView {
     this.checkFree(name);
     const token = newSecret();
     const created_at = isoTime(this.parts.clock.now());
-    this.shelf.put(hashSecret(token), { name, role, created_at, created_by: by.name });
+    this.keyValues.put(hashSecret(token), { name, role, created_at, created_by: by.name });
     this.record(by, { event: "created", name, role });
     return token;
   }
@@ -44,32 +44,33 @@ export class Tokens implements TokenView {
   revoke(name: string, by: Caller = SHELL): void {
     const id = this.requireId(name);
     // The deletion writes this too, in the same commit.
-    this.parts.shelf("access.revoked").putLater(id, this.holderOf(id));
-    this.shelf.delete(id);
-    for (const shelfName of Object.values(BELONGINGS)) this.parts.shelf(shelfName).putLater(id, undefined);
+    this.parts.keyValues("access.revoked").putLater(id, this.holderOf(id));
+    this.keyValues.delete(id);
+    for (const storeName of Object.values(BELONGINGS))
+      this.parts.keyValues(storeName).putLater(id, undefined);
     this.record(by, { event: "revoked", name });
   }
 
   /** By name. */
   list(): (StoredToken & { id: string })[] {
-    const tokens = this.shelf.entries().map(([id, token]) => ({ id, ...token }));
+    const tokens = this.keyValues.entries().map(([id, token]) => ({ id, ...token }));
     return tokens.sort((a, b) => a.name.localeCompare(b.name));
   }
 
   readonly identify: Identify = (token) => {
     const id = hashSecret(token);
     const caller = this.holderOf(id);
-    return caller && { caller, isValid: () => this.shelf.get(id) !== undefined };
+    return caller && { caller, isValid: () => this.keyValues.get(id) !== undefined };
   };
 
   holderOf(id: string): Caller | undefined {
-    const token = this.shelf.get(id);
+    const token = this.keyValues.get(id);
     return token && { name: token.name, role: token.role };
   }
 
   /** Letter case is ignored, so that no two tokens differ by it alone. */
   idOf(name: string): string | undefined {
-    return this.shelf.entries().find(([, token]) => token.name.toLowerCase() === name.toLowerCase())?.[0];
+    return this.keyValues.entries().find(([, token]) => token.name.toLowerCase() === name.toLowerCase())?.[0];
   }
 
   requireId(name: string): string {

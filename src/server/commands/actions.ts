@@ -2,7 +2,7 @@ import { result } from "../../model/action.js";
 import { implement } from "../../model/api.js";
 import type { Audit, AuditKind } from "../../model/audit.js";
 import type { Command } from "../../model/command.js";
-import type { Asker, DoorControls, DoorView } from "../../model/door.js";
+import type { DoorClient, DoorControls, DoorView } from "../../model/door.js";
 import { CallError } from "../../model/errors.js";
 import { PEOPLE, READERS, role, type Source, sourceOf } from "../../model/source.js";
 import { maySee } from "../audience.js";
@@ -12,7 +12,7 @@ export interface ActionParts {
   view: DoorView;
   controls: DoorControls;
   audit: Pick<Audit, "query">;
-  bind(source: Source): Asker;
+  bind(source: Source): DoorClient;
 }
 
 export function actionCommands({ view, controls, audit, bind }: ActionParts): Command[] {

@@ -13,7 +13,7 @@ import {
 import { z } from "zod";
 import { type Params, params, type Result } from "../../model/action.js";
 import type { Clock } from "../../model/clock.js";
-import type { Asker } from "../../model/door.js";
+import type { DoorClient } from "../../model/door.js";
 import { CallError } from "../../model/errors.js";
 import { toolError } from "../../model/gateway.js";
 import { canonicalJson } from "../../model/json.js";
@@ -25,7 +25,7 @@ import { Repeats } from "./repeats.js";
 
 export interface HouseMcpNeeds {
   tools: ListTools;
-  bind(source: Source): Pick<Asker, "submit">;
+  bind(source: Source): Pick<DoorClient, "submit">;
   clock: Clock;
   log: Log;
   scrub: Scrub;

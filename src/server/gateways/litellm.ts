@@ -5,8 +5,8 @@ import type { Permits } from "../../model/door.js";
 import { HOUR_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import { isCleared } from "../../model/gateway.js";
+import type { KeyValueStore } from "../../model/key-value-store.js";
 import type { Log } from "../../model/log.js";
-import type { Shelf } from "../../model/shelf.js";
 import type { Caller } from "../../model/source.js";
 import { explainRefusal } from "../../model/words/programs.js";
 import { asGateway, GATEWAYS } from "./permits.js";
@@ -37,7 +37,7 @@ export interface Completions {
 
 export interface GuardrailNeeds {
   permits: Permits;
-  shelf: Shelf<Completions>;
+  keyValues: KeyValueStore<Completions>;
   clock: Clock;
   log: Log;
 }
@@ -57,7 +57,7 @@ class Guardrail {
 
   /** Every request is decided afresh. With the call id as its id, one permit could be replayed for good. */
   async beforeCall(call: HookCall, caller: Caller): Promise<HookAnswer> {
-    const { permits, shelf, clock } = this.needs;
+    const { permits, keyValues, clock } = this.needs;
     const alias = call.request_data?.user_api_key_alias?.slice(0, 200);
     const result = await permits.decide(caller, {
       action: COMPLETION,
@@ -69,23 +69,23 @@ class Guardrail {
     this.sweep();
     const key = keyOf(caller, call);
     const unreported = [
-      ...(shelf.get(key)?.unreported ?? []),
+      ...(keyValues.get(key)?.unreported ?? []),
       ...(result.outcome === "permitted" ? [result.id] : []),
     ];
-    shelf.putLater(key, { unreported, forgetAtMs: clock.now() + REMEMBER_MS });
+    keyValues.putLater(key, { unreported, forgetAtMs: clock.now() + REMEMBER_MS });
     return { action: "NONE" };
   }
 
   /** A stream comes here several times, with no mark on the last. A provider's failure never comes. */
   async afterCall(call: HookCall, caller: Caller): Promise<HookAnswer> {
-    const { permits, shelf } = this.needs;
+    const { permits, keyValues } = this.needs;
     const key = keyOf(caller, call);
-    const completions = shelf.get(key);
+    const completions = keyValues.get(key);
     // LiteLLM skips the first hook for a request with no text. That cannot be stopped, but it gains nothing.
     if (!completions) return blocked("Withheld: Hearthgate was not asked before this completion was made.");
     const id = completions.unreported.at(-1);
     if (id !== undefined) {
-      shelf.putLater(key, { ...completions, unreported: completions.unreported.slice(0, -1) });
+      keyValues.putLater(key, { ...completions, unreported: completions.unreported.slice(0, -1) });
       // A permit that has lapsed is `unconfirmed` already, which is no reason to withhold the answer.
       await permits.report(caller, id, "executed").catch((error: unknown) => {
         if (!(error instanceof CallError)) throw error;
@@ -95,11 +95,11 @@ class Guardrail {
   }
 
   private sweep(): void {
-    const { shelf, clock } = this.needs;
+    const { keyValues, clock } = this.needs;
     if (clock.monotonic() - this.sweptAtMs < REMEMBER_MS) return;
     this.sweptAtMs = clock.monotonic();
-    for (const [key, { forgetAtMs }] of shelf.entries())
-      if (forgetAtMs < clock.now()) shelf.putLater(key, undefined);
+    for (const [key, { forgetAtMs }] of keyValues.entries())
+      if (forgetAtMs < clock.now()) keyValues.putLater(key, undefined);
   }
 }
 

@@ -74,7 +74,7 @@ export async function appHome(options: HomeOptions = {}) {
     },
 
     pairingLink(name = "Anna", role: Role = "owner", address = url) {
-      return home.daemon.parts.server.access.pairings.create({ name, role }, address).url;
+      return home.daemon.services.server.access.pairings.create({ name, role }, address).url;
     },
 
     async phone(name = "Anna", role: Role = "owner", phoneOptions?: BrowserContextOptions) {
@@ -86,7 +86,7 @@ export async function appHome(options: HomeOptions = {}) {
 
     /** Enrols a person for one-time codes, and gives their authenticator. */
     async authenticator(name: string) {
-      return URI.parse(await home.daemon.parts.server.access.enrolCodes(name));
+      return URI.parse(await home.daemon.services.server.access.enrolCodes(name));
     },
   };
   onTestFinished(async () => {

@@ -17,14 +17,14 @@ function moveToAfternoon() {
 }
 
 /** Real requests through the door, so that every screen has something on it. */
-async function furnish({ core, parts }, script) {
+async function furnish({ core, services }, script) {
   // These would change the newest undo between one picture and the next.
-  const pause = parts.rules.commands.find(({ name }) => name === "rules.pause");
-  for (const { id, file } of parts.rules.desk.rules())
+  const pause = services.rules.commands.find(({ name }) => name === "rules.pause");
+  for (const { id, file } of services.rules.ruleBook.rules())
     if (file.endsWith("demo.yaml")) await pause.run({ id }, BEN);
 
   const ben = core.bind({ kind: "person", ...BEN });
-  parts.server.access.tokens.create(BEN);
+  services.server.access.tokens.create(BEN);
   await ben.submit({ action: "thermostat.set", device: "bedroom", params: { setpoint: 19 } });
   await ben.submit({ action: "goal.plug", params: { device: "water_heater", duration: "2h", by: "06:00" } });
   await core
@@ -34,7 +34,7 @@ async function furnish({ core, parts }, script) {
   let conversation;
   const talk = async (text, calls, say) => {
     script.push({ calls }, { say });
-    ({ conversation } = await parts.agent.send(ANNA.name, { text, conversation }));
+    ({ conversation } = await services.agent.send(ANNA.name, { text, conversation }));
   };
   await talk(
     "Make the bathroom a sauna",
@@ -64,8 +64,8 @@ export async function startShowHouse() {
   const demo = await startDemo(directory, { host: "127.0.0.1", port: 0, log: silentLog, adjust });
   const { daemon } = demo;
   await furnish(daemon, peers.script);
-  await daemon.parts.planner.idle();
-  const { access, url } = daemon.parts.server;
+  await daemon.services.planner.idle();
+  const { access, url } = daemon.services.server;
   return {
     link: access.pairings.create(ANNA, url().replace("127.0.0.1", "localhost")).url,
     async stop() {

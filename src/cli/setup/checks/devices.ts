@@ -30,9 +30,9 @@ function judge(subject: Device, device: Declared, heard: Hearing | undefined, kn
     const found = heard.trouble ?? `It said nothing within ${formatDuration(waitMs)}.`;
     return { level: "fault", found, mend: definitionOf(device).advice };
   }
-  const { values, rubbish } = sortReport(subject, heard.state);
-  if (rubbish.length > 0) {
-    const found = `What it reports as ${rubbish.join(", ")} is not a value that a ${device.kind} can have.`;
+  const { values, invalidProperties } = sortReport(subject, heard.state);
+  if (invalidProperties.length > 0) {
+    const found = `What it reports as ${invalidProperties.join(", ")} is not a value that a ${device.kind} can have.`;
     return { level: "fault", found, mend: "Correct its mapping: see docs/devices.md." };
   }
   if (!running) return { level: "ok", found: reports(values) };

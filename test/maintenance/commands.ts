@@ -1,6 +1,6 @@
 import { vi } from "vitest";
 import { verify } from "../../src/cli/home/audit.js";
-import { backup } from "../../src/cli/upkeep/backup.js";
+import { backup } from "../../src/cli/maintenance/backup.js";
 
 /** What a command prints, run in this process. */
 async function printed(command: () => Promise<void>) {

@@ -8,7 +8,7 @@ import type { RecordedDevices } from "./recorded-devices.js";
 import type { Sandbox } from "./sandbox.js";
 
 /** Does again what people, agents, the planner and other systems did. Rules are left to speak for themselves. */
-export class Deeds {
+export class AuditReplayer {
   private readonly asks = new Map<string, Ask>();
 
   constructor(

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { restoreHome } from "../../src/cli/upkeep/restore.js";
+import { restoreHome } from "../../src/cli/maintenance/restore.js";
 import { formatVersion, openDatabase, openForReading } from "../../src/store/database.js";
 import { MIGRATIONS } from "../../src/store/migrations.js";
 import { setpoint, testHouse } from "../support/house.js";

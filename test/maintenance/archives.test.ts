@@ -2,11 +2,11 @@ import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from "
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { restoreHome } from "../../src/cli/upkeep/restore.js";
+import { restoreHome } from "../../src/cli/maintenance/restore.js";
 import { DAY_MS } from "../../src/model/duration.js";
 import { archiveOldMonths } from "../../src/store/audit-archive.js";
 import { auditLines } from "../../src/store/audit-lines.js";
-import { wireUpkeep } from "../../src/wiring/upkeep.js";
+import { wireMaintenance } from "../../src/wiring/maintenance.js";
 import {
   OWNER,
   plug,
@@ -33,10 +33,10 @@ async function exported(house: TestHouse) {
   return lines;
 }
 
-async function withUpkeep(house: TestHouse) {
-  const upkeep = wireUpkeep(house.core, house.owned.store);
-  await upkeep.start?.();
-  return upkeep;
+async function withMaintenance(house: TestHouse) {
+  const maintenance = wireMaintenance(house.core, house.owned.store);
+  await maintenance.start?.();
+  return maintenance;
 }
 
 /** It is 5 April. There was a request in January, February and March, and January had a card and many rows. */
@@ -60,10 +60,10 @@ async function agedHouse() {
 test("the daemon moves old months to files, and the export is the same log as before", async () => {
   const house = await agedHouse();
   const before = await exported(house);
-  const upkeep = await withUpkeep(house);
+  const maintenance = await withMaintenance(house);
   await house.advance("10m");
   await expect.poll(() => count(house, "spends")).toBe(0);
-  await upkeep.stop?.();
+  await maintenance.stop?.();
 
   expect(readdirSync(dataOf(house, "audit"))).toEqual([
     JANUARY,
@@ -119,10 +119,10 @@ test("a broken chain is not archived, and a person is told", async () => {
   const house = await agedHouse();
   rewriteRow(dataOf(house, "hearthgate.db"), 2);
   const rows = count(house, "audit");
-  const upkeep = await withUpkeep(house);
+  const maintenance = await withMaintenance(house);
   await house.advance("10m");
   await expect.poll(() => house.notices.at(-1)?.message).toContain("row 2 of the audit log breaks the chain");
-  await upkeep.stop?.();
+  await maintenance.stop?.();
   expect(readdirSync(dataOf(house, "audit"))).toEqual([]);
   expect(count(house, "audit")).toBe(rows);
 });
@@ -152,8 +152,8 @@ test.each([
   [1e12, 2],
 ])("with low_disk_mb at %d, a day brings %d notices of a low disk", async (low_disk_mb, notices) => {
   const house = await testHouse({ config: { storage: { low_disk_mb } } });
-  const upkeep = await withUpkeep(house);
+  const maintenance = await withMaintenance(house);
   await house.advance("25h");
-  await upkeep.stop?.();
+  await maintenance.stop?.();
   expect(house.notices.filter(({ title }) => title === "The disk is nearly full")).toHaveLength(notices);
 });

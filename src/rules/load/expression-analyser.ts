@@ -26,7 +26,7 @@ function selection(node: ASTNode): { from: ASTNode; name: string } | undefined {
 }
 
 /** Walks an expression to learn what it reads, and finds the mistakes that CEL's own check lets through. */
-export class Survey {
+export class ExpressionAnalyser {
   readonly roots = new Set<Root>();
   readonly home = new Map<string, Device>();
   readonly group = new Map<string, Device[]>();

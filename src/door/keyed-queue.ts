@@ -1,5 +1,5 @@
 /** Runs work one after another for each key. Different keys never wait for each other. */
-export class Turns {
+export class KeyedQueue {
   private readonly tails = new Map<string, Promise<unknown>>();
 
   take<Value>(key: string, work: () => Promise<Value>): Promise<Value> {

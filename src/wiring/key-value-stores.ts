@@ -1,6 +1,6 @@
 import type { Usage } from "../agent/allowance.js";
 import type { StoredConversation } from "../agent/conversations.js";
-import type { Engagement } from "../door/latch.js";
+import type { Engagement } from "../door/kill-switch-state.js";
 import type { Term } from "../door/rehearsals.js";
 import type { Conduct } from "../door/trust.js";
 import type { Measurements } from "../home/ages.js";
@@ -24,9 +24,9 @@ import type { Passkey } from "../server/access/passkeys.js";
 import type { StoredToken } from "../server/access/tokens.js";
 import type { Completions } from "../server/gateways/litellm.js";
 
-// Every shelf in the database. Its name and the JSON of its items are part of the stored format.
-declare module "../model/shelf.js" {
-  interface Shelves {
+// Every key-value store in the database. Its name and the JSON of its items are part of the stored format.
+declare module "../model/key-value-store.js" {
+  interface KeyValueStores {
     "access.codes": CodeRecord;
     "access.pairings": Voucher<Invitation>;
     "access.passkeys": Passkey[];

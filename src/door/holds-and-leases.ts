@@ -8,7 +8,7 @@ import type { DoorContext } from "./context.js";
 const NO_CLAIMS = JSON.stringify({ holds: [], leases: [] });
 
 /** Holds and leases as others see them. It says when they change, and lets holds and pending values run out. */
-export class Claims {
+export class HoldsAndLeases {
   private readonly alarms: Alarms;
   private readonly announced = new Map<string, string>();
 

@@ -1,6 +1,6 @@
 import { isoTime } from "../model/clock.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { KillState } from "../model/oversight.js";
-import type { Shelf } from "../model/shelf.js";
 import type { Timeline } from "../store/timeline.js";
 
 export interface Engagement {
@@ -10,14 +10,14 @@ export interface Engagement {
 }
 
 /** The kill switch's state. It latches in memory first, so it works with a full disk. */
-export class Latch {
+export class KillSwitchState {
   engagement: Engagement | undefined;
 
   constructor(
-    private readonly shelf: Shelf<Engagement>,
+    private readonly keyValues: KeyValueStore<Engagement>,
     private readonly timeline: Timeline,
   ) {
-    this.engagement = shelf.get("engagement");
+    this.engagement = keyValues.get("engagement");
   }
 
   get engaged(): boolean {
@@ -26,7 +26,7 @@ export class Latch {
 
   set(engagement: Engagement | undefined): void {
     this.engagement = engagement;
-    this.shelf.putLater("engagement", engagement);
+    this.keyValues.putLater("engagement", engagement);
   }
 
   state(): KillState {

@@ -40,7 +40,7 @@ function isSame({ property, limits }: Binding, doubt: Doubt, value: Value): bool
  * Zigbee2MQTT echoes a command as state, and repeats its whole cache in each message, with nothing to mark
  * either. So a commanded value is withheld until the device has been read again and the answer still holds it.
  */
-export class Doubts {
+export class EchoTracker {
   /** By the keys that carry the value, since one name stands for another key in another mode. */
   private readonly open = new Map<string, Doubt>();
 
@@ -69,7 +69,7 @@ export class Doubts {
   }
 
   /** Whether this is the value of our last command and still unconfirmed, and a message has carried it yet. */
-  standingOf(binding: Binding, value: Value): "awaited" | "echoed" | undefined {
+  statusOf(binding: Binding, value: Value): "awaited" | "echoed" | undefined {
     const doubt = this.open.get(binding.keys.join());
     if (!doubt || doubt.vouched || !isSame(binding, doubt, value)) return undefined;
     return doubt.cached ? "echoed" : "awaited";

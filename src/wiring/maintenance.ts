@@ -7,9 +7,9 @@ import { CallError, messageOf } from "../model/errors.js";
 import { isRestoring } from "../store/daemon-lock.js";
 import type { Store } from "../store/store.js";
 import { loadHome } from "./home-files.js";
-import type { Core, Part } from "./part.js";
+import type { Core, Service } from "./service.js";
 
-const LOOK_EVERY_MS = 10 * MINUTE_MS;
+const CHECK_EVERY_MS = 10 * MINUTE_MS;
 const MEGABYTE = 1e6;
 
 function pauseCommand({ directory, dataDirectory }: Core, onRestore: () => void): Command {
@@ -38,7 +38,7 @@ function pauseCommand({ directory, dataDirectory }: Core, onRestore: () => void)
 }
 
 /** Watches the disk, and keeps the database from growing without end. */
-export function wireUpkeep(core: Core, store: Store, onRestore?: () => void): Part {
+export function wireMaintenance(core: Core, store: Store, onRestore?: () => void): Service {
   const { dataDirectory, clock, log, notify } = core;
   const { keep, low_disk_mb } = core.settings.storage;
   const stopping = new AbortController();
@@ -68,7 +68,7 @@ export function wireUpkeep(core: Core, store: Store, onRestore?: () => void): Pa
     }
   };
 
-  const look = (): void => {
+  const check = (): void => {
     try {
       watchDisk();
     } catch (error) {
@@ -79,9 +79,9 @@ export function wireUpkeep(core: Core, store: Store, onRestore?: () => void): Pa
   return {
     commands: onRestore && [pauseCommand(core, onRestore)],
     start() {
-      look();
-      cancel = every(clock, LOOK_EVERY_MS, () => {
-        look();
+      check();
+      cancel = every(clock, CHECK_EVERY_MS, () => {
+        check();
         if (!isDue(archivedAtMs)) return;
         archiving ??= archive().finally(() => {
           archiving = undefined;

@@ -2,19 +2,19 @@ import type { Audit } from "../model/audit.js";
 import type { Clock } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
 import type { HomeView } from "../model/device.js";
-import type { Asker, DoorControls, DoorView, Permits } from "../model/door.js";
+import type { DoorClient, DoorControls, DoorView, Permits } from "../model/door.js";
 import type { EventBus } from "../model/events.js";
 import type { EstimateCost, FindHandler } from "../model/handler.js";
 import type { History } from "../model/history.js";
+import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log, Scrub } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
-import type { OpenShelf } from "../model/shelf.js";
 import type { Source } from "../model/source.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
 import type { Settings } from "./settings.js";
 
-/** What the wiring has to hand out. A part gets only the pieces that it needs. */
+/** What the wiring has to hand out. A service gets only the pieces that it needs. */
 export interface Core {
   /** The home's folder. */
   directory: string;
@@ -29,19 +29,19 @@ export interface Core {
   words: PeopleWords;
   history: History;
   audit: Audit;
-  shelf: OpenShelf;
+  keyValues: OpenKeyValueStore;
   view: DoorView;
   /** The table in force, for a replay to run under. */
   policyTable(): PolicyTable;
   controls: DoorControls;
   permits: Permits;
-  bind(source: Source): Asker;
+  bind(source: Source): DoorClient;
   /** Why requests cannot be taken, if they cannot. */
   fault(): string | undefined;
 }
 
-/** A part is wired first and does nothing until `start`, when all the others are there. */
-export interface Part {
+/** A service is wired first and does nothing until `start`, when all the others are there. */
+export interface Service {
   commands?: readonly Command[];
   endpoints?: readonly Endpoint[];
   /** Finds what carries out an action that is for no device. */

@@ -1,11 +1,11 @@
-import type { OpenShelf, Shelf, Shelves } from "../model/shelf.js";
+import type { KeyValueStore, KeyValueStores, OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Committer } from "./committer.js";
 import type { Prepare } from "./database.js";
 import type { ScrubDocument } from "./scrubbing.js";
 
 const PUT = "INSERT INTO shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET item = excluded.item";
 
-class StoredShelf<Item> implements Shelf<Item> {
+class KeyValueTable<Item> implements KeyValueStore<Item> {
   /** What `putLater` was given and the disk does not have yet. `undefined` is a deletion. */
   private readonly unwritten = new Map<string, { text: string | undefined }>();
 
@@ -64,11 +64,15 @@ class StoredShelf<Item> implements Shelf<Item> {
   }
 }
 
-export function shelves(prepare: Prepare, committer: Committer, scrubbed: ScrubDocument): OpenShelf {
-  const opened = new Map<string, Shelf<unknown>>();
-  return <Name extends keyof Shelves>(name: Name) => {
-    const shelf = opened.get(name) ?? new StoredShelf(name, prepare, committer, scrubbed);
-    opened.set(name, shelf);
-    return shelf as Shelf<Shelves[Name]>;
+export function keyValueStores(
+  prepare: Prepare,
+  committer: Committer,
+  scrubbed: ScrubDocument,
+): OpenKeyValueStore {
+  const opened = new Map<string, KeyValueStore<unknown>>();
+  return <Name extends keyof KeyValueStores>(name: Name) => {
+    const keyValues = opened.get(name) ?? new KeyValueTable(name, prepare, committer, scrubbed);
+    opened.set(name, keyValues);
+    return keyValues as KeyValueStore<KeyValueStores[Name]>;
   };
 }

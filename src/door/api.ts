@@ -1,5 +1,5 @@
 import type { Device } from "../model/device.js";
-import type { Asker, DoorControls, DoorView } from "../model/door.js";
+import type { DoorClient, DoorControls, DoorView } from "../model/door.js";
 import { CallError } from "../model/errors.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { checkedRequest } from "./intake.js";
@@ -8,7 +8,10 @@ import { requireOwner, requirePerson } from "./roles.js";
 
 // The door as a source, a reader and a person see it.
 
-export function askerOf({ door, intake, assessor, leases, cards, undo }: DoorModules, source: Source): Asker {
+export function clientOf(
+  { door, intake, assessor, leases, cards, undo }: DoorModules,
+  source: Source,
+): DoorClient {
   const isOwn = (other: { source: Source }): boolean => sourceKey(other.source) === sourceKey(source);
   return {
     submit: async (request, context = {}) =>
@@ -34,7 +37,14 @@ export function askerOf({ door, intake, assessor, leases, cards, undo }: DoorMod
   };
 }
 
-export function viewOf({ door, cards, claims, rehearsals, trust, clockWatch }: DoorModules): DoorView {
+export function viewOf({
+  door,
+  cards,
+  holdsAndLeases,
+  rehearsals,
+  trust,
+  clockWatch,
+}: DoorModules): DoorView {
   const { journal, store } = door;
   return {
     action(id) {
@@ -47,11 +57,11 @@ export function viewOf({ door, cards, claims, rehearsals, trust, clockWatch }: D
       const card = store.cards.get(id);
       return card && cards.view(card);
     },
-    holds: (device) => claims.holds(device),
-    leases: (device) => claims.leases(device),
+    holds: (device) => holdsAndLeases.holds(device),
+    leases: (device) => holdsAndLeases.leases(device),
     rehearsals: () => rehearsals.list(),
     standings: () => trust.standings(),
-    killSwitch: () => door.latch.state(),
+    killSwitch: () => door.switchState.state(),
     clock: () => clockWatch.state(),
     policy: (action, kind, device) => door.table.resolve(action, kind, device),
     listedActions: () => [...door.table.actions],
@@ -59,9 +69,10 @@ export function viewOf({ door, cards, claims, rehearsals, trust, clockWatch }: D
 }
 
 export function controlsOf(modules: DoorModules): DoorControls {
-  const { door, undo, approvals, killSwitch, claims, leases, rehearsals, trust, clockWatch } = modules;
-  const person = (caller: Caller, deed: string): Source => {
-    requirePerson(caller, deed);
+  const { door, undo, approvals, killSwitch, holdsAndLeases, leases, rehearsals, trust, clockWatch } =
+    modules;
+  const person = (caller: Caller, verb: string): Source => {
+    requirePerson(caller, verb);
     return sourceOf(caller);
   };
   /** Runs `end` for a device. Of one that has left the config, an owner can only dismiss all that is left. */
@@ -73,7 +84,7 @@ export function controlsOf(modules: DoorModules): DoorControls {
     }
     if (!door.records.devices().includes(id)) throw new CallError("not_found", "There is no such device.");
     requireOwner(caller, "dismiss the leases and holds of a device that is gone");
-    claims.dismiss(sourceOf(caller), id);
+    holdsAndLeases.dismiss(sourceOf(caller), id);
   };
   /** Answers only once the change is on disk, or has been tried. */
   const stored = async <Value>(change: () => Value): Promise<Value> => {
@@ -97,13 +108,13 @@ export function controlsOf(modules: DoorModules): DoorControls {
     endHold: (caller, device, property) =>
       stored(() => {
         const by = person(caller, "end a hold");
-        onClaims(caller, device, () => claims.endHold(by, device, property));
+        onClaims(caller, device, () => holdsAndLeases.endHold(by, device, property));
       }),
     endLease: (caller, device, property) =>
       stored(() => {
         const by = person(caller, "end a lease");
         onClaims(caller, device, (known) => {
-          claims.holdAgainst(by, known, property);
+          holdsAndLeases.holdAgainst(by, known, property);
           leases.end(by, (_lease, name) => (property ?? name) === name, device);
         });
       }),

@@ -6,14 +6,14 @@ import { mapValues, own } from "../model/json.js";
 import { kindOfAction } from "../model/kinds.js";
 import type { Cap, Policy } from "../model/policy.js";
 import { settable } from "../model/settable.js";
-import type { AskerKind } from "../model/source.js";
+import type { SourceKind } from "../model/source.js";
 import { type ActionStep, actionStepsOf, type Rule } from "./rule.js";
 
 // What the policy lets happen with nobody watching, and which rules it would never let through.
 
 export interface Policies {
   actions: readonly string[];
-  resolve(action: string, kind: AskerKind, device?: string): Policy | undefined;
+  resolve(action: string, kind: SourceKind, device?: string): Policy | undefined;
 }
 
 /** A month's allowance can all go in one day. */
@@ -85,7 +85,7 @@ class Lines {
 
 /** The worst that a kind of source can do by itself with these actions, a line for each set of terms. */
 export function reachOfKind(
-  kind: AskerKind,
+  kind: SourceKind,
   actions: readonly string[],
   policies: Policies,
   devices: readonly Device[],

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from
 import { basename, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { describe, expect, test } from "vitest";
-import { restoreHome } from "../../src/cli/upkeep/restore.js";
+import { restoreHome } from "../../src/cli/maintenance/restore.js";
 import { Tokens } from "../../src/server/access/tokens.js";
 import { tryLock } from "../../src/store/daemon-lock.js";
 import {
@@ -97,7 +97,7 @@ describe("a backup", () => {
 describe("a restore", () => {
   test("brings the records back, says so in the log, and can itself be taken back", async () => {
     const house = await testHouse();
-    const notes = () => house.core.shelf("agent_notes");
+    const notes = () => house.core.keyValues("agent_notes");
     notes().put("boiler", "Serviced in May");
     const before = await house.owner.submit(setpoint(20));
     const file = await backUp(house);

@@ -14,7 +14,7 @@ export interface CallTable {
 }
 
 /** What HTTP and the WebSocket share. */
-export interface FaceParts {
+export interface TransportParts {
   table: CallTable;
   admission: Admission;
   connections: Connections;

@@ -6,7 +6,7 @@ function parseCount(text: string): number {
   throw new InvalidArgumentError("Write a whole number, 1 or more.");
 }
 
-export function addUpkeepCommands(program: Command): void {
+export function addMaintenanceCommands(program: Command): void {
   program
     .command("backup")
     .description(
@@ -19,7 +19,7 @@ export function addUpkeepCommands(program: Command): void {
       parseCount,
     )
     .action(async (target: string | undefined, { keep }: { keep?: number }, command: Command) => {
-      const { backup } = await import("./upkeep/backup.js");
+      const { backup } = await import("./maintenance/backup.js");
       await backup(homeOf(command), target, keep);
     });
 
@@ -29,7 +29,7 @@ export function addUpkeepCommands(program: Command): void {
     .argument("<file>", "a backup")
     .option("--force", "even if the backup's audit log does not verify")
     .action(async (file: string, { force = false }: { force?: boolean }, command: Command) => {
-      const { restore } = await import("./upkeep/restore.js");
+      const { restore } = await import("./maintenance/restore.js");
       await restore(homeOf(command), file, force);
     });
 }

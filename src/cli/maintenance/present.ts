@@ -7,11 +7,11 @@ import { databasePath, headPath } from "../../store/files.js";
 import { MIGRATIONS } from "../../store/migrations.js";
 import type { TimeMark } from "../../store/timeline.js";
 
-export type ShelfRow = [shelf: string, key: string, item: string];
+export type KeyValueRow = [keyValues: string, key: string, item: string];
 
 /** What can still be read of the database that a restore replaces. */
 export interface Present {
-  shelves: ShelfRow[];
+  keyValueStores: KeyValueRow[];
   spends: unknown[][];
   last: Link & TimeMark;
   /** It grew from the backup and lacks no tail, so it knows all that has happened since. */
@@ -31,7 +31,7 @@ function read(database: Database, backupHead: Link, head: Link | undefined): Pre
     database.prepare("SELECT 1 FROM audit WHERE sequence = ? AND hash = ?").get(sequence, hash) !== undefined;
   return (
     last && {
-      shelves: database.prepare<[], ShelfRow>("SELECT shelf, key, item FROM shelves").raw().all(),
+      keyValueStores: database.prepare<[], KeyValueRow>("SELECT shelf, key, item FROM shelves").raw().all(),
       spends: database.prepare<[], unknown[]>("SELECT * FROM spends").raw().all(),
       last,
       continuesBackup: holds(backupHead) && (!head || holds(head)),

@@ -1,5 +1,5 @@
 /** A named set of JSON documents in the home's database, for what a part must remember across restarts. */
-export interface Shelf<Item> {
+export interface KeyValueStore<Item> {
   get(key: string): Item | undefined;
   /** In order of key. */
   entries(prefix?: string): [key: string, item: Item][];
@@ -11,8 +11,10 @@ export interface Shelf<Item> {
   putLater(key: string, item: Item | undefined): void;
 }
 
-/** What each shelf holds, by name. `wiring/shelves.ts` fills it in, because only the wiring may know every part's types. */
+/** What each key-value store holds, by name. `wiring/key-value-stores.ts` fills it in, because only the wiring may know every part's types. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be filled in from another file
-export interface Shelves {}
+export interface KeyValueStores {}
 
-export type OpenShelf = <Name extends keyof Shelves>(name: Name) => Shelf<Shelves[Name]>;
+export type OpenKeyValueStore = <Name extends keyof KeyValueStores>(
+  name: Name,
+) => KeyValueStore<KeyValueStores[Name]>;
