@@ -33,7 +33,7 @@ test("each channel gets its own kinds, and action only where it is asked for", a
   await rule.submit(lamp(true));
   await Promise.all([usual.gets(1), chatty.gets(1)]);
   expect(usual.bodies()).toEqual([
-    { event: "approval", title: expect.any(String), message: expect.stringContaining("Evening") },
+    { event: "approval", title: expect.any(String), message: expect.stringContaining("evening") },
   ]);
   expect(chatty.bodies()).toMatchObject([{ event: "action" }]);
 });

@@ -26,7 +26,7 @@ describe.each(Object.entries(forms))("a %s rule", (_form, rule) => {
     }
     expect(house.sent("living_room").filter((value) => value === 20)).toHaveLength(4);
     expect(house.told("rule_paused")).toEqual([expect.stringMatching(/warm.*Living room/i)]);
-    expect(house.status("warm").paused?.reason).toContain("keeps changing living_room");
+    expect(house.status("warm").paused?.reason).toContain("keeps changing Living room");
   });
 
   test("tries a deaf valve a few times, and then tells a person", async () => {
