@@ -11,7 +11,7 @@ export class Alarms {
     private readonly ring: (key: string) => void,
   ) {}
 
-  /** Sets it for the earliest of the times. With none, it is cleared. */
+  /** Sets the key's timer for the earliest of `timesMs`, or clears it if none is given. */
   set(key: string, ...timesMs: number[]): void {
     const atMs = Math.min(...timesMs);
     if (this.timers.get(key)?.atMs === atMs) return;

@@ -6,7 +6,7 @@ import { checkedRequest } from "./intake.js";
 import type { DoorModules } from "./modules.js";
 import { requireOwner, requirePerson } from "./roles.js";
 
-// The door as a source, a reader and a person see it.
+// The door's three interfaces: a client for each source, a read-only view, and the controls for people.
 
 export function clientOf(
   { door, intake, assessor, leases, cards, undo }: DoorModules,
@@ -32,7 +32,7 @@ export function clientOf(
         device,
       ),
     withdraw: (device) => cards.withdraw(source, device),
-    // What a person approved is no longer the source's alone to take back.
+    // A source may undo only its own actions, and not those that a person approved.
     undoGroup: (group) => undo.group(group, { by: source }, (record) => isOwn(record) && !record.approvedBy),
   };
 }
@@ -75,7 +75,7 @@ export function controlsOf(modules: DoorModules): DoorControls {
     requirePerson(caller, verb);
     return sourceOf(caller);
   };
-  /** Runs `end` for a device. Of one that has left the config, an owner can only dismiss all that is left. */
+  /** Runs `end` for a device. If the device has left the config, an owner dismisses all its holds and leases instead. */
   const onClaims = (caller: Caller, id: string, end: (device: Device) => void): void => {
     const device = door.home.device(id);
     if (device) {
@@ -86,7 +86,7 @@ export function controlsOf(modules: DoorModules): DoorControls {
     requireOwner(caller, "dismiss the leases and holds of a device that is gone");
     holdsAndLeases.dismiss(sourceOf(caller), id);
   };
-  /** Answers only once the change is on disk, or has been tried. */
+  /** Applies a change, and resolves once it is on disk or the write has failed. */
   const stored = async <Value>(change: () => Value): Promise<Value> => {
     const value = change();
     await door.store.committer.keep(() => {});

@@ -28,7 +28,7 @@ export class Approvals {
     const seen = this.find(id);
     const { owner_only, step_up } = this.cards.view(seen);
     if (owner_only) requireOwner(caller, "approve this");
-    // Asked before the step-up too, so that no one-time code is spent on a card that cannot run.
+    // Checked before the step-up too, so that no one-time code is spent on a card that cannot run.
     const early = this.whyNot(caller, seen, true);
     if (early) return early;
     if (step_up) {
@@ -92,7 +92,7 @@ export class Approvals {
     return undefined;
   }
 
-  /** Refuses the tap. The request keeps its own result. */
+  /** Refuses an attempt to approve or reject. The result of the card's request does not change. */
   private refuse(caller: Caller, card: CardRecord, reason: Reason, detail: string): Result {
     const data = { approval_id: card.id, status: card.status, outcome: "denied", reason } as const;
     this.door.store.audit.record({

@@ -40,7 +40,7 @@ export class Cards {
       .filter(({ expiresAtMs }) => expiresAtMs > nowMs);
   }
 
-  /** Inside the decision's transaction. Returns what the caller is told. */
+  /** Makes, joins or amends a proposal's card, inside the decision's transaction. Returns the caller's record. */
   raise(draft: ActionRecord, assessment: Assessment): ActionRecord {
     const { journal, timeline, words } = this.door;
     const { submission, facts } = assessment;
@@ -90,7 +90,7 @@ export class Cards {
     return record;
   }
 
-  /** Inside the transaction of any decision that is not a proposal: closes the card that it answers or outdates. */
+  /** Closes the card that a decision approves or outdates. Call it in the transaction of any decision but a proposal. */
   settle({ submission: { approval, source, request, reversal }, decision }: Assessment): void {
     if (approval) this.close(approval.card, "approved", { kind: "person", name: approval.by });
     else if (
@@ -113,7 +113,7 @@ export class Cards {
     return this.door.journal.concluded(this.recordOf(card), conclusion, () => this.close(card, "expired"));
   }
 
-  /** Inside a write. */
+  /** Stores a card's final status with its audit row. Call it inside a transaction. */
   close(card: CardRecord, status: CardRecord["status"], by?: Source): void {
     const data = { approval_id: card.id, status, reasons: card.reasons };
     this.door.store.audit.append({
@@ -166,7 +166,7 @@ export class Cards {
     };
   }
 
-  /** An approval has met a reason that the card did not show. The card waits for another tap. */
+  /** Updates a card whose approval met a reason that it did not show, so that a person must approve it again. */
   private amend(card: CardRecord, draft: ActionRecord, assessment: Assessment): ActionRecord {
     const record = this.door.journal.decided(draft);
     this.save({ ...card, ...this.grounds(assessment), revision: card.revision + 1 });

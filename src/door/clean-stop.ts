@@ -30,7 +30,7 @@ function tellWhatStays({ records, timeline, events, words }: DoorContext): void 
   events.emit("notice", { event: "lease_overdue", title: "Hearthgate has stopped", message });
 }
 
-/** Puts back what must not run on without the daemon, and tells a person what stays. */
+/** Ends the leases that are unsafe without the daemon, and tells a person what is left in place. */
 export async function putBack(door: DoorContext, executor: Executor, leases: Leases): Promise<void> {
   executor.windDown();
   await door.store.idle();

@@ -21,7 +21,7 @@ export class ClockWatch {
 
   stop(): void {
     this.cancel?.();
-    // The next start counts what the wall clock gained as time that passed, so it must know of every step.
+    // Record any last clock step, or the next start would count it as time that passed.
     this.check();
   }
 

@@ -53,10 +53,10 @@ function failureOf({ status, detail }: Exclude<SendOutcome, { status: "sent" }>)
   return { outcome: status === "refused" ? "failed" : "unconfirmed", reason: "connector_error", detail };
 }
 
-/** The executor's hands: the only holder of the connectors' `send`, and the only caller of a handler. */
+/** Sends permitted requests. It is the only holder of the connectors' `send`, and the only one to run a handler. */
 export class Dispatcher {
   private readonly flights = new Map<string, { assessment: Assessment; conclude: Conclude }>();
-  /** By device: the action whose turn it is, from its intent to its conclusion. */
+  /** By device: the action that is being executed, from its intent to its conclusion. */
   private readonly commands = new Map<string, { actionId: string; sent: boolean }>();
   private readonly sustained = new Map<string, string>();
 
@@ -65,7 +65,7 @@ export class Dispatcher {
     private readonly sender: Sender,
   ) {}
 
-  /** Says that an intent is being written for a device, or with no id, that its turn is over. */
+  /** Marks a device as busy with an action, or as free again if `actionId` is undefined. */
   occupy(device: string, actionId: string | undefined): void {
     if (actionId) this.commands.set(device, { actionId, sent: false });
     else if (this.commands.delete(device)) this.sustain(device);
@@ -77,7 +77,7 @@ export class Dispatcher {
     return command?.sent ? undefined : command?.actionId;
   }
 
-  /** Concludes a command that is still waited for. False if it no longer is. */
+  /** Concludes a command as executed. Returns false if it has already concluded, as after a timeout. */
   confirm(actionId: string, byBridge: boolean): boolean {
     const flight = this.flights.get(actionId);
     if (!flight) return false;
@@ -122,7 +122,7 @@ export class Dispatcher {
     });
   }
 
-  /** Tells a device's connector which lease to keep alive. One whose command is still on its way has to wait. */
+  /** Tells a device's connector which lease to keep alive. A lease is passed on only once no command is under way. */
   sustain(id: string): void {
     const device = this.door.home.device(id);
     const timer = device && this.door.records.timer(device);
@@ -137,7 +137,7 @@ export class Dispatcher {
     }
   }
 
-  /** A command that left has no conclusion yet: the device's reports give it one. */
+  /** Sends a command to a device. Returns undefined if it was sent, since the device's reports then conclude it. */
   private async command(
     device: Device,
     { submission, candidate }: Assessment,
@@ -145,7 +145,7 @@ export class Dispatcher {
   ): Promise<Conclusion | undefined> {
     this.commands.set(device.id, { actionId: submission.id, sent: true });
     const timer = this.door.records.timer(device);
-    // The command itself may arm a watchdog, so the connector must hear what comes of its lease, even if nothing.
+    // The command may arm a watchdog, so make the next `sustain` call the connector even if the lease is unchanged.
     if (timer) this.sustained.delete(device.id);
     const outcome = await this.sender.send(device.id, { params: candidate.params as State, timer }, done);
     return outcome.status === "sent" ? undefined : failureOf(outcome);

@@ -16,7 +16,7 @@ import { undoOffer } from "./undo-offer.js";
 
 export interface DoorOptions extends Omit<DoorContext, "timeline" | "journal" | "records" | "switchState"> {
   sender: Sender;
-  /** By device: what it is known by outside the config. */
+  /** By device id: its address, which lets a renamed device keep its holds and leases. */
   addresses: Readonly<Record<string, string>>;
 }
 
@@ -49,7 +49,7 @@ export class Door {
     });
   }
 
-  /** Takes up where the last run stopped. Nothing that was under way is sent again. */
+  /** Restores the last run's state. A command that was under way is marked as interrupted, and is not sent again. */
   async start(): Promise<void> {
     const { store, journal, timeline, table } = this.context;
     const { clockWatch, holdsAndLeases, leases, cards, permits } = this.modules;
@@ -99,7 +99,7 @@ export class Door {
     return this.modules.observer.observe(observation);
   }
 
-  /** Leaves nothing of a revoked token for a person to approve, or for a new token of its name to inherit. */
+  /** Ends a revoked token's cards, permits, strikes and leases, so that none is approved or passes to a new token. */
   private dismiss(source: Source): void {
     const { cards, permits, trust } = this.modules;
     void cards.withdraw(source, undefined, "Its token was revoked.");
@@ -112,7 +112,7 @@ export class Door {
   private endAllThatWasTimed(): void {
     const { store, journal, timeline, switchState } = this.context;
     const { leases, cards, permits } = this.modules;
-    // Under the switch, a rollback counts from when it was engaged.
+    // A rollback judges undo windows at the time the kill switch was engaged, so they must end by then.
     const untilMs = switchState.engagement?.sinceMs ?? timeline.now();
     leases.end({ kind: "system", name: "clock" }, () => true);
     for (const card of cards.waiting())

@@ -3,12 +3,12 @@ import type { Device } from "../model/device.js";
 import type { PropertyRecord, PutAside } from "../model/records.js";
 import { currentLease, type PropertyEvent } from "./property-record.js";
 
-// A valve that is off may show 5 °C, and may come on with any setpoint. So while a device is off, the value
-// that a setting should have is put aside, and it is owed once the device is on again.
+// A valve that is off may show 5 °C, and may come on with any setpoint. So while a device is off, the value that a setting
+// should return to is stored as `putAside`, and is sent once the device is on again.
 
 type DeviceRecords = Readonly<Record<string, PropertyRecord>>;
 
-/** What was put aside, unless the property has since been commanded or has taken another value. */
+/** The put-aside value, unless the property has since been commanded or has taken another value. */
 export function putAsideOf({ putAside, lastCommand, reported }: PropertyRecord): PutAside | undefined {
   const isUntouched = putAside?.lastActionId === lastCommand?.actionId;
   return isUntouched && (reported === undefined || putAside?.leftAt.includes(reported))
@@ -33,7 +33,7 @@ function whileOff(record: PropertyRecord, main: PropertyRecord, nowMs: number): 
   return { type: "put_aside", putAside: { actionId, ...before, leftAt: [reported], lastActionId } };
 }
 
-/** What follows for a setting from the device being off, or on again. */
+/** The event that puts a setting's value aside while its device is off, or settles that value once it is on. */
 export function dormancyEvent(
   device: Device,
   records: DeviceRecords,

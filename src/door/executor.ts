@@ -15,7 +15,7 @@ interface Decided {
   assessment: Assessment;
 }
 
-/** Decide and reserve, send, report the result. Everything that changes the house goes through these three. */
+/** Runs each request in three steps: decide and reserve, send, report the result. Every change goes through it. */
 export class Executor {
   private readonly queue = new KeyedQueue();
   private phase: "running" | "winding_down" | "stopped" = "running";
@@ -28,7 +28,7 @@ export class Executor {
     private readonly trust: Trust,
   ) {}
 
-  /** A rejection or a result that a full disk held back is in the store again before the work reads it. */
+  /** Queues `work` under the key `turn`. Writes that a full disk delayed are retried first, so that `work` sees them. */
   inTurn<Value>(turn: string, work: () => Promise<Value>): Promise<Value> {
     return this.queue.take(turn, () => {
       this.door.store.committer.catchUp();
@@ -36,7 +36,7 @@ export class Executor {
     });
   }
 
-  /** The caller holds the request's turn. The decision is made before this first yields. */
+  /** Runs one request. Call it inside `inTurn`. The decision is made synchronously, before the first await. */
   async execute(submission: Submission): Promise<ActionRecord> {
     const { device } = submission.request;
     if (device !== undefined) this.dispatcher.occupy(device, submission.id);
@@ -51,7 +51,7 @@ export class Executor {
     }
   }
 
-  /** Transaction B. Only a sure failure gives back the caps, the lease and the hold. */
+  /** Stores the result, in the second transaction. Only a certain failure gives back the caps, lease and hold. */
   reportResult(record: ActionRecord, conclusion: Conclusion): Promise<ActionRecord> {
     if (conclusion.outcome === "failed") {
       this.unclaim(record);
@@ -79,7 +79,7 @@ export class Executor {
     return this.queue.idle();
   }
 
-  /** Transaction A. It resolves once the intent is on disk. */
+  /** Decides and stores the intent, in the first transaction. Resolves once that is on disk. */
   private async decideAndReserve(submission: Submission): Promise<Decided> {
     try {
       return await this.door.store.committer.commit(() => {
@@ -107,7 +107,7 @@ export class Executor {
     return record;
   }
 
-  /** With no intent on disk nothing is sent, but for a read and for the end of a lease. Their rows follow later. */
+  /** If the intent cannot be stored, only a read or the end of a lease goes ahead. The audit row is written later. */
   private withoutDisk(assessment: Assessment, error: unknown): Decided {
     const { door } = this;
     const { facts, decision } = assessment;

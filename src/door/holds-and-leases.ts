@@ -7,7 +7,7 @@ import type { DoorContext } from "./context.js";
 
 const NO_CLAIMS = JSON.stringify({ holds: [], leases: [] });
 
-/** Holds and leases as others see them. It says when they change, and lets holds and pending values run out. */
+/** Lists holds and leases, announces changes to them, and expires holds and pending values. */
 export class HoldsAndLeases {
   private readonly alarms: Alarms;
   private readonly announced = new Map<string, string>();
@@ -57,7 +57,7 @@ export class HoldsAndLeases {
     );
   }
 
-  /** A person who ends the lease of a rule, the planner or an agent holds it, or it would be taken straight back. */
+  /** Gives a hold to a person who ends a non-person's lease, since its source would otherwise set the value again. */
   holdAgainst(by: Source, device: Device, only?: string): void {
     const nowMs = this.door.timeline.now();
     const hold = { by: by.name, sinceMs: nowMs, untilMs: nowMs + this.door.table.holdMs(device) };

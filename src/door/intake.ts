@@ -11,8 +11,8 @@ import type { Revocations } from "./revocations.js";
 import { contentOf, type Submission, turnOf } from "./submission.js";
 
 /**
- * A device that does not answer works off one request for each timeout, so its queue must have an end.
- * Each source has its own share, so that none can crowd out a person or a protective rule.
+ * Bounds a device's queue, since a silent device clears only one request for each timeout. The limit is per source, so
+ * that no source can crowd out a person or a protective rule.
  */
 const MAX_WAITING_FOR_A_TURN = 32;
 
@@ -24,7 +24,7 @@ export function checkedRequest(request: ActionRequest): ActionRequest {
   return parsed.data;
 }
 
-/** The first may have been stored, and so have its secrets hidden. */
+/** Whether two requests are the same. `first` may come from the store, so reasons are compared with secrets hidden. */
 function isSameAsk(first: Ask, second: Ask, scrubbed: ScrubDocument): boolean {
   return (
     sourceKey(first.source) === sourceKey(second.source) &&
@@ -45,7 +45,7 @@ export class Intake {
     private readonly revocations: Revocations,
   ) {}
 
-  /** What came of this very request before, if its id is known. It throws if the id was used for another. */
+  /** The earlier result of a request with this id, if any. Throws if the id belongs to a different request. */
   recall(ask: Ask): ActionRecord | Promise<ActionRecord> | undefined {
     const { id } = ask.request;
     if (id === undefined) return undefined;

@@ -14,7 +14,7 @@ import type { DoorContext } from "./context.js";
 import { putAsideOf } from "./dormancy.js";
 import { type IntentEvent, PENDING_MS } from "./property-record.js";
 
-/** A request as it was just decided. */
+/** The record of a request that has just been decided, before it is stored. */
 export function draftRecord(
   door: DoorContext,
   { submission, candidate, facts, decision }: Assessment,
@@ -39,7 +39,7 @@ export function draftRecord(
     approvedBy: decision.outcome === "proposed" ? undefined : approval?.by,
     reversalOf: reversal?.of,
     purpose: reversal?.purpose,
-    // What is filled in later has its place already. V8 is slow to add a key to a copy, and quick to change one.
+    // Keys that are set later are declared now, since V8 is slow to add a key to a copy and quick to change one.
     undo: undefined,
     awaits: undefined,
     deadlineMs: undefined,
@@ -79,7 +79,7 @@ function undoPlan({ submission, candidate, facts, handler, call }: Assessment): 
     : undefined;
 }
 
-/** What a permitted request becomes. */
+/** The record of a permitted request, with its undo plan and what it now waits for. */
 export function intentRecord(door: DoorContext, assessment: Assessment): ActionRecord {
   const { submission, candidate, facts, earlier } = assessment;
   const { nowMs, policy } = facts;
@@ -117,7 +117,7 @@ function leaseFor(
   if (restored?.lease) return restored.lease;
   const { forced, rest } = KINDS[device.kind];
   const canBeForced = forced?.property === property;
-  // Even an undo cannot leave a forced value with no end.
+  // A forced value always gets a lease, even when an undo restores it.
   const leaseMs =
     restored && canBeForced && isForced(device, candidate.params) ? forced.leaseMs : candidate.leaseMs;
   const before = earlier[property];
@@ -141,12 +141,12 @@ function leaseFor(
   };
 }
 
-/** Whose change this is, if it is to win over rules for a while. */
+/** The name to put on the hold that this request starts, or undefined if it starts none. */
 function holderOf({ submission, candidate, facts }: Assessment): string | undefined {
   const { source, context, reversal, approval } = submission;
   if (context.resumes || (reversal && !reversal.startsHold)) return undefined;
   if (source.kind === "person") return source.name;
-  // It has passed a rule that would take the value straight back, and then "done" would not be true.
+  // A request that overrides a `while` rule needs a hold, or the rule would revert the value at once.
   const passesRule = !reversal && candidate.leaseMs === undefined && standingRival(candidate, facts);
   return passesRule ? (approval?.by ?? describeSource(source)) : undefined;
 }
@@ -154,7 +154,7 @@ function holderOf({ submission, candidate, facts }: Assessment): string | undefi
 function holdFor(assessment: Assessment): HoldRecord | undefined {
   const { nowMs, policy } = assessment.facts;
   const by = holderOf(assessment);
-  // A boost is over when its lease is, and the schedule should not wait any longer than that.
+  // A hold lasts no longer than the request's lease, so that schedules resume when a boost ends.
   const holdMs = Math.min(policy.holdMs, assessment.candidate.leaseMs ?? Infinity);
   return by !== undefined && holdMs > 0 ? { by, sinceMs: nowMs, untilMs: nowMs + holdMs } : undefined;
 }

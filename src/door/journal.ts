@@ -13,20 +13,20 @@ function withoutBlanks<Shape extends object>(shape: Shape): Shape {
   return filled;
 }
 
-/** A request's two homes, kept in step: its rows in the audit log, and its latest state. */
+/** Writes each request to the audit log and the actions table in one transaction. */
 export class Journal {
   constructor(
     private readonly store: Store,
     private readonly events: EventBus,
   ) {}
 
-  /** Follows a request that joined another. */
+  /** A request's latest record. For a request that joined another's card, it is that other request's record. */
   latest(id: string): ActionRecord | undefined {
     const record = this.store.actions.get(id);
     return record?.joins ? this.store.actions.get(record.joins) : record;
   }
 
-  /** From inside a write. An intent is announced only when it has a result. */
+  /** Stores a decision. Call it inside a transaction. A command's intent is announced later, with its result. */
   decided(draft: ActionRecord): ActionRecord {
     const record = this.withoutSecrets(draft);
     record.sequence = this.store.audit.append(this.decisionRow(record));
@@ -37,7 +37,7 @@ export class Journal {
     return record;
   }
 
-  /** Adds a result. It has happened whether or not it can be written, so a full disk only delays the row. */
+  /** Stores a request's result. If the disk is full, the result is kept in memory and written later. */
   async concluded(
     record: ActionRecord,
     change: Partial<ActionRecord>,
@@ -60,18 +60,18 @@ export class Journal {
         wallMs,
       );
       const stored = actions.get(id);
-      // What a read returned is kept only for a caller that can ask again by its own id.
+      // A read's data is stored only if the caller gave an id, since only then can it retry.
       const kept = record.tier === 0 && !request.id ? { ...closing, data: undefined } : closing;
       if (stored) actions.update(Object.assign(stored, kept));
       else actions.put({ ...this.withoutSecrets(record), ...kept, sequence });
       alongside?.();
     });
     this.announce(concluded);
-    // Its caller gets what a read returned as it is.
+    // The caller gets the handler's data unscrubbed. Only the stored copy has its secrets hidden.
     return change.data === undefined ? concluded : { ...concluded, data: change.data };
   }
 
-  /** A change that is no new result, such as having been undone. */
+  /** Changes a stored request without adding an audit row, for example to mark it as undone. */
   amend(id: string, change: Partial<ActionRecord>): Promise<void> {
     const { actions, committer } = this.store;
     return committer.keep(() => {
@@ -95,7 +95,7 @@ export class Journal {
       device: request.device,
       data: {
         request,
-        // Only a device's values are rounded, and a tool's arguments can be large.
+        // Only a device's params can differ from the request's, by rounding. A tool's can be large, so are not repeated.
         params: request.device === undefined ? undefined : params,
         ...result,
         ...(record.awaits && { outcome: "permitted", detail: undefined }),
@@ -151,7 +151,7 @@ export class Journal {
     });
   }
 
-  /** A copy to store and to show. The checks, and whatever is sent at once, have the request as it was asked. */
+  /** A copy with secrets hidden, to store and show. The checks and an immediate send use the original. */
   private withoutSecrets(record: ActionRecord): ActionRecord {
     const { actions, scrubbed } = this.store;
     const clean = { ...scrubbed(record) };
@@ -159,15 +159,15 @@ export class Journal {
       const asked = hashParams(record.request.params);
       if (asked !== hashParams(clean.request.params)) clean.paramsHash = asked;
     }
-    // An undo with a blank in its parameters would do something else than take this back.
+    // Drop an undo whose parameters hold a secret, since it would run with the placeholder instead.
     if (scrubbed(record.undo) !== record.undo) clean.undo = undefined;
-    // An approval decides again on the stored request.
+    // An approval re-decides the stored request, whose secrets are hidden, so keep the original params' hash.
     if (record.approvalId) clean.paramsHash ??= actions.get(record.id)?.paramsHash;
     return clean;
   }
 
   private announce(record: ActionRecord): void {
-    // What a read returned is for its caller alone.
+    // A read's data goes only to its caller, so events leave it out.
     const activity = this.activity(record.tier === 0 ? { ...record, data: undefined } : record);
     this.events.emit("action.updated", activity);
     this.events.emit("action.concluded", activity);

@@ -9,7 +9,7 @@ export interface Engagement {
   sinceMs: number;
 }
 
-/** The kill switch's state. It latches in memory first, so it works with a full disk. */
+/** The kill switch's state. It changes in memory first, so that it works with a full disk. */
 export class KillSwitchState {
   engagement: Engagement | undefined;
 

@@ -7,7 +7,7 @@ import type { Leases } from "./leases.js";
 import { requireOwner, requirePerson } from "./roles.js";
 import type { Undo } from "./undo.js";
 
-/** Done by a rule, the planner or an agent, with no person's say. */
+/** Whether a rule, the planner or an agent acted without a person's approval. */
 export function isAutonomous({ source, approvedBy }: Pick<ActionRecord, "source" | "approvedBy">): boolean {
   return ["rule", "planner", "agent"].includes(source.kind) && !approvedBy;
 }
@@ -65,7 +65,7 @@ export class KillSwitch {
   private rollBack(caller: Caller, which: true | string[], engagedAtMs: number): void {
     const { store, journal, log } = this.door;
     const sweep = which === true;
-    // An unknown id is passed over. It must never keep the switch from latching.
+    // An unknown id is skipped, since an error here must not make engaging the kill switch fail.
     const parents = sweep
       ? store.actions
           .undoableAt(engagedAtMs)

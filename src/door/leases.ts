@@ -17,13 +17,13 @@ import { withSideEffects } from "./side-effects.js";
 import { deviceTurn } from "./submission.js";
 
 const RETRY_MS = 30 * SECOND_MS;
-/** How long a device may be away with an end owed before a person is told. Links come up within it after a start. */
+/** How long a device with an overdue lease may be offline before a person is told. It covers connecting at a start. */
 const ABSENCE_GRACE_MS = 5 * SECOND_MS;
 const KILL_SWITCH: Source = { kind: "system", name: "kill switch" };
 
-/** An end that a device has not confirmed yet. */
+/** The retry state for a device's expired leases, until the device confirms their return values. */
 interface Debt {
-  /** The leases that it is for. A lease that joins them is asked for at once. */
+  /** The actions behind the expired leases. When these change, the return is sent at once. */
   actionIds: string;
   sinceMs: number;
   nextTryMs: number;
@@ -63,7 +63,7 @@ export class Leases {
     this.alarms.stop();
   }
 
-  /** Makes the ends of these leases owed now, and drops those that wait to resume: on one device, or on all. */
+  /** Ends the matching leases now, and drops matching displaced ones. `only` limits this to one device. */
   end(by: Source, matches: (lease: LeaseRecord, property: string) => boolean, only?: string): void {
     const { records } = this.door;
     for (const device of only === undefined ? records.devices() : [only]) {
@@ -79,7 +79,7 @@ export class Leases {
     }
   }
 
-  /** For a clean stop: makes these ends owed now, and leaves the leases to resume at the next start. */
+  /** For a clean stop: ends the matching leases now, but keeps them to resume at the next start. */
   suspend(by: Source, device: string, matches: (lease: LeaseRecord) => boolean): void {
     this.resumes = false;
     this.cutShort(by, device, matches, "suspend_lease");
@@ -99,11 +99,11 @@ export class Leases {
     if (ended.length === 0) return;
     store.audit.record({ kind: "lease", source: by, device, data: { ended } });
     records.applyWhere(device, { type }, (_record, property) => ended.includes(property));
-    // At once, so that these ends are in line before any rollback.
+    // Review synchronously, so that the ends of these leases are queued before any rollback.
     this.review(device);
   }
 
-  /** Asks now for what is owed, without waiting for the next try. */
+  /** Retries a device's expired leases now, without waiting for the retry delay. */
   private hurry(device: string): void {
     const debt = this.debts.get(device);
     if (debt) debt.nextTryMs = 0;
@@ -134,7 +134,7 @@ export class Leases {
 
   private review(device: string): void {
     if (!this.running) return;
-    // A failed request can bring an ordinary lease back after the switch has ended them all.
+    // A failed request can restore an ordinary lease that the kill switch had ended, so end it again.
     if (this.door.switchState.engaged) this.end(KILL_SWITCH, ({ protective }) => !protective, device);
     const nowMs = this.door.timeline.now();
     this.settleUnsendable(device);
@@ -145,7 +145,7 @@ export class Leases {
     this.alarms.set(device, ...[...deadlines, ...reminders].filter((atMs) => atMs > nowMs));
   }
 
-  /** Asks for what is owed if it is time to, and says when to look again. */
+  /** Sends the return of expired leases if a try is due, and warns if overdue. Returns the times to review again. */
   private collect(device: string, owed: readonly Leased[], nowMs: number): number[] {
     if (owed.length === 0) {
       this.debts.delete(device);
@@ -179,10 +179,10 @@ export class Leases {
     this.asking.add(id);
     this.executor
       .inTurn(deviceTurn(id), async () => {
-        // Read in the device's turn: the request before this one may have renewed or ended the lease.
+        // Read the state only now, since the request queued before this one may have renewed or ended the lease.
         const device = this.door.home.device(id);
         if (!device || !this.running) return;
-        // A displaced lease takes over from the one that is ending, with no return in between.
+        // A displaced lease resumes directly, without first sending the ending lease's return value.
         if (this.canResume(id)) await this.resumption.resume(device);
         else if (debt) await this.sendBack(device, debt);
       })

@@ -24,7 +24,7 @@ export class Observer {
 
     const arrived = new Set<string>();
     const others: string[] = [];
-    // Our commands come first, since what else has changed may follow from them.
+    // Apply confirmations of our commands first, since the other changes may be their side effects.
     for (const property of settings) {
       const event = this.eventOf(observation, property);
       const pending = arrivals(records.get(device.id, property), event);
@@ -52,7 +52,7 @@ export class Observer {
     const property = device.properties[name] as Property;
     const isChange = !retained && followed(name) && record.reported !== undefined;
     const unsent = this.dispatcher.unsent(device.id);
-    // A device that changes by itself all day, as a battery does, leaves no way to tell a side effect.
+    // Side effects cannot be recognised on a device that changes by itself all day, such as a battery.
     const canTell = isChange && device.outside_change === "person" && values[name] !== record.reported;
     const timing = { nowMs: timeline.now(), pollMs, unsent, isOff: isDormant(device, name, values) };
     return {
@@ -116,10 +116,10 @@ export class Observer {
     if (record?.outcome === "unconfirmed") void journal.concluded(record, confirmation(record, byBridge));
   }
 
-  /** The bridge had confirmed a command that the device never took. */
+  /** Marks an action as unconfirmed when the bridge confirmed it but the device never took it. */
   private retract(actionId: string): void {
     const { journal, store } = this.door;
-    // The echo's own result may still be on its way to the store, and must not be written over this one.
+    // Wait for the store, or the pending "executed" result could overwrite this one.
     void store.idle().then(() => {
       const record = journal.latest(actionId);
       if (record?.outcome !== "executed") return;

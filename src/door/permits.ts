@@ -17,7 +17,7 @@ function refusal({ id, tier }: ActionRecord, reason: Reason, detail: string): Re
   return { id, outcome: "denied", reason, detail, tier };
 }
 
-/** For a caller that does the sending itself: it is permitted, and must then say what came of it. */
+/** Issues permits to callers that send for themselves, such as gateways, and takes their reports of the outcome. */
 export class PermitIssuer implements Permits {
   private readonly alarms: Alarms;
 
@@ -83,7 +83,7 @@ export class PermitIssuer implements Permits {
     );
   }
 
-  /** Closes a permit whose time is up. One that was never collected surely did nothing, so its caps go back. */
+  /** Closes an expired permit. One that was never collected cannot have acted, so its caps are refunded. */
   lapse(id: string): void {
     const record = this.door.journal.latest(id);
     if (record?.awaits === "report") {
@@ -110,13 +110,13 @@ export class PermitIssuer implements Permits {
     }
   }
 
-  /** The answer is a gateway's command, so the switch is checked once more: it may have latched during the commit. */
+  /** Rechecks the kill switch before a permit is returned, since it may have been engaged during the commit. */
   private async handOver(record: ActionRecord): Promise<Result> {
     const isStopped = record.outcome === "permitted" && this.isUnderSwitch(record);
     return this.door.journal.result(isStopped ? await this.executor.reportResult(record, STOPPED) : record);
   }
 
-  /** `permitted` means "go ahead", so a retry hears it only while that is still true, and only under one id. */
+  /** Answers a repeated request. The caller acts on `permitted`, so only a valid permit gives it, and to one id only. */
   private async answerRetry(ask: Ask, record: ActionRecord): Promise<Result> {
     const { journal } = this.door;
     if (record.outcome !== "permitted") return journal.result(record);

@@ -12,9 +12,9 @@ import type {
 } from "../model/records.js";
 import { type Source, sourceKey } from "../model/source.js";
 
-/** For this long, an unanswered command may still arrive, and a bridge's echo may turn out to be empty. */
+/** How long an unanswered command may still arrive, and a bridge's echo may still prove false. */
 export const PENDING_MS = 10 * MINUTE_MS;
-/** A thermostat that keeps whole degrees, and has not said so, lands less than this from what it was sent. */
+/** A thermostat that rounds to whole degrees without declaring it reports less than this from the value sent. */
 const COARSEST_DEGREES = 1;
 
 export const LEASE_END: Source = { kind: "system", name: "end of a lease" };
@@ -29,7 +29,7 @@ export interface IntentEvent {
   stamp?: string;
   lease?: LeaseRecord;
   hold?: HoldRecord;
-  /** It leaves the displaced leases waiting, and with a lease of its own, adds the one that it replaces. */
+  /** Keeps the displaced leases. If the intent has a lease, the lease that it replaces is added to them. */
   keepsDisplaced?: boolean;
   personAtMs?: number;
 }
@@ -38,7 +38,7 @@ export interface ReportEvent {
   type: "report";
   value: Value;
   retained: boolean;
-  /** If no command of ours explains it, a person did it. */
+  /** Whether to blame a person for the change if no command of ours explains it. */
   personal: boolean;
   /** The device itself says that a person did it. */
   byHand?: boolean;
@@ -66,8 +66,8 @@ function expectedPending({ pending }: PropertyRecord): PendingValue[] {
 }
 
 /**
- * A request with no lease ends the lease, but for good only once its value arrives. Until then the lease is
- * set aside, and it comes back if that value never does: a lost command must not leave a heater on.
+ * The lease in force. A request with no lease ends it for good only once the new value arrives. Until then the lease is
+ * hidden, and it comes back if that value never arrives: a lost command must not leave a heater on.
  */
 export function currentLease(record: PropertyRecord): LeaseRecord | undefined {
   const { lease } = record;
@@ -77,13 +77,13 @@ export function currentLease(record: PropertyRecord): LeaseRecord | undefined {
   return setAside ? undefined : lease;
 }
 
-/** The property as the next request finds it. A pending value counts. */
+/** The value, stamp and lease that the next request would replace. A pending value counts as the value. */
 export function earlierOf(record: PropertyRecord): Earlier | undefined {
   const { value = record.reported, stamp = record.stamp } = expectedPending(record).at(-1) ?? {};
   return value === undefined ? undefined : { value, stamp, lease: currentLease(record) };
 }
 
-/** The reported value as the record knows it: 21.11 is the 21 that was asked for. */
+/** Snaps a reported value to a pending or last reported one that it matches, such as 21.11 to 21. */
 export function asRecorded(
   { pending, reported }: PropertyRecord,
   value: Value,
@@ -94,8 +94,8 @@ export function asRecorded(
 }
 
 /**
- * The pending values that a report confirms. A retained one has no age, so it must differ to prove anything.
- * So must one for a value that is confirmed already, since devices repeat themselves.
+ * The pending values that a report confirms. A report that repeats the last value confirms nothing if it is retained,
+ * since its age is unknown, and does not confirm a value twice, since devices repeat themselves.
  */
 export function arrivals(record: PropertyRecord, report: ReportEvent): PendingValue[] {
   const { value, retained, unsent, personal, byBridge } = report;
@@ -106,7 +106,7 @@ export function arrivals(record: PropertyRecord, report: ReportEvent): PendingVa
       pending.value === value &&
       pending.actionId !== unsent &&
       !(pending.confirmed && repeats) &&
-      // A bridge echoes commands, and never a hand.
+      // A superseded value that reappears may be a person's change, unless the report is a bridge's echo.
       !(pending.superseded && personal && !byBridge),
   );
 }
@@ -126,7 +126,7 @@ function openEchoes({ echoes = [] }: PropertyRecord, nowMs: number): Echo[] {
   return echoes.filter(({ untilMs }) => nowMs < untilMs);
 }
 
-/** The echoes that the device contradicts, by restating the value from before them. */
+/** The bridge echoes that a report proves false, by restating the value from before them. */
 export function emptyEchoes(record: PropertyRecord, { value, property }: ReportEvent, nowMs: number): Echo[] {
   const open = openEchoes(record, nowMs);
   const first = open.findLastIndex(({ before }) => sameValue(before.value, value, property));
@@ -142,13 +142,13 @@ export function causeOf(record: PropertyRecord, report: ReportEvent, nowMs: numb
     return "lease_end";
   if (report.byHand && report.personal) return "person";
   if (emptyEchoes(record, report, nowMs).length > 0) return "lost_command";
-  // The bridge echoed what was sent, and the device keeps it more coarsely.
+  // The bridge echoed the exact value sent, and the device now reports it rounded.
   if (openEchoes(record, nowMs).length > 0 && isRoundingOf(record.reported, report)) return "on_its_way";
   if (report.follows) return "side_effect";
   return report.personal ? "person" : "device";
 }
 
-/** Changes the lease wherever it is kept, so that a failed request cannot bring back an older state of it. */
+/** Changes the lease and its copies in pending values, so that a failed request cannot restore an older version. */
 function withLeases(
   record: PropertyRecord,
   change: (lease: LeaseRecord) => LeaseRecord | undefined,
@@ -167,7 +167,7 @@ function dueBy(lease: LeaseRecord, nowMs: number): LeaseRecord {
   return { ...lease, untilMs: Math.min(lease.untilMs, nowMs) };
 }
 
-/** The displaced leases, with the running one on top. A rule or the planner takes its own lease up again. */
+/** The displaced leases plus the running one. Standing and owned leases are left out: their sources ask again. */
 function withSuspended(record: PropertyRecord, nowMs: number, next?: LeaseRecord): LeaseRecord[] | undefined {
   const lease = currentLease(record);
   const waiting = [
@@ -198,12 +198,12 @@ function intend(record: PropertyRecord, event: IntentEvent, nowMs: number): Prop
   return {
     ...record,
     pending: [...record.pending, pending],
-    // Asking for the value that a lease returns to is ending it early, and that end is owed like any other.
+    // A request for the lease's return value ends the lease early, so it is retried like any lease's end.
     lease: event.lease ?? (lease && lease.returnsTo === value ? dueBy(lease, nowMs) : lease),
     hold: event.hold ?? hold,
     displaced: event.keepsDisplaced ? stillDisplaced : undefined,
     lastCommand: { actionId, atMs: nowMs, moves, returnStamp: event.lease?.returnStamp },
-    // A try at taking a side effect back can be lost, and the next try must still know of it.
+    // Keep the side effect while a command reverts it, since that command may be lost and need a retry.
     sideEffect: sideEffect?.before.value === value ? sideEffect : undefined,
   };
 }
@@ -213,7 +213,7 @@ function fail(record: PropertyRecord, actionId: string): PropertyRecord {
   if (!failed) return record;
   const pending = record.pending.filter((one) => one !== failed);
   const { lease, hold, displaced, lastCommand } = failed.replaced;
-  // The command before it may still arrive, and bring its side effects.
+  // Restore `lastCommand`, since the previous command may still arrive and cause side effects.
   const rest = { ...record, pending, lastCommand, sideEffect: undefined };
   return failed.overtaken ? rest : { ...rest, lease, hold, displaced };
 }
@@ -223,8 +223,8 @@ function overtake(pending: PendingValue): PendingValue {
 }
 
 /**
- * A report confirms every command for its value, yet it answers only the first in line. A slow device may
- * still work through the rest and report each, which is no person's doing.
+ * The commands that the device may still report. A report confirms every command for its value, but answers only the
+ * first. A slow device may go on to report the rest, which must not be taken for a person's changes.
  */
 function stillToReport(line: PendingValue[], arrived: PendingValue[], moved: boolean): PendingValue[] {
   const first = moved ? line.findIndex((one) => arrived.includes(one) || !one.confirmed) : 0;
@@ -235,7 +235,7 @@ function stillToReport(line: PendingValue[], arrived: PendingValue[], moved: boo
   });
 }
 
-/** What must be remembered of the commands that only a bridge has confirmed. */
+/** The commands that only a bridge has confirmed, each with the state to restore if it proves lost. */
 function echoesAfter(
   record: PropertyRecord,
   report: ReportEvent,
@@ -272,7 +272,7 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
   ) {
     return confirmed;
   }
-  // A leased value has landed after its lease was over, as a sleeping device's can. Its end is owed again.
+  // A leased value arrived after its lease ended, as on a sleeping device, so the lease must be ended again.
   return {
     ...confirmed,
     lease: { ...dueBy(newest.starts, nowMs), returnsTo: reported, returnStamp: record.stamp },
@@ -295,13 +295,13 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
       return { ...confirmed, ...seen, echoes: confirmed.echoes };
     }
     case "lost_command": {
-      // The lease that the command ended is not over after all.
+      // The command never took effect, so restore the lease that it ended.
       const { before } = emptyEchoes(record, report, nowMs)[0] as Echo;
       return { ...record, ...seen, stamp: before.stamp, lease: record.lease ?? before.lease };
     }
     case "side_effect": {
       const { reported, sideEffect: earlier } = record;
-      // Of several steps that follow from one command, the first says what there was before it.
+      // If one command causes several changes, keep the value from before the first.
       const isSameCause = earlier && earlier.actionId === report.follows?.actionId;
       const before = reported === undefined ? undefined : { value: reported, stamp: record.stamp };
       const sideEffect = isSameCause ? earlier : before && report.follows && { ...report.follows, before };
@@ -310,7 +310,7 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
     case "on_its_way":
       return { ...record, ...seen };
     case "lease_end": {
-      // A leased command that is still on its way no longer says where the property is heading.
+      // The lease is over, so stop expecting the value of any leased command that is still pending.
       const pending = record.pending.map((one) => (one.starts ? overtake(one) : one));
       const ended = withLeases({ ...record, pending }, () => undefined);
       return { ...ended, ...seen, stamp: record.lease?.returnStamp ?? stamp };
@@ -323,14 +323,14 @@ function observe(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
         ...seen,
         stamp,
         hold,
-        // A leased command may yet land on top of this change, and then its end is owed.
+        // Keep leased commands pending: one may still arrive after this change, and its lease must then be ended.
         pending: record.pending.filter(({ confirmed, starts }) => !confirmed || starts).map(overtake),
       };
     }
   }
 }
 
-/** Also from where a failed request could bring them back. */
+/** Drops the matching displaced leases, and the copies that a failed request would restore. */
 function dropDisplaced(record: PropertyRecord, matches: (lease: LeaseRecord) => boolean): PropertyRecord {
   const holders = [record, ...record.pending.map(({ replaced }) => replaced)];
   if (!holders.some(({ displaced }) => displaced?.some(matches))) return record;
@@ -342,7 +342,7 @@ function dropDisplaced(record: PropertyRecord, matches: (lease: LeaseRecord) => 
   return { ...without(record), pending };
 }
 
-/** Its return is asked for like the end of any lease. */
+/** Turns the put-aside value into an expired lease, so that it is sent and retried like any lease's end. */
 function owePutAside({ putAside, ...record }: PropertyRecord, nowMs: number): PropertyRecord {
   if (!putAside || record.reported === undefined) return record;
   const { actionId, value: returnsTo, stamp: returnStamp } = putAside;

@@ -33,7 +33,7 @@ export class PropertyRecords {
     return own(this.records.get(device), property) ?? BLANK_RECORD;
   }
 
-  /** Running or owed, by property. */
+  /** A device's leases by property, including expired ones whose return is not yet confirmed. */
   leases(device: string): [property: string, lease: LeaseRecord][] {
     return Object.entries(this.of(device)).flatMap(([property, record]): [string, LeaseRecord][] => {
       const lease = currentLease(record);
@@ -41,7 +41,7 @@ export class PropertyRecords {
     });
   }
 
-  /** For the device's own timer. It runs with the lease on the first property, which is the one that switches. */
+  /** The lease for the device's own timer. Its time is that of the first leased property, as the switch comes first. */
   timer(device: Device): LeaseTimer | undefined {
     const nowMs = this.timeline.now();
     const order = Object.keys(device.properties);
@@ -60,7 +60,7 @@ export class PropertyRecords {
     };
   }
 
-  /** Inside a write, the new records are part of it. */
+  /** Applies one event to each named property. Called inside a transaction, it stores the records in that one. */
   apply(device: string, events: Readonly<Record<string, PropertyEvent>>): void {
     const nowMs = this.timeline.now();
     const before = this.of(device);

@@ -44,7 +44,7 @@ export class Rehearsals {
     this.alarms.stop();
   }
 
-  /** A listed action with no term yet is as new as can be. */
+  /** Whether an action's rehearsal term is still running. An action with no term yet counts as rehearsing. */
   isRunning(action: string): boolean {
     return (this.terms.get(action)?.untilMs ?? Infinity) > this.door.timeline.now();
   }
@@ -74,7 +74,7 @@ export class Rehearsals {
     events.emit("policy.changed", { hash: table.hash });
   }
 
-  /** Whether the term holds anyone back. */
+  /** Whether the term is running and the policy applies it to at least one source. */
   private isTimed(action: string): boolean {
     return this.isRunning(action) && this.door.table.hasTimedRehearsal(action);
   }

@@ -13,9 +13,9 @@ export type Leased = [property: string, lease: LeaseRecord];
 /** A lease with less left than this is not worth a command. */
 const SHORTEST_MS = SECOND_MS;
 
-/** Takes up the leases that another lease, a clean stop or a side effect has interrupted. */
+/** Resumes the leases that another lease, a clean stop or a side effect has interrupted. */
 export class Resumption {
-  /** By device and property: the command whose side effect has been answered. */
+  /** By device and property: the last command whose side effect has already caused a resumption. */
   private readonly answered = new Map<string, string>();
 
   constructor(
@@ -23,7 +23,7 @@ export class Resumption {
     private readonly executor: Executor,
   ) {}
 
-  /** The leases that can be taken up now. */
+  /** The leases that can resume now. */
   due(device: Device): Leased[] {
     const { records, timeline, journal } = this.door;
     const nowMs = timeline.now();
@@ -36,7 +36,7 @@ export class Resumption {
         return waiting ? [[property, waiting]] : [];
       }
       if (!sideEffect || reported === lease.value || lease.standing || lease.owner) return [];
-      // Two leases whose commands undo each other must not take turns for ever.
+      // Resume once for each side effect, and never for a resumption's, or two leases could undo each other for ever.
       const isAnswered =
         this.answered.get(`${device.id} ${property}`) === sideEffect.actionId ||
         journal.latest(sideEffect.actionId)?.context.resumes !== undefined;
@@ -44,7 +44,7 @@ export class Resumption {
     });
   }
 
-  /** In the device's turn. Each is a new request from its first source, and is tried once. */
+  /** Resumes each due lease once, as a new request from its original source. Call it inside the device's turn. */
   async resume(device: Device): Promise<void> {
     const due = this.due(device);
     for (const actionId of new Set(due.map(([, lease]) => lease.actionId)))
@@ -80,7 +80,7 @@ export class Resumption {
       },
       context: { ...first?.context, protective, resumes: actionId, unattended: true },
     });
-    // The value that displaced it may still be on the device, and must not stay for the rest of this lease.
+    // End an unconfirmed resumption, or the displacing value could stay on the device for the rest of this lease.
     if (outcome === "unconfirmed")
       records.applyWhere(device, { type: "end_lease" }, ({ lease }) => lease?.actionId === id);
   }

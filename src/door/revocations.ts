@@ -29,7 +29,7 @@ export class Revocations {
     }
   }
 
-  /** Gives a test of whether any of these has been revoked since now, even if a new token has taken its name. */
+  /** Returns a test of whether any of `sources` was revoked after this call, even if a new token has its name. */
   watch(...sources: Source[]): () => boolean {
     const holders = sources.filter(({ role }) => role);
     const total = (): number => {

@@ -23,7 +23,7 @@ export function commandBehind(
   for (const [other, { lastCommand }] of Object.entries(records)) {
     if (other === property || !lastCommand || lastCommand.atMs < latestMs) continue;
     const { actionId, atMs, moves, returnStamp } = lastCommand;
-    // "Heat at 21" to a valve that was heating already is a command to its setpoint alone. "Off" can act again.
+    // Resending an unchanged value, as "heat" in "heat at 21", causes no side effect, unless the device is off.
     const onlyRestates = !moves && !isOff && records[property]?.lastCommand?.actionId === actionId;
     if (actionId === unsent || onlyRestates) continue;
     latestMs = atMs;
@@ -32,7 +32,7 @@ export function commandBehind(
   return found;
 }
 
-/** Adds to a reversal the values that the reversed command changed on the side, and nobody has claimed since. */
+/** Adds to a reversal the values that the reversed command changed as side effects, unless leased or dormant. */
 export function withSideEffects(
   device: Device,
   records: DeviceRecords,

@@ -11,7 +11,7 @@ import { currentLease, earlierOf } from "./property-record.js";
 
 const LARGEST_AMOUNT = 1e12;
 
-/** A part of a cent counts as a whole one, so that no amount is small enough to be free. */
+/** Rounds up to whole cents, so that no amount is small enough to be free. */
 function toCents(amount: number): number {
   return Math.ceil(Number((amount * 100).toPrecision(15)));
 }
@@ -27,7 +27,7 @@ function gridChargeOf(
   if (settings[property] !== value) return 0;
   const paidUntilMs = Math.max(nowMs, currentLease(door.records.get(device, property))?.untilMs ?? 0);
   const untilMs = params[property] === undefined ? paidUntilMs : nowMs + (leaseMs ?? 0);
-  // The same charge, made longer, costs only its new part.
+  // Extending a charge at the same power costs only the added time.
   const fromMs = present[property] === value && settings[power] === present[power] ? paidUntilMs : nowMs;
   if (untilMs <= fromMs) return 0;
   const { timeline } = door;
@@ -80,7 +80,7 @@ export function movesOf(
   );
 }
 
-/** Inside the intent's transaction: takes from every cap at once. */
+/** Charges a request to all its caps and `max_move` limits. Call it inside the intent's transaction. */
 export function reserve(
   door: DoorContext,
   actionId: string,
@@ -112,7 +112,7 @@ export function reserve(
   return { atMs, scopes: spends.map(({ scope }) => scope) };
 }
 
-/** Inside a write. Only for what surely did not happen. */
+/** Gives back what `reserve` took. Call it inside a transaction, and only if the action certainly did not happen. */
 export function refund({ store }: DoorContext, { id, spent }: ActionRecord): void {
   if (spent) for (const scope of spent.scopes) store.spends.remove(scope, spent.atMs, id);
 }

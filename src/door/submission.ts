@@ -11,7 +11,7 @@ export interface Submission {
   source: Source;
   request: ActionRequest;
   context: RequestContext;
-  /** Its caller does the sending. */
+  /** The caller gets a permit and sends for itself, as a gateway does. */
   delegated?: boolean;
   grants?: readonly Grant[];
   /** The card as the person saw it. */
@@ -23,13 +23,13 @@ export interface Submission {
     restores?: Readonly<Record<string, Earlier>>;
     startsHold?: boolean;
   };
-  /** The token behind it has been revoked since it was asked. */
+  /** Whether the request's token has been revoked since it was submitted. */
   isRevoked?: () => boolean;
   /** Runs in the transaction that writes the intent. */
   alongside?: () => void;
 }
 
-/** Requests for one device take turns. One with no device waits only for its own approval or undo. */
+/** A request's queue key: its device, or else its own id, which only its approval or undo shares. */
 export function turnOf({ id, request }: Pick<Submission, "id" | "request">): string {
   return request.device === undefined ? `request ${id}` : deviceTurn(request.device);
 }
@@ -42,7 +42,7 @@ export function hashParams(params: Params): string {
   return hash("sha256", canonicalJson(params));
 }
 
-/** Equal for two requests that ask for the same thing, whatever their ids and words. */
+/** A key that is equal for requests with the same action, device, params and lease, whatever their id and reason. */
 export function contentOf({ request, paramsHash }: Pick<ActionRecord, "request" | "paramsHash">): string {
   const { action, device, params, for: lease } = request;
   return canonicalJson({ action, device, params: paramsHash ?? hashParams(params), lease });

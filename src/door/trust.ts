@@ -13,7 +13,7 @@ import type { Submission } from "./submission.js";
 
 const STRIKES_TO_LOSE = 3;
 const MEMORY_MS = HOUR_MS;
-/** Only the newest three decide anything. A few more are kept for people to read. */
+/** How many strikes and readings are kept. Only the newest three strikes decide trust; the rest are for display. */
 const MAX_KEPT = 10;
 
 type Cause = Standing["strikes"][number]["cause"];
@@ -21,13 +21,13 @@ type Cause = Standing["strikes"][number]["cause"];
 export interface Conduct {
   source: Source;
   strikes: { atMs: number; turn: string; cause: Cause; actionId: string }[];
-  /** What an outside agent has read through the door. It has no conversation that could end, so time ends this. */
+  /** Free text that an outside agent has read. The taint expires after an hour, as there is no conversation to end. */
   readings: { atMs: number; taint: Taint }[];
 }
 
-/** An agent's autonomy falls with its conduct, and never rises above the policy. */
+/** Tracks each agent's strikes and taint, which turn its requests into proposals. It never widens the policy. */
 export class Trust {
-  /** The policy on disk is not the one in force, and may have been meant to forbid more. */
+  /** Set while the policy on disk cannot be put in force, since it may have been meant to forbid more. */
   doubtsPolicy = false;
   private readonly keyValues: KeyValueStore<Conduct>;
 
@@ -48,7 +48,7 @@ export class Trust {
     return lost ? `It has had ${STRIKES_TO_LOSE} requests refused or undone within an hour.` : undefined;
   }
 
-  /** Inside the decision's transaction. */
+  /** Records a strike or a free-text reading for an agent's request. Call it inside the decision's transaction. */
   note(submission: Submission, decision: Decision, handler: ActionHandler | undefined): void {
     const { source, request, approval, reversal } = submission;
     if (source.kind !== "agent" || approval || reversal) return;
@@ -65,7 +65,7 @@ export class Trust {
     });
   }
 
-  /** At most one for each turn. An outside agent's every request is a turn. */
+  /** Adds a strike, at most one for each agent turn. A request with no group counts as a turn of its own. */
   strike({ id, source, context }: Pick<Submission, "id" | "source" | "context">, cause: Cause): void {
     if (source.kind !== "agent") return;
     const { store, timeline, events } = this.door;
@@ -127,7 +127,7 @@ export class Trust {
     });
   }
 
-  /** Only what still counts. */
+  /** A source's strikes and readings of the last hour. */
   private conductOf(source: Source): Conduct {
     const { strikes = [], readings = [] } = this.keyValues.get(sourceKey(source)) ?? {};
     const counts = ({ atMs }: { atMs: number }): boolean => atMs > this.door.timeline.now() - MEMORY_MS;

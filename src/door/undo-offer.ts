@@ -3,7 +3,7 @@ import type { Notice } from "../model/notice.js";
 import type { PeopleWords } from "../model/words/people.js";
 import { isAutonomous } from "./kill-switch.js";
 
-/** The notice of a change that nobody asked for, while it can be undone. A renewal changes nothing. */
+/** The notice that offers to undo an autonomous change. A lease renewal gets none, since it changes no value. */
 export function undoOffer(activity: Activity, words: PeopleWords): Notice | undefined {
   const { id, source, outcome, undo_until, approved_by, renewal } = activity;
   if (outcome !== "executed" || !undo_until || renewal) return undefined;

@@ -16,7 +16,7 @@ import type { Trust } from "./trust.js";
 export interface UndoOptions {
   by: Source;
   force?: boolean;
-  /** Under the kill switch: the steady time at which it was engaged. `sweep` skips what cannot simply go back. */
+  /** Set for a rollback, with the steady time the kill switch was engaged. `sweep` silently skips what is refused. */
   rollback?: { engagedAtMs: number; sweep: boolean };
 }
 
@@ -53,7 +53,7 @@ export class Undo {
     return result ?? noSuchRequest();
   }
 
-  /** What a rule run or an agent's turn did and has not been taken back yet. */
+  /** Undoes the actions of one rule run or agent turn that have not been undone yet. */
   group(
     group: string,
     options: UndoOptions,
@@ -66,7 +66,7 @@ export class Undo {
     );
   }
 
-  /** Newest first on each device, and among the actions with none. Devices do not wait for each other. */
+  /** Undoes actions newest first, in one sequence per device and one for those with none. Sequences run in parallel. */
   async all(parents: readonly ActionRecord[], options: UndoOptions): Promise<Result[]> {
     const lines = new Map<string | undefined, Promise<unknown>>();
     const reversals = parents
@@ -85,7 +85,7 @@ export class Undo {
 
   private async reverse(id: string, options: UndoOptions): Promise<ActionRecord | undefined> {
     const { journal } = this.door;
-    // It is gone if its own commit failed while this waited. The rest of a rollback goes on without it.
+    // The parent is missing if its commit failed while this undo was queued. Skip it, so that a rollback continues.
     const parent = journal.latest(id);
     if (!parent) return undefined;
     const refusal = this.whyNot(parent, options);
@@ -122,18 +122,18 @@ export class Undo {
       const record = this.door.records.get(device, property);
       const [before, now] = [parent.earlier?.[property], earlierOf(record)];
       if (!before && parent.undo?.by === "restore") return false;
-      // A person or a protective rule may since have asked for the very same value. A sweep leaves them their say.
+      // A bulk rollback skips a value that a person or a protective rule has since asked for.
       const adopted =
         now?.lease?.protective ||
         (record.hold && this.door.timeline.toWall(record.hold.sinceMs) >= parent.wallMs);
       if (sweep && adopted) return true;
       if (now?.stamp === (before?.value === value ? before?.stamp : id)) return false;
-      // A value that never arrived has left the property as it was.
+      // An unconfirmed action is no conflict if the property still has its earlier stamp: the value never arrived.
       return outcome === "executed" || now?.stamp !== before?.stamp;
     });
   }
 
-  /** A lease that the action replaced comes back with it, unless it would have ended by now. */
+  /** What an undo restores: the earlier value and its lease, or that lease's return value if it would have ended. */
   private restored({ value, stamp, lease }: Earlier): Earlier {
     if (!lease) return { value, stamp };
     const isOver =
@@ -146,7 +146,7 @@ export class Undo {
     const restores = earlier && mapValues(earlier, (one) => this.restored(one));
     if (!device || !restores) return restores;
     const values = mapValues(restores, ({ value }) => value);
-    // A valve that is off shows a setpoint that it cannot be sent, and shows it again by itself.
+    // Leave out a setpoint below the minimum: a valve shows it by itself when off, and cannot be sent it.
     const settable = Object.entries(restores).filter(
       ([name, { value }]) =>
         Object.keys(values).length === 1 ||

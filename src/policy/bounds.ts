@@ -58,13 +58,13 @@ function limitFault(device: Device, name: string, given: unknown, restores: bool
     return deny("bounds", detail, { type: "unknown_property", of: "device", asked });
   }
   const { type, min, max, values } = property;
-  // A mode that the device itself was in can be put back, even one that we could not otherwise ask for.
+  // A restore may use any mode that the device reported, even one outside its list of settable values.
   const bound = { type, min, max, enum: restores ? undefined : values };
   const denial = outOfBounds({ [name]: given }, { [name]: bound }, "device");
   return denial && { ...denial, detail: `${denial.detail} That is a limit of ${device.id} itself.` };
 }
 
-/** What the device itself can take. */
+/** Checks the values against the device's own limits. */
 export const limits: Check = ({ params, returnsTo = {} }, { device, grants }) => {
   if (!device) return undefined;
   const restores = grants.includes("restore");
@@ -76,9 +76,9 @@ export const limits: Check = ({ params, returnsTo = {} }, { device, grants }) =>
   return conflict ? deny("bounds", conflict, { type: "conflict" }) : undefined;
 };
 
-/** What the policy, and the action's own handler, allow. */
+/** Checks the values against the policy's bounds and the handler's own check. */
 export const bounds: Check = ({ params, returnsTo }, { listed, policy, handlerFault, cost }) => {
-  // A lease's end passes every check, so an end that the request chooses answers to the bounds now.
+  // The end of a lease skips the bounds, so return values that the request chooses are checked now.
   const asked = returnsTo ? [params, { ...params, ...returnsTo }] : [params];
   const denial = listed && asked.map((values) => outOfBounds(values, policy.params, "policy")).find(Boolean);
   if (denial) return denial;
@@ -88,7 +88,7 @@ export const bounds: Check = ({ params, returnsTo }, { listed, policy, handlerFa
     : undefined;
 };
 
-/** The values that could not be put back. A setpoint that is unknown while off goes back with the mode. */
+/** The properties with no earlier value to restore. A setpoint is exempt if the earlier mode is being restored too. */
 export function unrestorable({ params }: Candidate, { device, earlier }: Facts): string[] {
   return Object.keys(params).filter(
     (name) =>
@@ -108,7 +108,7 @@ export const lease: Check = (request, facts) => {
       { type: "longest_lease", max_ms: policy.maxForMs },
     );
   }
-  // A forced value ends at its rest, whatever else is known of the device.
+  // A forced property always returns to its kind's rest value, so no earlier value is needed.
   const { forced } = KINDS[device.kind];
   if (forced && forced.property in params) return undefined;
   const stranded = unrestorable(request, facts).find(

@@ -8,7 +8,7 @@ export function setsOnlySafeValues({ params }: Candidate, { device }: Facts): bo
   return device !== undefined && Object.entries(params).every(([name, given]) => device.safe[name] === given);
 }
 
-/** It only moves the deadline of a running lease. Where the device has dropped out of one, it is a new start. */
+/** Whether a request only moves a running lease's deadline. It does not if the device has left the leased value. */
 export function isRenewal({ params, leaseMs }: Candidate, { claims, earlier }: Facts): boolean {
   return (
     leaseMs !== undefined &&
@@ -27,7 +27,7 @@ export function spendOf(request: Candidate, facts: Facts): Record<Cap["unit"], n
   };
 }
 
-/** How far it would move a value, in hundredths. */
+/** How far a request would move a property's value, in hundredths. */
 export function moveOf({ params }: Candidate, { earlier }: Facts, property: string): number {
   const [from, to] = [earlier[property], params[property]];
   return typeof from === "number" && typeof to === "number" ? Math.round((to - from) * 100) : 0;
@@ -55,7 +55,7 @@ export const caps: Check = (request, facts) => {
     });
   const spend = spendOf(request, facts);
   const over = facts.usage
-    // Protection is not rationed. It still counts, and an amount still stops it.
+    // A count cap never stops a protective request, though the request is counted. An amount cap still applies.
     .filter(({ cap }) => !(request.protective && cap.unit === "count"))
     .filter(({ cap, spent }) => spend[cap.unit] > 0 && spent + spend[cap.unit] > cap.limit)
     .map((usage) => overCap(usage, facts));

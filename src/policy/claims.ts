@@ -2,7 +2,7 @@ import type { HoldRecord, LeaseRecord } from "../model/records.js";
 import { describeSource, sourceKey } from "../model/source.js";
 import { type Candidate, type Check, deny, type Facts, propose, wallTime } from "./facts.js";
 
-// The order of claims on a value: protective rules, people, `while` rules by priority, and then the rest.
+// Precedence on a property, highest first: protective rules, people, `while` rules by priority, and then the rest.
 
 function isAnothers({ source, takesOver }: Candidate, lease: LeaseRecord | undefined): lease is LeaseRecord {
   if (!lease || sourceKey(lease.source) === sourceKey(source)) return false;

@@ -21,13 +21,13 @@ export interface Candidate {
   returnsTo?: State;
   protective: boolean;
   priority?: number;
-  /** The rules whose leases are not in its way, since they are letting go. */
+  /** The rules that are releasing their standing leases, which therefore do not block this request. */
   takesOver?: readonly string[];
-  /** Its caller would do the sending. */
+  /** The caller asks for a permit, and would send for itself. */
   delegated: boolean;
 }
 
-/** What lets the door's own modules past some of the checks. Nothing from outside can carry one. */
+/** A grant exempts a request from some checks. Only the door's own modules can attach one. */
 export type Grant = "restore" | "compensation" | "rollback" | "lease_end";
 
 /** All that the checks may know. The door gathers it, the time included; times are steady. */
@@ -42,25 +42,25 @@ export interface Facts {
   unattended: boolean;
   engaged: boolean;
   listed: boolean;
-  /** The defaults, if it is not listed. */
+  /** The action's policy, or the defaults if it is not listed. */
   policy: Policy;
   tier: Tier;
   device?: Device;
   /** The values that an undo would restore. A pending value counts. */
   earlier: State;
-  /** Its handler can capture and restore what it changes. */
+  /** Whether the action's handler can capture and restore what it changes. */
   restorable: boolean;
-  /** What its handler says is wrong with the parameters. */
+  /** What the action's handler says is wrong with the parameters. */
   handlerFault?: string;
   /** Why this agent has no autonomy now. */
   distrust?: string;
-  /** The holds and leases now running on the properties that it sets. */
+  /** The holds and leases now running on the properties that the request sets. */
   claims: readonly { property: string; hold?: HoldRecord; lease?: LeaseRecord }[];
-  /** The message that an untainted agent turn answers. */
+  /** Who sent the message that this agent turn answers, and when. Unset if the turn is tainted. */
   answers?: { person: string; atMs: number };
-  /** When a person set it off. */
+  /** When a person triggered the request. It passes holds that began before then. */
   personAtMs?: number;
-  /** Its first 14 days are not over. */
+  /** Whether the action is still in its 14-day rehearsal. */
   rehearsing: boolean;
   /** Whole cents. `unknown` is a grid charge at an unknown price. */
   cost: number | "unknown" | "unreadable";

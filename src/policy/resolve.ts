@@ -38,7 +38,7 @@ function capsOf(scope: string, written: readonly WrittenCap[] = []): Cap[] {
   }));
 }
 
-/** The later layer wins. Parameters merge by name; budgets, `money` and its tier can only be added to. */
+/** Merges the layers; the later wins. Parameters merge by name. No layer can remove a budget, `money` or its tier 3. */
 export function resolvePolicy(
   action: string,
   placed: readonly PlacedLayer[],

@@ -48,7 +48,7 @@ export class PolicyTable {
     return (this.resolve(action, "person", id) ?? unlistedPolicy(action)).holdMs;
   }
 
-  /** Whether its first 14 days hold any source back. */
+  /** Whether the 14-day rehearsal applies to the action for any source or device. */
   hasTimedRehearsal(action: string): boolean {
     return this.variants(action).some(
       ({ dryRun, tier }) => dryRun === undefined && (tier === 1 || tier === 2),

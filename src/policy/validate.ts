@@ -22,7 +22,7 @@ interface Subject {
   table: PolicyFile;
 }
 
-/** `keys` are those that bring the fault about. It is reported where the strongest layer sets one of them. */
+/** A policy error. It is reported at the strongest layer that sets one of `keys`, the keys that cause it. */
 interface Fault {
   keys: readonly (keyof PolicyLayer)[];
   sentence: string;
@@ -113,7 +113,7 @@ function* compensationFaults({ kind, policy: { undo, params }, table }: Subject)
   }
 }
 
-/** Names in one layer that stand for nothing. Each is a path and a sentence. */
+/** Finds unknown budgets and properties, and misplaced device keys, in one layer. Yields a path and a message. */
 function* unknownNames(
   layer: PolicyLayer,
   kind: Kind | undefined,
@@ -198,7 +198,7 @@ function duplicateProblems(files: readonly LoadedFile<PolicyFile>[], section: ke
   );
 }
 
-/** What the schema alone cannot see. `table` is all the files merged. */
+/** Finds the policy errors that the schema cannot. `table` is all the files merged. */
 export function policyProblems(
   files: readonly LoadedFile<PolicyFile>[],
   table: PolicyFile,
