@@ -2,9 +2,9 @@ import { z } from "zod";
 import type { Command } from "./command.js";
 import { type Caller, type Role, role } from "./source.js";
 
-// Who may come in: tokens, pairings, and the second factors that a step-up asks for.
+// Authentication: tokens, pairings, and the second factors that a step-up asks for.
 
-/** The roles that people read with, as against programs. */
+/** The roles of people who may read the home, as opposed to those of programs. */
 export const HOUSEHOLD: readonly Role[] = ["owner", "member", "viewer"];
 
 /** Whoever runs a command in the home's own folder. */
@@ -30,7 +30,7 @@ export type TokenSummary = z.infer<typeof tokenSummary>;
 /** WebAuthn's own JSON, as the browser gave it or takes it. */
 export const webAuthnJson = z.record(z.string(), z.unknown());
 
-/** A second factor: either will do. */
+/** A second factor: a one-time code or a passkey's answer. */
 export const proof = z.strictObject({
   code: z.string().max(32).optional().describe("A one-time code"),
   passkey: webAuthnJson.optional().describe("The answer to passkey.challenge"),

@@ -7,7 +7,7 @@ import { source } from "./source.js";
 
 export type Params = Record<string, unknown>;
 
-/** Passed on as it came: a parsed copy would drop a key named `__proto__` before the bounds saw it. */
+/** A request's parameters, checked but not copied: a copy would drop a `__proto__` key before the bounds saw it. */
 export const params = z
   .unknown()
   .refine(isRecord, "must be an object")
@@ -103,12 +103,12 @@ export const activity = result.extend({
   /** Shared by all that one rule run or agent turn asked for. */
   group: z.string().optional(),
   protective: z.boolean().optional(),
-  /** It only moved the deadline of a running lease. */
+  /** Whether the request only moved the deadline of a running lease. */
   renewal: z.boolean().optional(),
-  /** The request whose displaced lease it took up again. */
+  /** The id of the request whose displaced lease this one resumed. */
   resumes: z.string().optional(),
   approved_by: z.string().optional(),
-  /** What the door made it for, where nobody asked for it directly. */
+  /** Set on a reversal that the door built: why it was made. */
   purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
   /** The hash of the policy that decided it. */
   policy: z.string(),
@@ -119,28 +119,28 @@ export type Activity = z.infer<typeof activity>;
 export const taint = z.object({ origin: z.string(), excerpt: z.string() });
 export type Taint = z.infer<typeof taint>;
 
-/** What a trusted part knows about its own request. None of it can come from a request's body. */
+/** What a source inside the daemon adds to its own request. None of it can come from a request's body. */
 export interface RequestContext {
-  /** One rule run or agent turn: undone together, and at most one strike. */
+  /** The rule run or agent turn. A group's requests can be undone together, and earn at most one strike. */
   group?: string;
   /** From a protective rule. */
   protective?: boolean;
-  /** A `while` rule's lease: as long as the policy allows, in place of `for`. */
+  /** Asks for a standing lease, as a `while` rule does. The door sets its length, in place of `for`. */
   standing?: boolean;
-  /** The part that asks for this lease again by itself, so that the door need not resume it. */
+  /** The service that renews this lease by itself, so that the door need not resume it. */
   owner?: "planner";
   /** Of two rules that want the same value, the higher wins. Left out, 0. */
   priority?: number;
-  /** Where the lease ends, in place of the earlier values. */
+  /** The values that the lease returns to, in place of the earlier ones. */
   returnsTo?: State;
-  /** The rules that are letting go of the values that it sets. Their leases are not in its way. */
+  /** The rules that are releasing their standing leases, which therefore do not block this request. */
   takesOver?: readonly string[];
-  /** When a person set it off, on the wall clock. It passes the holds from before then. */
+  /** When a person triggered the request, on the wall clock. It passes holds that began before then. */
   personAtMs?: number;
-  /** The request whose lease it takes up again. */
+  /** The id of the request whose lease this one resumes. */
   resumes?: string;
   taint?: readonly Taint[];
-  /** The message that an agent's turn answers. Untainted, it passes that person's earlier hold. */
+  /** The message that an agent's turn answers. An untainted turn may pass its sender's earlier hold. */
   answers?: { person: string; atMs: number };
   /** Nobody is there to ask, so what would be proposed is denied. */
   unattended?: boolean;

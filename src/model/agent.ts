@@ -86,7 +86,7 @@ export const note = z.object({
   id: z.string(),
   at: z.string(),
   text: z.string(),
-  /** Its writer may have read free text, so it taints its reader. */
+  /** Whether the note's writer may have read free text. If so, reading the note taints too. */
   tainted: z.boolean(),
 });
 export type Note = z.infer<typeof note>;

@@ -179,7 +179,7 @@ export const calls = {
 
   "token.list": call(nothing, z.object({ tokens: z.array(tokenSummary) })),
   "token.revoke": call(z.strictObject({ name: id }), nothing),
-  /** With a proof, the new device may enrol a passkey as it pairs. */
+  /** Creates a pairing link. With a second factor, the new device may enrol a passkey as it pairs. */
   "pairing.create": call(
     proof.extend({ name: tokenName, role: role.extract(["owner", "member", "viewer"]) }),
     pairing.extend({ qr: z.array(z.string()).describe("The URL's QR code, in rows of 1 (dark) and 0") }),
@@ -259,7 +259,7 @@ export function implement<Name extends Method>(
   return { name, ...calls[name], ...command };
 }
 
-/** What an open socket hears, by method. */
+/** The notifications that an open socket receives, by method. */
 export interface Notifications {
   "device.updated": Device;
   "action.updated": Activity;

@@ -12,7 +12,7 @@ export type Decision = Omit<Result, "id" | "data" | "detail"> &
     params?: Params;
     detail?: string;
     standing?: boolean;
-    /** Where an agent had read free text. */
+    /** The origins of the free text that an agent had read. */
     read?: string[];
     joins?: string;
   };
@@ -22,7 +22,7 @@ export interface AuditData {
   decision: Decision;
   intent: Decision;
   result: Pick<Result, "outcome" | "reason" | "detail" | "confirmed_by">;
-  /** `outcome` and `reason` are of a tap that was refused, which leaves the card as it was. */
+  /** `outcome` and `reason` are set only when an approval or rejection was refused, which leaves the card as it was. */
   approval: {
     approval_id: string;
     status: CardRecord["status"];
@@ -56,7 +56,7 @@ export interface AuditData {
 }
 export type AuditKind = keyof AuditData;
 
-/** A row as the API promises it, which leaves room for more kinds. */
+/** A row in the public API. `kind` and `data` are loosely typed, so that kinds can be added. */
 export const auditRow = z.object({
   kind: z.string(),
   source: source.optional(),
@@ -89,7 +89,7 @@ export interface AuditQuery<Kind extends AuditKind = AuditKind> {
 }
 
 export interface Audit {
-  /** Joins the next commit. It never throws: with a full disk the row waits in memory. */
+  /** Adds a row with the next commit. It never throws: with a full disk the row waits in memory. */
   record(entry: AuditEntry): void;
   /** Newest first. */
   query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[];

@@ -22,7 +22,7 @@ export function isDormant(device: Device, property: string, changes: Params = {}
   return main !== undefined && (changes[main] ?? device.state[main]) === KINDS[device.kind].mainSwitch?.off;
 }
 
-/** A request's values as the device would take them: rounded to its steps, and without what it always is. */
+/** Rounds a request's values to the device's steps, and drops implied ones, such as `heat` if it has no modes. */
 export function fitToDevice(params: Params, device: Device | undefined): Params {
   if (!device) return params;
   const fitted = mapValues(params, (given, name) => {

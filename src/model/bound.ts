@@ -91,7 +91,7 @@ export const bound: z.ZodType<Bound, Bound> = flatBound
 
 const MAX_SHOWN_LENGTH = 60;
 
-/** A detail is logged and shown to people and models, so it holds only the start of what was sent. */
+/** Shortens a value for a verdict's `detail`, which is logged and shown to people and models. */
 function show(given: unknown): string {
   const text = typeof given === "number" ? String(given) : (JSON.stringify(given) ?? "nothing");
   return text.length > MAX_SHOWN_LENGTH
@@ -120,7 +120,7 @@ function textFault(given: string, limit: Bound): string | undefined {
   );
 }
 
-/** The end of a sentence on what is wrong with a value itself, leaving aside what it holds. */
+/** What is wrong with a value, as the end of a sentence. Its items and properties are not checked here. */
 function ownFault(given: unknown, limit: Bound): string | undefined {
   const type = typeOfBound(limit);
   if (type && !TYPES[type].holds(given)) return `is not ${TYPES[type].words}`;
@@ -169,7 +169,7 @@ export function firstViolation(
   return violationAmong("", params, bounds);
 }
 
-/** Whether any of these bounds, at any depth, holds a value to a list of URLs or email addresses. */
+/** Whether any of these bounds, at any depth, limits a value to listed URLs or email addresses. */
 export function listsDestinations(bounds: Bounds): boolean {
   return Object.values(bounds).some(
     ({ url, email, items, properties = {} }) =>

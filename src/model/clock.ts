@@ -29,7 +29,7 @@ export const systemClock: Clock = {
   },
 };
 
-/** Calls back at an interval until cancelled. A stall causes no burst. */
+/** Calls back at an interval until cancelled. Ticks missed in a stall are not made up. */
 export function every(clock: Clock, intervalMs: number, callback: () => void): Cancel {
   const tick = (): void => {
     cancel = clock.after(intervalMs, tick);

@@ -3,24 +3,24 @@ import type { Limits, Property, State } from "./kinds.js";
 /** What a device said of itself, under its kind's property names and units. Never an echo of a command. */
 export interface Report {
   /**
-   * Any of its properties. The home checks each value, and logs rubbish once.
-   * A mode that we have no name for comes under the device's own word. An undo may send that word back.
+   * Any of the device's properties. The home checks each value, and logs an invalid one once. An unrecognised mode keeps
+   * the device's own name for it, which an undo may send back.
    */
   state: Record<string, unknown>;
   /** The properties, readings or settings, that the device says it has no value for. */
   unknown?: readonly string[];
-  /** Retained or cached: of unknown age. It is no person's change, and confirms only a value that differs. */
+  /** Retained or cached, so of unknown age. It never counts as a person's change, and confirms only a changed value. */
   retained?: boolean;
   /** Who made a change that was not ours, where the device says so. It overrules `outside_change`. */
   origin?: "person" | "device";
   /**
-   * Only a bridge vouches for these values, and a result that rests on them says so. Until a report without
-   * this mark repeats such a value, a return to the value before it means that the command was lost.
+   * The values come from a bridge, not the device, and a result that they confirm says so. Until a report without this
+   * flag repeats such a value, a return to the previous value means that the command was lost.
    */
   bridgeOnly?: boolean;
 }
 
-/** What a connector knows of a device's abilities. Each one replaces the last. */
+/** What a connector knows of a device's abilities. Each call of `describe` replaces the last. */
 export interface Abilities {
   /** The writable properties that it offers, with their limits. Left out: all of its kind's. */
   offers?: Readonly<Record<string, Limits>>;
@@ -30,7 +30,7 @@ export interface Abilities {
   reports?: readonly string[];
   /** How long a change can take to show, for a device that is polled. */
   pollMs?: number;
-  /** It has a timer or watchdog that the connector arms for a lease. */
+  /** Whether the device has a timer or watchdog that the connector arms for a lease. */
   failsSafe?: boolean;
 }
 
@@ -53,7 +53,7 @@ export interface LeaseTimer {
 
 export interface DeviceCommand {
   params: State;
-  /** The device's lease once this command lands. With none, its own timer must be cleared. */
+  /** The device's lease once this command takes effect. If there is none, the device's timer must be cleared. */
   timer?: LeaseTimer;
 }
 

@@ -66,7 +66,7 @@ export const device = z.object({
   room: z.string().optional(),
   groups: z.array(z.string()),
   available: z.boolean(),
-  /** It is unavailable because it has been silent for longer than `stale_after`. */
+  /** Whether the device is unavailable because it has been silent for longer than `stale_after`. */
   stale: z.boolean(),
   /** The last known values. They are kept while the device is unavailable, a measurement only for its `max_age`. */
   state,
@@ -80,7 +80,7 @@ export const device = z.object({
 });
 export type Device = z.infer<typeof device>;
 
-/** A device as it is before anything is heard from it. Its kind gives what `given` leaves out. */
+/** A device before its first report. Its kind's defaults fill in what `given` leaves out. */
 export function newDevice(given: Pick<Device, "id" | "kind" | "properties"> & Partial<Device>): Device {
   const { defaults, virtual } = KINDS[given.kind];
   return {
@@ -106,7 +106,7 @@ export function newVariable(id: string, { name, initial, ...limits }: VariableSe
 }
 
 export interface DeviceChange {
-  /** As it is now. Each change makes a new object, so an old one can be kept. */
+  /** The device after the change. Each change makes a new object, so an old one can be kept. */
   device: Device;
   previous: Device;
   /** The values that differ from the last known ones. */
@@ -121,7 +121,7 @@ export interface DeviceChange {
    * A `correction` is the real state of a device that has just returned, after its old one was replayed.
    */
   outside?: { properties: string[]; origin: "person" | "device"; sideEffect?: boolean; correction?: boolean };
-  /** When a person set this change off, on the wall clock, if one did: at the device, or by a request. */
+  /** When a person caused this change, at the device or by a request, on the wall clock. */
   personAtMs?: number;
 }
 

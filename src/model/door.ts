@@ -18,7 +18,7 @@ export interface DoorClient {
   submit(request: ActionRequest, context?: RequestContext): Promise<Result>;
   /** What the checks would say now. It logs and reserves nothing, so a rule can tell when to ask again. */
   preview(request: ActionRequest, context?: RequestContext): Verdict;
-  /** Ends this source's leases: all, one device's, or some of those. The door owes the returns from then on. */
+  /** Ends this source's leases: all, one device's, or some of those. The door then sends their return values. */
   endLeases(device?: string, properties?: readonly string[]): void;
   /** Takes back this source's waiting cards: for one device, or all. */
   withdraw(device?: string): Promise<void>;
@@ -28,7 +28,7 @@ export interface DoorClient {
 
 export type ReportedOutcome = Extract<Outcome, "executed" | "failed" | "unconfirmed">;
 
-/** The executor's two halves, for a caller that does the sending itself. */
+/** Decide and report, without the send, for a caller that does the sending itself. */
 export interface Permits {
   decide(caller: Caller, request: ActionRequest): Promise<Result>;
   report(caller: Caller, id: string, outcome: ReportedOutcome): Promise<Result>;
@@ -71,7 +71,7 @@ export interface DoorView {
 }
 
 export interface Consent {
-  /** The revision of the card that the person saw. If it has changed since, it waits for another tap. */
+  /** The revision of the card that the person saw. If the card has changed since, it must be approved again. */
   revision?: number;
   /** Called only if the card asks for a step-up. It resolves to a sentence on why the proof fails, if it does. */
   stepUp?: () => Promise<string | undefined>;
@@ -83,14 +83,14 @@ export interface DoorControls {
   undoGroup(caller: Caller, group: string, options?: { force?: boolean }): Promise<Result[]>;
   approve(caller: Caller, approvalId: string, consent?: Consent): Promise<Result>;
   reject(caller: Caller, approvalId: string): Promise<Result>;
-  /** Resolves as soon as the switch is latched and stored. The reversals follow. */
+  /** Resolves as soon as the kill switch is engaged and stored. The reversals follow. */
   engage(caller: Caller, options?: { reason?: string; rollback?: boolean | string[] }): Promise<KillState>;
   release(caller: Caller): Promise<KillState>;
   endHold(caller: Caller, device: string, property?: string): Promise<void>;
   endLease(caller: Caller, device: string, property?: string): Promise<void>;
   endRehearsal(caller: Caller, action: string): Promise<void>;
   restoreTrust(caller: Caller, standingId: string): Promise<void>;
-  /** Ends what revoked tokens have left waiting now, and not only when the door next acts for a token. */
+  /** Ends the cards, permits and leases of revoked tokens now, instead of when the door next acts for a token. */
   endRevoked(): void;
   acceptClock(caller: Caller): Promise<ClockState>;
 }

@@ -80,7 +80,7 @@ const saving = z.object({
   bill: z.number(),
   /** The same hours with the battery always in `auto`. */
   auto_bill: z.number(),
-  /** With wear and what is left in the battery counted. Below zero, it is a loss. */
+  /** The saving, counting wear and the charge left in the battery. Below zero, it is a loss. */
   saving: z.number(),
   /** How many hours had all their readings and prices, and so were counted. */
   hours: z.number(),

@@ -1,4 +1,4 @@
-/** Why a call got no verdict. Each face turns it into its own form, such as an HTTP status. */
+/** Why a call got no verdict. Each transport turns it into its own form, such as an HTTP status. */
 export type CallFault =
   "invalid" | "unauthorized" | "forbidden" | "not_found" | "conflict" | "too_many" | "unavailable";
 

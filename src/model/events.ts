@@ -11,7 +11,7 @@ export interface HouseEvents {
   "device.pressed": ButtonPress;
   /** A request has a new result. */
   "action.concluded": Activity;
-  /** The same, or its result has changed in another way: it was undone, or its undo window closed early. */
+  /** A request has a new result, or was undone, or its undo window closed early. */
   "action.updated": Activity;
   "approval.updated": Approval;
   "kill.changed": KillState;
@@ -20,12 +20,12 @@ export interface HouseEvents {
   /** The policy was loaded again, or a rehearsal ended. */
   "policy.changed": { hash: string };
   "trust.changed": { id: string };
-  /** The door has ended what this token had waiting. It may have been revoked while the daemon was down. */
+  /** A token was revoked, perhaps while the daemon was down, and the door has ended its cards, permits and leases. */
   "token.revoked": Source;
   /** The wall clock stepped, fell behind, or was accepted. */
   "clock.changed": ClockState;
   notice: Notice;
-  /** A part's own news for open sockets: for every reader, or for the token named in `to`. */
+  /** A service's notification for open sockets: for every reader, or for the token named in `to`. */
   broadcast: { method: string; params: object; to?: string };
 }
 

@@ -10,7 +10,7 @@ export function toolActionPrefix(serverName?: string): string {
 
 export const LONGEST_WAIT_MS = 60_000;
 
-/** All that a gateway learns of its card. An approved one is not yet a permit: that must be collected. */
+/** What a gateway may see of its card. After approval, the gateway must still ask again to collect the permit. */
 export type CardStatus = Pick<Approval, "id" | "status" | "expires_at">;
 
 /** A compensating call, which the door has already decided. */
@@ -24,7 +24,7 @@ export function toolError(text: string): { content: [{ type: "text"; text: strin
   return { content: [{ type: "text", text }], isError: true };
 }
 
-/** Whether the caller may go ahead. A rehearsal may not. */
+/** Whether the caller may go ahead. After a `dry_run` it may not. */
 export function isCleared({ outcome }: Result): boolean {
   return outcome === "permitted" || outcome === "observed";
 }

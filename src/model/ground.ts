@@ -20,7 +20,7 @@ const typed = <Type extends string>(type: Type) =>
   z.object({
     type: z.literal(type),
     device: z.string().optional(),
-    /** The earliest time at which asking again can succeed, where time alone lifts the obstacle. */
+    /** The earliest time at which asking again can succeed. Set only if waiting is enough. */
     until: z.string().optional(),
   });
 

@@ -29,7 +29,7 @@ export interface ActionHandler {
   timeoutMs?: number;
   /** The handler's own bounds: a sentence on what is wrong with the parameters, if anything is. */
   check?(params: Params): string | undefined;
-  /** One that throws may have acted, so the action is `unconfirmed`. */
+  /** Carries out the action. If it throws it may have acted, so the action is `unconfirmed`. */
   run(call: HandlerCall, deadline: AbortSignal): Promise<HandlerOutcome>;
   /** Makes `undo: restore` possible. */
   undo?: {

@@ -4,7 +4,7 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** Reads a key that came from outside, which must not find `constructor` or `__proto__`. */
+/** Reads an own key only, so that a key from outside cannot find `constructor` or `__proto__`. */
 export function own<Item>(record: Readonly<Record<string, Item>> | undefined, key: string): Item | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
@@ -26,7 +26,7 @@ export function mapValues<From, To>(
   convert: (value: From, key: string) => To,
 ): Record<string, To> {
   const converted: Record<string, To> = { ...record } as never;
-  // On a copy, a key named __proto__ is an ordinary one. This is several times quicker than `Object.fromEntries`.
+  // Assigning on a copy treats `__proto__` as an ordinary key, and is several times quicker than `Object.fromEntries`.
   for (const key of Object.keys(record)) converted[key] = convert(record[key] as From, key);
   return converted;
 }

@@ -12,7 +12,7 @@ export function parseTimeOfDay(text: string): { hour: number; minute: number } |
   return hour ? { hour: Number(hour), minute: Number(minute) } : undefined;
 }
 
-/** A local time that summer time skips is when that hour ends, and one that it repeats is the first. */
+/** A local time as an instant. One that summer time skips becomes the end of the gap; a repeated one, the first. */
 export function resolveLocal(local: Temporal.PlainDateTime, timeZone: string): number {
   const earlier = local.toZonedDateTime(timeZone, { disambiguation: "earlier" });
   const skipped = !earlier.toPlainDateTime().equals(local);

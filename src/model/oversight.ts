@@ -58,11 +58,11 @@ export const lease = z.object({
   /** A `while` rule holds it, and renews it for as long as its condition is true. */
   standing: z.boolean(),
   priority: z.number().optional(),
-  /** The part that renews and ends it, whoever's name it is in. */
+  /** The service that renews and ends the lease, whichever source it is listed under. */
   owner: z.literal("planner").optional(),
   /** The lease that it displaced, which resumes when this one ends. */
   displaced: z.object({ source, value, until: z.string() }).optional(),
-  /** It has ended, and the device has not yet confirmed the return. */
+  /** Whether the lease has ended and the device has not yet confirmed the return. */
   owed: z.boolean(),
 });
 export type Lease = z.infer<typeof lease>;

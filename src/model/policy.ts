@@ -76,7 +76,7 @@ export interface Cap {
   scope: string;
   unit: "count" | "amount";
   per: CapPeriod;
-  /** Every device has it to itself. */
+  /** Whether each device is counted separately. */
   eachDevice?: boolean;
   /** A count, or whole cents. */
   limit: number;

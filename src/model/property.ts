@@ -23,9 +23,9 @@ export const property = limits.extend({
   values: z.array(z.string()).optional(),
   writable: z.boolean().optional(),
   unit: z.string().optional(),
-  /** It passes through other values on its way, as a cover does. */
+  /** Whether the property reports values in between while it moves, as a cover's position does. */
   travels: z.boolean().optional(),
-  /** Few devices have it, so one has it only if its connector offers it or its config gives it limits. */
+  /** A rare property, which a device has only if its connector offers it or its config gives it limits. */
   optional: z.boolean().optional(),
 });
 export type Property = z.infer<typeof property>;

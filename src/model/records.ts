@@ -36,26 +36,26 @@ export interface PendingValue {
   untilMs: number;
   /** A later value has been reported. This one may still land, but is no longer expected. */
   overtaken?: boolean;
-  /** A later command has been confirmed, so a change to this value that could be a person's is one. */
+  /** A later command has been confirmed, so a change to this value may be counted as a person's. */
   superseded?: boolean;
-  /** When a person set it off. */
+  /** When a person triggered the command. */
   personAtMs?: number;
-  /** It has been reported, and is kept because it may land once more, after an overtaken value. */
+  /** The value has been reported, but is kept because a slow device may report it again after an overtaken one. */
   confirmed?: boolean;
   /** The lease that it started. */
   starts?: LeaseRecord;
   /** The action whose lease is over once this value arrives. */
   ends?: string;
-  /** What comes back if it turns out never to have been sent. */
+  /** The state to restore if the command fails. */
   replaced: { lease?: LeaseRecord; hold?: HoldRecord; displaced?: LeaseRecord[]; lastCommand?: LastCommand };
 }
 
 /** The latest command for a property, which may change the device's other values too. */
 export interface LastCommand {
   actionId: string;
-  /** When it was sent or, once it has arrived, when it did. */
+  /** When the command was sent or, once confirmed, when it was confirmed. */
   atMs: number;
-  /** It asked for another value than the property had. */
+  /** Whether the command asked for a different value than the property had. */
   moves: boolean;
   /** Its lease's `returnStamp`, which stays the same through renewals. */
   returnStamp?: string;
@@ -74,14 +74,14 @@ export interface PutAside extends Pick<Earlier, "value" | "stamp"> {
   actionId: string;
   /** The values that the device may show instead, and that nobody has chosen. */
   leftAt: Value[];
-  /** The property's latest command at the time. A later one has the say. */
+  /** The property's latest command when the value was put aside. A later command cancels the put-aside value. */
   lastActionId?: string;
 }
 
 /** All that is known of one writable property. */
 export interface PropertyRecord {
   reported?: Value;
-  /** Names the change that gave the reported value, so that 19, 21, 19 is not mistaken for no change. */
+  /** Identifies the change that gave the reported value, so that 19, 21, 19 is not mistaken for no change. */
   stamp: string;
   changedAtMs?: number;
   /** Oldest first. */
@@ -92,16 +92,16 @@ export interface PropertyRecord {
   /** The leases that wait to resume, oldest first. */
   displaced?: LeaseRecord[];
   lastCommand?: LastCommand;
-  /** Set while the reported value is one. */
+  /** Set while the reported value is the side effect of a command to another property. */
   sideEffect?: SideEffect;
-  /** The commands since the device last spoke for itself, oldest first. Only a bridge vouches for them. */
+  /** The commands that only a bridge has confirmed since the device's own last report, oldest first. */
   echoes?: Echo[];
 }
 
 export interface Echo {
   actionId: string;
   untilMs: number;
-  /** How things stand if the command was lost. */
+  /** The state to restore if the command was lost. */
   before: Earlier;
 }
 
@@ -135,7 +135,7 @@ export interface ActionRecord {
   reason: Reason;
   detail: string;
   ground?: Ground;
-  /** Its caller does the sending. */
+  /** The caller gets a permit and sends for itself, as a gateway does. */
   delegated?: boolean;
   /** Set while it waits: for a connector, to be collected by its gateway, or for that gateway's report. */
   awaits?: "result" | "collection" | "report";
@@ -163,7 +163,7 @@ export interface CardRecord {
   actionId: string;
   status: Approval["status"];
   sourceKey: string;
-  /** Equal for the same proposal. */
+  /** A key that is equal for identical proposals, so that they share one card. */
   content: string;
   action: string;
   device?: string;

@@ -12,7 +12,7 @@ export function toCelsius(fahrenheit: number): number {
 }
 
 export function roundToStep(amount: number, step: number): number {
-  // `toPrecision` drops the binary dust of steps such as 0.1, and adding zero turns -0 into 0.
+  // `toPrecision` drops the floating-point error of steps such as 0.1, and adding zero turns -0 into 0.
   return Number((Math.round(amount / step) * step).toPrecision(12)) + 0;
 }
 
@@ -35,9 +35,9 @@ export function nearestAllowed(wanted: number, limits: Limits & { enum?: readonl
   return rounded < min ? roundToDevice(rounded + step, limits) : rounded;
 }
 
-/** A motor stops a little before or after its mark. */
+/** How far from its target a position may be and still match, since a motor does not stop exactly. */
 const TRAVEL_TOLERANCE = 1;
-/** Devices report tenths or hundredths of a degree. */
+/** The tolerance for °C converted from whole °F, which devices round to tenths or hundredths. */
 const DEGREE_DUST = 0.06;
 
 /** Whether a reported value is the wanted one, as nearly as the device can show it. */

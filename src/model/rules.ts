@@ -19,7 +19,7 @@ export const rulePause = z.object({
   by: z.string().optional(),
   since: z.string(),
   reason: z.string(),
-  /** It leaves only these alone, and still runs for its other devices. */
+  /** The devices that the pause applies to. The rule still runs for its other devices. */
   devices: z.array(z.string()).optional(),
 });
 export type RulePause = z.infer<typeof rulePause>;
@@ -49,7 +49,7 @@ export const oneOff = z.object({
   /** The id of the request that scheduled it. */
   id: z.string(),
   at: z.string(),
-  /** Whose authority it will ask with. */
+  /** The source in whose name the request will be made. */
   source,
   request: actionRequest,
   /** Its source had read free text, so it will be a proposal. */
@@ -73,7 +73,7 @@ export const explanation = z.object({
       policy: z.string().optional(),
     }),
   ),
-  /** All of it in plain words, and then what was stopped. No requester's own words are in it, so it does not taint. */
+  /** The explanation in plain words, then the requests that were stopped. It quotes no requester, so it does not taint. */
   sentences: z.array(z.string()),
 });
 export type Explanation = z.infer<typeof explanation>;
@@ -83,7 +83,7 @@ export type Draft =
   /** Submit `request` as it is. The door refuses a draft that was not replayed here. */
   | { ok: true; replay: string; request: ActionRequest };
 
-/** What the agent's tools are made of. Those that take a device or a time throw a `CallError` for a bad one. */
+/** The rule functions behind the agent's tools. Those that take a device or a time throw a `CallError` for a bad one. */
 export interface RuleBook {
   /** `at` is ISO, or local: `07:30` (the latest one), `yesterday 22:00`, `2027-01-14 07:30`. Left out, now. A model is told in °C. */
   explain(device: string, at?: string, reader?: "model"): Explanation;

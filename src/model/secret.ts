@@ -52,7 +52,7 @@ export class Vouchers<Grant> {
     return cancelled.length > 0;
   }
 
-  /** A clock that has fallen far back must not give an old secret a long life. */
+  /** Also expires a voucher if the clock has gone far back, which would otherwise extend its life. */
   private isLive({ issuedAtMs, expiresAtMs }: Voucher<Grant>): boolean {
     return Math.abs(this.clock.now() - issuedAtMs) < expiresAtMs - issuedAtMs;
   }

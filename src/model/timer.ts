@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from "./clock.js";
 
-/** One pending call at most. */
+/** A timer with at most one pending call. */
 export class Timer {
   private cancel?: Cancel;
 
@@ -20,7 +20,7 @@ export class Timer {
   }
 }
 
-/** How long something has been so. No step of the wall clock moves it, but time between two starts counts. */
+/** Measures elapsed time. Steps of the wall clock do not affect it, but time while the daemon is down counts. */
 export class Stopwatch {
   private startedMs?: number;
 
@@ -44,7 +44,7 @@ export class Stopwatch {
     this.startedMs = undefined;
   }
 
-  /** How long until it shows `durationMs`: none once it does, and for ever while it is not running. */
+  /** The time left until `durationMs` has elapsed: zero once it has, and `Infinity` while not running. */
   until(durationMs: number): number {
     return Math.max(0, (this.startedMs ?? Infinity) + durationMs - this.clock.monotonic());
   }

@@ -3,7 +3,7 @@ import { toCelsius, toFahrenheit } from "./rounding.js";
 
 // No zod here, so that the phone app can use it.
 
-/** The units that a device may count in: our unit, and the factor to it. °F is not a factor, and stands apart. */
+/** Each convertible unit, with our unit and the factor to it. °F needs an offset, so `convert` handles it separately. */
 export const UNITS = {
   "°C": ["°C", 1],
   "°F": ["°C", 1],
@@ -60,7 +60,7 @@ export function ourUnit(unit: string): string {
   return own(UNITS, unit)?.[0] ?? unit;
 }
 
-/** `toPrecision` drops the binary dust of factors such as 0.1, and adding zero turns -0 into 0. */
+/** `toPrecision` drops the floating-point error of factors such as 0.1, and adding zero turns -0 into 0. */
 export function scaled(amount: number, factor: number): number {
   return (factor === 1 ? amount : Number((amount * factor).toPrecision(12))) + 0;
 }
@@ -81,7 +81,7 @@ export interface Quantity {
 
 const LONGEST_QUANTITY = 64;
 const QUANTITY = /^([+-]?(?:\d+(?:[.,]\d+|\.)?|\.\d+)(?:e[+-]?\d+)?)\s*([\p{L}°%][\p{L}°%/²³ ]*)?$/iu;
-/** "1,850" is 1850 in London and 1.85 in Paris. */
+/** A number that is refused as ambiguous: "1,850" is 1850 in London and 1.85 in Paris. */
 const AMBIGUOUS_COMMA = /^[+-]?[1-9]\d{0,2},\d{3}$/;
 
 /** Reads a number, or text such as "21.5", "21,5" and "1.85 kW". An empty text is not zero. */

@@ -6,7 +6,7 @@ import { z } from "zod";
 
 const HOST_NAME = /^[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*$/;
 const MAX_URL_LENGTH = 8192;
-/** With no `%`, `!` or quotes before the `@`, which some mail servers read as a route to another domain. */
+/** Allows no `%`, `!` or double quotes before the `@`, since some mail servers read those as a route to another domain. */
 const ADDRESS = /^([\w+'=.-]{1,64})@([a-z0-9.-]{1,253})$/i;
 
 /** One spelling for each host: a lower-case ASCII name with no final dot, or a plain IP address. */

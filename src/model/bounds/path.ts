@@ -4,11 +4,11 @@ import { z } from "zod";
 
 const DRIVE = /^[a-z]:[\\/]/i;
 
-/** The steps of an absolute path, or undefined for one that is relative or could climb out. */
+/** The segments of an absolute path, or undefined if the path is relative or could escape its folder. */
 function stepsOf(path: string): string[] | undefined {
   const onWindows = DRIVE.test(path);
   if (!(onWindows || path.startsWith("/")) || /\p{Cc}/u.test(path)) return undefined;
-  // `..` is refused, not resolved: after a link it leads somewhere that the text does not show.
+  // `..` is refused, not resolved, since after a symbolic link it leads somewhere that the text does not show.
   if (path.split(/[\\/]/).some((step) => /^\.\.[. ]*$/.test(step))) return undefined;
   const steps = onWindows ? path.toLowerCase().split(/[\\/]/) : path.split("/");
   return steps.filter((step, index) => index === 0 || (step !== "" && step !== "."));

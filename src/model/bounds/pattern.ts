@@ -3,8 +3,8 @@ import type { RE2JS } from "re2js";
 import { z } from "zod";
 import { messageOf } from "../errors.js";
 
-// The text comes from a model, and the kill switch waits while a match runs. JavaScript's own engine
-// backtracks and can take hours, so patterns run on RE2, whose time is linear in the text.
+// The text comes from a model, and a running match blocks even the kill switch. JavaScript's own engine backtracks and can
+// take hours, so patterns run on RE2, whose time is linear in the text.
 
 const MAX_MATCHED_LENGTH = 256;
 

@@ -1,7 +1,7 @@
 import { HOUR_MS } from "../time-units.js";
 import { type KindDefinition, percent } from "./definition.js";
 
-/** Below this, its flow is noise. */
+/** A flow below this many watts is shown as resting. */
 const IDLE_W = 20;
 
 export const battery = {
@@ -27,7 +27,7 @@ export const battery = {
   app: {
     icon: "M5 7h11a2 2 0 0 1 2 2v6a2 2 0 0 1-2 2H5a2 2 0 0 1-2-2V9a2 2 0 0 1 2-2zM21 10.5v3M7 10.5v3M10.5 10.5v3",
     main: () => ["mode"],
-    // `power_w` is what it was told. What it did is its flow.
+    // `power_w` is only the commanded power, so charts show the measured `flow_w` instead.
     uncharted: ["power_w"],
     summary: ({ flow_w: flow }, { say, amount }) => [
       say("soc", " full"),

@@ -11,11 +11,11 @@ export type Values = Readonly<Record<string, unknown>>;
 /** While `property` is at `value`, a device buys from the grid at the watts in `power`. */
 export type GridDraw = { property: string; value: Value; power: string };
 
-/** None of these is optional, so that a new kind does not compile until each is decided. */
+/** A kind's safety settings. None is optional, so that a new kind does not compile until each is decided. */
 interface Safety {
-  /** For a device whose config and policy do not say. */
+  /** Used where a device's config and policy set nothing. */
   defaults: { safe: State; outside_change: "person" | "device"; events: string[]; maxForMs: number };
-  /** Any value of `property` but `rest` is forced: it always has a lease, which ends at `rest`, as does a clean stop. */
+  /** Any value of `property` but `rest` is forced: it always has a lease. Its end, or a clean stop, restores `rest`. */
   forced: { property: string; rest: Value; leaseMs: number } | null;
   /** Where any other lease ends if neither the earlier value nor a safe one is known. */
   rest: State;
@@ -57,7 +57,7 @@ interface Appearance {
   /** The parts of its one-line summary. Left out: its first readings. */
   summary?(state: State, wording: Wording): (string | false)[];
   tone?(state: State): "good" | "warn" | false;
-  /** What more of the same is, within what the person may set. */
+  /** The values that the Boost button sets, within what the person may set. */
   boost?(state: State, settable: Properties): State | undefined;
 }
 
@@ -72,15 +72,15 @@ export interface KindDefinition extends Safety {
   takesAnyReading?: boolean;
   /** The temperatures to believe, if it is never in a tank or a flue. */
   celsiusRange?: readonly [min: number, max: number];
-  /** The booleans that age like a measurement, and unlike a contact. */
+  /** The booleans that become unknown with age, as a measurement does. A door contact, for example, does not. */
   measuredFlags?: readonly string[];
   /** Whether it is normal, in this state, for its readings to go unreported. */
   readingsRest?(state: State): boolean;
   /** The property that switches it. While that is at `off`, its other settings have no effect. */
   mainSwitch?: { property: string; off: Value };
-  /** Whether a protective rule's values are worth sending to it while it is off, on the chance that they switch it on. */
+  /** Whether to send a protective rule's values to a device that is off, in case they switch it on. */
   worthWaking?(params: Values, state: State): boolean;
-  /** What a device that lacks one of these properties is always at, so that asking for it asks nothing. */
+  /** The value assumed for a device that lacks the property. A request for that value leaves the property out. */
   implied?: State;
   /** Facts that conditions can read beside its properties. */
   derived?: Readonly<Record<string, (device: DeviceFacts) => boolean>>;
@@ -100,5 +100,5 @@ export const SHARED_WORDS: Pick<Words, "labels" | "yesAndNo"> = {
 
 export const percent = { type: "number", unit: "%", min: 0, max: 100 } as const;
 export const onOff = { type: "boolean", writable: true } as const;
-/** What a device that runs on cells says of them. */
+/** The readings of a battery-powered device. */
 export const cells = { battery_level: percent, battery_low: { type: "boolean" } } as const;

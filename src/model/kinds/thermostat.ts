@@ -33,11 +33,11 @@ export function cools({ state: { mode = "heat", setpoint_high }, properties }: D
   if (mode === "heat" || mode === "off") return false;
   if (mode === "cool" || mode === "dry" || mode === "fan_only" || setpoint_high !== undefined) return true;
   const modes = properties.mode?.values;
-  // With the list of its kind, a device has not said which modes it has.
+  // If the modes are still the kind's default list, the device has not said whether it can cool.
   return modes !== MODES && (modes?.includes("cool") ?? false);
 }
 
-/** There is none in a range, or in a mode that neither heats nor cools, where "more" has no direction. */
+/** The values for a boost. There is none for a range, or for a mode that neither heats nor cools. */
 function boost(state: State, settable: Properties): State | undefined {
   const { mode = "heat" } = state;
   const known = [state.setpoint, state.temperature].filter((value) => typeof value === "number");
@@ -71,11 +71,11 @@ export const thermostat = {
   rest: {},
   putBackOnStop: false,
   gridDraw: null,
-  // A dead valve must not call the boiler for ever.
+  // `heating` expires, so that a dead valve cannot keep the boiler on for ever.
   measuredFlags: ["heating"],
   celsiusRange: [-60, 125],
   mainSwitch: { property: "mode", off: "off" },
-  // Frost asks for more than the room has, and an open window for less.
+  // Only a setpoint above the room's temperature, as for frost, needs the heating on. An open window's does not.
   worthWaking: ({ setpoint }, { temperature = -Infinity }) => Number(setpoint) > Number(temperature),
   implied: { mode: "heat" },
   derived: { cools },

@@ -38,7 +38,7 @@ export function actionWords(action: string): string {
   return own(ACTIONS, action) ?? nameWords(action.replace(/^mcp\./, "").replaceAll(".", " "));
 }
 
-/** A device's own kind has the first word. A reading that it does not know may be known to another kind. */
+/** The word lists to search, in order: the device's own kind, every other kind, and the shared words. */
 export function wordsFor(device: Device | undefined): (typeof SHARED_WORDS)[] {
   return [...(device ? [device.kind] : []), ...KIND_NAMES]
     .map((kind): typeof SHARED_WORDS => KINDS[kind].words)

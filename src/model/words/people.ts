@@ -18,7 +18,7 @@ import {
   wordsFor,
 } from "./names.js";
 
-/** Who reads, and in which home. Each is asked for afresh, since the app's can change. */
+/** The reader and their home. These are functions, since in the app their values can change. */
 export interface Reader {
   device(id: string): Device | undefined;
   temperatureUnit(): "celsius" | "fahrenheit";
@@ -103,7 +103,7 @@ export class PeopleWords {
   /** For the middle of a sentence. */
   source({ kind, name, role }: Source): string {
     if (kind === "person") return this.person(name);
-    // A rule has no name but its id, and that is what its owner looks for in the file.
+    // A rule is shown by its id, since that is what its owner looks for in the file.
     if (kind === "rule") return `the rule “${name}”`;
     if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
     if (kind === "system") return "Hearthgate";
@@ -206,7 +206,7 @@ export class PeopleWords {
     const { outcome, reason, detail, ground } = told;
     if (isOnItsWay(told)) return "It is still on its way.";
     if (outcome === "unconfirmed") return `${REASONS[reason]} It may or may not have happened.`;
-    // What could not be sent is `unavailable` whatever the cause, a full disk included.
+    // Any failure to send, even a full disk, has the reason `unavailable`, so only `detail` gives the cause.
     const isUnsent = reason === "unavailable" && !ground;
     if (isUnsent || reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
     return `${REASONS[reason]} ${this.particulars(reason, detail, ground ? [ground] : [])}`.trim();
@@ -214,13 +214,13 @@ export class PeopleWords {
 
   /** What there is to add to a reason's own sentence, if anything. */
   particulars(reason: Reason, detail: string, grounds: readonly Ground[]): string {
-    // A tool's parameters have no other names than those in `detail`.
+    // A tool's grounds have no device to take labels from, so most of them fall back to `detail`.
     const told = grounds.filter(({ type, device }) => device || type === "cap" || type === "unlisted");
     if (told.length > 0) return told.map((ground) => this.ground(ground)).join(" ");
     return DETAILED.has(reason) ? detail : "";
   }
 
-  /** It quotes nothing that the requester wrote. */
+  /** The sentence for a ground. It quotes nothing that the requester wrote. */
   ground(ground: Ground): string {
     const { device: id = "" } = ground;
     const name = this.device(id);
@@ -321,7 +321,7 @@ function yesAndNo(device: Device | undefined, name: string): [string, string] | 
     .find(Boolean);
 }
 
-/** It leaves an abbreviation such as CO₂ as it is. */
+/** Lowers the first letter, but leaves an abbreviation such as CO₂ as it is. */
 function uncapitalise(text: string): string {
   return /^.\p{Lu}/u.test(text) ? text : text.charAt(0).toLowerCase() + text.slice(1);
 }
