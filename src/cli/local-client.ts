@@ -42,7 +42,7 @@ export class DaemonClient {
     });
   }
 
-  /** The server's own calls are typed. For another part's, name the result: `call<Turn>("agent.say", …)`. */
+  /** The server's own calls are typed. For another service's, name the result: `call<Turn>("agent.say", …)`. */
   call<Name extends Method>(
     method: Name,
     params: Calls[Name]["params"],

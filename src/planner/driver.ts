@@ -95,7 +95,7 @@ export class Driver {
   }
 }
 
-/** A step stays the same target from plan to plan, as long as its mode and its asker stay. */
+/** A step stays the same target from plan to plan, as long as its mode and its source stay. */
 function idOf({ device, params: { power_w: _power, ...params }, source }: Step): string {
   return canonicalJson([device, params, sourceKey(source)]);
 }

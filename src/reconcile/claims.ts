@@ -3,11 +3,11 @@ import type { Lease } from "../model/oversight.js";
 import { type Source, sourceKey } from "../model/source.js";
 import { type Facts, type Pursuit, sets, sharedProperties, type Target } from "./target.js";
 
-// How the targets of one device stand to its leases and holds.
+// How the targets of one device relate to its leases and holds.
 
-/** An off state gives way to every other claim, so it lies below any priority that a rule can have. */
+/** The priority of a `while` rule's `otherwise` values: below any rule's, so that they give way to all others. */
 export const OFF_STATE_PRIORITY = -1000;
-/** Above any priority. */
+/** Added to a protective claim's priority, so that it outranks every ordinary one. */
 const PROTECTIVE_RANK = 1000;
 
 export function rankOf({ protective, priority = 0 }: { protective?: boolean; priority?: number }): number {
@@ -22,7 +22,7 @@ export function isOwn(lease: Lease, { source, context }: Target): boolean {
   return context.owner ? lease.owner === context.owner : sourceKey(lease.source) === sourceKey(source);
 }
 
-/** A lease that no target wants any more. One that has an owner is wanted whole, as long as any of it is. */
+/** Whether no target wants a lease any more. A lease with an `owner` is wanted while that owner has a leased target. */
 export function isOrphan(lease: Lease, targets: readonly Target[], facts: Facts): boolean {
   const wants = (target: Target): boolean =>
     target.keep === "by_lease" &&
@@ -32,7 +32,7 @@ export function isOrphan(lease: Lease, targets: readonly Target[], facts: Facts)
   return facts.manages(lease) && !lease.owed && !targets.some(wants);
 }
 
-/** Whether a lease will go on. An ordinary one that is being let go can be taken over, with no flicker between. */
+/** Whether a lease will continue. An ordinary orphan will not, so another target can take it over directly. */
 function continues(lease: Lease, targets: readonly Target[], facts: Facts): boolean {
   return !lease.owed && (lease.protective || !isOrphan(lease, targets, facts));
 }
@@ -53,8 +53,8 @@ export function heldLeases(target: Target, { device, leases }: Facts): Lease[] {
 }
 
 /**
- * Whose claim comes before a leased target's. Among equals, one that has just started takes the lease over,
- * and one that has lost it waits, so two never fight.
+ * The source that a leased target must wait for, if any. At equal rank a new target takes the lease over, and one that
+ * has already asked waits, so that the two never fight.
  */
 export function rivalOf(pursuit: Pursuit, all: readonly Pursuit[], facts: Facts): Source | undefined {
   const { context, terms } = pursuit;
@@ -72,7 +72,7 @@ export function rivalOf(pursuit: Pursuit, all: readonly Pursuit[], facts: Facts)
   return (facts.leases.find(isInTheWay) ?? all.find(isAskingFirst))?.source;
 }
 
-/** Whose standing lease an unleased target would end, only to have it taken straight back. */
+/** The source whose standing lease an unleased target must wait for, since that source would revert it at once. */
 export function standingHolder(target: Target, all: readonly Pursuit[], facts: Facts): Source | undefined {
   if (target.context.protective) return undefined;
   const lease = facts.leases.find(
@@ -85,7 +85,7 @@ function isTakingLease(other: Pursuit, target: Target): boolean {
   return other.keep === "by_lease" && other.asking === true && sharedProperties(other, target).length > 0;
 }
 
-/** A protective target passes a hold, but not one by which a person ended its lease. */
+/** Whether a person has taken a hold since the target got its lease. Even a protective target yields to that. */
 export function yieldsToPerson(pursuit: Pursuit, { holds }: Facts): boolean {
   const { leasedAtMs = Infinity } = pursuit;
   return holds.some(({ property, since }) => sets(pursuit, property) && Date.parse(since) >= leasedAtMs);

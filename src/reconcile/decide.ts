@@ -14,22 +14,22 @@ import {
   type Target,
 } from "./target.js";
 
-/** These pass by themselves, so a polite target waits and nobody is asked. */
+/** Temporary reasons for a proposal. A polite target waits them out instead of raising a card. */
 const PASSING: readonly Reason[] = ["kill_switch", "hold", "unavailable"];
 
 export type Decision =
   | { type: "ask" }
-  /** With a wait of `Infinity`, only an event can matter. */
+  /** With a wait of `Infinity`, no timer is set, and only an event evaluates the target again. */
   | { type: "wait"; waitMs: number; obstacle?: Obstacle; deferredTo?: Source; endsOwnLease?: boolean }
-  /** It has lost its values, and asking again is a round against whatever took them. */
+  /** The target's values were changed back, so asking again counts as a round of a fight. */
   | { type: "contest" }
   | { type: "finish"; withdraws: boolean };
 
-/** One pursuit among those of its device. */
+/** What `decide` needs: one pursuit, all those of its device, and the facts. */
 export interface Scene {
   pursuit: Pursuit;
   all: readonly Pursuit[];
-  /** How many of its owner's commands in a row were lost. */
+  /** How many of the pursuit's owner's commands in a row were lost. */
   losses: number;
   facts: Facts;
 }
@@ -46,7 +46,7 @@ export function isShown({ request }: Target, { device }: Facts): boolean {
   return shows(device, fitToDevice(request.params, device));
 }
 
-/** Whether a leased target has its lease, and no reason to doubt the device. */
+/** Whether a leased target holds its lease, and the device shows its values or is not known to have lost them. */
 export function isKept(pursuit: Pursuit, facts: Facts): boolean {
   return (pursuit.trusted === true || isShown(pursuit, facts)) && heldLeases(pursuit, facts).length > 0;
 }
@@ -80,7 +80,7 @@ function renewal({ pursuit, facts }: Scene, held: readonly Lease[]): Decision {
   return askIn(Math.max(endMs - marginMs - facts.wallMs, pursuit.answeredMs + marginMs - facts.nowMs));
 }
 
-/** After a request that did not come through: when it is worth asking again. */
+/** Decides when to ask again after a request that was stopped or lost. */
 function retry(scene: Scene): Decision {
   const { pursuit, losses, facts } = scene;
   const { terms, answeredMs, restUntilMs, verdict: before } = pursuit;
@@ -91,7 +91,7 @@ function retry(scene: Scene): Decision {
   const { request, context } = requestOf(scene);
   const { outcome, reason } = facts.preview(pursuit, request, context);
   if (outcome !== before?.outcome || reason !== before.reason) return askIn(0);
-  // A cap or a wear limit frees up with no event. The longer it has stood, the less often it is looked at.
+  // A cap or wear limit lifts without an event, so poll it: less often the longer it has blocked, up to a minute.
   const pollMs = Math.min(MINUTE_MS, Math.max(SECOND_MS, (facts.nowMs - answeredMs) / 4));
   return reason === "cap" ? askIn(pollMs) : blocked();
 }
@@ -104,11 +104,11 @@ function isAsleep({ request, context, keep }: Target, { device }: Facts): boolea
   return Object.keys(request.params).every((name) => isDormant(device, name));
 }
 
-/** Many valves come on with any setpoint, so a target waits while a person or a lease keeps the device off. */
+/** Whether a target must wait because its device is kept off. Many valves switch on when sent any setpoint. */
 function isKeptOff(target: Target, facts: Facts): boolean {
   const { device, leases, holds } = facts;
   if (!device || !isAsleep(target, facts)) return false;
-  // Protection passes every hold, so nothing else would keep it from a device that was switched off on purpose.
+  // A protective request passes every hold, so only this stops it from waking a device that was switched off.
   if (target.context.protective) return true;
   return Object.keys(target.request.params).some(
     (name) =>
@@ -128,7 +128,7 @@ function givesWay({ pursuit, all, facts }: Scene): Decision | undefined {
   const rival = rivalOf(pursuit, all, facts);
   if (rival) return blocked({ rival });
   if (yieldsToPerson(pursuit, facts)) return blocked("person");
-  // No lease is taken on an unknown condition, but one that is running is kept true.
+  // While the target's condition is unknown, it keeps a running lease but takes no new one.
   return facts.wanted(pursuit) || heldLeases(pursuit, facts).length > 0 ? undefined : blocked();
 }
 
@@ -139,7 +139,7 @@ function decideLeased(scene: Scene): Decision {
   if (last && (outdated || last.outcome !== "executed"))
     return (held.length === 0 ? givesWay(scene) : undefined) ?? retry(scene);
   if (isKept(pursuit, facts)) return renewal(scene, held);
-  // The switch has ended its lease. A card for that would only be noise, unless the house is at risk.
+  // The kill switch ended the lease. Asking again would only raise a card, which only a protective target should.
   if (facts.engaged && last && !context.protective) return blocked("kill_switch");
   return givesWay(scene) ?? regain(scene);
 }
@@ -164,7 +164,7 @@ function decideUnleased(scene: Scene): Decision {
   const deferredTo = standingHolder(pursuit, all, facts);
   if (deferredTo) return { ...blocked({ rival: deferredTo }), deferredTo };
   if (wanted === undefined) return blocked();
-  // With no earlier value there would be no undo, and so a card.
+  // Wait while the values are unknown: the request could not be undone, so it would raise a card.
   const isUnknown = Object.keys(pursuit.request.params).every(
     (name) => facts.device?.state[name] === undefined,
   );
@@ -172,14 +172,14 @@ function decideUnleased(scene: Scene): Decision {
   return last ? retry(scene) : askIn(0);
 }
 
-/** A polite target asks only for what will pass, or once for what needs a person. */
+/** A polite target asks only if the door would permit it, or once for a card or a rehearsal. */
 function decidePolitely(scene: Scene): Decision {
   const { request, context } = requestOf(scene);
   const verdict = scene.facts.preview(scene.pursuit, request, context);
   const { outcome, reason } = verdict;
   const isWorthAsking = outcome === "dry_run" || (outcome === "proposed" && !PASSING.includes(reason));
   if (outcome === "permitted" || (isWorthAsking && !scene.pursuit.wasStopped)) return askIn(0);
-  // What its last target set is not wanted either, and the device's own way is safer than that.
+  // End the lease left from the owner's previous target: it is unwanted, and the device's own control is safer.
   return { type: "wait", waitMs: MINUTE_MS, obstacle: verdict, endsOwnLease: true };
 }
 

@@ -20,9 +20,9 @@ import {
   type Troubles,
 } from "./target.js";
 
-/** How often a value is set again that another controller has put back, before that counts as a fight. */
+/** How many times a value that another controller changed back is set again before backing off or pausing. */
 const FREE_ROUNDS = 3;
-/** Long enough for a round to sit out a hold. */
+/** The count of rounds restarts after this long without one. It is longer than the default hold. */
 const ROUNDS_FORGOTTEN_MS = 2 * HOUR_MS;
 /** How many requests in a row the door may stop before the rests between them begin. */
 const FREE_STOPS = 3;
@@ -31,33 +31,33 @@ const REST_AFTER_REJECTION_MS = HOUR_MS;
 export const NO_TARGETS: DeviceTargets = { pursuits: [], troubles: {} };
 
 export type ReconcileEvent =
-  /** One with a known id is changed. `last` is the result of its request from before a restart. */
+  /** Adds a target, or changes the one with its id. `last` is the result of its request from before a restart. */
   | { type: "set"; target: Target; last?: Result }
   | { type: "remove"; id: string }
   | { type: "answered"; target: Target; result: Result; tookMs: number }
   | { type: "action_updated"; activity: Activity }
   | { type: "device_changed"; change: DeviceChange }
-  /** The owner has itself seen a value put back, as a rule does that watches the value it sets. */
+  /** The owner itself saw a value changed back, as a rule does that watches the value it sets. */
   | { type: "round"; owner: Pick<Target, "owner" | "terms"> }
   | { type: "evaluate" };
 
 export type Effect =
   | { type: "ask"; target: Target; request: DeviceRequest; context: RequestContext }
   | { type: "end_lease"; source: Source; properties?: string[] }
-  /** It has given up some of its properties, or has ended. */
+  /** The target has given up some of its properties, or has ended. */
   | { type: "narrowed" | "ended"; target: Pursuit }
-  /** It is protective, and a person has taken its values from it. */
+  /** A person has overruled a protective target. */
   | { type: "overruled"; target: Target }
   | { type: "deferred"; target: Target; to: Source }
   | { type: "deaf"; target: Target; result: Result }
   | { type: "withdraw"; owner: string }
-  /** Another controller keeps putting its values back. With a wait of `Infinity`, the owner is to pause. */
+  /** Another controller keeps changing the owner's values back. With a wait of `Infinity`, the owner must pause. */
   | { type: "contested"; owner: string; waitMs: number; isNews: boolean };
 
 export interface Transition {
   state: DeviceTargets;
   effects: Effect[];
-  /** How soon to evaluate again, if no event comes first. Only `evaluate` says. */
+  /** How soon to evaluate again, if no event comes first. Set only for an `evaluate` event. */
   wakeInMs?: number;
 }
 
@@ -79,7 +79,7 @@ function remove(draft: Draft, pursuit: Pursuit): void {
   draft.effects.push({ type: "ended", target: pursuit });
 }
 
-/** Gives up these properties to someone else. */
+/** Removes these properties from a target, and ends it if none is left. */
 function concede(draft: Draft, pursuit: Pursuit, properties: readonly string[]): void {
   const kept = Object.entries(pursuit.request.params).filter(([name]) => !properties.includes(name));
   if (kept.length === 0) remove(draft, pursuit);
@@ -89,7 +89,7 @@ function concede(draft: Draft, pursuit: Pursuit, properties: readonly string[]):
   }
 }
 
-/** A scheduled target gives way to a later one for the same property, and one made `once` to its owner's next. */
+/** On a shared property, the later of two scheduled targets wins, as does the newer of one owner's `once` targets. */
 function supersede(draft: Draft, added: Pursuit, other: Pursuit): void {
   const shared = sharedProperties(added, other);
   const isScheduled = ({ keep }: Target): boolean => keep === "for_an_hour" || keep === "until_replaced";
@@ -112,17 +112,17 @@ function add(draft: Draft, target: Target, last: Result | undefined): void {
     emptyEchoes: 0,
     leasedAtMs,
   };
-  // A schedule that runs often must still notice a deaf device, so only a fresh start forgets its losses.
+  // Reset losses only if the owner has no other target, so that a frequent schedule still notices a silent device.
   if (!others.some(({ owner }) => owner === target.owner)) troublesOf(draft, target.owner).losses = 0;
   if (last) takeResult(draft, added, last);
-  // Leases go first, the highest and newest ahead, because the others wait for them.
+  // Leased targets go first, by rank and then newest first, because the others wait for them.
   const leased = [added, ...others].filter(({ keep }) => keep === "by_lease");
   const unleased = [...others, added].filter(({ keep }) => keep !== "by_lease");
   draft.pursuits = [...leased.sort((a, b) => rankOf(b.context) - rankOf(a.context)), ...unleased];
   for (const other of others) if (draft.pursuits.includes(added)) supersede(draft, added, other);
 }
 
-/** A value that rounds to the same step is no news for the device. */
+/** Updates a target. It needs a new request only if its values differ after rounding to the device's steps. */
 function change({ facts }: Draft, pursuit: Pursuit, { request, untilMs }: Target): void {
   const valuesOf = ({ params }: DeviceRequest): string => canonicalJson(fitToDevice(params, facts.device));
   pursuit.outdated ||= valuesOf(request) !== valuesOf(pursuit.request);
@@ -148,14 +148,14 @@ function takeAnswer(draft: Draft, target: Target, result: Result, tookMs: number
     return;
   }
   const stops = result.outcome === "executed" || isLost(result) ? 0 : pursuit.stops + 1;
-  // Should the preview and the door ever disagree, this keeps it from asking in a loop.
+  // Back off after repeated stops, so that the target cannot ask in a loop if the preview and the door disagree.
   const stopRestMs = stops > FREE_STOPS ? Math.min(HOUR_MS, SECOND_MS * 2 ** (stops - FREE_STOPS - 1)) : 0;
   Object.assign(pursuit, { asking: false, last: result, verdict: result, answeredMs: nowMs, stops });
   pursuit.restUntilMs = nowMs + restMs + stopRestMs;
   pursuit.wasStopped ||= result.outcome === "proposed" || result.outcome === "dry_run";
 }
 
-/** Its request has a new result: a late report, an approval, a rejection, an expiry, or an echo that was empty. */
+/** Takes a later result of a pursuit's request: a late report, an approval, a rejection, an expiry or a false echo. */
 function takeResult(draft: Draft, pursuit: Pursuit, result: Result): void {
   if (pursuit.last?.outcome === "executed" && isLost(result)) {
     troublesOf(draft, pursuit.owner).losses = pursuit.emptyEchoes++;
@@ -167,7 +167,7 @@ function takeResult(draft: Draft, pursuit: Pursuit, result: Result): void {
   if (result.reason === "rejected") pursuit.restUntilMs = draft.facts.nowMs + REST_AFTER_REJECTION_MS;
 }
 
-/** An unleased target that has been sent, so that a later change is not one that it was waiting for. */
+/** Whether an unleased target's command has been sent, so that later changes count as overriding it. */
 function isSent({ keep, asking, last }: Pursuit): boolean {
   return keep !== "by_lease" && !asking && (last?.outcome === "executed" || isLost(last));
 }
@@ -186,7 +186,7 @@ function actionUpdated(draft: Draft, activity: Activity): void {
   }
 }
 
-/** A value that is put back soon after it was set is lost in a fight. */
+/** Classifies a lost value: it is a fight if it was changed back soon after it was set. */
 function lossOf({ answeredMs }: Pursuit, { nowMs }: Facts): Pursuit["loss"] {
   return nowMs - answeredMs < FIGHT_WINDOW_MS ? "fight" : "fair";
 }
@@ -198,14 +198,14 @@ function deviceChanged(draft: Draft, { device, previous, outside, unknown }: Dev
     const isBack = device.available && !previous.available;
     const wasChanged = outside?.properties.some((name) => sets(pursuit, name));
     const troubles = troublesOf(draft, pursuit.owner);
-    // A device that comes back may hear again.
+    // A device that is available again gets a fresh set of tries.
     if (isBack && troubles.losses >= pursuit.terms.tries) troubles.losses = 0;
-    // Whatever a value is once it is known again, it is no longer known to be ours.
+    // A value that became unknown may come back as anything, so treat it as lost.
     if (isSent(pursuit) && unknown.some((name) => sets(pursuit, name))) pursuit.loss ??= "side_effect";
     if (!isBack && !wasChanged) continue;
     pursuit.trusted = false;
     if (isShown(pursuit, facts) || !(isLeased || isSent(pursuit))) continue;
-    // What a device loses with its power is lost to nobody.
+    // Values lost while the device was away, as in a power cut, do not count as a fight.
     if (!wasChanged) pursuit.loss = isLeased ? "fair" : pursuit.loss;
     else if (outside?.correction) pursuit.loss = "fair";
     else if (!isLeased && outside?.origin === "person") remove(draft, pursuit);
@@ -232,7 +232,7 @@ function countRound(
   return waitMs;
 }
 
-/** Notes whether a pursuit has its values and, if it has lost its lease, to what. */
+/** Updates `loss`: clears it if the pursuit has its values, and classifies it if a leased one has lost them. */
 function takeStock({ pursuits, facts }: Draft, pursuit: Pursuit): void {
   if (pursuit.keep !== "by_lease") {
     if (isShown(pursuit, facts)) pursuit.loss = undefined;
@@ -252,7 +252,7 @@ function pursue(draft: Draft, pursuit: Pursuit): number {
   const decision = decide(scene);
   switch (decision.type) {
     case "contest":
-      // A device's own side effects are no reason to pause.
+      // Only a fight pauses the owner. The device's own side effects just make it back off.
       pursuit.restUntilMs =
         facts.nowMs + countRound(draft, pursuit, pursuit.terms.pauses === true && pursuit.loss === "fight");
       pursuit.loss = "fair";
@@ -293,7 +293,7 @@ function pursue(draft: Draft, pursuit: Pursuit): number {
   }
 }
 
-/** Where another target is taking a property over, the old lease is left to it, so that nothing flickers. */
+/** Ends the leases that no target wants, except on a property that a target is taking over, to avoid a flicker. */
 function endOrphans({ pursuits, effects, facts }: Draft): void {
   const orphans = facts.leases.filter(
     (lease) =>
@@ -320,7 +320,7 @@ function evaluate(draft: Draft): number {
   return wakeInMs;
 }
 
-/** The one function that says when to ask again. It changes nothing: what is to be done is in its effects. */
+/** The pure reducer for one device's targets. It returns the new state, and the effects for the caller to perform. */
 export function next(state: DeviceTargets, event: ReconcileEvent, facts: Facts): Transition {
   const pursuits = state.pursuits.map((pursuit) => ({ ...pursuit }));
   const draft: Draft = { pursuits, troubles: { ...state.troubles }, effects: [], facts };

@@ -30,18 +30,18 @@ export interface TargetOwner {
   preview?(request: ActionRequest, context: RequestContext): Verdict;
   answered?(result: Result): void;
   deferred?(target: Target, to: Source): void;
-  /** Its terms say that it pauses, and another controller keeps changing this device back. */
+  /** Called if another controller keeps changing the device back and the owner's terms have `pauses`. */
   pause?(device: string, why: string): void;
 }
 
 /** A target as its owner hands it in. */
 export interface OwnedTarget extends Omit<Target, "owner" | "source" | "terms"> {
   terms?: Terms;
-  /** The request that it had made before a restart. */
+  /** The id of the target's last request from before a restart. */
   actionId?: string;
   /** Whether its conditions still hold. Undefined while they are unknown. */
   wanted?(): boolean | undefined;
-  /** For a target that outlives a restart: what is left of it, or undefined once it has ended. */
+  /** Persists a target across restarts. Called with what is left of it, or with undefined once it has ended. */
   store?(left: Pick<OwnedTarget, "request" | "actionId"> | undefined): void;
 }
 
@@ -58,7 +58,7 @@ export interface ReconcilerContext {
   manages(lease: Lease): boolean;
   /** How long a device that has not reported since the start is still waited for. */
   awaitedForMs?(device: string): number;
-  /** What some target waits for has changed. */
+  /** Called when any target's obstacle changes. */
   onUpdate?(): void;
 }
 
@@ -69,10 +69,10 @@ export class Reconciler {
   private readonly owners = new Map<string, TargetOwner>();
   private readonly targets = new Map<string, OwnedTarget>();
   private readonly underWay = new Set<Promise<unknown>>();
-  /** `OWNER DEVICE`, for each that may have a card waiting. */
+  /** An `OWNER DEVICE` key for each pair that may have a card waiting. */
   private readonly cards = new Set<string>();
   private readonly cancels: Cancel[];
-  /** The door speaks as it starts, before the stored targets are back. No lease is an orphan yet then. */
+  /** False until the stored targets are back. The door emits events before that, when every lease would seem orphaned. */
   private running = false;
 
   constructor(private readonly context: ReconcilerContext) {
@@ -131,7 +131,7 @@ export class Reconciler {
     return (this.states.get(device)?.pursuits ?? []).filter((one) => !owner || one.owner === owner.key);
   }
 
-  /** Counts a round that the owner has itself seen, and says how long it must wait: for ever once it has paused. */
+  /** Counts a round that the owner itself saw. Returns how long it must wait, or `Infinity` if it has paused. */
   countRound({ key, terms }: TargetOwner, device: string): number {
     const effects = this.dispatch(device, { type: "round", owner: { owner: key, terms } });
     return effects.find((effect) => effect.type === "contested")?.waitMs ?? 0;
@@ -141,13 +141,13 @@ export class Reconciler {
     if (this.running) this.dispatch(device, { type: "evaluate" });
   }
 
-  /** Something has changed that any request could have been waiting for. */
+  /** Evaluates every device that has a target or a lease. */
   evaluateAll(): void {
     const leased = this.context.view.leases().map(({ device }) => device);
     for (const device of new Set([...this.states.keys(), ...leased])) this.evaluate(device);
   }
 
-  /** Asks the door once, and tells a person if that stops protection. It never rejects. */
+  /** Submits one request, and tells a person if a protective one is stopped. It never rejects. */
   async submit(owner: TargetOwner, request: ActionRequest, context: RequestContext): Promise<Result> {
     const { bind, log } = this.context;
     const { device } = request;
@@ -164,10 +164,10 @@ export class Reconciler {
         };
       });
     const { outcome, reason } = result;
-    // A new proposal joins or replaces the old card by itself.
+    // The door joins or replaces the old card for a new proposal. After any other outcome, withdraw it.
     if (outcome === "proposed") this.cards.add(`${owner.key} ${device}`);
     else if (device) this.withdraw(owner, device);
-    // A lost command is tried again, and has a notice of its own.
+    // A lost command does not count as stopped: it is retried, and has a notice of its own.
     const wasStopped = ["proposed", "denied", "dry_run"].includes(outcome) || reason === "unavailable";
     if (context.protective && wasStopped) this.tellOfBlock(owner, request, result);
     owner.answered?.(result);
@@ -265,7 +265,7 @@ export class Reconciler {
     const owner = this.owners.get("owner" in effect ? effect.owner : effect.target.owner) as TargetOwner;
     switch (effect.type) {
       case "ask":
-        // An earlier effect may have paused its owner.
+        // An earlier effect may have paused the owner, which removes its targets.
         if (this.targets.has(effect.target.id)) this.track(this.ask(owner, effect));
         break;
       case "narrowed":

@@ -10,21 +10,21 @@ export const FIGHT_WINDOW_MS = 30 * MINUTE_MS;
 
 export type DeviceRequest = ActionRequest & { device: string };
 
-/** How hard a source pursues its targets. */
+/** A source's settings for retries, back-off and lease renewal. */
 export interface Terms {
-  /** How often a lost command is asked for before a person is told, the first time included. */
+  /** How many times a lost command is tried, the first included, before a person is told. */
   tries: number;
   /** The rest after a lost command. Left out, it is as long as that try took, and doubles each time. */
   retryMs?: number;
-  /** How often a device that has lost every try is still asked. Left out, only when it comes back. */
+  /** The retry interval once all `tries` were lost. Left out, the device is asked again only when it comes back. */
   deafRetryMs?: number;
-  /** After too many rounds against another controller it waits this long, and twice as long each time. */
+  /** The wait after too many rounds against another controller. It doubles each round, up to `longestMs`. */
   backOff: { firstMs: number; longestMs: number };
-  /** It pauses instead of backing off. */
+  /** Whether the owner pauses instead of backing off. */
   pauses?: boolean;
   /** A lease is renewed this long before its end. */
   renewMs: number;
-  /** It leaves every other lease alone, asks only for what will pass, and raises at most one card. */
+  /** A polite target never displaces a lease, asks only for what the door would permit, and raises at most one card. */
   polite?: boolean;
 }
 
@@ -34,7 +34,7 @@ export const USUAL_TERMS: Terms = {
   renewMs: MINUTE_MS,
 };
 
-/** Values that a source wants on one device, and goes on wanting when the answer is no. */
+/** Values that a source wants on one device, and keeps asking for after a refusal or a lost command. */
 export interface Target {
   id: string;
   /** Equal for the targets of one rule, one plan or one room. */
@@ -52,7 +52,7 @@ export interface Target {
   sinceMs: number;
   /** On the wall clock. It is not worth asking for after this, and its lease is not renewed past it. */
   untilMs?: number;
-  /** It was already running before this start. */
+  /** Whether the target was already running before the daemon started. */
   resumed?: boolean;
 }
 
@@ -64,30 +64,30 @@ export interface Pursuit extends Target {
   asking?: boolean;
   /** The latest result of its latest request. */
   last?: Result;
-  /** What the door said when it was asked, which a rejection or an expiry does not change. */
+  /** The door's first answer to the latest request. Unlike `last`, a rejection or an expiry does not change it. */
   verdict?: Result;
   answeredMs: number;
   restUntilMs: number;
   /** How many requests in a row the door has stopped. */
   stops: number;
-  /** How many in a row a bridge confirmed and the device then denied. */
+  /** How many commands in a row a bridge confirmed and the device then contradicted. */
   emptyEchoes: number;
-  /** How it lost its values, if it has: to a side effect, in a fight, or to something that is neither. */
+  /** Why the target lost its values, if it has. `fair` is any cause that does not count as a round of a fight. */
   loss?: "side_effect" | "fight" | "fair";
   /** When it first held its lease, on the wall clock. */
   leasedAtMs?: number;
   /** The device has not lost the values since they were last asked for. */
   trusted?: boolean;
-  /** It wants other values than it last asked for. */
+  /** Whether the target's values have changed since it last asked. */
   outdated?: boolean;
-  /** It has had a card or a rehearsal. */
+  /** Whether a request of this target has been proposed or rehearsed. */
   wasStopped?: boolean;
-  /** It waits for a standing lease to end. */
+  /** Whether the target is waiting for a standing lease to end. */
   deferred?: boolean;
   obstacle?: Obstacle;
 }
 
-/** One owner's troubles with a device, which outlast any one target. */
+/** One owner's counts of lost commands and fights on a device. They outlast any one target. */
 export interface Troubles {
   /** How many commands in a row were lost. */
   losses: number;
@@ -96,7 +96,7 @@ export interface Troubles {
   roundAtMs: number;
 }
 
-/** All that is wanted of one device. */
+/** The reconciler's state for one device. */
 export interface DeviceTargets {
   /** In the order in which they get to ask. */
   pursuits: readonly Pursuit[];
@@ -122,7 +122,7 @@ export interface Facts {
   preview(target: Target, request: DeviceRequest, context: RequestContext): Verdict;
   /** The longest lease that the policy gives it. */
   maxForMs(target: Target): number;
-  /** Where a request stands in the order of all requests. */
+  /** A request's sequence number, to tell which of two came later. */
   sequenceOf(actionId: string): number | undefined;
 }
 

@@ -1,6 +1,6 @@
 import { actionStepsOf, type Rule } from "./rule.js";
 
-/** By `device.property`: what a rule leases it at. A computed value equals no other. */
+/** The values that a rule leases, by `device.property`. A computed value counts as different from any other. */
 function leasedValues(rule: Rule): Map<string, unknown> {
   return new Map(
     actionStepsOf(rule).flatMap(({ request: { device, params }, computed }) =>
@@ -13,7 +13,7 @@ function leasedValues(rule: Rule): Map<string, unknown> {
   );
 }
 
-/** `file:line:column: sentence` for each two `while` rules that can want one value apart, with no order between them. */
+/** A `file:line:column: sentence` warning for each pair of equal-ranked `while` rules that set a value differently. */
 export function collisions(rules: readonly Rule[]): string[] {
   const standing = rules
     .filter(({ kind }) => kind === "while")

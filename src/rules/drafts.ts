@@ -34,7 +34,7 @@ function fileOf({ id }: Rule): string {
 
 /** Rules that an agent has written. Each is checked and replayed here, and only an owner's approval adds one. */
 export class Drafts {
-  /** When each draft was replayed, by the hash of its text and summary. So a card's summary cannot be forged. */
+  /** When each draft was replayed, by the hash of its text and summary, so that a card's summary cannot be forged. */
   private readonly replayed: KeyValueStore<number>;
   private replaying: Promise<unknown> = Promise.resolve();
 
@@ -55,7 +55,7 @@ export class Drafts {
     const yaml = asFile(text);
     const rule = this.read(yaml);
     if (Array.isArray(rule)) return { ok: false, problems: rule };
-    // A replay holds a week of history in memory, so they take turns.
+    // A replay holds a week of history in memory, so only one runs at a time.
     const summary = this.replaying.then(() => this.context.replay(rule));
     this.replaying = summary.catch(() => {});
     const params = { yaml, replay: await summary };
@@ -116,7 +116,7 @@ function keyOf({ yaml, replay }: z.infer<typeof adding>): string {
   return hash("sha256", JSON.stringify([yaml, replay]));
 }
 
-/** A rule file is a list, but one rule is often written without the dash. */
+/** Wraps a single rule in a YAML list if needed, since a draft often lacks the leading dash. */
 function asFile(text: string): string {
   const body = text
     .replace(/\r\n/g, "\n")

@@ -120,7 +120,7 @@ class Inquiry {
       .find(({ data }) => data.property === property);
     const stated = (value: unknown): string => words.state(this.device.id, { [property]: value });
 
-    // History is written in batches, so the audit log knows first.
+    // History is written in batches and can lag, so a newer audit row overrules an unknown sample.
     const changedAtMs = Math.max(...[set, outside].map((one) => (one ? Date.parse(one.at) : 0)));
     if (sample?.value === null && sample.atMs >= changedAtMs) return undefined;
     if (outside && outside.sequence > (set?.sequence ?? 0)) {
@@ -174,7 +174,7 @@ class Inquiry {
     return terms.filter(Boolean).join(", ");
   }
 
-  /** Only numbers and switches: a sensor's text is free text. */
+  /** The sentence on readings. Strings are left out, since a sensor's text is free text and would taint. */
   private readings(samples: readonly Sample[]): string[] {
     const shown = samples.filter(
       ({ property, value }) =>
@@ -222,13 +222,13 @@ class Inquiry {
       );
   }
 
-  /** Never from `detail`, which can quote the requester, whose words must not reach an agent as fact. */
+  /** Why a request was stopped. It never uses `detail`, which can quote the requester's text to an agent. */
   private obstacleOf({ id, reason, ground }: Activity): string {
-    // That a card was closed says little without the reason for which there was one.
+    // For an expired or rejected card, also give the reason for which it was raised.
     const isClosed = reason === "expired" || reason === "rejected";
     const [proposal] = isClosed ? this.records.audit.query({ actionId: id, kind: "decision", limit: 1 }) : [];
     const first = (proposal?.data ?? { reason, ground }) as Pick<Activity, "reason" | "ground">;
-    // When it lifts is left out: that may be past, and would keep repeats apart.
+    // Leave out `until`: it may be past, and would stop repeats from being joined.
     const particulars = first.ground && this.records.words.ground({ ...first.ground, until: undefined });
     return [REASONS[first.reason], particulars, proposal && REASONS[reason]].filter(Boolean).join(" ");
   }

@@ -8,7 +8,7 @@ import { inZone } from "../model/local-time.js";
 import { suncalc } from "./libraries.js";
 import { type Location, WEEKDAYS } from "./slots.js";
 
-/** What a formula depends on: device ids, and these two. No device can have their names. */
+/** What a formula depends on: device ids, `TIME` and `ENERGY`. The `$` keeps those two from clashing with an id. */
 export type Reads = ReadonlySet<string>;
 export const TIME = "$time";
 export const ENERGY = "$energy";

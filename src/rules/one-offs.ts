@@ -25,7 +25,7 @@ const scheduling = z.strictObject({ at: z.string().max(64), request: actionReque
 export interface StoredOneOff {
   atMs: number;
   source: Source;
-  /** Its authority ends with this token, even if a new one takes the name. */
+  /** The token that scheduled it. The one-off is dropped when that is revoked, even if a new token takes its name. */
   tokenId?: string;
   request: ActionRequest;
   taint: readonly Taint[];
@@ -193,7 +193,7 @@ export class OneOffs {
         detail: `A source can have ${MAX_PER_SOURCE} one-offs waiting, and no more.`,
       };
     }
-    // What is out of bounds today is better refused now than at night.
+    // Refuse a request that is already out of bounds now, while its source is there to hear why.
     const { reason, detail } = bind(source).preview(read.request);
     if (reason === "bounds" || reason === "unknown_device") return { status: "refused", detail };
     const stored: StoredOneOff = { ...read, source, taint, tokenId: source.role && tokens.idOf(source.name) };

@@ -16,7 +16,7 @@ export interface Policies {
   resolve(action: string, kind: SourceKind, device?: string): Policy | undefined;
 }
 
-/** A month's allowance can all go in one day. */
+/** How many of each cap period fit in a day. A month counts as one, since its whole cap can be spent in a day. */
 const PERIODS_A_DAY = { minute: 1440, hour: 24, day: 1, month: 1 } as const;
 
 function runsByItself(policy: Policy | undefined): policy is Policy {
@@ -29,7 +29,7 @@ function mostADay(caps: readonly Cap[], unit: Cap["unit"]): number {
   );
 }
 
-/** No count cap stops a protective rule. */
+/** The policy as it applies to a rule: without count caps if the rule is protective. */
 function asItBinds(policy: Policy | undefined, { protective }: Rule): Policy | undefined {
   return policy && protective
     ? { ...policy, caps: policy.caps.filter(({ unit }) => unit !== "count") }
@@ -104,7 +104,7 @@ export function reachOfKind(
   return lines.all();
 }
 
-/** A rule can ask only for what it says, unless it computes a value. Steps that never run are left out. */
+/** The most that a rule can do by itself: its written values, and the policy's range for computed ones. */
 export function reachOfRule(rule: Rule, policies: Policies, devices: ReadonlyMap<string, Device>): string[] {
   const targets = new Map<
     string,

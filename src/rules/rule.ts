@@ -19,7 +19,7 @@ export interface ActionStep {
   /** With only the parameters that are written out. */
   request: ActionRequest;
   computed: Readonly<Record<string, Formula<Value>>>;
-  /** The off state, where a `while` rule owns that too. */
+  /** The values that a `while` rule keeps while it is not running. */
   otherwise?: State;
 }
 
@@ -90,7 +90,7 @@ export interface Rule {
   priority?: number;
   /** What starts it, in a few words. */
   trigger: string;
-  /** Equal for two loads of a rule that does the same, which then keeps its state. */
+  /** A hash of what the rule does. If it is unchanged at a load, the rule keeps its state. */
   fingerprint: string;
   /** One for each member of its `each`, by device. A rule with none has one, under the empty name. */
   bodies: ReadonlyMap<string, Body>;

@@ -41,7 +41,7 @@ export function cronSlots(expression: string, timeZone: string): Slots {
   return (afterMs) => cron.nextRun(new Date(afterMs))?.getTime();
 }
 
-/** Time zone arithmetic is slow, and all the rules ask about the same few moments. */
+/** Memoises a function, since time zone arithmetic is slow and all the rules ask about the same few moments. */
 function remembering<Inputs extends unknown[]>(
   compute: (...inputs: Inputs) => number,
 ): (...inputs: Inputs) => number {

@@ -4,7 +4,7 @@ function valuesOf(formula: Formula<unknown> | undefined): readonly string[] {
   return formula?.needs?.() ?? [];
 }
 
-/** Each `device.property` on which it depends whether, or how, a rule acts. */
+/** Each `device.property` that a rule's conditions, triggers or computed values read. */
 function valuesReadBy(rule: Rule): Set<string> {
   const inBodies = [...rule.bodies.values()].flatMap((body) => {
     if (body.kind === "timetable") return valuesOf(body.guard);

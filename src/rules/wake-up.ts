@@ -4,8 +4,8 @@ import type { Events } from "../model/events.js";
 import { nodeCron } from "./libraries.js";
 
 /**
- * Has node-cron wake the engine on each hour of the wall clock, so that a timer that was set days ahead is set anew.
- * It only wakes: what is due is decided on the injected clock.
+ * Wakes the engine on each hour of the wall clock, through node-cron, so that a timer set days ahead is refreshed. What
+ * is due is still decided on the injected clock.
  */
 export function wakeHourly(events: Events, wake: () => void): Cancel {
   const start = (): ScheduledTask =>

@@ -42,7 +42,7 @@ class Allowance {
   }
 }
 
-/** Who is calling, and whether they may, now. Every face asks before it reads a call's input. */
+/** Who is calling, and whether they may, now. Every transport asks before it reads a call's input. */
 export class Admission {
   /** Since the start. */
   readonly refusals = { unauthorized: 0, forbidden: 0, too_many: 0 };

@@ -75,7 +75,7 @@ function inputOf(call: Call, body: Buffer, { input, route }: Command): unknown {
   return checkInput(input, { ...sent, ...fromUrl(input, { ...query, ...call.req.param() }) });
 }
 
-/** The routes, as a thin face over the table of commands. */
+/** The routes, as a thin transport over the table of commands. */
 export class HttpFace {
   readonly listener: RequestListener;
   private readonly app = new Hono<{ Bindings: HttpBindings }>();

@@ -16,7 +16,7 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-/** `config/hearthgate.yaml`. Each part declares its own sections. */
+/** `config/hearthgate.yaml`. Each service declares its own sections. */
 export const settings = z.strictObject({
   timezone: z.string().refine(isTimeZone, "is not a known time zone. Write a name such as Europe/Berlin"),
   temperature_unit: z

@@ -27,7 +27,7 @@ export const tariff = (price: number, ...periods: [from: string, to: string, pri
 export const FLAT = { source: "fixed", price: 0.3 };
 
 interface Options extends Omit<HouseOptions, "wire"> {
-  /** Further parts. */
+  /** Further services. */
   wire?: (core: Core, files: HomeFiles, planner: PlannerService) => Service[];
   /** Adds to the energy section, or replaces its keys. */
   energy?: object;

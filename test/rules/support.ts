@@ -90,7 +90,7 @@ export class RuleHouse extends TestHouse {
     return this.part.ruleBook.rules().find((rule) => rule.id === id) as RuleStatus;
   }
 
-  /** Runs one of the part's commands as the server would, with its input and output checked. */
+  /** Runs one of the service's commands as the server would, with its input and output checked. */
   async call(name: string, input: object = {}, caller: Caller = OWNER) {
     const command = this.part.commands?.find((one) => one.name === name);
     if (!command) throw new Error(`There is no command ${name}.`);

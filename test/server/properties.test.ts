@@ -68,7 +68,7 @@ function inputsFor(schema: z.ZodType, ids: string[]) {
   );
 }
 
-/** Every part that adds to the table of calls, in a house with an action, a card and a rule. */
+/** Every service that adds to the table of calls, in a house with an action, a card and a rule. */
 async function wholeHouse() {
   const house = await servedHouse({
     config,

@@ -66,7 +66,7 @@ async function serve(
       throw damage ?? error;
     },
   );
-  // A promise that one part forgot must not stop the daemon that owes the end of every lease.
+  // A promise that one service forgot must not stop the daemon that owes the end of every lease.
   process.on("unhandledRejection", logFailure);
   systemd.ready();
   letHeapGrow(true);

@@ -97,7 +97,7 @@ export class GoalActions {
     return { status: "done", detail: goal && this.account(goal), data: goal };
   }
 
-  /** The wish, or a sentence on what is wrong with it. */
+  /** The goal that is asked for, or a sentence on what is wrong with it. */
   private read(kind: GoalKind, params: Params): AskedGoal | string {
     const { clock, timeZone, home, settings } = this.context;
     const device = home.device(String(params.device ?? settings.battery?.device));

@@ -11,16 +11,16 @@ const REMEMBERED_MS = 6 * HOUR_MS;
 export interface Alarm {
   slots: Slots;
   catchUpMs: number;
-  /** Every slot up to this time is dealt with. Left out for a new rule, which has missed nothing. */
+  /** Every slot up to this time has been handled. Left out for a new rule, which has missed nothing. */
   cursorMs?: number;
-  /** Kept by `Alarms`. */
+  /** The next slot after the cursor, cached by `Alarms`. */
   nextMs?: number;
-  /** The cursor has moved. This comes before `ring`, so that the cursor is stored with the run's first request. */
+  /** Stores the cursor. It is called before `ring`, so that the cursor is committed with the run's first request. */
   remember(cursorMs: number): void;
   ring(slotMs: number): void;
 }
 
-/** Decides what is due from the wall clock and a stored cursor, so a stall, a step and an outage are all alike. */
+/** Finds what is due from the wall clock and a stored cursor, so stalls, clock steps and outages need no special case. */
 export class Alarms {
   private readonly alarms = new Set<Alarm>();
   private readonly timer: Timer;
@@ -32,7 +32,7 @@ export class Alarms {
     this.timer = new Timer(clock, () => this.wake());
   }
 
-  /** It is first looked at on the next `wake`. */
+  /** Adds an alarm. It is first checked on the next `wake`. */
   add(alarm: Alarm): Cancel {
     this.alarms.add(alarm);
     return () => this.alarms.delete(alarm);
@@ -50,7 +50,7 @@ export class Alarms {
       soonestMs = Math.min(soonestMs, alarm.nextMs ?? Infinity);
     }
     this.timer.set(soonestMs - this.clock.now());
-    // Newest first: of two missed steps for one property, the older is then never sent.
+    // Ring the newest first, so that of two missed steps for one property the older is never sent.
     for (const { alarm, slotMs } of due.sort((a, b) => b.slotMs - a.slotMs)) {
       if (this.alarms.has(alarm)) alarm.ring(slotMs);
     }

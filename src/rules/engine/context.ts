@@ -11,7 +11,7 @@ import type { Notice } from "../../model/notice.js";
 import type { PeopleWords } from "../../model/words/people.js";
 import type { Location } from "../slots.js";
 
-/** All that the engine is handed. It can read and ask, and that is all. */
+/** The engine's dependencies. It can read state and submit requests, but holds no connector. */
 export interface EngineContext {
   clock: Clock;
   log: Log;
@@ -23,7 +23,7 @@ export interface EngineContext {
   keyValues: OpenKeyValueStore;
   /** A `notify` step's message says which rule sent it. */
   notify(notice: Notice & { rule?: string }): void;
-  /** The door, as that rule. */
+  /** A door client bound to this rule's identity. */
   clientOf(rule: string): DoorClient;
   timeZone: string;
   location?: Location;

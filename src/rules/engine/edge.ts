@@ -10,12 +10,12 @@ interface Stored {
 
 /** Follows one state trigger: it fires when a known value crosses into its condition, and stays for `for`. */
 export class Edge {
-  /** Undefined until the condition has been known. */
+  /** Whether the trigger can fire on the next crossing. Undefined until the condition has been known. */
   private armed?: boolean;
   private readonly lasted: Stopwatch;
   private readonly timer: Timer;
   private stored: string;
-  /** When a person set off the crossing that is now lasting. */
+  /** When a person caused the crossing that is now being timed, if one did. */
   private personAtMs?: number;
 
   constructor(
@@ -61,7 +61,7 @@ export class Edge {
     this.timer.clear();
   }
 
-  /** Only what the next start could not work out from the first report. */
+  /** Stores the state only if a restart could not rebuild it from the first report: with `rearm`, or during `for`. */
   private store(): void {
     const sinceMs = this.lasted.stored();
     const state: Stored = this.trigger.rearm || sinceMs !== undefined ? { armed: this.armed, sinceMs } : {};

@@ -35,7 +35,7 @@ function runnerOf(rule: RunningRule, member: string, body: Body): Runner {
 export class Engine {
   private entries = new Map<string, Entry>();
   private readonly services: Services;
-  /** Of each rule that has stored state. */
+  /** The fingerprint of each rule that has stored state, to detect edits across restarts. */
   private readonly fingerprints: KeyValueStore<string>;
   private readonly cancels: Cancel[];
 
@@ -43,7 +43,7 @@ export class Engine {
     const { clock, events, home, view, keyValues, energy } = context;
     const clockBehind = (): boolean => view.clock().behind;
     const watchers = new Watchers(clock, home);
-    // The rules hear of a change first, so that the reconciler never asks for what they no longer want.
+    // Subscribe before the reconciler does, so that it never asks for what the rules no longer want.
     const stopWatching = events.on("device.changed", (change) => watchers.deviceChanged(change));
     const reconciler = new Reconciler({
       ...context,
@@ -94,7 +94,7 @@ export class Engine {
       this.entries.set(rule.id, entry);
       added.push(entry);
     }
-    // Every stored target is back before anything is looked at, or a lease would seem to be nobody's.
+    // Restore every stored target before evaluating, or their leases would be ended as orphans.
     for (const entry of added) this.begin(entry);
     for (const id of stored.keys()) if (!this.entries.has(id)) this.remove(id, earlier.get(id));
     this.services.reconciler.start();
@@ -172,7 +172,7 @@ export class Engine {
         if (kinds.includes(running.rule.kind)) for (const runner of runners) runner.evaluate();
       }
     };
-    // Standing rules come first, because scheduled steps wait for them.
+    // `while` rules are evaluated first, because scheduled steps wait for their leases.
     evaluate(["while", "when"]);
     this.wake();
     evaluate(["timetable"]);
@@ -180,7 +180,7 @@ export class Engine {
     this.context.onUpdate();
   }
 
-  /** Stops a rule and drops all that it remembers, so that it has missed nothing when it next begins. */
+  /** Stops a rule and drops its stored state, so that it does not catch up on missed runs when it next begins. */
   private halt(entry: Entry): void {
     this.stopRunners(entry);
     this.forget(entry.running.id);
@@ -206,7 +206,7 @@ export class Engine {
       );
   }
 
-  /** The rule is new, or does something else than when its state was stored. */
+  /** Resets the stored state of a rule that is new or has been edited. */
   private renew({ id, kind, fingerprint, bodies }: Rule, edited: boolean): void {
     const { pauses } = this.services;
     // A running `while` rule goes on through an edit, so that a boiler is not cycled for it.

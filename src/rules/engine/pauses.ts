@@ -7,7 +7,7 @@ import { noteOnRule } from "./notes.js";
 
 interface Paused {
   id: string;
-  /** Those that it commands. */
+  /** The devices that the rule commands. */
   devices: readonly string[];
 }
 
@@ -28,7 +28,7 @@ export class Pauses {
     return this.paused.get(rule);
   }
 
-  /** It is paused for all of its devices. */
+  /** Whether a rule is paused for all of its devices. */
   halts(rule: string): boolean {
     const pause = this.paused.get(rule);
     return pause !== undefined && !pause.devices;
@@ -51,7 +51,7 @@ export class Pauses {
     this.set(rule, undefined);
   }
 
-  /** For one device, or for all. */
+  /** Pauses a rule on its own initiative: for the device `only`, or else for all. */
   pauseItself({ id, devices }: Paused, reason: string, only?: string): void {
     const { audit, clock, notify } = this.context;
     const note = `paused itself${only ? ` for ${only}` : ""}. ${reason}`;
@@ -62,7 +62,7 @@ export class Pauses {
     this.set(id, { since: isoTime(clock.now()), reason, devices: left });
   }
 
-  /** The rule is gone, or its edit may have settled what it paused for. */
+  /** Drops a pause with no audit row, for a rule that was removed or edited. */
   forget(rule: string): void {
     if (this.paused.delete(rule)) this.keyValues.putLater(rule, undefined);
   }

@@ -12,7 +12,7 @@ import { noteOnRule } from "./notes.js";
 import type { Pauses } from "./pauses.js";
 import type { Cause, Watchers } from "./watchers.js";
 
-/** A rule that commands set off more often than this in a minute is in a loop. */
+/** A rule that commands trigger more often than this in a minute is taken to be in a loop. */
 const LOOP_RUNS = 20;
 
 /** What every running rule shares. */
@@ -30,7 +30,7 @@ export interface Services {
 
 /** Runs one body of a rule. */
 export interface Runner {
-  /** Looks at how things stand, as at a start. */
+  /** Evaluates against the present state, without treating it as a change. */
   evaluate(): void;
   /** Stops its timers and its watching. What it has stored is left. */
   stop(): void;
@@ -38,7 +38,7 @@ export interface Runner {
   active?(): boolean;
 }
 
-/** One rule's dealings with the door and with people. Its runners decide when. */
+/** Submits one rule's requests and notices, and counts its runs. Its runners decide when it runs. */
 export class RunningRule implements TargetOwner {
   readonly id: string;
   readonly protective: boolean;
@@ -69,7 +69,7 @@ export class RunningRule implements TargetOwner {
     this.services.memory.putLater(`${this.id}/${key}`, item);
   }
 
-  /** Starts a run, and does those of its steps that have no device. `command` does the rest. */
+  /** Starts a run, and performs its steps that have no device. `command` is called to perform the rest. */
   run(steps: readonly Step[], command: (group: string) => void): void {
     const { context, lastRuns } = this.services;
     const group = newId();
@@ -79,7 +79,7 @@ export class RunningRule implements TargetOwner {
     context.onUpdate();
   }
 
-  /** A request that gives no reason of its own has the rule's. */
+  /** Gives a request with no `reason` the rule's description, or else its trigger. */
   withReason<Request extends { reason?: string }>(request: Request): Request {
     return { reason: (this.rule.description ?? this.rule.trigger).slice(0, 500), ...request };
   }
@@ -94,7 +94,7 @@ export class RunningRule implements TargetOwner {
   }
 
   pause(device: string, why: string): void {
-    // One stubborn valve must not take a rule away from the other rooms.
+    // Pause for this device only, so that one contested valve does not stop the rule in the other rooms.
     const only = this.devices.length > 1 ? device : undefined;
     this.services.pauses.pauseItself(this, why, only);
   }
@@ -104,12 +104,12 @@ export class RunningRule implements TargetOwner {
     for (const device of devices) this.services.reconciler.withdraw(this, device);
   }
 
-  /** It has paused for this device alone. */
+  /** Whether the rule has paused itself for this device. */
   leavesAlone(device: string): boolean {
     return this.services.pauses.get(this.id)?.devices?.includes(device) ?? false;
   }
 
-  /** Counts a run, and says how long it must wait: not at all, unless rules have set each other off in a loop. */
+  /** Counts a run, and returns how long it must wait: zero, unless rules are triggering each other in a loop. */
   countRun({ commanded }: Cause): number {
     if (!commanded) return 0;
     const nowMs = this.services.context.clock.monotonic();

@@ -9,7 +9,7 @@ export interface StepRecord {
   request: DeviceRequest;
   group: string;
   origin: "edge" | "schedule" | "timetable";
-  /** On the wall clock, as are the two that follow. */
+  /** When the run was due. This and the next two times are on the wall clock. */
   slotMs: number;
   /** A step with a lease is not worth making after this. */
   expiresMs?: number;
@@ -34,7 +34,7 @@ export function deviceRequests(steps: readonly Step[], facts: Facts): DeviceRequ
 export interface Occasion extends Pick<StepRecord, "origin" | "slotMs" | "personAtMs"> {
   /** How late a step with a lease may be made, if that is longer than the lease. */
   lateMs?: number;
-  /** Whether the conditions that let it run still do. */
+  /** Whether the conditions that allowed the run still hold. */
   wanted(): boolean | undefined;
 }
 
@@ -53,7 +53,7 @@ export class Runs {
     }
   }
 
-  /** False if it could not run, because a computed parameter is unknown. */
+  /** Starts a run. Returns false if it cannot, because a computed parameter is unknown. */
   make(steps: readonly Step[], { origin, slotMs, personAtMs, lateMs = 0, wanted }: Occasion): boolean {
     const { facts, reconciler } = this.rule.services;
     const requests = deviceRequests(steps, facts);
@@ -74,7 +74,7 @@ export class Runs {
     return true;
   }
 
-  /** Its `if` has changed, which its steps that wait must hear. */
+  /** Re-evaluates the waiting steps, since the rule's `if` may have changed. */
   evaluate(): void {
     const { reconciler } = this.rule.services;
     for (const device of this.rule.devices)
@@ -84,7 +84,7 @@ export class Runs {
   private pursue(record: StepRecord, wanted: Occasion["wanted"], key: string): void {
     const { rule } = this;
     const { request, group, origin, slotMs, expiresMs, personAtMs, actionId } = record;
-    // An edge does not outlive a restart.
+    // Steps triggered by a crossing or a press are not kept across restarts.
     const isStored = origin !== "edge";
     if (isStored && !actionId) rule.remember(key, record);
     rule.services.reconciler.set(rule, {

@@ -11,7 +11,7 @@ import type { Cause } from "./watchers.js";
 /** Every timetable has a slot this far back, summer time included. */
 const LOOK_BACK_MS = 8 * DAY_MS;
 
-/** A timetable says what should be so now. Its present slot is owed until it has run, however long that takes. */
+/** Runs a timetable. Its present slot stays due until it has run, however late that is. */
 export class TimetableRunner implements Runner {
   private readonly alarm: Alarm;
   private readonly runs: Runs;
@@ -27,7 +27,7 @@ export class TimetableRunner implements Runner {
     const { alarms, watchers } = rule.services;
     this.key = `${member}/owed`;
     this.owed = rule.recall(this.key) ?? true;
-    // In another time zone, another slot is the present one.
+    // If the time zone has changed, the present slot may be a different one, so apply it again.
     const { timeZone } = rule.services.context;
     const lastZone = rule.recall(`${member}/zone`);
     if (lastZone !== timeZone) rule.remember(`${member}/zone`, timeZone);

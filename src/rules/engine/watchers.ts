@@ -6,9 +6,9 @@ import { type Reads, TIME } from "../facts.js";
 
 const FIRST_REPORT_MS = 30 * SECOND_MS;
 
-/** Why a rule is looked at. */
+/** Why a rule is being evaluated. */
 export interface Cause {
-  /** False for what only tells how things stand: a start, a first report or a retained one. */
+  /** Whether this is a real change. False for a start, a first report or a retained one. */
   crossing: boolean;
   /** A command changed the value, so the rule may be part of a loop. */
   commanded?: boolean;

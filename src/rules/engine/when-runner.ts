@@ -98,7 +98,7 @@ export class WhenRunner implements Runner {
 
   private watch(trigger: StateTrigger, key: string): void {
     const { watchers, facts } = this.rule.services;
-    // It may have fired before a restart.
+    // Starts as true, since the trigger may have fired before a restart and left a card to withdraw.
     let fired = true;
     const wanted = (): boolean => trigger.condition.evaluate(facts) !== false;
     const backOff = new Timer(this.rule.services.context.clock, () => this.fire(wanted));
@@ -119,7 +119,7 @@ export class WhenRunner implements Runner {
     this.cancels.push(watchers.add(trigger.condition.reads, edge), () => backOff.clear());
   }
 
-  /** Says how long this firing must wait. A rule that keeps putting back the value that it watches is in a fight. */
+  /** Returns how long this firing must wait. A rule that keeps resetting the value it watches counts as in a fight. */
   private countFiring({ watches, forMs }: StateTrigger, cause: Cause): number {
     const { clock, view } = this.rule.services.context;
     const again = clock.monotonic() - this.firedMs < FIGHT_WINDOW_MS;
@@ -141,7 +141,7 @@ export class WhenRunner implements Runner {
     const cancel = this.rule.services.watchers.add(new Set([device]), {
       pressed: (press) => {
         if ((property ?? press.property) === press.property && (value ?? press.value) === press.value) {
-          // A press starts no hold of its own, so it passes even one from this very millisecond.
+          // Date the press 1 ms ahead, so that it passes even a hold that began in this millisecond.
           this.fire(() => true, this.rule.services.context.clock.now() + 1);
         }
       },

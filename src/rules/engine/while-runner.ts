@@ -13,7 +13,7 @@ import { deviceRequests } from "./runs.js";
 import { AS_IT_STANDS, type Cause } from "./watchers.js";
 
 const UNKNOWN_MS = 30 * MINUTE_MS;
-/** A standing rule never quite gives up on a deaf device: it may be what keeps the frost out. */
+/** How often a `while` rule retries a device that lost every try. It never gives up, as it may guard against frost. */
 const DEAF_RETRY_MS = 30 * MINUTE_MS;
 
 interface Run {
@@ -23,7 +23,7 @@ interface Run {
 
 interface Stored {
   run?: Run;
-  /** The group of its off state's requests, once it is known not to be running. */
+  /** The request group for the `otherwise` values. Set once the rule is known not to be running. */
   offGroup?: string;
   personAtMs?: number;
   trueSinceMs?: number;
@@ -31,12 +31,12 @@ interface Stored {
   unknownSinceMs?: number;
 }
 
-/** Where a rule's memory keeps the run of one member. */
+/** The key under which one `each` member's run is stored in its rule's memory. */
 export function whileKey(member: string): string {
   return `${member}/while`;
 }
 
-/** Runs a `while` rule: its targets stand from when the condition has held for `after` until it ends. */
+/** Runs a `while` rule. Its targets are set once the condition has held for `after`, and removed when it ends. */
 export class WhileRunner implements Runner {
   private run?: Run;
   private offGroup?: string;
@@ -101,7 +101,7 @@ export class WhileRunner implements Runner {
     this.timer.clear();
   }
 
-  /** The requests of a stored run, as the rule's steps are now. A computed value stays until it is known again. */
+  /** Rebuilds a stored run's requests from the rule's present steps. Computed values are kept until known again. */
   private carriedOver(stored: readonly DeviceRequest[]): DeviceRequest[] {
     return this.steps.map(({ request, computed }) => {
       const earlier = stored
@@ -135,7 +135,7 @@ export class WhileRunner implements Runner {
     if (over || (over === false && requests)) this.unknownFor.reset();
     else this.unknownFor.start();
 
-    // After a start, its devices get their time to report before the wait counts as over.
+    // After a start, give the condition's devices time to report before giving up on an unknown condition.
     const awaitedMs = (): number =>
       Math.max(0, ...[...this.body.condition.reads].map((read) => watchers.awaitedForMs(read)));
     const waitMs = over ? this.activeFor.until(atLeastMs) : this.unknownFor.until(UNKNOWN_MS) || awaitedMs();
@@ -173,7 +173,7 @@ export class WhileRunner implements Runner {
     });
   }
 
-  /** What a step wants now: its part of the run, or else its off state. */
+  /** The request that a step wants now: the run's, or else its `otherwise` values. */
   private requestAt(index: number): DeviceRequest | undefined {
     const { request, otherwise } = this.steps[index] as ActionStep;
     const off = this.offGroup && otherwise ? ({ ...request, params: otherwise } as DeviceRequest) : undefined;

@@ -69,7 +69,7 @@ function compileRule(written: WrittenRule, scope: Omit<RuleScope, "it">): Omit<R
     if (body) bodies.set(it?.id ?? "", body);
   }
   const { id, description, protective, each, ...meaning } = written;
-  // The bodies add which devices its groups and rooms stand for today.
+  // The bodies are hashed too, so that a change in a group's or room's members changes the fingerprint.
   const fingerprint = createHash("sha256")
     .update(canonicalJson([meaning, protective, [...bodies]]))
     .digest("base64url");
@@ -87,7 +87,7 @@ export function compileRules(
   const expressions = new Expressions(house);
   const rules: Rule[] = [];
   const fileOfId = new Map<string, string>();
-  // The members of an `each` all meet the same fault.
+  // Keyed by position, so that a fault which every member of an `each` meets is reported once.
   const problems = new Map<string, string>();
   for (const file of files) {
     file.content.forEach((written, index) => {

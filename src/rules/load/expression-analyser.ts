@@ -33,9 +33,9 @@ export class ExpressionAnalyser {
   readonly room = new Map<string, Device[]>();
   /** Each `device.property` that it names. */
   readonly values = new Set<string>();
-  /** Those of them that it tests with `has()`, and so can do without. */
+  /** Those of `values` that the expression tests with `has()`, and so can do without. */
   readonly tested = new Set<string>();
-  /** Where each whole number ends. */
+  /** The end offset of each integer literal, where `.0` is to be added. */
   readonly integerEnds: number[] = [];
   /** The variables of the loops that the walk is in, with the devices that each runs over. */
   private readonly loops: { name: unknown; over?: Device[] }[] = [];
@@ -84,7 +84,7 @@ export class ExpressionAnalyser {
     for (const { id } of (from && this.devicesAt(from)) ?? []) this.tested.add(`${id}.${name}`);
   }
 
-  /** A position in a list or a text stays a whole number. */
+  /** Walks a call or an index without noting its literal arguments, since positions must stay integers. */
   private walkKeepingIntegers(receiver: ASTNode, ...positions: ASTNode[]): void {
     this.walk(receiver);
     for (const position of positions) if (position.op !== "value") this.walk(position);
@@ -140,7 +140,7 @@ export class ExpressionAnalyser {
     );
   }
 
-  /** Text that a property can never equal is a typo. */
+  /** Reports a comparison with text that the property can never equal, which is likely a typo. */
   private checkComparison(sides: ASTNode[]): void {
     const { values, form } = sides.map((side) => this.fieldAt(side)).find(Boolean) ?? {};
     for (const { op, args, start } of sides.flatMap((side) => (side.op === "list" ? side.args : side))) {

@@ -38,7 +38,7 @@ export class Expressions {
     return this.compile(text, place, "bool") as Expression<boolean>;
   }
 
-  /** Text with `{{ CEL }}` in it. A value that is unknown says so. */
+  /** Compiles text with `{{ CEL }}` in it. An unknown value is shown as "unknown". */
   template(text: string, place: Place): Formula<string> {
     let offset = 0;
     const parts = text.split(/\{\{(.*?)\}\}/s).map((part, index) => {
@@ -60,7 +60,7 @@ export class Expressions {
     const analyser = new ExpressionAnalyser(this.house, it, complain);
     analyser.walk(this.parse(text, complain).ast);
 
-    // CEL tells 20 from 20.0 and makes 7 / 2 three. A household does not, so each whole number gets a ".0".
+    // CEL treats 20 and 20.0 as different types, and 7 / 2 as 3. Users do not expect that, so integers get a ".0".
     const ends = [...new Set(analyser.integerEnds)].sort((a, b) => a - b);
     const source = ends.reduceRight((sum, end) => `${sum.slice(0, end)}.0${sum.slice(end)}`, text);
     const asWritten = (at: number): number =>

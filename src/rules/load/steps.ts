@@ -43,7 +43,7 @@ export function compileStep(written: WrittenStep, path: KeyPath, scope: Scope): 
   });
 }
 
-/** Of a group or room, the members that the action is for. An action with no device has one target: none. */
+/** The devices that a step commands: the named ones of the action's kind, or `[undefined]` if it takes no device. */
 function targetsOf(written: WrittenAction, path: KeyPath, { house, it }: Scope): (Device | undefined)[] {
   const { action } = written;
   const kind = kindOfAction(action);
@@ -88,7 +88,7 @@ function expressionIn(item: unknown): string | undefined {
     : undefined;
 }
 
-/** Names and types only. Whether a value is within bounds is for the door to say, and for `check` to warn of. */
+/** Checks names and types only. The door enforces bounds, and `check` warns of them. */
 function checkParams({ id, properties }: Device, params: Params, path: KeyPath): void {
   const writable = Object.keys(properties).filter((name) => properties[name]?.writable);
   if (Object.keys(params).length === 0)

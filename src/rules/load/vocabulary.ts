@@ -10,7 +10,7 @@ import { absent } from "./house.js";
 // The names and types that conditions can use.
 
 export interface Field extends Pick<Property, "type" | "values"> {
-  /** Text of another form would compare wrongly, and in silence. */
+  /** The form that compared text must have, since any other would silently compare wrongly. */
   form?: { pattern: RegExp; example: string };
 }
 export type Fields = Readonly<Record<string, Field>>;

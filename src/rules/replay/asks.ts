@@ -4,7 +4,7 @@ import { MINUTE_MS } from "../../model/duration.js";
 import { canonicalJson } from "../../model/json.js";
 import { type Source, sourceKey } from "../../model/source.js";
 
-/** A request and its counterpart can be this far apart, since a replay knows nothing of stalls. */
+/** How far apart a recorded request and its replayed counterpart may be, since a replay has no stalls. */
 export const SAME_TIME_MS = 2 * MINUTE_MS;
 
 /** A request with the door's verdict, as the audit log has it. */
@@ -18,7 +18,7 @@ export interface Ask extends Decision {
 export function askOf({ kind, action_id: id, at, source, data }: AuditRow): Ask | undefined {
   const ask = (kind === "decision" || kind === "intent") && data;
   if (!ask || !id || !source || ask.tier === 0) return undefined;
-  // Only a rule's requests are made again where there is no device: the others' handlers are not in a replay.
+  // Skip other sources' requests that have no device, since a replay lacks their real handlers.
   if (ask.request.device === undefined && source.kind !== "rule") return undefined;
   return { ...ask, params: ask.params ?? ask.request.params, id, atMs: Date.parse(at), source };
 }
@@ -47,7 +47,7 @@ export interface Difference {
 }
 
 function subjectOf({ source, request, params, purpose }: Ask): string {
-  // What a reversal goes back to follows from earlier requests, whose own differences are shown.
+  // Match reversals by property only. Their values follow from earlier requests, whose differences are shown.
   const asked = purpose ? [purpose, Object.keys(params).sort()] : [params, request.for];
   return canonicalJson([sourceKey(source), request.action, request.device, asked]);
 }

@@ -7,7 +7,7 @@ import { type Ask, askOf } from "./asks.js";
 import type { RecordedDevices } from "./recorded-devices.js";
 import type { Sandbox } from "./sandbox.js";
 
-/** Does again what people, agents, the planner and other systems did. Rules are left to speak for themselves. */
+/** Replays what people, agents, the planner and other systems did. Rules' requests come from the engine instead. */
 export class AuditReplayer {
   private readonly asks = new Map<string, Ask>();
 
@@ -17,7 +17,7 @@ export class AuditReplayer {
     private readonly engine: () => Engine | undefined,
   ) {}
 
-  /** A deed that makes no sense in the replay, such as ending a hold that is not there, may throw. */
+  /** Replays one audit row. It may throw if the row no longer applies, such as the end of a hold that is not there. */
   async redo(row: AuditRow): Promise<unknown> {
     const { controls } = this.sandbox;
     const { kind, source, device = "", action_id: id = "", data } = row;
@@ -79,7 +79,7 @@ export class AuditReplayer {
     return bind(source).submit({ ...request, id }, this.contextOf(ask));
   }
 
-  /** The planner may have ended its lease early, and a long lease may have begun before the replay. */
+  /** Replays a lease's end that would not come by itself: the planner's, or that of a lease from before the replay. */
   private endLease({ request: { device = "" }, params }: Ask, parent: Ask | undefined): void {
     if (parent?.source.kind === "planner") this.sandbox.bind(parent.source).endLeases(device);
     if (!parent && this.sandbox.view.leases(device).length === 0) {
@@ -87,7 +87,7 @@ export class AuditReplayer {
     }
   }
 
-  /** What the source's own part knew, as far as its verdict shows it. */
+  /** Rebuilds a request's context, as far as its recorded verdict shows it. */
   private contextOf({
     source,
     request,
@@ -110,7 +110,7 @@ export class AuditReplayer {
     };
   }
 
-  /** The replay's id for a recorded request. A rule's is the latest like it. */
+  /** The replay's id for a recorded request. For a rule's, it is the latest with the same source and values. */
   private counterpart(id: string | undefined): string | undefined {
     const ask = this.asks.get(id ?? "");
     if (ask?.source.kind !== "rule") return ask?.id;

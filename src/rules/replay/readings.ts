@@ -7,7 +7,7 @@ type Values = Record<string, Sample["value"]>;
 /** Something that happened, to be done again at its time. */
 export interface Happening {
   atMs: number;
-  /** It is not in the record, so it is no sign that the daemon was up. */
+  /** Set on a synthetic heartbeat, which is no evidence that the daemon was up. */
   madeUp?: boolean;
   play(): void;
 }
@@ -53,10 +53,10 @@ function reportsOf(
   let wasAvailable = false;
   const play = ({ [AVAILABLE]: available, ...values }: Values): void => {
     const known = home.device(id)?.state ?? {};
-    // A setting's changes come from commands, or from the audit log's rows of outside changes.
+    // Skip changes of known settings: the replay makes those by its own commands and from `outside_change` rows.
     for (const name in values)
       if (properties[name]?.writable && name in known && values[name] !== null) delete values[name];
-    // Available twice in a row is a start of the daemon, after which a first report is no crossing.
+    // Two "available" samples in a row mean a daemon restart, so mark the report as retained to fire no trigger.
     if (available) connector.report(id, { state: { ...known, ...values }, retained: wasAvailable });
     else connector.report(id, { state: values });
     if (available) connector.reach(id);
@@ -66,7 +66,7 @@ function reportsOf(
   return reports.map(({ atMs, values }) => ({ atMs, play: () => play(values) }));
 }
 
-/** History keeps no repeats, so a device that was not stale at the time has to be kept from seeming so. */
+/** Synthetic reports that keep a device from going stale too early, since history does not store repeats. */
 function heartbeatsOf({ id }: Device, samples: readonly Sample[], stage: ReadingsStage): Happening[] {
   const staleAfterMs = stage.staleAfterMs(id);
   if (staleAfterMs === undefined) return [];

@@ -7,7 +7,7 @@ import { askOf, SAME_TIME_MS } from "./asks.js";
 
 interface Answer {
   sentMs: number;
-  /** Never, for a command that was lost. */
+  /** Left out for a command that was never confirmed. */
   confirmedAfterMs?: number;
   failure?: SendOutcome;
 }

@@ -21,11 +21,11 @@ import { type Happening, readingsOf } from "./readings.js";
 import { RecordedDevices } from "./recorded-devices.js";
 import type { OpenSandbox, Sandbox } from "./sandbox.js";
 
-/** Run before the period and not compared, so that holds, leases, caps and timers stand as they did. */
+/** How much is replayed before the period, uncompared, so that holds, leases, caps and timers stand as they did. */
 const WARM_UP_MS = DAY_MS;
 const STEP_MS = 10 * MINUTE_MS;
 const PRICE_SLOT_MS = 15 * MINUTE_MS;
-/** A replay in the daemon lets real work through after this many happenings. */
+/** A replay yields to the event loop after this many happenings, so that it does not block the daemon. */
 const BREATH = 200;
 
 const ANYTHING_GOES: ActionHandler = {
@@ -36,7 +36,7 @@ const ANYTHING_GOES: ActionHandler = {
 export interface ReplayOptions {
   fromMs: number;
   toMs: number;
-  /** It stops once the rules have asked this often. */
+  /** The replay stops once the rules have made this many requests. */
   maxRequests?: number;
   rules: readonly Rule[];
   devices: readonly Device[];
@@ -65,7 +65,7 @@ export interface Replay {
   turns: Map<string, number>;
 }
 
-/** Nothing was asked after the daemon stopped, and that is no difference. */
+/** Ends the replay where the daemon last stopped, or later requests by rules would show as false differences. */
 function endOfRecord({ audit, toMs }: ReplayOptions): number {
   const [last] = audit.query({ kind: "daemon", toMs, limit: 1 });
   return last?.data.event === "stopped" ? Date.parse(last.at) + 1 : toMs;
@@ -231,7 +231,7 @@ class Rerun {
     return { ...client, submit };
   }
 
-  /** In steps, so that a replay that is cut short ends soon after. */
+  /** Advances the clock in steps, so that a replay that is cut short ends soon after. */
   private async advanceTo(atMs: number): Promise<void> {
     do await this.clock.advance(Math.min(STEP_MS, Math.max(0, atMs - this.clock.now())));
     while (this.clock.now() < atMs && this.cutAtMs === undefined);

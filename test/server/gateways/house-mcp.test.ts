@@ -112,7 +112,7 @@ test("a host that gives up on a slow change and repeats it gets the first answer
   expect(await heat(21)).toMatchObject({ outcome: "executed", before: { setpoint: 19 } });
   expect(thermostat.received).toHaveLength(1);
 
-  // That answer was heard, so the same call is now a new wish.
+  // That answer was heard, so the same call is now a new request.
   thermostat.respond = (params) => params;
   await heat(21);
   expect(thermostat.received).toHaveLength(2);
