@@ -2,6 +2,7 @@ import { render } from "preact";
 import { onNews, startLink } from "./link/link.js";
 import { startChat } from "./screens/chat/chat-state.js";
 import { App } from "./shell/app.js";
+import { startTapGuard } from "./shell/tap-guard.js";
 import { showToast } from "./state/overlays.js";
 import { startRouting } from "./state/route.js";
 import "./styles/index.css";
@@ -10,6 +11,7 @@ import "./styles/index.css";
 const SHOWN_NOTICES = new Set(["protective_blocked", "command_lost", "storage"]);
 
 await startRouting();
+startTapGuard();
 startChat();
 startLink();
 onNews("notice", ({ event, message }) => SHOWN_NOTICES.has(event) && showToast("warn", message));

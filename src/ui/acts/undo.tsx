@@ -30,14 +30,18 @@ interface UndoProps {
   /** One undoable change, or all those of one group. */
   items: readonly Activity[];
   look?: "primary";
-  disabled?: boolean;
 }
 
-export function UndoButton({ items, look, disabled }: UndoProps): VNode | null {
+export function UndoButton({ items, look }: UndoProps): VNode | null {
   const until = items.map(({ undo_until }) => undo_until).sort()[0];
   if (!until) return null;
   return (
-    <CallButton icon="undo" look={look} disabled={disabled} onPress={() => undo(items)}>
+    <CallButton
+      icon="undo"
+      look={look}
+      subject={items.map(({ id }) => id).join()}
+      onPress={() => undo(items)}
+    >
       <span>
         {items.length > 1 ? "Undo all" : "Undo"}
         {!house().kill_switch.engaged && (

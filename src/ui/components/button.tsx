@@ -8,21 +8,28 @@ interface Looks {
   /** Its name for a screen reader, where the visible words are missing or say too little. */
   label?: string;
   disabled?: boolean;
+  /** What it acts on, if that can change while its words stay. The tap guard then lets it settle again. */
+  subject?: string;
   children?: ComponentChildren;
 }
 
 interface ButtonProps extends Looks {
   busy?: boolean;
+  /** Every tap of a quick run counts, as on a stepper. Otherwise a double tap is one tap. */
+  repeats?: boolean;
   /** Without it, the button submits its form. */
   onPress?: () => void;
 }
 
-export function Button({ look, icon, label, disabled, busy, onPress, children }: ButtonProps): VNode {
+export function Button(props: ButtonProps): VNode {
+  const { look, icon, label, disabled, subject, busy, repeats, onPress, children } = props;
   return (
     <button
       type={onPress ? "button" : "submit"}
       class={children ? "button" : "button round"}
       data-look={look}
+      data-subject={subject}
+      data-repeats={repeats}
       aria-label={label}
       aria-busy={busy}
       disabled={disabled}

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
-import { closeSheet } from "../state/overlays.js";
+import { closeSheet, openSheet, sheet } from "../state/overlays.js";
 import { Button, CallButton } from "./button.js";
 import { ToastRegion } from "./toast.js";
 
@@ -50,15 +50,36 @@ interface ConfirmProps extends SheetProps {
 }
 
 export function ConfirmSheet({ title, confirm, look = "primary", onConfirm, children }: ConfirmProps): VNode {
+  async function confirmAndClose(): Promise<void> {
+    const asking = sheet.value;
+    await onConfirm();
+    // Another sheet may have opened while the answer was on its way.
+    if (sheet.value === asking) closeSheet();
+  }
   return (
     <Sheet title={title}>
       {children}
       <div class="buttons">
         <Button onPress={closeSheet}>Cancel</Button>
-        <CallButton look={look} onPress={() => onConfirm().then(closeSheet)}>
+        <CallButton look={look} onPress={confirmAndClose}>
           {confirm}
         </CallButton>
       </div>
     </Sheet>
+  );
+}
+
+interface Question extends Pick<ConfirmProps, "title" | "confirm" | "look" | "onConfirm"> {
+  /** What will follow from a yes. */
+  consequence: string;
+}
+
+/** Asks before something that cannot be undone. A sheet that was open comes back after either answer. */
+export function confirmFirst({ consequence, ...question }: Question): void {
+  openSheet(
+    <ConfirmSheet {...question}>
+      <p>{consequence}</p>
+    </ConfirmSheet>,
+    { returns: true },
   );
 }

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 
 /**
  * False for a moment after what a control stands for has appeared or changed, or the page has come back into view.
- * A finger that was already on its way then hits nothing.
+ * It gives time to read, where the tap guard gives only time to aim.
  */
 export function useSettled(subject: string, momentMs: number): boolean {
   const [settledOn, setSettledOn] = useState<string>();

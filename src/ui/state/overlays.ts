@@ -22,14 +22,25 @@ export function showToast(tone: Tone, text: string): void {
   );
 }
 
-/** One sheet at a time: a new one takes the place of the last. */
+/** One sheet shows at a time. */
 export const sheet = new Store<VNode | undefined>(undefined);
 
-export function openSheet(content: VNode): void {
+let beneath: VNode | undefined;
+
+/** Takes the place of any sheet that is open. With `returns`, that one comes back when this one closes. */
+export function openSheet(content: VNode, { returns = false } = {}): void {
+  beneath = returns ? sheet.value : undefined;
   toast.set(undefined);
   sheet.set(content);
 }
 
 export function closeSheet(): void {
+  const next = beneath;
+  beneath = undefined;
+  sheet.set(next);
+}
+
+export function closeAllSheets(): void {
+  beneath = undefined;
   sheet.set(undefined);
 }

@@ -1,7 +1,9 @@
 import { messageOf } from "../../model/errors.js";
-import { closeSheet, showToast } from "./overlays.js";
+import { closeAllSheets, closeSheet, sheet, showToast } from "./overlays.js";
 import { pair, pairingCodeIn, pairingProblem, token } from "./session.js";
 import { Store } from "./store.js";
+
+const SHEET_ENTRY = "sheet";
 
 export const route = new Store("");
 
@@ -9,7 +11,7 @@ async function followHash(): Promise<void> {
   const code = pairingCodeIn(location.hash);
   // The code is a secret, so it leaves the address bar and the history before anything else happens.
   if (code) history.replaceState(null, "", "#/");
-  closeSheet();
+  closeAllSheets();
   scrollTo(0, 0);
   route.set(location.hash);
   if (!code) return;
@@ -19,9 +21,31 @@ async function followHash(): Promise<void> {
   });
 }
 
+/** An open sheet has an entry of its own in the history, so that Back closes it and stays on the screen. */
+function letBackCloseSheets(): void {
+  let isLeavingEntry = false;
+  function matchHistory(): void {
+    const hasEntry = history.state === SHEET_ENTRY;
+    if (isLeavingEntry || hasEntry === (sheet.value !== undefined)) return;
+    isLeavingEntry = hasEntry;
+    if (hasEntry) history.back();
+    else history.pushState(SHEET_ENTRY, "");
+  }
+  addEventListener("popstate", () => {
+    if (isLeavingEntry) isLeavingEntry = false;
+    else if (location.hash === route.value) closeSheet();
+    else closeAllSheets();
+    matchHistory();
+  });
+  sheet.subscribe(matchHistory);
+  // A reload closes the sheet, and keeps its entry.
+  matchHistory();
+}
+
 /** Resolves once a pairing link in the address has been used. */
 export function startRouting(): Promise<void> {
   addEventListener("hashchange", () => void followHash());
-  token.subscribe(closeSheet);
+  token.subscribe(closeAllSheets);
+  letBackCloseSheets();
   return followHash();
 }

@@ -101,6 +101,7 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
     const conflict = KINDS[device.kind].conflict?.({ [name]: next }, device.state);
     return (
       <Button
+        repeats
         icon={direction > 0 ? "plus" : "minus"}
         label={`${direction > 0 ? "Raise" : "Lower"} ${label}`}
         disabled={disabled || next === undefined || conflict !== undefined}

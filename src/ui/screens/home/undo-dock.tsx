@@ -3,15 +3,11 @@ import type { Activity } from "../../../model/action.js";
 import { MINUTE_MS } from "../../../model/time-units.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Row } from "../../components/blocks.js";
-import { useSettled } from "../../components/use-settled.js";
 import { type Group, groupsOf } from "../../state/groups.js";
 import { homeNowMs } from "../../state/home-clock.js";
 import { house, useHouse } from "../../state/house.js";
 import { statusOf } from "../../words/outcomes.js";
 import { wording } from "../../words/wording.js";
-
-/** An undo cannot be undone, so a tap aimed at the change before must not land on this one. */
-const GLANCE_MS = 500;
 
 function isOwnRecentTap([{ source, at }]: Group<Activity>): boolean {
   return (
@@ -40,7 +36,6 @@ export function UndoDock(): VNode | null {
 
 function DockedChange({ items }: { items: Group<Activity> }): VNode {
   const [newest] = items;
-  const settled = useSettled(newest.id, GLANCE_MS);
   const more = items.length > 1 ? ` and ${items.length - 1} more` : "";
   const status = statusOf(items.find(({ outcome }) => outcome !== "executed") ?? newest);
   const detail = (
@@ -50,7 +45,7 @@ function DockedChange({ items }: { items: Group<Activity> }): VNode {
   );
   return (
     <Row title={wording.request(newest) + more} detail={detail}>
-      <UndoButton items={items} look="primary" disabled={!settled} />
+      <UndoButton items={items} look="primary" />
     </Row>
   );
 }
