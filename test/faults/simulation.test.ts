@@ -1,5 +1,6 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import type { Connector, Report } from "../../src/model/connector.js";
 import { scratchFolder } from "../support/house.js";
 import { brokenPromises, type Evidence } from "./checker.js";
 import { Simulation } from "./simulation.js";
@@ -8,9 +9,11 @@ const FIRST_SEED = Number(process.env.SEED ?? 1);
 const SEEDS = Number(process.env.SEEDS ?? (process.env.SEED ? 1 : 4));
 const STEPS_A_SEED = 1000;
 
-async function simulate(seed: number, steps = STEPS_A_SEED) {
+type Flaw = (connector: Connector) => Connector;
+
+async function simulate(seed: number, steps = STEPS_A_SEED, flaw?: Flaw) {
   const directory = scratchFolder();
-  const simulation = new Simulation(seed, directory);
+  const simulation = new Simulation(seed, directory, flaw);
   const evidence = await simulation.run(steps);
   rmSync(directory, { recursive: true });
   return { evidence, errors: simulation.errors, counts: simulation.counts };
@@ -66,5 +69,39 @@ describe("one seed", () => {
     expect(brokenPromises(forged)).toEqual([]);
     forgeries[words]?.(forged);
     expect(brokenPromises(forged).join("\n")).toContain(words);
+  });
+
+  const misreads =
+    (change: (report: Report) => Report): Flaw =>
+    (connector) => ({
+      ...connector,
+      start: (listener) =>
+        connector.start({
+          report: (device, report) => listener.report(device, change(report)),
+          reachable: (device) => listener.reachable(device),
+          lost: (device) => listener.lost(device),
+          describe: (device, abilities) => listener.describe(device, abilities),
+        }),
+    });
+  const neverSwitchesOff: Flaw = (connector) => ({
+    ...connector,
+    send: async (device, command, ...rest) =>
+      command.params.on === false || command.params.mode === "auto"
+        ? { status: "sent" }
+        : connector.send(device, command, ...rest),
+  });
+  const readsTooWarm = misreads((report) =>
+    "temperature" in report.state ? { ...report, state: { ...report.state, temperature: 19 } } : report,
+  );
+  const blamesAHand = misreads((report) => ({ ...report, origin: "person" }));
+
+  // Forged evidence tries the checker alone. These also try the simulation's watch over the house.
+  test.each([
+    ["never switches off", neverSwitchesOff, ["Left on with no reason", "Left on by a clean stop"]],
+    ["reads too warm", readsTooWarm, ["A frost is unanswered"]],
+    ["puts every change down to a hand", blamesAHand, ["A false hold"]],
+  ])("with a connector that %s breaks a promise about the house", async (_name, flaw, promises) => {
+    const broken = brokenPromises((await simulate(0, 500, flaw)).evidence).join("\n");
+    for (const words of promises) expect(broken).toContain(words);
   });
 });

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ActionRequest } from "../../src/model/action.js";
+import type { Connector } from "../../src/model/connector.js";
 import { CallError } from "../../src/model/errors.js";
 import { loadHome } from "../../src/wiring/home-files.js";
 import { GATEWAY, OWNER, writeInto } from "../support/house.js";
@@ -60,7 +61,12 @@ export class Simulation {
   /** Forward steps of the clock that the log may not have seen. After a crash they look like time that passed. */
   private unloggedStepMs = 0;
 
-  constructor(seed: number, directory: string) {
+  /** `flaw` plants a fault in the daemon's connector, to show that the checker notices it. */
+  constructor(
+    seed: number,
+    directory: string,
+    private readonly flaw = (connector: Connector) => connector,
+  ) {
     this.dice = new Dice(seed);
     this.network = new Network(this.dice);
     this.network.onReport = (...report) => this.watchReport(...report);
@@ -98,7 +104,7 @@ export class Simulation {
       life.survives();
       return true;
     });
-    const life: Life = new Life(this.machine, wallMs, connector);
+    const life: Life = new Life(this.machine, wallMs, this.flaw(connector));
     this.life = life;
     this.witness ??= new Witness(this.machine.directory);
     await life.start();
