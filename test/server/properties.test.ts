@@ -85,6 +85,12 @@ async function wholeHouse() {
   return { house, ids: [approval_id] };
 }
 
+/** An empty segment, or one of dots, makes the path that of another route. */
+function fitsPath({ path }: NonNullable<Command["route"]>, input: unknown) {
+  const keys = path.match(/(?<=:)\w+/g) ?? [];
+  return !isRecord(input) || !keys.some((key) => ["", ".", ".."].includes(input[key] as string));
+}
+
 function overHttp(client: HttpClient, { method, path }: NonNullable<Command["route"]>, input: unknown) {
   const rest: Json = isRecord(input) ? { ...input } : {};
   const text = (value: unknown) =>
@@ -109,7 +115,7 @@ test("whatever its input, every call on either face gets an answer that fits its
   expect(new Set(commands.map(({ name }) => name)).size).toBe(commands.length);
   for (const { name, route, input, output } of commands) {
     const answersSoundly = async (params: unknown, byRoute: boolean) => {
-      if (route && byRoute) {
+      if (route && byRoute && fitsPath(route, params)) {
         const response = await overHttp(house.owner, route, params);
         const answer = await response.json();
         if (response.ok) output.parse(answer);
