@@ -33,7 +33,7 @@ test("from a shell: let people in, approve with a code, revoke, and stop the hou
   expect(await anna.post(`/v1/approvals/${approval_id}/approve`, { code: codes.generate() })).toMatchObject({
     outcome: "executed",
   });
-  expect((await home.cli("undo", "away")).stdout).toMatch("Put back away: value false.");
+  expect((await home.cli("undo", "away")).stdout).toMatch("Put back Away: off.");
 
   const socket = await openSocket(home.url, script);
   await home.cli("token", "revoke", "script");

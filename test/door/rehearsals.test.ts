@@ -44,7 +44,9 @@ test("a person is told once, a day before it ends", async () => {
       event: "rehearsal_ending",
       subject: "plug.set",
       title: "A rehearsal ends within a day",
-      message: expect.stringMatching(/^plug.set will soon run for real. So far it would have run once\./),
+      message: expect.stringMatching(
+        /^“Switching plugs” will soon run for real. So far it would have run once\./,
+      ),
     },
   ]);
 });

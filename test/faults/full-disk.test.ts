@@ -38,6 +38,7 @@ test.skipIf(lacks("mosquitto") || lacks("bwrap", ...SANDBOX, "/tmp", "true"))(
     const ask = async (request: object) => verdict(await call("POST", "/v1/actions", request));
     const health = async () => (await fetch(`${home.url}/healthz`)).status;
     await expect.poll(() => ask(plug("boiler", true, { for: "30m" }))).toBe("executed/ok");
+    await expect.poll(() => heard).toContainEqual(["cellar_heater", { on: false }]);
 
     const filler = `/proc/${daemon}/root${data}/filler`;
     expect(() => writeFileSync(filler, Buffer.alloc(DISK_BYTES))).toThrow("ENOSPC");
@@ -47,7 +48,13 @@ test.skipIf(lacks("mosquitto") || lacks("bwrap", ...SANDBOX, "/tmp", "true"))(
     expect([await ask(setpoint(22)), await health()]).toEqual(["failed/unavailable", 503]);
     expect(await call("PUT", "/v1/kill-switch", { engaged: true })).toMatchObject({ engaged: true });
     await expect.poll(() => states.boiler).toEqual({ on: false });
-    expect(heard).toEqual([["boiler", { on: false }]]);
+    // The switch also ends the lease by which a rule keeps the cellar's heater off.
+    await expect
+      .poll(() => heard.toSorted())
+      .toEqual([
+        ["boiler", { on: false }],
+        ["cellar_heater", { on: false }],
+      ]);
 
     rmSync(filler);
     await expect.poll(health).toBe(200);

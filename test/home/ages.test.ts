@@ -32,7 +32,9 @@ test("measurements are unknown after 25 hours, settings and contacts stay, and o
   ]);
   await house.restart();
   await house.advance("1h");
-  expect(told(house)).toEqual([expect.stringContaining("hall has given no fresh temperature for 25h")]);
+  expect(told(house)).toEqual([
+    expect.stringContaining("Hall has given no fresh temperature for 1 day 1 hour"),
+  ]);
 });
 
 test("each measurement ages on its own, and a daily report is enough, across crashes", async () => {

@@ -125,11 +125,11 @@ describe("replay", () => {
 test("why names who set a value, the policy and what was stopped, and quotes no requester", async () => {
   const { cli } = await livedHouse();
   const why = async (at: string) => (await cli("why", "living_room", "--at", at)).stdout;
-  expect(await why("2024-01-15 15:05")).toMatch(/Living room: 18\s°C.*“Airing”.*policy/s);
-  expect(await why("2024-01-15 22:10")).toMatch(/22\.5.*at the device.*“Night”.*was set by hand/s);
+  expect(await why("2024-01-15 15:05")).toMatch(/Living room: 18\s°C.*“airing”.*policy/s);
+  expect(await why("2024-01-15 22:10")).toMatch(/22\.5.*at the device.*“night”.*was set by hand/s);
   expect(await why("2024-01-16 10:00")).toMatch(/owner.*“agent”.*outside the limits/s);
   expect(await why("2024-01-16 10:00")).not.toContain("Ignore");
-  expect(await why("2024-01-16 22:30")).toMatch(/“Night”.*Everything is stopped/s);
+  expect(await why("2024-01-16 22:30")).toMatch(/“night”.*Everything is stopped/s);
   expect(await why("2024-01-01 12:00")).toContain("Nothing had been recorded");
   expect(await cli("why", "living_rom")).toMatchObject({
     code: 1,
