@@ -1,4 +1,4 @@
-import { isRecord, own } from "../src/model/json.js";
+import { isRecord, own, parseJson } from "../src/model/json.js";
 import { parseQuantity, scaled } from "../src/model/units.js";
 
 /** Far above any device's report. A longer one is ignored unparsed. */
@@ -6,15 +6,6 @@ export const MAX_PAYLOAD_BYTES = 256 * 1024;
 
 /** Keys of objects, and as numbers, places in lists. */
 export type Path = readonly (string | number)[];
-
-/** Undefined for what is not JSON. */
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export function parseRecord(text: string): Record<string, unknown> | undefined {
   const parsed = parseJson(text);

@@ -1,4 +1,5 @@
-import { dig, numberOf, parseJson, plainText } from "../payload.js";
+import { parseJson } from "../../src/model/json.js";
+import { dig, numberOf, plainText } from "../payload.js";
 
 /** What `/api/state` says of the batteries. Flows are positive while they charge. */
 export interface Site {

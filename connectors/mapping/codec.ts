@@ -1,9 +1,9 @@
 import type { Abilities, Report, SendOutcome } from "../../src/model/connector.js";
 import type { DeviceSettings } from "../../src/model/device.js";
-import { own } from "../../src/model/json.js";
+import { own, parseJson } from "../../src/model/json.js";
 import { KINDS, type Property, type State } from "../../src/model/kinds.js";
 import { ourUnit, saysUnknown } from "../../src/model/units.js";
-import { dig, type Path, parseJson, parseRecord } from "../payload.js";
+import { dig, type Path, parseRecord } from "../payload.js";
 import { namesIn, type Readings, reportOf } from "../reading.js";
 import type { Reporter } from "../reporter.js";
 import { Field } from "./field.js";

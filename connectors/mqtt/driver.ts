@@ -1,10 +1,11 @@
 import type { Report } from "../../src/model/connector.js";
+import { parseJson } from "../../src/model/json.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import { Codec, textOf, UNMAPPED } from "../mapping/codec.js";
 import { wordOf } from "../mapping/field.js";
 import { mqttLayout } from "../mapping/layouts.js";
 import { parsePath } from "../mapping/path.js";
-import { dig, parseJson } from "../payload.js";
+import { dig } from "../payload.js";
 import { EchoFilter } from "./echo-filter.js";
 import type { MqttDevice } from "./settings.js";
 

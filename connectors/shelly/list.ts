@@ -1,7 +1,8 @@
 import type { Clock } from "../../src/model/clock.js";
+import { parseJson } from "../../src/model/json.js";
 import { type FoundDevice, listenFor } from "../found.js";
 import { read } from "../http/client.js";
-import { dig, parseJson, plainText } from "../payload.js";
+import { dig, plainText } from "../payload.js";
 import { namesIn } from "../reading.js";
 import { identify } from "./api.js";
 import { readGen1 } from "./gen1.js";

@@ -2,7 +2,8 @@ import { createHash, randomBytes } from "node:crypto";
 import { EventEmitter, once } from "node:events";
 import { WebSocket } from "ws";
 import { z } from "zod";
-import { dig, MAX_PAYLOAD_BYTES, numberOf, parseJson, parseRecord, plainText } from "../payload.js";
+import { parseJson } from "../../src/model/json.js";
+import { dig, MAX_PAYLOAD_BYTES, numberOf, parseRecord, plainText } from "../payload.js";
 
 const UNAUTHORIZED = 401;
 

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import type { Clock } from "../../src/model/clock.js";
+import { parseJson } from "../../src/model/json.js";
 import { type FoundDevice, listenFor } from "../found.js";
 import type { BrokerLink } from "../mqtt/link.js";
-import { dig, parseJson } from "../payload.js";
+import { dig } from "../payload.js";
 import { TASMOTA_DEFAULTS, tasmotaDevice } from "./settings.js";
 
 const LISTEN_MS = 1500;

@@ -1,9 +1,10 @@
 import { every } from "../../src/model/clock.js";
 import type { DeviceCommand, LeaseTimer, SendOutcome } from "../../src/model/connector.js";
 import { SECOND_MS } from "../../src/model/duration.js";
+import { parseJson } from "../../src/model/json.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import type { BrokerLink } from "../mqtt/link.js";
-import { dig, parseJson } from "../payload.js";
+import { dig } from "../payload.js";
 import { type Readings, reportOf } from "../reading.js";
 import { Watchdog } from "../watchdog.js";
 import { type Inverter, MULTI_RS, rivalOf, VE_BUS } from "./inverters.js";

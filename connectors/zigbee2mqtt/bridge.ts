@@ -1,8 +1,9 @@
 import { EventEmitter } from "node:events";
+import { parseJson } from "../../src/model/json.js";
 import type { Log } from "../../src/model/log.js";
 import type { BrokerLink } from "../mqtt/link.js";
 import { Outage } from "../outage.js";
-import { dig, parseJson, plainText } from "../payload.js";
+import { dig, plainText } from "../payload.js";
 import { type ListedDevice, MAX_LIST_BYTES, parseDeviceList } from "./device-list.js";
 
 interface BridgeEvents {

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { parseJson } from "../../src/model/json.js";
 import { topic } from "../mqtt/settings.js";
-import { parseJson } from "../payload.js";
 
 /** A network of some hundred devices describes itself in a few megabytes. */
 export const MAX_LIST_BYTES = 16 * 1024 * 1024;

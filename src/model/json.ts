@@ -14,6 +14,15 @@ export function nestsWithin(value: unknown, levels: number = MAX_NESTING): boole
   return levels > 0 && Object.values(value).every((item) => nestsWithin(item, levels - 1));
 }
 
+/** Undefined for what is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON with sorted keys, so that equal values give equal text. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_key, item: unknown) =>

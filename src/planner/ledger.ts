@@ -63,10 +63,6 @@ export class Ledger {
     this.plannedSocs.set(startMs, soc);
   }
 
-  plannedSocAt(startMs: number): number | undefined {
-    return this.plannedSocs.get(startMs) ?? this.at(startMs)?.plannedSoc;
-  }
-
   /** Enters the quarter-hours that have ended since the last call, and drops the oldest. */
   async catchUp(nowMs: number): Promise<void> {
     const endMs = quarterOf(nowMs);

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { identifier } from "../model/device.js";
 import { positiveDuration } from "../model/duration.js";
+import { WEEKDAYS } from "../model/time-units.js";
 
 const address = z.url({
   protocol: /^https?$/,
@@ -14,8 +15,6 @@ const surcharges = {
   tax_percent: z.number().min(0).max(100).default(0).describe("Added to the price and the fee"),
   multiply: z.number().default(1).describe("Applied first: an exchange rate, or a supplier's share"),
 };
-
-export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 
 const timeOfDay = z
   .string()

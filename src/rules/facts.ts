@@ -5,8 +5,9 @@ import type { EnergyFacts } from "../model/energy.js";
 import { mapValues } from "../model/json.js";
 import { KINDS, type State } from "../model/kinds.js";
 import { inZone } from "../model/local-time.js";
+import { WEEKDAYS } from "../model/time-units.js";
 import { suncalc } from "./libraries.js";
-import { type Location, WEEKDAYS } from "./slots.js";
+import type { Location } from "./slots.js";
 
 /** What a formula depends on: device ids, `TIME` and `ENERGY`. The `$` keeps those two from clashing with an id. */
 export type Reads = ReadonlySet<string>;

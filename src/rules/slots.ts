@@ -7,8 +7,6 @@ import { croner, nodeCron, suncalc } from "./libraries.js";
 
 const MAX_REMEMBERED = 2000;
 
-export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
-
 export interface Location {
   latitude: number;
   longitude: number;

@@ -76,7 +76,7 @@ function inputOf(call: Call, body: Buffer, { input, route }: Command): unknown {
 }
 
 /** The routes, as a thin transport over the table of commands. */
-export class HttpFace {
+export class HttpTransport {
   readonly listener: RequestListener;
   private readonly app = new Hono<{ Bindings: HttpBindings }>();
 

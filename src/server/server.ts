@@ -11,10 +11,10 @@ import { Admission, type Identify } from "./admission.js";
 import type { Certificate } from "./certificate.js";
 import { Connections } from "./connections.js";
 import { feedSockets } from "./feed.js";
-import { HttpFace, type HttpParts } from "./http.js";
+import { type HttpParts, HttpTransport } from "./http.js";
 import { LIMITS } from "./limits.js";
 import { removeShellAccess, writeShellAccess } from "./shell-access.js";
-import { SocketFace } from "./sockets.js";
+import { SocketTransport } from "./sockets.js";
 
 export interface ServerParts extends Omit<HttpParts, "admission" | "connections"> {
   identify: Identify;
@@ -45,8 +45,8 @@ export class Server {
   private readonly shellToken = newSecret();
   private readonly connections = new Connections(LIMITS.connections);
   private readonly admission: Admission;
-  private readonly http: HttpFace;
-  private readonly sockets: SocketFace;
+  private readonly http: HttpTransport;
+  private readonly sockets: SocketTransport;
   private readonly cleanUps: Cancel[] = [];
 
   constructor(private readonly parts: ServerParts) {
@@ -55,9 +55,9 @@ export class Server {
       parts.identify(token) ??
       (hashSecret(token) === shellHash ? { caller: SHELL, isValid: () => true } : undefined);
     this.admission = new Admission(identify, parts.clock, parts.settings.calls_per_second);
-    const faceParts = { ...parts, admission: this.admission, connections: this.connections };
-    this.http = new HttpFace(faceParts);
-    this.sockets = new SocketFace(faceParts);
+    const shared = { ...parts, admission: this.admission, connections: this.connections };
+    this.http = new HttpTransport(shared);
+    this.sockets = new SocketTransport(shared);
     this.port = parts.settings.port;
   }
 

@@ -27,7 +27,7 @@ function refuse(socket: Duplex, problem: Problem): void {
 }
 
 /** The open WebSockets at `/v1/ws`. */
-export class SocketFace {
+export class SocketTransport {
   /** Oldest first. */
   private readonly peers = new Set<Peer>();
   private server?: WebSocketServer;

@@ -2,7 +2,14 @@ import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:f
 import { dirname, join } from "node:path";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import { CallError, messageOf } from "../model/errors.js";
-import { checkAtStart, closeDamaged, DamagedStoreError, explainDamage, isDamage } from "./damage.js";
+import {
+  checkAtStart,
+  closeDamaged,
+  DamagedStoreError,
+  explainDamage,
+  isDamage,
+  isSqliteError,
+} from "./damage.js";
 import { syncToDisk, timeInName } from "./files.js";
 import { MIGRATIONS } from "./migrations.js";
 
@@ -16,6 +23,20 @@ export function formatVersion(database: Database): number {
 export function openForReading(path: string): Database {
   if (!existsSync(path)) throw new CallError("not_found", `There is no ${path}.`);
   return new Sqlite(path, { readonly: true });
+}
+
+/** What `read` finds in a database. Undefined if the file is missing or too damaged. */
+export function readIfPossible<Found>(path: string, read: (database: Database) => Found): Found | undefined {
+  let database: Database | undefined;
+  try {
+    database = openForReading(path);
+    return read(database);
+  } catch (error) {
+    if (error instanceof CallError || isSqliteError(error)) return undefined;
+    throw error;
+  } finally {
+    database?.close();
+  }
 }
 
 /** Copies one moment of a database that may be in use. It holds secrets, so only its owner can read the copy. */

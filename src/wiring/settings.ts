@@ -4,7 +4,6 @@ import { agentSections } from "../agent/settings.js";
 import { identifier, variableSettings } from "../model/device.js";
 import { notifySections } from "../notify/settings.js";
 import { plannerSections } from "../planner/settings.js";
-import { ruleSections } from "../rules/settings.js";
 import { serverSections } from "../server/settings.js";
 import { storageSections } from "../store/settings.js";
 
@@ -32,7 +31,6 @@ export const settings = z.strictObject({
   ...connectionSections,
   ...serverSections,
   ...notifySections,
-  ...ruleSections,
   ...agentSections,
   ...plannerSections,
   ...storageSections,

@@ -1,8 +1,7 @@
-import { CallError } from "../../model/errors.js";
 import type { Link } from "../../store/audit-chain.js";
 import { readHead } from "../../store/audit-head.js";
-import { findDamage, isSqliteError } from "../../store/damage.js";
-import { type Database, formatVersion, openForReading } from "../../store/database.js";
+import { findDamage } from "../../store/damage.js";
+import { type Database, formatVersion, readIfPossible } from "../../store/database.js";
 import { databasePath, headPath } from "../../store/files.js";
 import { MIGRATIONS } from "../../store/migrations.js";
 import type { TimeMark } from "../../store/timeline.js";
@@ -41,14 +40,7 @@ function read(database: Database, backupHead: Link, head: Link | undefined): Pre
 
 /** Nothing, if it is missing, of another format, or too damaged. */
 export function readPresent(dataDirectory: string, backupHead: Link): Present | undefined {
-  let database: Database | undefined;
-  try {
-    database = openForReading(databasePath(dataDirectory));
-    return read(database, backupHead, readHead(headPath(dataDirectory)));
-  } catch (error) {
-    if (error instanceof CallError || isSqliteError(error)) return undefined;
-    throw error;
-  } finally {
-    database?.close();
-  }
+  return readIfPossible(databasePath(dataDirectory), (database) =>
+    read(database, backupHead, readHead(headPath(dataDirectory))),
+  );
 }

@@ -17,11 +17,11 @@ import {
 import { scrubberFor } from "../../wiring/secrets.js";
 import { settings } from "../../wiring/settings.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
-import { table } from "../table.js";
+import { printable, table } from "../plain-text.js";
 import { withDevices } from "./add-devices.js";
 import { type Candidate, entryFor, nameCandidates } from "./naming.js";
 import { daemonsDevices, surroundingsOf } from "./surroundings.js";
-import { answerTo, hasTerminal, printable } from "./terminal.js";
+import { answerTo, hasTerminal } from "./terminal.js";
 
 export interface DiscoverFlags {
   add?: string[];

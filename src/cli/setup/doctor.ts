@@ -4,12 +4,12 @@ import { ConfigError } from "../../model/problem.js";
 import type { Surroundings } from "../../wiring/discovery.js";
 import { loadHome } from "../../wiring/home-files.js";
 import { scrubberFor } from "../../wiring/secrets.js";
+import { printable } from "../plain-text.js";
 import type { Finding } from "./checks/finding.js";
 import { checkLinks } from "./checks/links.js";
 import { checkMachine } from "./checks/machine.js";
 import { checkModels } from "./checks/model.js";
 import { surroundingsOf } from "./surroundings.js";
-import { printable } from "./terminal.js";
 
 function checkFiles(home: string): Finding[] {
   try {

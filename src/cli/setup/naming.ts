@@ -1,6 +1,6 @@
 import { addressesOf, type FoundDevice } from "../../wiring/discovery.js";
 import type { Settings } from "../../wiring/settings.js";
-import { printable } from "./terminal.js";
+import { printable } from "../plain-text.js";
 
 export interface Candidate extends FoundDevice {
   /** The id that it has in the config, or would get. */

@@ -10,8 +10,3 @@ export async function answerTo<Answer>(prompt: Promise<Answer | symbol>): Promis
   if (typeof answer === "symbol") throw new CallError("invalid", "Cancelled. Nothing was written.");
   return answer as Exclude<Answer, symbol>;
 }
-
-/** A device names itself, and must not get to steer the terminal. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu, " ").trim();
-}

@@ -1,5 +1,5 @@
 import type { Params } from "../../model/action.js";
-import { isRecord, nestsWithin } from "../../model/json.js";
+import { isRecord, nestsWithin, parseJson } from "../../model/json.js";
 import { MAX_LINE_BYTES } from "./lines.js";
 
 // JSON-RPC by hand: importing the SDK's schemas would take most of the time that the proxy has to start.
@@ -40,14 +40,6 @@ export class ProtocolError extends Error {
 
 export function isId(id: unknown): id is Id {
   return typeof id === "string" || Number.isFinite(id);
-}
-
-export function parseJson(line: string): unknown {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return undefined;
-  }
 }
 
 export function serialise(message: Message): string {

@@ -3,11 +3,11 @@ import { once } from "node:events";
 import type { Readable, Writable } from "node:stream";
 import type { Clock } from "../../model/clock.js";
 import { CallError, messageOf } from "../../model/errors.js";
-import { isRecord } from "../../model/json.js";
+import { isRecord, parseJson } from "../../model/json.js";
 import { NotSentError } from "../client.js";
 import { serverEnvironment } from "../server-environment.js";
 import { linesOf } from "./lines.js";
-import { type Id, isId, type Message, parseJson, serialise, type ToolCall } from "./messages.js";
+import { type Id, isId, type Message, serialise, type ToolCall } from "./messages.js";
 
 /** A message from the server, with the line that it came in, so that the host gets the very same text. */
 export interface Received {

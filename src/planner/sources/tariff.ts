@@ -1,6 +1,7 @@
 import { inZone } from "../../model/local-time.js";
 import { roundToStep } from "../../model/rounding.js";
-import { type TariffPeriod, type TariffSettings, WEEKDAYS } from "../settings.js";
+import { WEEKDAYS } from "../../model/time-units.js";
+import type { TariffPeriod, TariffSettings } from "../settings.js";
 import { LARGEST_ANSWER_BYTES, parseJson } from "./answer.js";
 import { Feed, type FeedContext } from "./feed.js";
 import { readDocument } from "./price-formats.js";

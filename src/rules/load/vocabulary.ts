@@ -3,8 +3,8 @@ import type { Device } from "../../model/device.js";
 import { batteryMode, ENERGY_FACTS } from "../../model/energy.js";
 import { mapValues, own } from "../../model/json.js";
 import { KINDS, type Property } from "../../model/kinds.js";
+import { WEEKDAYS } from "../../model/time-units.js";
 import { cel } from "../libraries.js";
-import { WEEKDAYS } from "../slots.js";
 import { absent } from "./house.js";
 
 // The names and types that conditions can use.
@@ -23,7 +23,7 @@ export const HOUSE_FIELDS = {
   now: {
     date: { ...string, form: { pattern: /^\d{4}-\d\d-\d\d$/, example: "2027-01-14" } },
     time: { ...string, form: { pattern: /^([01]\d|2[0-4]):[0-5]\d$/, example: "06:30" } },
-    weekday: { ...string, values: WEEKDAYS },
+    weekday: { ...string, values: [...WEEKDAYS] },
     month: number,
     day: number,
     hour: number,
