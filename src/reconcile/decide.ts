@@ -134,7 +134,8 @@ function givesWay({ pursuit, all, facts }: Scene): Decision | undefined {
 
 function decideLeased(scene: Scene): Decision {
   const { pursuit, facts } = scene;
-  const { last, outdated, context } = pursuit;
+  const { last, outdated, context, untilMs = Infinity } = pursuit;
+  if (facts.wallMs > untilMs) return blocked();
   const held = heldLeases(pursuit, facts);
   if (last && (outdated || last.outcome !== "executed"))
     return (held.length === 0 ? givesWay(scene) : undefined) ?? retry(scene);

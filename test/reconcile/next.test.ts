@@ -482,6 +482,11 @@ describe("a lease", () => {
     ]).toEqual([Infinity, 12 * HOUR - MINUTE]);
   });
 
+  test("is not asked for once its own end has passed", () => {
+    const did = (leftMs: number) => asked("by_lease", { untilMs: new World().wallMs + leftMs }).did;
+    expect([did(0), did(-1), did(-HOUR)]).toEqual([["ask a"], [], []]);
+  });
+
   test("that it finds running is adopted in silence, but only whole and on the same terms", () => {
     const finds = (values: object, lease = {}, context = {}) =>
       new World(target("a", "by_lease", { ...WARM, mode: "heat" }, { context }))
