@@ -39,5 +39,5 @@ export function sourceKey({ kind, name, role }: Source): string {
 
 export function describeSource({ kind, name, role }: Source): string {
   if (kind === "person") return name;
-  return role || kind === "rule" ? `the ${kind} "${name}"` : `the ${kind === "system" ? name : kind}`;
+  return role || kind === "rule" ? `the ${kind} "${name}"` : `the ${kind === "agent" ? kind : name}`;
 }

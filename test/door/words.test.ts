@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { describeSource, PLANNER } from "../../src/model/source.js";
 import { explainRefusal } from "../../src/model/words/programs.js";
 import { explain } from "../../src/rules/explain.js";
 import { plug, plugPolicy, setpoint, testHouse, thermostatPolicy } from "../support/house.js";
@@ -71,6 +72,13 @@ describe("people are told", () => {
     };
     return { house, plain, why, lastNotice: () => plain(house.notices.at(-1)?.message) };
   }
+
+  test("which source acted, though another shares the planner's policy", async () => {
+    const { words } = (await testHouse()).core;
+    const sources = [PLANNER, { ...PLANNER, name: "tank heating" }];
+    expect(sources.map((source) => words.source(source))).toEqual(["the energy planner", "the tank heating"]);
+    expect(sources.map(describeSource)).toEqual(["the planner", "the tank heating"]);
+  });
 
   test("of a change by its names, in the home's unit, and with no count of seconds", async () => {
     const { house, lastNotice } = await americanHouse();

@@ -107,7 +107,8 @@ export class PeopleWords {
     if (kind === "rule") return `the rule “${name}”`;
     if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
     if (kind === "system") return "Hearthgate";
-    return kind === "agent" ? "the assistant" : "the energy planner";
+    if (kind === "agent") return "the assistant";
+    return name === "planner" ? "the energy planner" : `the ${name}`;
   }
 
   showsFahrenheit(unit: string | undefined): boolean {
