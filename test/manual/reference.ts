@@ -91,13 +91,15 @@ function deviceSections(config: Schema): string[] {
   const forms = formsOf(config.properties?.devices?.additionalProperties as Schema);
   const all = forms.map((form) => keysOf(form, ""));
   const isCommon = (key: string) => key !== "connector" && all.every((keys) => keys.has(key));
+  // The mqtt connector takes every kind, and keeps the defaults of the common keys.
+  const plain = all[forms.findIndex((form) => form.properties?.connector?.const === "mqtt")];
   return [
     "### Every device",
-    keyTable(all[0] as Map<string, Schema[]>, isCommon),
+    keyTable(plain as Map<string, Schema[]>, isCommon),
     ...forms.flatMap((form, index) => [
       `### With \`connector: ${form.properties?.connector?.const}\``,
       keyTable(all[index] as Map<string, Schema[]>, (key) => {
-        const [own, usual] = [all[index], all[0]].map((keys) => JSON.stringify(keys?.get(key)));
+        const [own, usual] = [all[index], plain].map((keys) => JSON.stringify(keys?.get(key)));
         return key !== "connector" && (!isCommon(key) || own !== usual);
       }),
     ]),
