@@ -101,6 +101,11 @@ export function controlsOf(modules: DoorModules): DoorControls {
       }
       return undo.group(group, { by, force });
     },
+    undoMany: async (caller, ids, options) => {
+      const by = person(caller, "undo");
+      return undo.all(undo.findAll(ids), { ...options, by });
+    },
+    previewUndo: (caller, ids) => undo.preview(ids, person(caller, "undo")),
     approve: (caller, id, consent) => approvals.approve(caller, id, consent),
     reject: (caller, id) => approvals.reject(caller, id),
     engage: (caller, options) => killSwitch.engage(caller, door.store.scrubbed(options)),

@@ -13,6 +13,7 @@ import type { Assessment } from "./assessor.js";
 import type { DoorContext } from "./context.js";
 import { putAsideOf } from "./dormancy.js";
 import { type IntentEvent, PENDING_MS } from "./property-record.js";
+import { undoTargets } from "./series.js";
 
 /** The record of a request that has just been decided, before it is stored. */
 export function draftRecord(
@@ -39,6 +40,7 @@ export function draftRecord(
     approvedBy: decision.outcome === "proposed" ? undefined : approval?.by,
     reversalOf: reversal?.of,
     purpose: reversal?.purpose,
+    endedBy: reversal?.endedBy,
     // Keys that are set later are declared now, since V8 is slow to add a key to a copy and quick to change one.
     undo: undefined,
     awaits: undefined,
@@ -81,7 +83,7 @@ function undoPlan({ submission, candidate, facts, handler, call }: Assessment): 
 
 /** The record of a permitted request, with its undo plan and what it now waits for. */
 export function intentRecord(door: DoorContext, assessment: Assessment): ActionRecord {
-  const { submission, candidate, facts, earlier } = assessment;
+  const { submission, candidate, facts } = assessment;
   const { nowMs, policy } = facts;
   const record = { ...draftRecord(door, assessment), undo: undoPlan(assessment) };
   if (submission.delegated) {
@@ -94,12 +96,14 @@ export function intentRecord(door: DoorContext, assessment: Assessment): ActionR
         }
       : { ...record, awaits: "report", deadlineMs: nowMs + policy.reportWithinMs };
   }
+  const targets = facts.device && undoTargets(door, assessment);
+  if (targets && record.undo?.by === "restore") record.undo.params = mapValues(targets, ({ value }) => value);
   return {
     ...record,
     awaits: "result",
     ...ON_ITS_WAY,
     detail: "It is on its way.",
-    earlier: facts.device && earlier,
+    earlier: targets,
     leaseUntilMs: candidate.leaseMs && nowMs + candidate.leaseMs,
     renewal: isRenewal(candidate, facts) || undefined,
   };

@@ -26,7 +26,7 @@ export class Journal {
     return record?.joins ? this.store.actions.get(record.joins) : record;
   }
 
-  /** Stores a decision. Call it inside a transaction. A command's intent is announced later, with its result. */
+  /** Call inside a write. An intent is announced as started, and any other decision as a result. */
   decided(draft: ActionRecord): ActionRecord {
     const record = this.withoutSecrets(draft);
     record.sequence = this.store.audit.append(this.decisionRow(record));
@@ -34,6 +34,8 @@ export class Journal {
     if (!record.joins || record.request.id) this.store.actions.put(record);
     if (record.awaits !== "result" && !record.joins)
       this.store.committer.afterCommit(() => this.announce(record));
+    else if (record.awaits === "result" && record.tier > 0)
+      this.store.committer.afterCommit(() => this.events.emit("action.started", this.activity(record)));
     return record;
   }
 
@@ -147,6 +149,7 @@ export class Journal {
       resumes: context.resumes,
       approved_by: record.approvedBy,
       purpose,
+      ended_by: record.endedBy,
       policy,
     });
   }

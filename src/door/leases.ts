@@ -23,8 +23,8 @@ const KILL_SWITCH: Source = { kind: "system", name: "kill switch" };
 
 /** The retry state for a device's expired leases, until the device confirms their return values. */
 interface Debt {
-  /** The actions behind the expired leases. When these change, the return is sent at once. */
-  actionIds: string;
+  /** A `PROPERTY ACTION` key for each end that it covers. An end that joins them is asked for at once. */
+  ends: string[];
   sinceMs: number;
   nextTryMs: number;
   tried: boolean;
@@ -98,7 +98,7 @@ export class Leases {
     );
     if (ended.length === 0) return;
     store.audit.record({ kind: "lease", source: by, device, data: { ended } });
-    records.applyWhere(device, { type }, (_record, property) => ended.includes(property));
+    records.applyWhere(device, { type, by }, (_record, property) => ended.includes(property));
     // Review synchronously, so that the ends of these leases are queued before any rollback.
     this.review(device);
   }
@@ -151,12 +151,12 @@ export class Leases {
       this.debts.delete(device);
       return [];
     }
-    const actionIds = [...new Set(owed.map(([, { actionId }]) => actionId))].join();
+    const ends = owed.map(([property, { actionId }]) => `${property} ${actionId}`);
     const known = this.debts.get(device);
     const debt =
-      known?.actionIds === actionIds
+      known && ends.every((end) => known.ends.includes(end))
         ? known
-        : { actionIds, sinceMs: nowMs, nextTryMs: 0, tried: false, told: false };
+        : { ends, sinceMs: nowMs, nextTryMs: 0, tried: false, told: false };
     this.debts.set(device, debt);
     if (this.asking.has(device)) return [];
 
@@ -215,7 +215,7 @@ export class Leases {
       request: { action: setActionOf(device.kind), device: device.id, params },
       context: {},
       grants: ["lease_end"],
-      reversal: { of: owed[0][1].actionId, purpose: "lease_end", restores },
+      reversal: { of: owed[0][1].actionId, purpose: "lease_end", restores, endedBy: owed[0][1].endedBy },
     });
   }
 

@@ -59,7 +59,8 @@ export type PropertyEvent =
   | { type: "put_aside"; putAside?: PutAside }
   | { type: "owe_put_aside" }
   | { type: "drop_displaced"; matches: (lease: LeaseRecord) => boolean }
-  | { type: "unknown" | "end_lease" | "suspend_lease" | "drop_lease" | "time_passed" };
+  | { type: "end_lease" | "suspend_lease"; by: Source }
+  | { type: "unknown" | "drop_lease" | "time_passed" };
 
 function expectedPending({ pending }: PropertyRecord): PendingValue[] {
   return pending.filter(({ overtaken }) => !overtaken);
@@ -350,6 +351,16 @@ function owePutAside({ putAside, ...record }: PropertyRecord, nowMs: number): Pr
   return { ...record, lease: { ...terms, actionId, value: record.reported, returnsTo, returnStamp } };
 }
 
+/** The hold that came with a person's boost ends with it. */
+function endEarly(record: PropertyRecord, endedBy: Source, nowMs: number): PropertyRecord {
+  const { lease, hold } = record;
+  if (!lease) return record;
+  const isBoostsHold = lease.source.kind === "person" && hold?.by === lease.source.name;
+  return withLeases({ ...record, hold: isBoostsHold ? undefined : hold }, (one) =>
+    one.untilMs > nowMs ? { ...dueBy(one, nowMs), endedBy } : one,
+  );
+}
+
 function expire(record: PropertyRecord, nowMs: number): PropertyRecord {
   const pending = record.pending.filter(({ untilMs }) => untilMs > nowMs);
   const hold = record.hold && record.hold.untilMs > nowMs ? record.hold : undefined;
@@ -368,9 +379,13 @@ export function nextRecord(record: PropertyRecord, event: PropertyEvent, nowMs: 
     case "report":
       return observe(record, event, nowMs);
     case "end_lease":
-      return record.lease ? withLeases(record, (lease) => dueBy(lease, nowMs)) : record;
+      return endEarly(record, event.by, nowMs);
     case "suspend_lease":
-      return { ...nextRecord(record, { type: "end_lease" }, nowMs), displaced: withSuspended(record, nowMs) };
+      return {
+        ...endEarly(record, event.by, nowMs),
+        hold: record.hold,
+        displaced: withSuspended(record, nowMs),
+      };
     case "put_aside":
       return { ...(event.putAside ? withLeases(record, () => undefined) : record), putAside: event.putAside };
     case "owe_put_aside":

@@ -6,7 +6,7 @@ import { setActionOf } from "../model/kinds.js";
 import type { LeaseRecord } from "../model/records.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
-import { currentLease } from "./property-record.js";
+import { currentLease, LEASE_END } from "./property-record.js";
 
 export type Leased = [property: string, lease: LeaseRecord];
 
@@ -82,6 +82,6 @@ export class Resumption {
     });
     // End an unconfirmed resumption, or the displacing value could stay on the device for the rest of this lease.
     if (outcome === "unconfirmed")
-      records.applyWhere(device, { type: "end_lease" }, ({ lease }) => lease?.actionId === id);
+      records.applyWhere(device, { type: "end_lease", by: LEASE_END }, ({ lease }) => lease?.actionId === id);
   }
 }

@@ -22,6 +22,8 @@ export interface Submission {
     /** What each property goes back to, with its stamp and the lease that it had. */
     restores?: Readonly<Record<string, Earlier>>;
     startsHold?: boolean;
+    /** Who ended the lease before its time. */
+    endedBy?: Source;
   };
   /** Whether the request's token has been revoked since it was submitted. */
   isRevoked?: () => boolean;

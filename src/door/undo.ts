@@ -1,14 +1,15 @@
-import type { Reason, Result } from "../model/action.js";
+import type { Activity, Reason, Result, UndoPreview } from "../model/action.js";
 import { isDormant } from "../model/behaviour.js";
 import { CallError } from "../model/errors.js";
 import { newId } from "../model/id.js";
-import { mapValues } from "../model/json.js";
-import type { ActionRecord, Earlier, UndoPlan } from "../model/records.js";
+import { mapValues, own } from "../model/json.js";
+import type { ActionRecord, Earlier, PropertyRecord, UndoPlan } from "../model/records.js";
 import type { Source } from "../model/source.js";
 import type { Grant } from "../policy/facts.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
 import { earlierOf } from "./property-record.js";
+import { isSameSeries } from "./series.js";
 import { withSideEffects } from "./side-effects.js";
 import { type Submission, turnOf } from "./submission.js";
 import type { Trust } from "./trust.js";
@@ -16,6 +17,8 @@ import type { Trust } from "./trust.js";
 export interface UndoOptions {
   by: Source;
   force?: boolean;
+  /** If false, a person's change gives back the holds from before it, and its undo starts none. */
+  hold?: boolean;
   /** Set for a rollback, with the steady time the kill switch was engaged. `sweep` silently skips what is refused. */
   rollback?: { engagedAtMs: number; sweep: boolean };
 }
@@ -42,10 +45,29 @@ export class Undo {
     private readonly door: DoorContext,
     private readonly executor: Executor,
     private readonly trust: Trust,
-  ) {}
+  ) {
+    door.events.on("action.concluded", (activity) => this.followReversal(activity));
+  }
 
   find(id: string): ActionRecord {
     return this.door.journal.latest(id) ?? noSuchRequest();
+  }
+
+  /** Newest first. */
+  findAll(ids: readonly string[]): ActionRecord[] {
+    return [...new Set(ids)].map((id) => this.find(id)).sort((a, b) => b.sequence - a.sequence);
+  }
+
+  /** Each action is judged as if the newer ones had been undone. */
+  preview(ids: readonly string[], by: Source): UndoPreview[] {
+    const assumed = new Map<string | undefined, Record<string, Earlier>>();
+    return this.findAll(ids).map((parent) => {
+      const { device } = parent.request;
+      const reason = this.whyNot(parent, { by }, assumed.get(device)) ?? "ok";
+      const undo = parent.undo && this.reversalOf(parent, parent.undo, { by });
+      if (reason === "ok") assumed.set(device, { ...assumed.get(device), ...undo?.reversal?.restores });
+      return { id: parent.id, reason, params: undo?.request.params ?? {} };
+    });
   }
 
   async one(id: string, options: UndoOptions): Promise<Result> {
@@ -95,6 +117,7 @@ export class Undo {
       ...submission,
       alongside: () => {
         void journal.amend(parent.id, { undoneBy: submission.id });
+        if (options.hold === false) this.restoreHolds(parent);
         if (options.by.kind === "person") this.trust.strike(parent, "undone");
       },
     });
@@ -102,15 +125,48 @@ export class Undo {
     return reversal;
   }
 
-  private whyNot(parent: ActionRecord, { force, rollback }: UndoOptions): keyof typeof REFUSALS | undefined {
+  /** An undo that its device has not confirmed can be tried again, and counts after all if it lands late. */
+  private followReversal({ id, request, outcome, purpose, reversal_of }: Activity): void {
+    // Only setting a device's values is safe to do twice.
+    if (!reversal_of || purpose === "lease_end" || request.device === undefined) return;
+    const { journal } = this.door;
+    const parent = journal.latest(reversal_of);
+    if (parent?.undo?.by !== "restore") return;
+    if (outcome === "unconfirmed" && parent.undoneBy === id)
+      void journal.amend(parent.id, { undoneBy: undefined });
+    if (outcome === "executed" && !parent.undoneBy) void journal.amend(parent.id, { undoneBy: id });
+  }
+
+  private restoreHolds({ source, request, earlier }: ActionRecord): void {
+    if (source.kind !== "person" || request.device === undefined || !earlier) return;
+    this.door.records.apply(
+      request.device,
+      mapValues(earlier, ({ hold }) => ({ type: "set_hold", hold })),
+    );
+  }
+
+  /** A property as it is now. An earlier try at undoing this action is no change by someone else. */
+  private present(parentId: string, record: PropertyRecord): Earlier | undefined {
+    const pending = record.pending.filter(({ actionId }) => {
+      const action = this.door.journal.latest(actionId);
+      return action?.reversalOf !== parentId || action.purpose === "lease_end";
+    });
+    return earlierOf({ ...record, pending });
+  }
+
+  private whyNot(
+    parent: ActionRecord,
+    { force, rollback }: UndoOptions,
+    assumed: Record<string, Earlier> = {},
+  ): keyof typeof REFUSALS | undefined {
     if (!parent.undo || !hasActed(parent)) return "not_undoable";
     if (parent.undoneBy) return "already_undone";
     if (parent.undo.untilMs <= (rollback?.engagedAtMs ?? this.door.timeline.now())) return "undo_expired";
     if (this.door.switchState.engaged && !rollback) return "kill_switch";
-    return !force && this.hasChanged(parent, rollback?.sweep ?? false) ? "undo_conflict" : undefined;
+    return !force && this.hasChanged(parent, rollback?.sweep ?? false, assumed) ? "undo_conflict" : undefined;
   }
 
-  private hasChanged(parent: ActionRecord, sweep: boolean): boolean {
+  private hasChanged(parent: ActionRecord, sweep: boolean, assumed: Record<string, Earlier>): boolean {
     const { id, source, request, params, context, outcome } = parent;
     if (request.device === undefined) {
       const taint = context.taint ?? [];
@@ -120,7 +176,7 @@ export class Undo {
     const { device } = request;
     return Object.entries(params).some(([property, value]) => {
       const record = this.door.records.get(device, property);
-      const [before, now] = [parent.earlier?.[property], earlierOf(record)];
+      const [before, now] = [parent.earlier?.[property], own(assumed, property) ?? this.present(id, record)];
       if (!before && parent.undo?.by === "restore") return false;
       // A bulk rollback skips a value that a person or a protective rule has since asked for.
       const adopted =
@@ -141,7 +197,8 @@ export class Undo {
     return isOver ? { value: lease.returnsTo ?? value, stamp: lease.returnStamp } : { value, stamp, lease };
   }
 
-  private restoresOf({ id, request, earlier }: ActionRecord): Record<string, Earlier> | undefined {
+  private restoresOf(parent: ActionRecord): Record<string, Earlier> | undefined {
+    const { id, request, earlier } = parent;
     const device = this.door.home.device(request.device ?? "");
     const restores = earlier && mapValues(earlier, (one) => this.restored(one));
     if (!device || !restores) return restores;
@@ -153,7 +210,12 @@ export class Undo {
         !(isDormant(device, name, values) && Number(value) < (device.properties[name]?.min ?? -Infinity)),
     );
     const records = this.door.records.of(device.id);
-    return withSideEffects(device, records, Object.fromEntries(settable), ({ actionId }) => actionId === id);
+    return withSideEffects(
+      device,
+      records,
+      Object.fromEntries(settable),
+      ({ actionId }) => actionId === id || isSameSeries(this.door.journal.latest(actionId), parent),
+    );
   }
 
   private reversalOf(parent: ActionRecord, plan: UndoPlan, { by, rollback }: UndoOptions): Submission {

@@ -25,6 +25,14 @@ export const actionRequest = z.strictObject({
   params: params.default({}),
   reason: z.string().max(2000).optional(),
   for: durationText.optional().describe("A lease: the earlier values return after this long"),
+  series: z
+    .string()
+    .min(1)
+    .max(128)
+    .optional()
+    .describe(
+      "A person's requests in a row with the same series are one change, which the newest one's undo takes back",
+    ),
 });
 export type ActionRequest = z.infer<typeof actionRequest>;
 
@@ -110,10 +118,22 @@ export const activity = result.extend({
   approved_by: z.string().optional(),
   /** Set on a reversal that the door built: why it was made. */
   purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
+  /** For the end of a lease: who ended it before its time. */
+  ended_by: source.optional(),
   /** The hash of the policy that decided it. */
   policy: z.string(),
 });
 export type Activity = z.infer<typeof activity>;
+
+/** What the undo of one action would do now. */
+export const undoPreview = z.object({
+  id: z.string(),
+  /** `ok`, or why it would be refused. */
+  reason,
+  /** What it would send, if need be by force. */
+  params,
+});
+export type UndoPreview = z.infer<typeof undoPreview>;
 
 /** Free text that an agent read before it asked. */
 export const taint = z.object({ origin: z.string(), excerpt: z.string() });

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { caller, factors, pairing, proof, tokenName, tokenSummary, webAuthnJson } from "./access.js";
-import { type Activity, actionRequest, activity, outcome, result, tier } from "./action.js";
+import { type Activity, actionRequest, activity, outcome, result, tier, undoPreview } from "./action.js";
 import {
   type AgentProgress,
   agentMessage,
@@ -30,6 +30,7 @@ const id = z.string().min(1).max(256);
 const secret = z.string().max(256);
 const time = z.iso.datetime({ offset: true, error: "must be a time such as 2027-01-14T21:45:00Z" });
 const force = z.boolean().optional().describe("Undo even if the value has changed since");
+const undoIds = z.array(id).min(1).max(1000);
 const claim = z.strictObject({ device: id, property: id.optional() });
 
 const engagement = z.strictObject({
@@ -140,6 +141,15 @@ export const calls = {
   "action.get": call(z.strictObject({ id }), result),
   "action.undo": call(z.strictObject({ id, force }), result),
   "group.undo": call(z.strictObject({ group: id, force }), z.object({ results: z.array(result) })),
+  "undo.preview": call(z.strictObject({ ids: undoIds }), z.object({ previews: z.array(undoPreview) })),
+  "undo.many": call(
+    z.strictObject({
+      ids: undoIds,
+      force,
+      hold: z.boolean().optional().describe("False: leave the holds as they were before a person's change"),
+    }),
+    z.object({ results: z.array(result) }),
+  ),
   "activity.list": call(
     page.extend({
       action: id.optional(),
@@ -262,6 +272,7 @@ export function implement<Name extends Method>(
 /** The notifications that an open socket receives, by method. */
 export interface Notifications {
   "device.updated": Device;
+  "action.started": Activity;
   "action.updated": Activity;
   "approval.updated": HouseEvents["approval.updated"];
   "kill.changed": HouseEvents["kill.changed"];

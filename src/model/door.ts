@@ -1,4 +1,12 @@
-import type { ActionRequest, Activity, Outcome, Reason, RequestContext, Result } from "./action.js";
+import type {
+  ActionRequest,
+  Activity,
+  Outcome,
+  Reason,
+  RequestContext,
+  Result,
+  UndoPreview,
+} from "./action.js";
 import type { Ground } from "./ground.js";
 import type { Approval, ClockState, Hold, KillState, Lease, Rehearsal, Standing } from "./oversight.js";
 import type { Policy } from "./policy.js";
@@ -81,6 +89,13 @@ export interface Consent {
 export interface DoorControls {
   undo(caller: Caller, id: string, options?: { force?: boolean }): Promise<Result>;
   undoGroup(caller: Caller, group: string, options?: { force?: boolean }): Promise<Result[]>;
+  undoMany(
+    caller: Caller,
+    ids: readonly string[],
+    options?: { force?: boolean; hold?: boolean },
+  ): Promise<Result[]>;
+  /** What `undoMany` would do. It logs and sends nothing. */
+  previewUndo(caller: Caller, ids: readonly string[]): UndoPreview[];
   approve(caller: Caller, approvalId: string, consent?: Consent): Promise<Result>;
   reject(caller: Caller, approvalId: string): Promise<Result>;
   /** Resolves as soon as the kill switch is engaged and stored. The reversals follow. */

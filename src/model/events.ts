@@ -9,6 +9,8 @@ export interface HouseEvents {
   /** A value, its availability or its abilities changed. The door's holds already reflect it. */
   "device.changed": DeviceChange;
   "device.pressed": ButtonPress;
+  /** A change has been permitted, and is on its way. */
+  "action.started": Activity;
   /** A request has a new result. */
   "action.concluded": Activity;
   /** A request has a new result, or was undone, or its undo window closed early. */

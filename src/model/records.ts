@@ -19,6 +19,8 @@ export interface LeaseRecord {
   standing: boolean;
   priority?: number;
   owner?: RequestContext["owner"];
+  /** Who ended it before its time. */
+  endedBy?: Source;
 }
 
 export interface HoldRecord {
@@ -110,6 +112,8 @@ export interface Earlier {
   value: Value;
   stamp: string;
   lease?: LeaseRecord;
+  /** Kept only for a person's request. */
+  hold?: HoldRecord;
 }
 
 export type UndoPlan = { windowMs: number; untilMs: number } & (
@@ -145,6 +149,7 @@ export interface ActionRecord {
   undoneBy?: string;
   reversalOf?: string;
   purpose?: Activity["purpose"];
+  endedBy?: Source;
   leaseUntilMs?: number;
   renewal?: boolean;
   spent?: { atMs: number; scopes: string[] };

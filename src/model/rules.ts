@@ -41,7 +41,14 @@ export const ruleStatus = z.object({
   /** Its `group` takes the whole run back with one undo. */
   last_run: z.object({ at: z.string(), group: z.string(), results: z.array(result) }).optional(),
   /** What it will ask for again once the obstacle is gone. */
-  waiting: z.array(z.object({ device: z.string(), detail: z.string() })),
+  waiting: z.array(
+    z.object({
+      device: z.string(),
+      detail: z.string(),
+      /** The request, if a rehearsal is all that holds it back. */
+      rehearsed: actionRequest.optional(),
+    }),
+  ),
 });
 export type RuleStatus = z.infer<typeof ruleStatus>;
 
@@ -68,6 +75,8 @@ export const explanation = z.object({
       cause: z.enum(["request", "lease_end", "undo", "outside", "unknown"]),
       since: z.string().optional(),
       source: source.optional(),
+      /** For `lease_end`: who ended the lease before its time. */
+      ended_by: source.optional(),
       action_id: z.string().optional(),
       /** The hash of the policy that decided it. */
       policy: z.string().optional(),

@@ -129,11 +129,11 @@ class Inquiry {
       return { cause: { property, value, cause: "outside", since: outside.at }, sentence };
     }
     if (set) {
-      const { id, source, policy, purpose, params, at } = set;
+      const { id, source, policy, purpose, params, at, ended_by } = set;
       const value = params[property] as Cause["value"];
       const cause = purpose === "rollback" ? "undo" : (purpose ?? "request");
       return {
-        cause: { property, value, cause, since: at, source, action_id: id, policy },
+        cause: { property, value, cause, since: at, source, ended_by, action_id: id, policy },
         sentence: `${stated(value)}. ${this.describeSet(set)}`,
       };
     }
@@ -149,6 +149,7 @@ class Inquiry {
     at,
     purpose,
     reversal_of,
+    ended_by,
     approved_by,
     lease_until,
     tier,
@@ -162,6 +163,8 @@ class Inquiry {
       source.kind === "person" ? source.name : capitalise(words.source(source)),
       this.time(at),
     ];
+    if (ended_by && parent?.source && (ended_by.kind === "person" || words.source(ended_by) !== whose))
+      return `It went back to that at ${when}, when ${words.source(ended_by)} ended the lease of ${whose} early.`;
     if (purpose === "lease_end") return `It went back to that at ${when}, when the lease of ${whose} ended.`;
     if (purpose) return `${who} put it back at ${when}, undoing a change by ${whose}.`;
     const terms = [

@@ -20,7 +20,10 @@ const MAX_AHEAD_MS = 366 * DAY_MS;
 /** How long a one-off waits for the daemon or its device to come back. */
 const CATCH_UP_MS = HOUR_MS;
 
-const scheduling = z.strictObject({ at: z.string().max(64), request: actionRequest.omit({ id: true }) });
+const scheduling = z.strictObject({
+  at: z.string().max(64),
+  request: actionRequest.omit({ id: true, series: true }),
+});
 
 export interface StoredOneOff {
   atMs: number;

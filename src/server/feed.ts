@@ -22,6 +22,7 @@ export function feedSockets(events: Events, publish: Publish): Cancel {
       tell("device.updated", reads, (caller) => deviceFor(caller, device));
       if (device.properties !== previous.properties) stale();
     }),
+    events.on("action.started", (action) => tell("action.started", seesAll, () => action)),
     events.on("action.updated", (action) => {
       // A read changes nothing, and what it found is for the one who asked.
       const hears = action.outcome === "observed" ? isOwn : maySee;

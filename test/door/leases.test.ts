@@ -436,3 +436,26 @@ describe("a slow device", () => {
     expect([heater.state.on, house.view.holds().length]).toEqual([true, 1]);
   });
 });
+
+describe("a boost that is ended early", () => {
+  test("names who ended it, and its hold ends too", async () => {
+    const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, hold: "1h" } } });
+    await house.member.submit(plug("heater", true, { for: "30m" }));
+    expect(house.view.holds()).toHaveLength(1);
+    await house.controls.endLease(OWNER, "heater");
+    await house.advance("1s");
+    expect(house.view.activity({})[0]).toMatchObject({ purpose: "lease_end", ended_by: { name: "owner" } });
+    expect(house.view.holds()).toEqual([]);
+  });
+
+  test("gives back each of two values at once, when they are ended one after the other", async () => {
+    const house = await testHouse();
+    await house.member.submit(setpoint(21, { params: { setpoint: 21, mode: "auto" }, for: "30m" }));
+    await Promise.all(
+      ["setpoint", "mode"].map((name) => house.controls.endLease(MEMBER, "living_room", name)),
+    );
+    await house.advance("2s");
+    expect(house.device("living_room").state).toMatchObject({ setpoint: 19, mode: "heat" });
+    expect(house.view.leases()).toEqual([]);
+  });
+});

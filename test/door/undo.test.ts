@@ -100,6 +100,19 @@ describe("an undo", () => {
     expect([undone, house.notices.length]).toEqual([[true, false, true], 1]);
   });
 
+  test("that was lost can be tried again, and counts if it lands late", async () => {
+    const { house, id, room, undo } = await raisedHouse();
+    room.respond = () => undefined;
+    for (const _try of [1, 2]) {
+      expect(await house.outcomeOf(undo())).toBe("unconfirmed/timeout");
+      await house.settle();
+      expect(house.view.action(id)?.undone_by).toBeUndefined();
+    }
+    room.report({ setpoint: 19 });
+    await house.settle();
+    expect(await undo()).toBe("denied/already_undone");
+  });
+
   test("is only for people, and for requests that exist", async () => {
     const { house, id } = await raisedHouse();
     const agent = { name: "agent", role: "agent" } as const;
@@ -320,4 +333,82 @@ test("an approved action with an unknown earlier value, or with no undo, offers 
     expect([result.outcome, result.undo_until]).toEqual(["executed", undefined]);
     expect(verdict(await house.controls.undo(OWNER, id))).toBe("denied/not_undoable");
   }
+});
+
+describe("a series", () => {
+  async function tappedHouse(...values: number[]) {
+    const house = await testHouse({ actions: { "thermostat.set": { ...thermostatPolicy, hold: "1h" } } });
+    const tap = (value: number, door = house.member) => door.submit(setpoint(value, { series: "run" }));
+    const results = [];
+    for (const value of values) results.push(await tap(value));
+    return { house, tap, ids: results.map(({ id }) => id), room: house.device("living_room") };
+  }
+
+  test("is taken back whole by the undo of its newest, with one command, also after a restart", async () => {
+    const { house, tap, room } = await tappedHouse(19.5, 20);
+    await house.restart();
+    const newest = await tap(20.5);
+    expect(newest.before).toEqual({ setpoint: 19 });
+    await house.controls.undo(MEMBER, newest.id);
+    expect(room.received.map(({ setpoint }) => setpoint)).toEqual([19.5, 20, 20.5, 19]);
+  });
+
+  test("starts afresh after a change by a dial or by another person", async () => {
+    const { house, tap, room } = await tappedHouse(19.5);
+    await house.advance("30s");
+    room.report({ setpoint: 22 });
+    expect((await tap(22.5)).before).toEqual({ setpoint: 22 });
+    expect((await tap(23, house.owner)).before).toEqual({ setpoint: 22.5 });
+  });
+
+  test("is only for people", async () => {
+    const { house, tap } = await tappedHouse();
+    await tap(20, house.rule());
+    expect((await tap(21, house.rule())).before).toEqual({ setpoint: 20 });
+  });
+
+  test("that is undone with no hold gives back the hold from before it", async () => {
+    const { house, tap, ids } = await tappedHouse(19.5, 20);
+    await house.controls.undoMany(MEMBER, ids.slice(1), { hold: false });
+    expect(house.view.holds()).toEqual([]);
+
+    await house.owner.submit(setpoint(22));
+    const holds = house.view.holds();
+    await house.advance("5m");
+    await house.controls.undoMany(MEMBER, [(await tap(22.5)).id], { hold: false });
+    expect(house.view.holds()).toEqual(holds);
+  });
+});
+
+test("the undo of a rule's change holds, even when it is asked not to", async () => {
+  const { house, id } = await raisedHouse({ hold: "1h" });
+  await house.controls.undoMany(MEMBER, [id], { hold: false });
+  expect(verdict(await house.rule().submit(setpoint(21)))).toBe("denied/hold");
+});
+
+describe("a preview", () => {
+  test("judges each action as if the newer ones had been undone, and sends nothing", async () => {
+    const { house, id, room } = await raisedHouse();
+    const second = await house.rule().submit(setpoint(22));
+    const logged = house.view.activity({});
+    expect(house.controls.previewUndo(MEMBER, [id])).toEqual([
+      { id, reason: "undo_conflict", params: { setpoint: 19 } },
+    ]);
+    expect(house.controls.previewUndo(MEMBER, [id, second.id])).toEqual([
+      { id: second.id, reason: "ok", params: { setpoint: 21 } },
+      { id, reason: "ok", params: { setpoint: 19 } },
+    ]);
+    expect(house.view.activity({})).toEqual(logged);
+    expect(room.received).toHaveLength(2);
+  });
+
+  test("names what would be sent once a replaced boost would have ended", async () => {
+    const house = await testHouse();
+    await house.member.submit(setpoint(23, { for: "5m" }));
+    const { id } = await house.member.submit(setpoint(21));
+    const previewed = () => house.controls.previewUndo(MEMBER, [id])[0]?.params;
+    expect(previewed()).toEqual({ setpoint: 23 });
+    await house.advance("6m");
+    expect(previewed()).toEqual({ setpoint: 19 });
+  });
 });

@@ -131,9 +131,13 @@ export class Engine {
         group: last.group,
         results: this.context.view.activity({ group: last.group, limit: 20 }).map((one) => result.parse(one)),
       },
-      waiting: this.pursuitsOf(running).flatMap(({ request: { device }, obstacle }) =>
-        obstacle ? { device, detail: this.services.reconciler.describe(obstacle) } : [],
-      ),
+      waiting: this.pursuitsOf(running).flatMap(({ request, obstacle }) => {
+        if (!obstacle) return [];
+        const isRehearsed =
+          typeof obstacle === "object" && "reason" in obstacle && obstacle.reason === "dry_run";
+        const detail = this.services.reconciler.describe(obstacle);
+        return { device: request.device, detail, ...(isRehearsed && { rehearsed: request }) };
+      }),
     };
   }
 

@@ -47,6 +47,20 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
         results: await controls.undoGroup(caller, group, { force }),
       }),
     }),
+    implement("undo.many", {
+      summary: "Take several actions back, newest first",
+      route: { method: "POST", path: "/v1/undo" },
+      roles: PEOPLE,
+      run: async ({ ids, ...options }, caller) => ({
+        results: await controls.undoMany(caller, ids, options),
+      }),
+    }),
+    implement("undo.preview", {
+      summary: "Say what taking these actions back would do, and change nothing",
+      route: { method: "POST", path: "/v1/undo/preview" },
+      roles: PEOPLE,
+      run: ({ ids }, caller) => ({ previews: controls.previewUndo(caller, ids) }),
+    }),
     implement("activity.list", {
       summary: "List requests with their latest results, newest first",
       route: { method: "GET", path: "/v1/activity" },

@@ -23,22 +23,13 @@ export class Tally {
     count: 0,
     seconds: 0,
   };
-  /** An action is announced again when its undo begins, and once more if that fails. Neither is a new result. */
-  private readonly beingUndone = new Set<string>();
 
   constructor(
     events: Events,
     private readonly clock: Clock,
   ) {
-    events.on("action.updated", (activity) => this.isNewResult(activity) && this.count(activity));
+    events.on("action.concluded", (activity) => this.count(activity));
     events.on("notice", ({ event }) => this.notices.set(event, (this.notices.get(event) ?? 0) + 1));
-  }
-
-  private isNewResult({ id, undone_by, reversal_of, outcome }: Activity): boolean {
-    if (reversal_of && outcome !== "failed") this.beingUndone.delete(reversal_of);
-    if (!undone_by) return !this.beingUndone.delete(id);
-    this.beingUndone.add(id);
-    return false;
   }
 
   private count({ source, outcome, reason, confirmed_by, at }: Activity): void {

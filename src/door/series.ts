@@ -1,0 +1,33 @@
+import { mapValues } from "../model/json.js";
+import type { ActionRecord, Earlier } from "../model/records.js";
+import { sourceKey } from "../model/source.js";
+import type { Assessment } from "./assessor.js";
+import type { DoorContext } from "./context.js";
+
+// A person's run of taps on one control is a series of requests. The undo of the newest takes back the whole run.
+
+type Member = Pick<ActionRecord, "source" | "request">;
+
+export function isSameSeries(one: Member | undefined, other: Member): boolean {
+  return (
+    one?.request.series !== undefined &&
+    one.request.series === other.request.series &&
+    sourceKey(one.source) === sourceKey(other.source)
+  );
+}
+
+/** What the undo of a device's request goes back to. A series starts afresh once anything else has changed the value. */
+export function undoTargets(
+  door: DoorContext,
+  { submission, candidate, facts, earlier }: Assessment,
+): Record<string, Earlier> {
+  if (submission.source.kind !== "person") return earlier;
+  return mapValues(earlier, (present, property) => {
+    // A value's stamp is the id of the request that set it.
+    const previous = submission.request.series ? door.journal.latest(present.stamp) : undefined;
+    const start = isSameSeries(previous, submission) ? previous?.earlier?.[property] : undefined;
+    const value = candidate.params[property];
+    if (start && value !== start.value && value !== present.value) return start;
+    return { ...present, hold: facts.claims.find((claim) => claim.property === property)?.hold };
+  });
+}
