@@ -52,6 +52,26 @@ actions:
         sources:
           agent: { tier: 3 }
 
+  water_heater.set:
+    tier: 1
+    undo: restore
+    max_for: 12h
+    hold: 1h
+    dry_run: false
+    params:
+      setpoint: { min: 10, max: 65 } # °C. Water above 50 °C can scald, where no mixing valve cools it.
+    sources:
+      person:
+        params:
+          setpoint: { min: 10, max: 75 }
+          mode: { enum: ["off", "on", auto, eco, electric, gas, heat_pump, high_demand, performance] }
+      agent:
+        tier: 2
+        params:
+          setpoint: { min: 45, max: 60 } # Legionella grows in lukewarm water.
+        caps:
+          - { count: 6, per: day, each: device }
+
   plug.set:
     tier: 2
     undo: restore

@@ -1,15 +1,26 @@
 import type { Abilities, SendOutcome } from "../../src/model/connector.js";
 import { SECOND_MS } from "../../src/model/duration.js";
 import { own } from "../../src/model/json.js";
-import { KINDS, type Limits, type Property, type State, type Value } from "../../src/model/kinds.js";
+import {
+  KINDS,
+  type Kind,
+  type Limits,
+  type Property,
+  type State,
+  type Value,
+} from "../../src/model/kinds.js";
 import { inSteps } from "../driver.js";
 import { BatteryModes, callToReach } from "./battery-modes.js";
 import { Climate } from "./climate.js";
 import { ClimateCommand } from "./climate-command.js";
-import { DOMAINS } from "./domains.js";
+import { cover, type Domain, light, toggle } from "./domains.js";
 import { type Entity, isAvailable, notSent, type Remote, type ServiceCall, type Snapshot } from "./entity.js";
 import { describeQuantity, inUnitOf, limitsOfQuantity, readQuantity, unitFault } from "./quantity.js";
 import type { HomeAssistantDevice } from "./settings.js";
+import { waterHeater } from "./water-heater.js";
+
+/** A thermostat has more to it: see `Climate`. */
+const DOMAINS: Partial<Record<Kind, Domain>> = { plug: toggle, light, cover, water_heater: waterHeater };
 
 // Home Assistant's default intervals between polls, and time for the answer. No entity says whether it is polled.
 const CLIMATE_POLL_MS = 65 * SECOND_MS;
@@ -72,9 +83,9 @@ export class Assembly {
     if (main) this.climate?.learn(main, snapshot.fahrenheit);
     const ofClimate = main && this.climate?.abilities(main, snapshot.fahrenheit);
     const offers: Record<string, Limits> = {
-      ...(ofClimate?.offers ?? (main && DOMAINS[kind]?.offers(main))),
+      ...(ofClimate?.offers ?? (main && DOMAINS[kind]?.offers(main, snapshot.fahrenheit))),
     };
-    const reports = new Set(ofClimate?.reports);
+    const reports = new Set(ofClimate?.reports ?? DOMAINS[kind]?.reports);
     const readings: Record<string, Property> = {};
     if (this.modes) offers.mode = { values: this.modes.names };
     for (const [name, id] of Object.entries(entities)) {
@@ -85,7 +96,7 @@ export class Assembly {
       else if (own(KINDS[kind].properties, name)) reports.add(name);
       else if (described) readings[name] = described;
     }
-    const pollMs = this.climate ? CLIMATE_POLL_MS : POLL_MS;
+    const pollMs = this.climate || kind === "water_heater" ? CLIMATE_POLL_MS : POLL_MS;
     return { offers, readings, reports: [...reports], pollMs };
   }
 
@@ -109,12 +120,12 @@ export class Assembly {
     if (absentee) return notSent(`${absentee} is unavailable in Home Assistant.`);
     const main = this.mainIn(snapshot);
     if (main && this.climate) return new ClimateCommand(this.climate, main, params, remote).send();
-    const only = main && DOMAINS[this.settings.kind]?.call(main, params);
-    const steps = only ? [only] : this.batterySteps(params, snapshot);
+    const ofDomain = main && DOMAINS[this.settings.kind]?.calls(main, params, snapshot.fahrenheit);
+    const steps = ofDomain ?? this.batterySteps(params, snapshot);
 
     // Nothing starts that cannot be finished, but the way back to auto goes as far as it can.
     const obstacle = steps.find((step) => typeof step === "string");
-    if (obstacle && params.mode !== "auto") return notSent(obstacle);
+    if (obstacle && (ofDomain || params.mode !== "auto")) return notSent(obstacle);
     const calls = steps.filter((step) => typeof step !== "string");
     return inSteps([
       ...calls.map((call) => () => (call === calls.at(-1) ? remote.finish(call) : remote.prepare(call))),

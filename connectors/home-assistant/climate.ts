@@ -5,11 +5,10 @@ import {
   type Limits,
   roundToStep,
   type State,
-  toCelsius,
   toFahrenheit,
   type Value,
 } from "../../src/model/kinds.js";
-import { type Entity, featuresOf, isKnown, listOf, numberOf } from "./entity.js";
+import { celsiusOf, type Entity, featuresOf, isKnown, listOf, numberOf } from "./entity.js";
 
 const TARGET_TEMPERATURE = 1;
 const TARGET_TEMPERATURE_RANGE = 2;
@@ -170,9 +169,4 @@ export class Climate {
     if (this.showsHalves && !this.showsTenths) return 0.5;
     return Math.max(Math.round(numberOf(entity, "target_temp_step") ?? 1), 1);
   }
-}
-
-function celsiusOf(entity: Entity, name: string, fahrenheit: boolean): number | undefined {
-  const degrees = numberOf(entity, name);
-  return fahrenheit && degrees !== undefined ? toCelsius(degrees) : degrees;
 }

@@ -1,22 +1,24 @@
-import type { Kind, Limits, State } from "../../src/model/kinds.js";
+import type { Limits, State } from "../../src/model/kinds.js";
 import { type Entity, featuresOf, listOf, numberOf, onOrOff, type ServiceCall, turn } from "./entity.js";
 
 /** How one entity stands for a whole device. A value that is undefined is one that it does not know. */
 export interface Domain {
-  offers(entity: Entity): Record<string, Limits>;
-  read(entity: Entity): Partial<State>;
-  /** Or a sentence on why it cannot be done. */
-  call(entity: Entity, params: State): ServiceCall | string;
+  offers(entity: Entity, fahrenheit: boolean): Record<string, Limits>;
+  /** The readings that the entity itself gives. */
+  reports?: readonly string[];
+  read(entity: Entity, fahrenheit: boolean): Partial<State>;
+  /** In order, with a sentence in place of each call that cannot be made. */
+  calls(entity: Entity, params: State, fahrenheit: boolean): (ServiceCall | string)[];
 }
 
 const COVER_OPEN_OR_CLOSE = 1 | 2;
 const COVER_SET_POSITION = 4;
 const FULL_BRIGHTNESS = 255;
 
-const toggle: Domain = {
+export const toggle: Domain = {
   offers: () => ({ on: {} }),
   read: (entity) => ({ on: onOrOff(entity) }),
-  call: (entity, { on }) => turn(entity.entity_id, on === true),
+  calls: (entity, { on }) => [turn(entity.entity_id, on === true)],
 };
 
 function dims(entity: Entity): boolean {
@@ -24,7 +26,7 @@ function dims(entity: Entity): boolean {
 }
 
 /** A light that is off has no brightness there. Calling that 0 gives every change a state to go back to. */
-const light: Domain = {
+export const light: Domain = {
   offers: (entity) => ({ on: {}, ...(dims(entity) && { brightness: {} }) }),
   read(entity) {
     const on = onOrOff(entity);
@@ -32,13 +34,13 @@ const light: Domain = {
     const percent = level === undefined ? level : Math.max(1, Math.round((100 * level) / FULL_BRIGHTNESS));
     return { on, ...(dims(entity) && { brightness: on === false ? 0 : percent }) };
   },
-  call(entity, { on, brightness }) {
-    if (typeof brightness !== "number") return turn(entity.entity_id, on === true);
+  calls(entity, { on, brightness }) {
+    if (typeof brightness !== "number") return [turn(entity.entity_id, on === true)];
     if (on !== undefined && on !== brightness > 0) {
-      return "In Home Assistant a light is off exactly when its brightness is 0.";
+      return ["In Home Assistant a light is off exactly when its brightness is 0."];
     }
     const data = brightness > 0 ? { brightness_pct: brightness } : undefined;
-    return { ...turn(entity.entity_id, brightness > 0), data };
+    return [{ ...turn(entity.entity_id, brightness > 0), data }];
   },
 };
 
@@ -46,7 +48,7 @@ function takesPosition(entity: Entity): boolean {
   return (featuresOf(entity) & COVER_SET_POSITION) !== 0;
 }
 
-const cover: Domain = {
+export const cover: Domain = {
   offers(entity): Record<string, Limits> {
     if (takesPosition(entity)) return { position: {} };
     // Some covers only tilt.
@@ -60,11 +62,9 @@ const cover: Domain = {
     const end = isWideOpen ? 100 : entity.state === "closed" ? 0 : undefined;
     return { position: numberOf(entity, "current_position") ?? end };
   },
-  call: (entity, { position }) =>
+  calls: (entity, { position }) => [
     takesPosition(entity)
       ? { entity: entity.entity_id, service: "set_cover_position", data: { position } }
       : { entity: entity.entity_id, service: position === 0 ? "close_cover" : "open_cover" },
+  ],
 };
-
-/** A thermostat has more to it: see `Climate`. */
-export const DOMAINS: Partial<Record<Kind, Domain>> = { plug: toggle, light, cover };

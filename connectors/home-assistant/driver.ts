@@ -36,8 +36,8 @@ class Hub {
         loaded(snapshot) {
           for (const one of all) one.loaded(snapshot);
         },
-        changed: (entityId, origin) => {
-          tell(entityId, (one, snapshot) => one.changed(snapshot, entityId, origin));
+        changed: (entityId, author) => {
+          tell(entityId, (one, snapshot) => one.changed(snapshot, entityId, author));
           for (const check of this.settling) check();
         },
         restated: (entityId) => tell(entityId, (one, snapshot) => one.restated(snapshot, entityId)),

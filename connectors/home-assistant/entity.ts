@@ -1,12 +1,15 @@
 import { z } from "zod";
 import type { SendOutcome } from "../../src/model/connector.js";
+import { toCelsius } from "../../src/model/rounding.js";
 
 /** What we use of an entity's state object. */
 export const entity = z.object({
   entity_id: z.string(),
   state: z.string(),
   attributes: z.record(z.string(), z.unknown()),
-  context: z.object({ id: z.string(), user_id: z.string().nullish() }).optional(),
+  context: z
+    .object({ id: z.string(), user_id: z.string().nullish(), parent_id: z.string().nullish() })
+    .optional(),
 });
 export type Entity = z.infer<typeof entity>;
 
@@ -69,6 +72,16 @@ export function featuresOf(found: Entity): number {
 
 export function onOrOff({ state }: Entity): boolean | undefined {
   return state === "on" ? true : state === "off" ? false : undefined;
+}
+
+/** Whether its state is `home`, `not_home`, or the name of another zone. */
+export function tracksPresence({ entity_id }: Entity): boolean {
+  return ["person", "device_tracker"].includes(domainOf(entity_id));
+}
+
+export function celsiusOf(found: Entity, name: string, fahrenheit: boolean): number | undefined {
+  const degrees = numberOf(found, name);
+  return fahrenheit && degrees !== undefined ? toCelsius(degrees) : degrees;
 }
 
 export function turn(entityId: string, on: boolean): ServiceCall {

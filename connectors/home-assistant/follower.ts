@@ -3,6 +3,7 @@ import { canonicalJson } from "../../src/model/json.js";
 import type { State, Value } from "../../src/model/kinds.js";
 import type { Reporter } from "../reporter.js";
 import type { Assembly } from "./assembly.js";
+import type { Author } from "./authors.js";
 import type { Snapshot } from "./entity.js";
 
 type Marks = Omit<Report, "state" | "unknown">;
@@ -34,9 +35,9 @@ export class Follower {
     this.report(snapshot, { retained: true });
   }
 
-  changed(snapshot: Snapshot, entityId: string, origin: Report["origin"]): void {
+  changed(snapshot: Snapshot, entityId: string, author: Author): void {
     if (this.command?.midway && this.assembly.controls.includes(entityId)) this.command.withheld = true;
-    this.report(snapshot, { origin });
+    this.report(snapshot, author);
   }
 
   restated(snapshot: Snapshot, entityId: string): void {

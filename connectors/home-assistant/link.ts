@@ -6,6 +6,7 @@ import { MINUTE_MS, SECOND_MS } from "../../src/model/duration.js";
 import type { Log } from "../../src/model/log.js";
 import { SENT } from "../driver.js";
 import { Outage } from "../outage.js";
+import { type Author, Authors } from "./authors.js";
 import { domainOf, type Entity, entity, notSent, type ServiceCall, type Snapshot } from "./entity.js";
 import { faultOf, openSession, TokenRefused } from "./session.js";
 import type { HomeAssistantSettings } from "./settings.js";
@@ -13,7 +14,7 @@ import type { HomeAssistantSettings } from "./settings.js";
 export interface LinkWatcher {
   /** The snapshot is new: after a connect, or a change of units. */
   loaded(snapshot: Snapshot): void;
-  changed(entityId: string, origin: "person" | "device" | undefined): void;
+  changed(entityId: string, author: Author): void;
   /** The entity has lately been written again as it was. */
   restated(entityId: string): void;
   down(): void;
@@ -32,7 +33,6 @@ const RESTATED_TEMPLATE = `[{% for id in ids %}{% set found = states[id] %}
   {%- if found and found.last_reported > found.last_updated
     and (utcnow() - found.last_reported).total_seconds() < within_s %}"{{ id }}",{% endif %}
 {%- endfor %}]`;
-const REMEMBERED_CALLS = 100;
 /** Errors that are raised before a device is reached. Any other may come after it has acted. */
 const REFUSALS: readonly unknown[] = [
   "not_found",
@@ -57,10 +57,8 @@ export class HomeAssistantLink {
   snapshot?: Snapshot;
   private readonly entities = new Map<string, Entity>();
   private readonly outage: Outage;
-  /** The contexts of our latest calls, which Home Assistant stamps on the changes that they cause. */
-  private ownContexts: string[] = [];
+  private readonly authors = new Authors();
   private readonly awaited: string[] = [];
-  private ownUser?: string;
   private connection?: Connection;
   private hangUp: Cancel = () => {};
   private sentInvalid = false;
@@ -119,7 +117,7 @@ export class HomeAssistantLink {
     const answer = callService(this.connection, domainOf(id), service, data, { entity_id: id }).then(
       (result): SendOutcome => {
         const context = (result as Pick<Entity, "context"> | null)?.context;
-        if (context) this.ownContexts = [context.id, ...this.ownContexts].slice(0, REMEMBERED_CALLS);
+        if (context) this.authors.noteOwnCall(context.id);
         return SENT;
       },
       (thrown): SendOutcome => {
@@ -144,6 +142,8 @@ export class HomeAssistantLink {
     /** Changes that arrive with the snapshot, before we get to read it. They are as new as it, or newer. */
     const meanwhile = new Map<string, Entity | undefined>();
     await connection.subscribeEvents<{ data: { entity_id: string; new_state: unknown } }>(({ data }) => {
+      if (Authors.learnsFrom(data.entity_id))
+        this.authors.learn(data.entity_id, entity.safeParse(data.new_state).data);
       if (!this.followed.has(data.entity_id)) return;
       const state = data.new_state === null ? undefined : entity.parse(data.new_state);
       const before = this.entities.get(data.entity_id);
@@ -151,14 +151,16 @@ export class HomeAssistantLink {
       if (!this.snapshot) meanwhile.set(data.entity_id, state);
       // An entity with `force_update` makes an event of every write.
       else if (state && before && looksOf(state) === looksOf(before)) this.watcher.restated(data.entity_id);
-      else this.watcher.changed(data.entity_id, this.originOf(state));
+      else
+        this.watcher.changed(data.entity_id, this.authors.of(state, this.awaited.includes(data.entity_id)));
     }, "state_changed");
     // After a switch between °C and °F, a setpoint of 21 means something else. Starting over reads the unit.
     await connection.subscribeEvents(() => fail(new Error("its settings changed")), "core_config_updated");
 
-    this.ownUser = (await getUser(connection).catch(() => undefined))?.id;
+    this.authors.ownUser = (await getUser(connection).catch(() => undefined))?.id;
     const { entities, fahrenheit } = await readSnapshot(connection);
     if (end.aborted) return;
+    for (const [id, state] of entities) if (Authors.learnsFrom(id)) this.authors.learn(id, state);
     for (const id of this.followed)
       this.remember(id, meanwhile.has(id) ? meanwhile.get(id) : entities.get(id));
     this.connection = connection;
@@ -188,15 +190,6 @@ export class HomeAssistantLink {
   private remember(id: string, state: Entity | undefined): void {
     if (state) this.entities.set(id, state);
     else this.entities.delete(id);
-  }
-
-  /** A token acts as the user who made it, so only the context tells that user's taps from our calls. */
-  private originOf(state: Entity | undefined): "person" | "device" | undefined {
-    if (!state?.context?.user_id) return undefined;
-    if (this.ownUser && state.context.user_id !== this.ownUser) return "person";
-    // A change can arrive before the answer that names its context.
-    const isOurs = this.awaited.includes(state.entity_id) || this.ownContexts.includes(state.context.id);
-    return isOurs ? "device" : "person";
   }
 
   private noteInvalid(): void {

@@ -4,7 +4,7 @@ import { own } from "../../src/model/json.js";
 import type { Property } from "../../src/model/kinds.js";
 import type { FoundDevice } from "../found.js";
 import { Assembly } from "./assembly.js";
-import { domainOf, type Entity } from "./entity.js";
+import { domainOf, type Entity, tracksPresence } from "./entity.js";
 import { readSnapshot } from "./link.js";
 import { describeQuantity, unitFault } from "./quantity.js";
 import { faultOf, openSession } from "./session.js";
@@ -41,6 +41,7 @@ const PROPERTIES: Readonly<Record<string, string>> = {
 };
 
 function propertyOf(entity: Entity): string {
+  if (tracksPresence(entity)) return "present";
   const { device_class } = entity.attributes;
   if (typeof device_class !== "string" || !/^[a-z]\w*$/.test(device_class)) return "value";
   const property = own(PROPERTIES, `${domainOf(entity.entity_id)}.${device_class}`) ?? device_class;
@@ -54,6 +55,7 @@ function isSensor(entity: Entity): boolean {
   const described = describeQuantity(entity, propertyOf(entity));
   return (
     domain === "binary_sensor" ||
+    tracksPresence(entity) ||
     (domain === "sensor" && (described?.type === "number" || !!described?.values))
   );
 }
@@ -90,9 +92,10 @@ function entryOf(entity: Entity, siblings: readonly Entity[]): FoundDevice["entr
 /** The entities that can be devices, under the names that they have in Home Assistant. */
 export function devicesAmong(entities: readonly Entity[], registries: Registries): FoundDevice[] {
   const rows = new Map(registries.entity.map((row) => [row.entity_id, row]));
-  const shown = entities.filter(({ entity_id }) => {
-    const row = rows.get(entity_id);
-    return !row?.entity_category && !row?.hidden_by;
+  const shown = entities.filter((entity) => {
+    const row = rows.get(entity.entity_id);
+    // Home Assistant files every device tracker under "diagnostic".
+    return (!row?.entity_category || tracksPresence(entity)) && !row?.hidden_by;
   });
   return shown.flatMap((entity) => {
     const row = rows.get(entity.entity_id);

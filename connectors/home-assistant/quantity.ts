@@ -8,7 +8,7 @@ import {
   type Value,
 } from "../../src/model/kinds.js";
 import { UNITS } from "../../src/model/units.js";
-import { type Entity, isKnown, listOf, numberOf, onOrOff } from "./entity.js";
+import { type Entity, isKnown, listOf, numberOf, onOrOff, tracksPresence } from "./entity.js";
 
 // An entity that holds one value, in the unit that it names.
 
@@ -55,6 +55,7 @@ export function unitFault(entity: Entity, property: string): string | undefined 
 
 export function readQuantity(entity: Entity, property: string): Value | undefined {
   if (!isKnown(entity)) return undefined;
+  if (property === "present" && tracksPresence(entity)) return entity.state === "home";
   const amount = Number(entity.state);
   if (!Number.isFinite(amount)) return onOrOff(entity) ?? entity.state;
   if (entity.attributes.unit_of_measurement === "°F") return toCelsius(amount);
@@ -62,6 +63,7 @@ export function readQuantity(entity: Entity, property: string): Value | undefine
 }
 
 export function describeQuantity(entity: Entity, property: string): Property | undefined {
+  if (property === "present" && tracksPresence(entity)) return { type: "boolean" };
   const [unit] = scaleOf(entity, property);
   if (unit) return { type: "number", unit };
   const value = readQuantity(entity, property);

@@ -45,9 +45,17 @@ const modeStates = z
   .refine((states) => Object.keys(states).length > 0, "must name at least one entity and its state");
 
 const shape = deviceSettings.extend({
-  kind: deviceSettings.shape.kind.extract(["thermostat", "battery", "plug", "light", "cover", "sensor"]),
+  kind: deviceSettings.shape.kind.extract([
+    "thermostat",
+    "water_heater",
+    "battery",
+    "plug",
+    "light",
+    "cover",
+    "sensor",
+  ]),
   connector: z.literal("home_assistant"),
-  entity: entityId.optional().describe("The climate, switch, light or cover entity"),
+  entity: entityId.optional().describe("The climate, water_heater, switch, light or cover entity"),
   entities: z
     .record(identifier, entityId)
     .default({})
@@ -69,6 +77,7 @@ export type HomeAssistantDevice = z.infer<typeof shape>;
 /** The domains whose entities can stand for a whole device. */
 export const MAIN_DOMAINS: Partial<Record<Kind, readonly string[]>> = {
   thermostat: ["climate"],
+  water_heater: ["water_heater"],
   plug: ["switch", "input_boolean"],
   light: ["light"],
   cover: ["cover"],

@@ -53,7 +53,11 @@ export class Observer {
     const isChange = !retained && followed(name) && record.reported !== undefined;
     const unsent = this.dispatcher.unsent(device.id);
     // Side effects cannot be recognised on a device that changes by itself all day, such as a battery.
-    const canTell = isChange && device.outside_change === "person" && values[name] !== record.reported;
+    const canTell =
+      isChange &&
+      device.outside_change === "person" &&
+      origin !== "automation" &&
+      values[name] !== record.reported;
     const timing = { nowMs: timeline.now(), pollMs, unsent, isOff: isDormant(device, name, values) };
     return {
       type: "report",
@@ -71,7 +75,7 @@ export class Observer {
 
   /** Records who is behind a change that confirms no command. */
   private attribute(
-    { device, followed, corrects }: Observation,
+    { device, report, followed, corrects }: Observation,
     property: string,
     event: ReportEvent,
     into: Attribution,
@@ -82,7 +86,8 @@ export class Observer {
     if (cause === "lost_command")
       for (const { actionId } of emptyEchoes(record, event, timeline.now())) this.retract(actionId);
     if (cause !== "person" && cause !== "device" && cause !== "side_effect") return;
-    const origin = cause === "person" ? "person" : "device";
+    const origin = report.origin === "automation" ? "automation" : cause === "person" ? "person" : "device";
+    const user = origin === "person" ? report.user : undefined;
     const isLive = !event.retained && followed(property);
     const follows = cause === "side_effect" ? event.follows?.actionId : undefined;
     if (record.reported !== undefined) {
@@ -91,6 +96,7 @@ export class Observer {
         from: record.reported,
         to: event.value,
         by: isLive ? origin : "unknown",
+        user,
         follows,
       } as const;
       store.audit.record({ kind: "outside_change", device: device.id, data });
@@ -98,6 +104,7 @@ export class Observer {
     if (!isLive) return;
     into.outside = {
       origin: into.outside?.origin === "person" ? "person" : origin,
+      user: into.outside?.user ?? user,
       properties: [...(into.outside?.properties ?? []), property],
       sideEffect: follows !== undefined || record.reported === undefined || undefined,
       correction: (origin === "device" && corrects(property)) || undefined,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ActionRequest, Activity, Params, Reason, Result } from "./action.js";
+import type { Origin } from "./connector.js";
 import type { Value } from "./kinds.js";
 import type { CardRecord } from "./records.js";
 import { source } from "./source.js";
@@ -35,7 +36,9 @@ export interface AuditData {
     property: string;
     from: Value;
     to: Value;
-    by: "person" | "device" | "unknown";
+    by: Origin | "unknown";
+    /** The person's name in the system where they made the change. */
+    user?: string;
     follows?: string;
   };
   hold: { ended: string[] };

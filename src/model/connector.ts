@@ -1,5 +1,8 @@
 import type { Limits, Property, State } from "./kinds.js";
 
+/** Who is behind a change that was not ours. An `automation` is one of another system, such as Home Assistant. */
+export type Origin = "person" | "device" | "automation";
+
 /** What a device said of itself, under its kind's property names and units. Never an echo of a command. */
 export interface Report {
   /**
@@ -12,7 +15,9 @@ export interface Report {
   /** Retained or cached, so of unknown age. It never counts as a person's change, and confirms only a changed value. */
   retained?: boolean;
   /** Who made a change that was not ours, where the device says so. It overrules `outside_change`. */
-  origin?: "person" | "device";
+  origin?: Origin;
+  /** The name of that person, where another system knows it. */
+  user?: string;
   /**
    * The values come from a bridge, not the device, and a result that they confirm says so. Until a report without this
    * flag repeats such a value, a return to the previous value means that the command was lost.

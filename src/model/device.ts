@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Origin } from "./connector.js";
 import { positiveDuration } from "./duration.js";
 import {
   KINDS,
@@ -120,7 +121,13 @@ export interface DeviceChange {
    * A `sideEffect` follows from our command to another value, or is a value that has become known again.
    * A `correction` is the real state of a device that has just returned, after its old one was replayed.
    */
-  outside?: { properties: string[]; origin: "person" | "device"; sideEffect?: boolean; correction?: boolean };
+  outside?: {
+    properties: string[];
+    origin: Origin;
+    user?: string;
+    sideEffect?: boolean;
+    correction?: boolean;
+  };
   /** When a person caused this change, at the device or by a request, on the wall clock. */
   personAtMs?: number;
 }

@@ -74,6 +74,9 @@ export const explanation = z.object({
       /** `outside` is a change at the device or by another system. */
       cause: z.enum(["request", "lease_end", "undo", "outside", "unknown"]),
       since: z.string().optional(),
+      /** Who was behind an `outside` change, and their name in Home Assistant. */
+      by: z.enum(["person", "device", "automation", "unknown"]).optional(),
+      user: z.string().optional(),
       source: source.optional(),
       /** For `lease_end`: who ended the lease before its time. */
       ended_by: source.optional(),

@@ -11,7 +11,7 @@ import { formatLocalTime } from "../model/local-time.js";
 import { parseMoment } from "../model/moment.js";
 import type { Explanation } from "../model/rules.js";
 import { didYouMean } from "../model/suggest.js";
-import { capitalise } from "../model/words/names.js";
+import { capitalise, outsideWords } from "../model/words/names.js";
 import { type PeopleWords, REASONS } from "../model/words/people.js";
 
 const MAX_REQUESTS = 500;
@@ -126,7 +126,8 @@ class Inquiry {
     if (outside && outside.sequence > (set?.sequence ?? 0)) {
       const value = outside.data.to;
       const sentence = `${stated(value)}. ${describeOutside(outside, this.values({ [property]: outside.data.from }))} at ${this.time(outside.at)}.`;
-      return { cause: { property, value, cause: "outside", since: outside.at }, sentence };
+      const { by, user } = outside.data;
+      return { cause: { property, value, cause: "outside", since: outside.at, by, user }, sentence };
     }
     if (set) {
       const { id, source, policy, purpose, params, at, ended_by } = set;
@@ -259,7 +260,8 @@ class Inquiry {
 }
 
 function describeOutside({ data }: AuditRow<"outside_change">, from: string): string {
-  if (data.by === "person") return `It was changed from ${from} at the device, or by another system,`;
+  if (data.by === "person" || data.by === "automation")
+    return `It was changed from ${from} ${outsideWords(data)},`;
   if (data.by === "device") return `The device itself changed it from ${from}`;
   return `It had changed from ${from} unseen, and was found so`;
 }

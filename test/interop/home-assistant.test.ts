@@ -108,6 +108,56 @@ test("a real Home Assistant's devices are found, set and put back, and a change 
   await expect.poll(inverter).toEqual(["Self Use", "0.0"]);
 });
 
+test("a real Home Assistant says who is home, and who made a change", { timeout }, async () => {
+  const { server, call, states, cli } = await homeBeside("metric");
+  expect((await states()).resident).toEqual({});
+  for (const [zone, present] of [
+    ["home", true],
+    ["not_home", false],
+  ] as const) {
+    await server.write("device_tracker.phone", zone, { source_type: "router" });
+    await expect.poll(states).toMatchObject({ resident: { present } });
+  }
+
+  const outcomeOf = async (setpoint: number) => {
+    await expect.poll(states).toMatchObject({ living_room: { setpoint } });
+    return [(await call("GET", "/v1/holds")).holds.length, await cli("why", "living_room")];
+  };
+  const byAutomation = [0, expect.stringContaining("by an automation in Home Assistant")];
+  await server.call("input_boolean.turn_on", { entity_id: "input_boolean.by_event" });
+  expect(await outcomeOf(17)).toEqual(byAutomation);
+  await server.call("input_boolean.turn_on", { entity_id: "input_boolean.by_time" });
+  expect(await outcomeOf(18)).toEqual(byAutomation);
+  await server.call("script.warm", { degrees: 22 });
+  expect(await outcomeOf(22)).toEqual([1, expect.stringContaining("by Resident in Home Assistant")]);
+});
+
+test.for([
+  ["metric", 50, 55],
+  ["us_customary", 122, 131],
+] as const)(
+  "a real water heater is found, set and put back in %s units",
+  { timeout },
+  async ([units, before, after]) => {
+    const { server, call, ask, states } = await homeBeside(units);
+    const entity_id = "water_heater.tank";
+    const shown = async () => {
+      const { state, attributes } = await server.entity(entity_id);
+      return [state, attributes.temperature];
+    };
+    await server.call("water_heater.set_temperature", { entity_id, temperature: before });
+    await expect.poll(states).toMatchObject({ tank: { mode: "off", setpoint: 50 } });
+    const change = await ask({
+      action: "water_heater.set",
+      device: "tank",
+      params: { mode: "eco", setpoint: 55 },
+    });
+    expect([verdict(change), await shown()]).toEqual(["executed/ok", ["eco", after]]);
+    expect(verdict(await call("POST", `/v1/actions/${change.id}/undo`, {}))).toBe("executed/ok");
+    expect(await shown()).toEqual(["off", before]);
+  },
+);
+
 test("a real Home Assistant cools and keeps a range, and each is put back", { timeout }, async () => {
   const { server, call, ask, states } = await homeBeside("metric");
   const set = (device: string, params: object) => ask({ action: "thermostat.set", device, params });

@@ -6,3 +6,4 @@ export { plug } from "./plug.js";
 export { sensor } from "./sensor.js";
 export { thermostat } from "./thermostat.js";
 export { variable } from "./variable.js";
+export { waterHeater as water_heater } from "./water-heater.js";

@@ -5,7 +5,7 @@ import { type KindDefinition, percent } from "./definition.js";
 const IDLE_W = 20;
 
 export const battery = {
-  order: 2,
+  order: 3,
   virtual: false,
   properties: {
     mode: { type: "string", writable: true, values: ["auto", "charge", "discharge", "hold"] },

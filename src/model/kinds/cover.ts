@@ -1,7 +1,7 @@
 import { cells, type KindDefinition, NO_LEASE_LIMIT_MS, percent } from "./definition.js";
 
 export const cover = {
-  order: 5,
+  order: 6,
   virtual: false,
   properties: { position: { ...percent, writable: true, step: 1, travels: true }, ...cells },
   defaults: { safe: {}, outside_change: "person", events: [], maxForMs: NO_LEASE_LIMIT_MS },

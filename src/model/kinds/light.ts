@@ -1,7 +1,7 @@
 import { type KindDefinition, NO_LEASE_LIMIT_MS, onOff, percent } from "./definition.js";
 
 export const light = {
-  order: 4,
+  order: 5,
   virtual: false,
   properties: { on: onOff, brightness: { ...percent, writable: true, step: 1 } },
   defaults: { safe: {}, outside_change: "person", events: [], maxForMs: NO_LEASE_LIMIT_MS },

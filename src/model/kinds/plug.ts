@@ -1,7 +1,7 @@
 import { type KindDefinition, NO_LEASE_LIMIT_MS, onOff } from "./definition.js";
 
 export const plug = {
-  order: 3,
+  order: 4,
   virtual: false,
   properties: {
     on: onOff,

@@ -1,7 +1,7 @@
 import { type KindDefinition, NO_LEASE_LIMIT_MS } from "./definition.js";
 
 export const sensor = {
-  order: 6,
+  order: 7,
   virtual: false,
   properties: {},
   defaults: { safe: {}, outside_change: "person", events: ["action"], maxForMs: NO_LEASE_LIMIT_MS },

@@ -2,7 +2,7 @@ import { type KindDefinition, NO_LEASE_LIMIT_MS, onOff } from "./definition.js";
 
 /** A house variable. The config gives its `value` a type and limits. */
 export const variable = {
-  order: 7,
+  order: 8,
   virtual: true,
   properties: { value: onOff },
   defaults: { safe: {}, outside_change: "device", events: [], maxForMs: NO_LEASE_LIMIT_MS },

@@ -38,6 +38,12 @@ export function actionWords(action: string): string {
   return own(ACTIONS, action) ?? nameWords(action.replace(/^mcp\./, "").replaceAll(".", " "));
 }
 
+/** Who made a change that did not come through the door. It follows the word "changed". */
+export function outsideWords({ by, user }: { by?: string; user?: string }): string {
+  if (user) return `by ${user} in Home Assistant`;
+  return by === "automation" ? "by an automation in Home Assistant" : "at the device, or by another system";
+}
+
 /** The word lists to search, in order: the device's own kind, every other kind, and the shared words. */
 export function wordsFor(device: Device | undefined): (typeof SHARED_WORDS)[] {
   return [...(device ? [device.kind] : []), ...KIND_NAMES]

@@ -24,10 +24,11 @@ export class AuditReplayer {
     const ask = askOf(row);
     if (ask) return this.ask(ask);
     if (kind === "outside_change") {
-      const origin = data.by === "person" ? "person" : "device";
+      const origin = data.by === "unknown" ? "device" : data.by;
       const report = {
         state: { [data.property]: data.to },
         origin,
+        user: data.user,
         retained: data.by === "unknown",
       } as const;
       return this.connector.report(device, report);

@@ -6,7 +6,7 @@ import { SECRET } from "../conformance.js";
 import { listen } from "../fakes/network.js";
 
 type Attributes = Record<string, unknown>;
-type Context = { id: string; parent_id: null; user_id: string | null };
+type Context = { id: string; parent_id: string | null; user_id: string | null };
 export type FakeEntity = { entity_id: string; state: string; attributes: Attributes; context?: Context };
 export type Call = { entity: string; service: string; data: Attributes };
 
@@ -23,6 +23,7 @@ export function effectOf({ entity, service, data }: Call): [string | undefined, 
     turn_on: ["on", isLight ? { brightness } : {}],
     turn_off: ["off", isLight ? { brightness: null } : {}],
     set_temperature: [undefined, temperatures],
+    set_operation_mode: [String(data.operation_mode), {}],
     set_hvac_mode: [String(hvac_mode), {}],
     set_cover_position: [data.position ? "open" : "closed", { current_position: data.position }],
     open_cover: ["open", {}],

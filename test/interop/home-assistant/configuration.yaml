@@ -5,11 +5,14 @@ homeassistant:
 http: { server_host: 127.0.0.1, server_port: HTTP_PORT }
 api:
 websocket_api:
+person:
 
 input_boolean:
   boiler:
   compressor:
   window:
+  by_event:
+  by_time:
 input_number:
   charge_power: { min: 0, max: 5, step: 0.1, initial: 0, unit_of_measurement: kW }
   reserve: { min: 0, max: 100, initial: 10 }
@@ -39,6 +42,26 @@ mqtt:
       temperature_command_topic: pump/target
       temperature_low_command_topic: pump/low
       temperature_high_command_topic: pump/high
+  water_heater:
+    - name: Tank
+      modes: ["off", eco, performance]
+      mode_command_topic: tank/mode
+      temperature_command_topic: tank/target
+
+script:
+  warm:
+    sequence:
+      - { action: climate.set_temperature, data: { entity_id: climate.living_room, temperature: "{{ degrees }}" } }
+automation:
+  - alias: By event
+    triggers: [{ trigger: state, entity_id: input_boolean.by_event, to: "on" }]
+    actions: [{ action: climate.set_temperature, data: { entity_id: climate.living_room, temperature: 17 } }]
+  - alias: By time
+    triggers: [{ trigger: time_pattern, seconds: "*" }]
+    conditions: [{ condition: state, entity_id: input_boolean.by_time, state: "on" }]
+    actions:
+      - { action: input_boolean.turn_off, data: { entity_id: input_boolean.by_time } }
+      - { action: script.warm, data: { degrees: 18 } }
 
 template:
   - sensor:

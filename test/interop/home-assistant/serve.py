@@ -6,7 +6,7 @@ import sys
 from datetime import timedelta
 
 from homeassistant import bootstrap, runner
-from homeassistant.auth.const import GROUP_ID_ADMIN
+from homeassistant.auth.const import GROUP_ID_ADMIN, GROUP_ID_USER
 from homeassistant.auth.models import TOKEN_TYPE_LONG_LIVED_ACCESS_TOKEN
 from homeassistant.components.network import util as network
 
@@ -18,7 +18,12 @@ network.async_get_source_ip = lambda target: "127.0.0.1"
 
 
 async def token_for(hass, name):
-    user = await hass.auth.async_create_user(name, group_ids=[GROUP_ID_ADMIN])
+    from homeassistant.components.person import async_create_person
+
+    is_person = name == "person"
+    user = await hass.auth.async_create_user(name, group_ids=[GROUP_ID_ADMIN if is_person else GROUP_ID_USER])
+    if is_person:
+        await async_create_person(hass, "Resident", user_id=user.id, device_trackers=["device_tracker.phone"])
     grant = await hass.auth.async_create_refresh_token(
         user,
         client_name=name,
@@ -34,7 +39,7 @@ async def serve(directory, broker_port):
         sys.exit("Home Assistant did not accept its configuration.")
     await hass.async_start()
     await join_broker(hass, int(broker_port))
-    print(json.dumps({name: await token_for(hass, name) for name in ("hearthgate", "person")}), flush=True)
+    print(json.dumps({name: await token_for(hass, name) for name in ("person", "hearthgate")}), flush=True)
     await asyncio.Event().wait()
 
 

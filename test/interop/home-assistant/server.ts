@@ -17,6 +17,7 @@ const INTEGRATIONS = [
   "template",
   "generic_thermostat",
   "mqtt",
+  "person",
   "hassio",
   "recorder",
   "camera",
@@ -78,10 +79,11 @@ export async function startHomeAssistant(units: "metric" | "us_customary", broke
   };
   return {
     url,
+    /** Of a user who is no administrator. */
     token: tokens.hearthgate as string,
     entity: (id: string) => api(`states/${id}`),
     /** As an integration writes a state. */
-    write: (id: string, state: string) => api(`states/${id}`, { state }),
+    write: (id: string, state: string, attributes = {}) => api(`states/${id}`, { state, attributes }),
     call: (service: string, data: object) => api(`services/${service.replace(".", "/")}`, data),
   };
 }

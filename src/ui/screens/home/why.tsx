@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import type { Device } from "../../../model/device.js";
 import type { Explanation } from "../../../model/rules.js";
-import { labelOf } from "../../../model/words/names.js";
+import { labelOf, outsideWords } from "../../../model/words/names.js";
 import { Section } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
 import { wording } from "../../words/wording.js";
 
 type Cause = Explanation["values"][number];
 
-function causeWords({ cause, source }: Cause): string {
-  if (cause === "outside") return "Changed at the device, or by another system";
+function causeWords({ cause, source, by, user }: Cause): string {
+  if (cause === "outside") return `Changed ${outsideWords({ by, user })}`;
   if (cause === "lease_end") return "Put back when its time was up";
   return `${cause === "undo" ? "Put back" : "Set"}${source ? ` by ${wording.source(source)}` : ""}`;
 }
