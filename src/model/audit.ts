@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ActionRequest, Activity, Params, Reason, Result } from "./action.js";
 import type { Origin } from "./connector.js";
-import type { Value } from "./kinds.js";
+import { type Value, value } from "./kinds.js";
 import type { CardRecord } from "./records.js";
 import { source } from "./source.js";
 
@@ -78,9 +78,28 @@ type Content<Kind extends AuditKind> = { [One in Kind]: { kind: One; data: Audit
 export type AuditEntry = Content<AuditKind> & Pick<Envelope, "source" | "action_id" | "device">;
 export type AuditRow<Kind extends AuditKind = AuditKind> = Content<Kind> & Envelope;
 
+/** A change that nobody asked the door for, as Activity shows it. It is ordered with requests by `sequence`. */
+export const outsideChange = z.object({
+  sequence: z.number(),
+  at: z.string(),
+  device: z.string(),
+  property: z.string(),
+  from: value,
+  to: value,
+  /** `unknown`: it was found changed, after the device or the daemon had been away. */
+  by: z.enum(["person", "automation", "device", "unknown"]),
+  /** The Home Assistant user who made it. */
+  user: z.string().optional(),
+});
+export type OutsideChange = z.infer<typeof outsideChange>;
+
 export interface AuditQuery<Kind extends AuditKind = AuditKind> {
   /** Only rows with a lower `sequence`. */
   before?: number;
+  /** Only rows with a higher `sequence`. */
+  after?: number;
+  /** Leaves out the rows whose data has this `by`. */
+  notBy?: string;
   limit?: number;
   kind?: Kind;
   device?: string;
@@ -96,4 +115,6 @@ export interface Audit {
   record(entry: AuditEntry): void;
   /** Newest first. */
   query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[];
+  /** Tells of each row of one kind that this process writes, once it is committed. */
+  watch<Kind extends AuditKind>(kind: Kind, listener: (row: AuditRow<Kind>) => void): void;
 }

@@ -15,6 +15,7 @@ export class AuditLog implements Audit {
   readonly timeline: Timeline;
   /** The hash of the policy in force. A command at the shell takes it from the last row. */
   policy: string;
+  private readonly watchers: { kind: AuditKind; listener(row: never): void }[] = [];
 
   constructor(
     private readonly prepare: Prepare,
@@ -74,7 +75,11 @@ export class AuditLog implements Audit {
       latestMs,
       content,
     );
-    this.committer.afterCommit(() => this.onCommitted({ sequence, hash }));
+    this.committer.afterCommit(() => {
+      this.onCommitted({ sequence, hash });
+      for (const watcher of this.watchers)
+        if (watcher.kind === kind) watcher.listener({ ...JSON.parse(content), hash } as never);
+    });
     return sequence;
   }
 
@@ -86,6 +91,7 @@ export class AuditLog implements Audit {
   query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[] {
     const { clause, values } = where({
       "sequence < ?": query.before,
+      "sequence > ?": query.after,
       "kind = ?": query.kind,
       "device = ?": query.device,
       "action_id = ?": query.actionId,
@@ -93,12 +99,17 @@ export class AuditLog implements Audit {
       "source_name = ?": query.sourceName,
       "at_ms >= ?": query.fromMs,
       "at_ms < ?": query.toMs,
+      "content ->> '$.data.by' IS NOT ?": query.notBy,
     });
     return this.prepare<StoredRow>(
       `SELECT content, hash FROM audit WHERE ${clause} ORDER BY sequence DESC LIMIT ?`,
     )
       .all(...values, query.limit ?? 100)
       .map((row) => JSON.parse(exportLine(row)) as AuditRow<Kind>);
+  }
+
+  watch<Kind extends AuditKind>(kind: Kind, listener: (row: AuditRow<Kind>) => void): void {
+    this.watchers.push({ kind, listener });
   }
 
   private serialise(row: Record<string, unknown>): string {
