@@ -1,23 +1,16 @@
-import { describeParams, type Result } from "../model/action.js";
+import type { Result } from "../model/action.js";
 import type { DoorView } from "../model/door.js";
-import { formatLocalTime } from "../model/local-time.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { OUTCOME_WORDS } from "../model/words/programs.js";
 
-const MAX_PARAMS_LENGTH = 160;
-
-function describeResult(result: Result, view: Pick<DoorView, "action">, timeZone: string): string {
-  const { id, outcome, detail, reversal_of, lease_until } = result;
-  const activity = view.action(id) ?? view.action(reversal_of ?? "");
-  const subject = activity?.request.device ?? activity?.request.action ?? "a request";
-  const values = describeParams(activity?.params ?? {});
-  const what = [
-    reversal_of && "undo of",
-    subject,
-    values.length > MAX_PARAMS_LENGTH ? `${values.slice(0, MAX_PARAMS_LENGTH)}…` : values,
-    lease_until && `until ${formatLocalTime(Date.parse(lease_until), timeZone)}`,
-  ];
-  const why = outcome === "executed" && activity?.request.device ? "" : detail;
-  return `${OUTCOME_WORDS[outcome]}: ${what.filter(Boolean).join(" ")}. ${why}`.trim();
+function describeResult(result: Result, view: Pick<DoorView, "action">, words: PeopleWords): string {
+  const { id, outcome, detail, reversal_of } = result;
+  // An undo is told by the change that it takes back.
+  const activity = view.action(reversal_of ?? id);
+  const what = `${reversal_of ? "undo of " : ""}${activity ? words.fullRequest(activity) : "a request"}`;
+  // A handler's own sentence says what came of it, such as a goal's cost.
+  const done = activity?.request.device ? "" : detail;
+  return `${OUTCOME_WORDS[outcome]}: ${what}. ${outcome === "executed" ? done : words.verdict(result)}`.trim();
 }
 
 export function mayHaveChanged({ outcome }: Result): boolean {
@@ -28,8 +21,8 @@ export function mayHaveChanged({ outcome }: Result): boolean {
 export function accountOf(
   actions: readonly Result[],
   view: Pick<DoorView, "action">,
-  timeZone: string,
+  words: PeopleWords,
 ): string {
-  const lines = actions.map((result) => describeResult(result, view, timeZone));
+  const lines = actions.map((result) => describeResult(result, view, words));
   return [...(actions.some(mayHaveChanged) ? [] : ["Nothing was changed."]), ...lines].join("\n");
 }

@@ -1,21 +1,48 @@
 import { randomUUID } from "node:crypto";
-import type { AgentMessage, AgentProgress, StartTurn, Turn } from "../model/agent.js";
+import type {
+  AgentMessage,
+  AgentProgress,
+  RunningTurn,
+  StartTurn,
+  Turn,
+  TurnEnding,
+} from "../model/agent.js";
+import { isoTime } from "../model/clock.js";
 import { CallError, messageOf } from "../model/errors.js";
 import type { Notify } from "../model/notice.js";
 import type { Starter } from "./conversations.js";
+import { INTERRUPTED } from "./endings.js";
 import type { TurnParts } from "./turn.js";
 
 const MAX_OPEN_TURNS = 4;
 
+/** What the list of rules says of a step whose turn gave no answer. */
+const UNANSWERED: Record<TurnEnding, string | undefined> = {
+  answered: undefined,
+  distress: undefined,
+  withheld: "The assistant’s reply did not pass its check.",
+  repeated: "The assistant kept making the same call, and was stopped.",
+  step_limit: "The assistant ran out of steps.",
+  daily_limit: "The assistant had reached its limit for the day.",
+  no_model: "The assistant has no model, so it was not asked.",
+  model_failed: "The assistant’s model did not answer.",
+  cancelled: "The assistant was stopped.",
+  interrupted: "Hearthgate was stopped before the assistant had finished.",
+};
+
 export interface AssistantParts extends TurnParts {
   notify: Notify;
   tell(person: string, progress: AgentProgress): void;
+  /** A turn has ended. */
+  onUpdate(): void;
 }
 
 interface OpenTurn {
   conversation: string;
   starter: Starter;
+  shown: RunningTurn;
   stop: AbortController;
+  turn: Promise<Turn>;
   ended: Promise<unknown>;
 }
 
@@ -25,30 +52,48 @@ export class Assistant {
 
   constructor(private readonly parts: AssistantParts) {}
 
-  async send(person: string, { text, conversation }: AgentMessage): Promise<Turn> {
+  async send(person: string, message: AgentMessage): Promise<Turn> {
+    const { conversation, message_id } = message;
     const own = this.openTurns(({ starter }) => starter.person === person);
+    const earlier =
+      message_id &&
+      (own.find(({ shown }) => shown.message_id === message_id)?.turn ??
+        this.parts.conversations.answerTo(message_id, person));
+    if (earlier) return earlier;
     if (own.length >= MAX_OPEN_TURNS)
       throw new CallError("too_many", `The agent is still working on ${own.length} of your messages.`);
     const isStored = conversation !== undefined && !own.some((turn) => turn.conversation === conversation);
-    if (isStored && this.parts.conversations.read(conversation, person).rule !== undefined)
+    if (isStored && this.parts.conversations.read(conversation, person).starter.rule !== undefined)
       throw new CallError("forbidden", "A rule started that conversation. Start one of your own.");
-    return this.begin({ person }, text, conversation);
+    return this.begin({ person }, message);
   }
 
   readonly startTurn: StartTurn = async ({ rule, prompt }) => {
     const { settings, log, notify } = this.parts;
-    if (!settings.model) return log.info(`The rule "${rule}" has a step for the agent, which has no model.`);
-    if (this.openTurns(({ starter }) => starter.rule === rule).length > 0)
-      return log.warn(`The rule "${rule}" started no turn, because its last one is still running.`);
+    if (!settings.model) {
+      log.info(`The rule "${rule}" has a step for the agent, which has no model.`);
+      return UNANSWERED.no_model;
+    }
+    if (this.openTurns(({ starter }) => starter.rule === rule).length > 0) {
+      log.warn(`The rule "${rule}" started no turn, because its last one is still running.`);
+      return "The assistant was still busy with the run before, so it was not asked.";
+    }
     try {
-      const { reply, account, ending } = await this.begin({ rule }, prompt);
-      if (ending === "cancelled") return;
+      const { reply, account, ending } = await this.begin({ rule }, { text: prompt });
       const message = ending === "withheld" ? reply : `${reply}\n\n${account}`;
-      notify({ event: "message", title: `The agent, for the rule "${rule}"`, message });
+      if (ending !== "interrupted")
+        notify({ event: "message", title: `The agent, for the rule "${rule}"`, message });
+      return UNANSWERED[ending];
     } catch (error) {
       log.error(`The agent's turn for the rule "${rule}" failed: ${messageOf(error)}`);
+      return "The assistant failed. The log says why.";
     }
   };
+
+  /** A conversation's turns that have not ended, oldest first. */
+  running(conversation: string): RunningTurn[] {
+    return this.openTurns((turn) => turn.conversation === conversation).map(({ shown }) => shown);
+  }
 
   /** Ends a person's turns, and says how many. A request that is already at the door still gets its result. */
   cancel(person: string): number {
@@ -58,7 +103,7 @@ export class Assistant {
   }
 
   async stop(): Promise<void> {
-    for (const { stop } of this.open) stop.abort();
+    for (const { stop } of this.open) stop.abort(INTERRUPTED);
     await Promise.all([...this.open].map(({ ended }) => ended));
   }
 
@@ -66,11 +111,17 @@ export class Assistant {
     return [...this.open].filter(matches);
   }
 
-  private begin(starter: Starter, text: string, conversation: string = randomUUID()): Promise<Turn> {
-    const { conversations, clock, scrub, tell } = this.parts;
+  private begin(
+    starter: Starter,
+    { text, message_id, conversation = randomUUID() }: AgentMessage,
+  ): Promise<Turn> {
+    const { conversations, clock, scrub, tell, onUpdate } = this.parts;
     const [id, atMs, stop] = [randomUUID(), clock.now(), new AbortController()];
+    const shown: RunningTurn = { id, at: isoTime(atMs), text: scrub(text), message_id, steps: [] };
     const report = (stage: AgentProgress["stage"], tool?: string): void => {
-      if (starter.person !== undefined) tell(starter.person, { conversation, turn: id, stage, tool });
+      const step = { conversation, turn: id, stage, tool };
+      shown.steps.push(step);
+      if (starter.person !== undefined) tell(starter.person, step);
     };
     const earlier = this.openTurns((turn) => turn.conversation === conversation).at(-1);
     if (earlier) report("waiting");
@@ -80,15 +131,16 @@ export class Assistant {
       // Read only now, so that it holds what the earlier turn read.
       const stored = conversations.open(conversation, starter, scrub(text));
       return new TurnRun(
-        { id, conversation: stored, text, atMs, cancelled: stop.signal, report },
+        { id, conversation: stored, text, messageId: message_id, atMs, cancelled: stop.signal, report },
         this.parts,
       ).run();
     };
     const turn = run().finally(() => {
       this.open.delete(entry);
       report("done");
+      onUpdate();
     });
-    const entry: OpenTurn = { conversation, starter, stop, ended: turn.catch(() => {}) };
+    const entry: OpenTurn = { conversation, starter, shown, stop, turn, ended: turn.catch(() => {}) };
     this.open.add(entry);
     return turn;
   }

@@ -1,6 +1,6 @@
 import type { Clock } from "../model/clock.js";
-import { formatDuration } from "../model/duration.js";
 import type { Tool } from "../model/tool.js";
+import { durationWords } from "../model/words/names.js";
 
 // A language model as the agent sees it. `providers.ts` alone knows the protocols.
 
@@ -41,7 +41,7 @@ export async function within<Answer>(
   const ending = new AbortController();
   const cancel = (): void => ending.abort(cancelled.reason);
   const stopTimer = clock.after(timeoutMs, () =>
-    ending.abort(new Error(`It gave no answer within ${formatDuration(timeoutMs)}`)),
+    ending.abort(new Error(`It gave no answer within ${durationWords(timeoutMs)}`)),
   );
   cancelled.addEventListener("abort", cancel);
   try {

@@ -1,6 +1,7 @@
 import type { AgentStatus, Note } from "../model/agent.js";
 import { implement } from "../model/api.js";
 import type { Command } from "../model/command.js";
+import type { DoorView } from "../model/door.js";
 import { CallError } from "../model/errors.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { PEOPLE, READERS } from "../model/source.js";
@@ -11,6 +12,7 @@ import { isRemote } from "./guards/remote.js";
 import { type AgentSettings, HOW_TO_CONNECT } from "./settings.js";
 import type { Toolbox } from "./toolbox.js";
 import { listNotes } from "./tools/notes.js";
+import { summaryOf, transcriptOf } from "./transcript.js";
 
 export interface CommandParts {
   settings: AgentSettings;
@@ -19,6 +21,8 @@ export interface CommandParts {
   allowance: Allowance;
   toolbox: Toolbox;
   notes: KeyValueStore<Note>;
+  view: Pick<DoorView, "action" | "activity">;
+  onUpdate(): void;
 }
 
 function statusOf({ settings: { model, judge }, allowance, toolbox }: CommandParts): AgentStatus {
@@ -32,7 +36,7 @@ function statusOf({ settings: { model, judge }, allowance, toolbox }: CommandPar
 }
 
 export function agentCommands(parts: CommandParts): Command[] {
-  const { assistant, conversations, notes } = parts;
+  const { assistant, conversations, notes, view, onUpdate } = parts;
   return [
     implement("agent.status", {
       summary: "The agent's model, tools and use today",
@@ -57,20 +61,29 @@ export function agentCommands(parts: CommandParts): Command[] {
       summary: "Your conversations and those that rules started, newest first",
       route: { method: "GET", path: "/v1/agent/conversations" },
       roles: PEOPLE,
-      run: (_input, { name }) => ({ conversations: conversations.list(name) }),
+      run: (_input, { name }) => ({
+        conversations: conversations
+          .list(name)
+          .map((stored) => summaryOf(stored, assistant.running(stored.id))),
+      }),
     }),
     implement("agent.conversation", {
-      summary: "One conversation, with its turns",
+      summary: "One conversation, with its turns and what has come of their requests",
       route: { method: "GET", path: "/v1/agent/conversations/:id" },
       roles: PEOPLE,
-      run: ({ id }, { name }) => conversations.read(id, name),
+      run: ({ id }, { name }) => transcriptOf(conversations.read(id, name), assistant.running(id), view),
     }),
     implement("agent.forget", {
       summary: "Delete a conversation. The audit log keeps what it did",
       route: { method: "DELETE", path: "/v1/agent/conversations/:id" },
       roles: PEOPLE,
       run({ id }, { name }) {
+        conversations.read(id, name);
+        // Its end would store it again.
+        if (assistant.running(id).length > 0)
+          throw new CallError("conflict", "The assistant is still working on that conversation.");
         conversations.forget(id, name);
+        onUpdate();
         return {};
       },
     }),
@@ -86,6 +99,7 @@ export function agentCommands(parts: CommandParts): Command[] {
       roles: PEOPLE,
       run({ id }) {
         if (!notes.delete(id)) throw new CallError("not_found", "There is no such note.");
+        onUpdate();
         return {};
       },
     }),

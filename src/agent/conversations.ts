@@ -1,5 +1,5 @@
 import type { Taint } from "../model/action.js";
-import type { Conversation, ConversationSummary, Turn } from "../model/agent.js";
+import type { Turn } from "../model/agent.js";
 import { CallError } from "../model/errors.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { mayHaveChanged } from "./account.js";
@@ -28,11 +28,6 @@ function lastAt({ turns }: StoredConversation): string {
   return turns.at(-1)?.at ?? "";
 }
 
-function summaryOf(stored: StoredConversation): ConversationSummary {
-  const { id, title, starter, taint } = stored;
-  return { id, title, rule: starter.rule, updated_at: lastAt(stored), tainted: taint.length > 0 };
-}
-
 /** The newest whole turns that fit a small model's context. */
 function recent(memory: Message[][]): Message[][] {
   return JSON.stringify(memory).length > MAX_MEMORY_LENGTH ? recent(memory.slice(1)) : memory;
@@ -58,17 +53,22 @@ export class Conversations {
   }
 
   /** Newest first. */
-  list(person: string): ConversationSummary[] {
-    return this.all()
-      .filter(({ starter }) => starter.rule !== undefined || starter.person === person)
-      .map(summaryOf);
+  list(person: string): StoredConversation[] {
+    return this.all().filter(({ starter }) => starter.rule !== undefined || starter.person === person);
   }
 
-  read(id: string, person: string): Conversation {
+  read(id: string, person: string): StoredConversation {
     const stored = this.keyValues.get(id);
     if (!stored || (stored.starter.rule === undefined && stored.starter.person !== person))
       throw new CallError("not_found", "You have no such conversation.");
-    return { ...summaryOf(stored), turns: stored.turns };
+    return stored;
+  }
+
+  /** The turn that a person's message has already had. */
+  answerTo(messageId: string, person: string): Turn | undefined {
+    return this.of(person)
+      .flatMap(({ turns }) => turns)
+      .find(({ message_id }) => message_id === messageId);
   }
 
   forget(id: string, person: string): void {

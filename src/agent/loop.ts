@@ -1,7 +1,8 @@
-import type { Judgement, TurnEnding } from "../model/agent.js";
+import type { Judgement } from "../model/agent.js";
 import { messageOf } from "../model/errors.js";
 import type { Calls } from "./calls.js";
 import type { ChatAnswer, Message } from "./chat.js";
+import { DAILY_LIMIT, type Ending, INTERRUPTED, REPEATED, STEP_LIMIT } from "./endings.js";
 import { guidance, type Judge, judgeReply } from "./guards/judge.js";
 import type { Redact } from "./guards/redact.js";
 
@@ -17,30 +18,11 @@ export interface LoopParts {
   /** Asks the model, with the conversation's earlier turns before these messages. */
   ask(messages: readonly Message[]): Promise<ChatAnswer>;
   hasTokens(): boolean;
-  /** The door's account so far. */
-  account(): string;
+  /** The door's account so far. A model reads it in °C. */
+  account(reader?: "model"): string;
   onJudging(): void;
   onJudged(judgement: Judgement): void;
 }
-
-export interface Ending {
-  ending: TurnEnding;
-  reply: string;
-  judgement?: Judgement;
-}
-
-export const DAILY_LIMIT: Ending = {
-  ending: "daily_limit",
-  reply: "I have reached today's limit, so I stopped. An owner can raise agent.daily_limits.",
-};
-const REPEATED: Ending = {
-  ending: "repeated",
-  reply: "I kept making the same call, so I was stopped. I may not have finished what you asked.",
-};
-const STEP_LIMIT: Ending = {
-  ending: "step_limit",
-  reply: "I ran out of steps, so I was stopped. I may not have finished what you asked.",
-};
 
 /** An endpoint's error, fit to be shown. */
 function brief(error: string, { redact }: LoopParts): string {
@@ -72,7 +54,7 @@ async function rewrite(
 async function vet(draft: string, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
   const { judge, calls, question, cancelled } = parts;
   const results = messages.flatMap((message) => (message.role === "tool" ? [message.content] : []));
-  const changes = calls.actions.length > 0 ? parts.account().split("\n") : [];
+  const changes = calls.actions.length > 0 ? parts.account("model").split("\n") : [];
   const judged = async (reply: string): Promise<Judgement> => {
     if (judge) parts.onJudging();
     const given = await judgeReply(judge, { question, reply, changes, tool_results: results }, cancelled);
@@ -124,6 +106,7 @@ export async function runLoop(messages: Message[], parts: LoopParts): Promise<En
     }
     return STEP_LIMIT;
   } catch (error) {
+    if (parts.cancelled.reason === INTERRUPTED) return INTERRUPTED;
     if (parts.cancelled.aborted) return { ending: "cancelled", reply: "Stopped, as asked." };
     return { ending: "model_failed", reply: `The model did not answer. ${brief(messageOf(error), parts)}.` };
   }

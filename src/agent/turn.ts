@@ -6,25 +6,29 @@ import type { DoorClient, DoorView } from "../model/door.js";
 import type { Log, Scrub } from "../model/log.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { accountOf } from "./account.js";
 import type { Allowance } from "./allowance.js";
 import { Calls } from "./calls.js";
 import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
 import type { Conversations, StoredConversation } from "./conversations.js";
+import { DAILY_LIMIT, type Ending, INTERRUPTED } from "./endings.js";
 import { caringReply, showsDistress } from "./guards/distress.js";
 import { type Redact, redactor } from "./guards/redact.js";
 import type { Rubric } from "./guards/rubric.js";
-import { DAILY_LIMIT, type Ending, runLoop } from "./loop.js";
+import { runLoop } from "./loop.js";
 import { systemPrompt } from "./prompt.js";
 import { type AgentSettings, HOW_TO_CONNECT, type ModelSettings } from "./settings.js";
 
 const MAX_REASON_LENGTH = 200;
+const NOT_KNOWN = "The turn did not end. Activity shows what it had done by then.";
 
 export interface TurnParts {
   settings: AgentSettings;
   timeZone: string;
   door: DoorClient;
-  view: Pick<DoorView, "action">;
+  view: Pick<DoorView, "action" | "activity">;
+  words: PeopleWords;
   home: HomeView;
   tools: ListTools;
   conversations: Conversations;
@@ -40,6 +44,7 @@ export interface TurnRequest {
   id: string;
   conversation: StoredConversation;
   text: string;
+  messageId?: string;
   /** When it was asked, which may be a while before it runs. */
   atMs: number;
   cancelled: AbortSignal;
@@ -74,27 +79,37 @@ export class TurnRun {
   }
 
   async run(): Promise<Turn> {
-    const { id, conversation, text, atMs } = this.request;
+    const { conversation } = this.request;
+    const { conversations, log } = this.parts;
     this.record("start", conversation.starter);
-    const { ending, reply, judgement = { status: "skipped", why: "no_reply" } } = await this.answer();
+    // If the daemon dies, this is what stays. Its changes are then found by the turn's id.
+    conversations.add(conversation, { ...this.turnOf(INTERRUPTED), account: NOT_KNOWN }, []);
+    const ended = await this.answer();
+    const { ending, reply } = ended;
     // Every reader can see the audit log, so it does not say that someone was in distress.
     this.record("end", { ending: ending === "distress" ? "answered" : ending });
-    if (ending === "model_failed") this.parts.log.warn(reply);
-    const turn: Turn = {
+    if (ending === "model_failed") log.warn(reply);
+    const turn = this.turnOf(ended);
+    if (this.messages.length > 0) this.messages.push({ role: "assistant", text: reply, calls: [] });
+    conversations.add(conversation, turn, this.messages);
+    return turn;
+  }
+
+  private turnOf({ ending, reply, judgement = { status: "skipped", why: "no_reply" } }: Ending): Turn {
+    const { id, conversation, text, messageId, atMs } = this.request;
+    return {
       id,
       conversation: conversation.id,
       at: isoTime(atMs),
       text: this.parts.scrub(text),
+      message_id: messageId,
       reply,
       account: this.account(),
-      actions: this.calls.actions,
+      actions: [...this.calls.actions],
       ending,
       judgement,
-      taint: this.calls.taint,
+      taint: [...this.calls.taint],
     };
-    if (this.messages.length > 0) this.messages.push({ role: "assistant", text: reply, calls: [] });
-    this.parts.conversations.add(conversation, turn, this.messages);
-    return turn;
   }
 
   private async answer(): Promise<Ending> {
@@ -123,7 +138,7 @@ export class TurnRun {
       cancelled,
       ask: (messages) => this.ask(writer, messages),
       hasTokens: () => allowance.has("tokens"),
-      account: () => this.account(),
+      account: (reader) => this.account(reader),
       onJudging: () => report("judging"),
       onJudged: (judgement) => this.record("judgement", judgement),
     });
@@ -153,8 +168,9 @@ export class TurnRun {
     };
   }
 
-  private account(): string {
-    return this.redact(accountOf(this.calls.actions, this.parts.view, this.parts.timeZone));
+  private account(reader?: "model"): string {
+    const { view, words } = this.parts;
+    return this.redact(accountOf(this.calls.actions, view, reader ? words.inCelsius() : words));
   }
 
   private record(step: string, data: Record<string, unknown>): void {

@@ -134,13 +134,16 @@ export class Cards {
   view(card: CardRecord): Approval {
     const { timeline } = this.door;
     const { id, source, request, context, delegated } = this.recordOf(card);
-    const { candidate, facts, handler, call } = this.assessor.assess({
+    const assessment = this.assessor.assess({
       id,
       source,
       request,
       context,
       delegated,
     });
+    const { candidate, facts, handler, call } = assessment;
+    const now = card.status === "waiting" ? this.door.store.scrubbed(this.grounds(assessment)) : card;
+    const places = card.reasons.map((reason) => now.reasons.indexOf(reason));
     const money = card.money || facts.policy.money;
     return {
       id: card.id,
@@ -152,8 +155,9 @@ export class Cards {
       from: facts.device && facts.earlier,
       reason: card.reasons[0] ?? "tier",
       reasons: card.reasons,
-      details: card.details,
-      grounds: card.grounds,
+      lapsed: card.reasons.filter((reason) => !now.reasons.includes(reason)),
+      details: places.map((place, index) => now.details[place] ?? card.details[index] ?? ""),
+      grounds: places.map((place, index) => now.grounds?.[place] ?? card.grounds?.[index] ?? []),
       caps: facts.usage.map(capLeftOf),
       cost: facts.policy.cost !== undefined && typeof facts.cost === "number" ? facts.cost / 100 : undefined,
       money,

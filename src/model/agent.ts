@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { result, taint } from "./action.js";
+import { activity, result, taint } from "./action.js";
 import { risk } from "./tool.js";
 
 // What people see of the built-in agent: its turns, its conversations and its progress.
@@ -9,6 +9,12 @@ export const MAX_MESSAGE_LENGTH = 4000;
 export const agentMessage = z.strictObject({
   text: z.string().trim().min(1).max(MAX_MESSAGE_LENGTH),
   conversation: z.string().min(1).max(128).optional().describe("Left out, a new conversation starts"),
+  message_id: z
+    .string()
+    .min(1)
+    .max(128)
+    .optional()
+    .describe("Makes a retry safe: sent again, it gives the same turn"),
 });
 export type AgentMessage = z.infer<typeof agentMessage>;
 
@@ -37,6 +43,7 @@ export const turnEnding = z.enum([
   "no_model",
   "model_failed",
   "cancelled",
+  "interrupted",
 ]);
 export type TurnEnding = z.infer<typeof turnEnding>;
 
@@ -47,8 +54,9 @@ export const turn = z.object({
   at: z.string(),
   /** What was asked. */
   text: z.string(),
+  message_id: z.string().optional(),
   reply: z.string(),
-  /** What the door did, a line for each request. No model writes it. */
+  /** What the door had done by the turn's end, a line for each request. No model writes it. */
   account: z.string(),
   /** Reads are not among them. */
   actions: z.array(result),
@@ -66,11 +74,12 @@ export const conversationSummary = z.object({
   rule: z.string().optional(),
   updated_at: z.string(),
   tainted: z.boolean(),
+  /** One of its turns has not ended. */
+  running: z.boolean(),
+  /** That of its newest message, by which a sender can tell that the message arrived. */
+  message_id: z.string().optional(),
 });
 export type ConversationSummary = z.infer<typeof conversationSummary>;
-
-export const conversation = conversationSummary.extend({ turns: z.array(turn) });
-export type Conversation = z.infer<typeof conversation>;
 
 /** The notification `agent.progress`, for the person who asked. It never holds a model's words. */
 export const agentProgress = z.object({
@@ -81,6 +90,23 @@ export const agentProgress = z.object({
   tool: z.string().optional(),
 });
 export type AgentProgress = z.infer<typeof agentProgress>;
+
+export const runningTurn = turn
+  .pick({ id: true, at: true, text: true, message_id: true })
+  .extend({ steps: z.array(agentProgress) });
+export type RunningTurn = z.infer<typeof runningTurn>;
+
+export const conversation = conversationSummary.extend({
+  /** Those that have ended, as they stood then. */
+  turns: z.array(turn),
+  running_turns: z.array(runningTurn),
+  /** The door's present record of what all these turns asked for. */
+  activity: z.array(activity),
+});
+export type Conversation = z.infer<typeof conversation>;
+
+/** The `broadcast`, with no parameters, that says the conversations, the notes or the day's use have changed. */
+export const AGENT_UPDATED = "agent.updated";
 
 export const note = z.object({
   id: z.string(),
@@ -105,5 +131,8 @@ export const agentStatus = z.object({
 });
 export type AgentStatus = z.infer<typeof agentStatus>;
 
-/** A rule's `{ agent: PROMPT }` step. The household gets the reply as a notice. It never rejects. */
-export type StartTurn = (step: { rule: string; prompt: string }) => Promise<void>;
+/**
+ * A rule's `{ agent: PROMPT }` step. The household gets the reply as a notice.
+ * It resolves to why there was no answer, if there was none, and never rejects.
+ */
+export type StartTurn = (step: { rule: string; prompt: string }) => Promise<string | undefined>;

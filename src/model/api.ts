@@ -10,7 +10,7 @@ import {
   note,
   turn,
 } from "./agent.js";
-import { auditRow } from "./audit.js";
+import { auditRow, type OutsideChange, outsideChange } from "./audit.js";
 import type { Command } from "./command.js";
 import { type Device, device } from "./device.js";
 import { energyPlan, energySavings, savingsQuery } from "./energy.js";
@@ -72,6 +72,8 @@ export const snapshot = z.object({
   clock: clockState,
   timezone: z.string(),
   temperature_unit: z.enum(["celsius", "fahrenheit"]),
+  /** Left out where the config names none. */
+  currency: z.string().optional(),
   public_url: z.string().optional(),
   /** The one origin on which passkeys work, if there is one. */
   passkey_origin: z.string().optional(),
@@ -156,8 +158,12 @@ export const calls = {
       group: id.optional(),
       outcome: outcome.optional(),
       reads: z.boolean().optional().describe("Include reads"),
+      outside: z
+        .boolean()
+        .optional()
+        .describe("Include the changes that were made at a device or by another system"),
     }),
-    z.object({ activity: z.array(activity), next }),
+    z.object({ activity: z.array(activity), outside: z.array(outsideChange).optional(), next }),
   ),
   "audit.query": call(
     page.extend({ kind: id.optional(), action_id: id.optional(), source_name: id.optional() }),
@@ -274,14 +280,16 @@ export interface Notifications {
   "device.updated": Device;
   "action.started": Activity;
   "action.updated": Activity;
+  "outside.changed": OutsideChange;
   "approval.updated": HouseEvents["approval.updated"];
   "kill.changed": HouseEvents["kill.changed"];
   "claims.changed": HouseEvents["claims.changed"];
   "clock.changed": HouseEvents["clock.changed"];
-  /** Controls, rehearsals or standings have changed. Call `home.snapshot` again. */
+  /** Controls, rehearsals, standings, tokens or second factors have changed. Call `home.snapshot` again. */
   "snapshot.stale": Record<string, never>;
   notice: Pick<Notice, "event" | "title" | "message">;
   "agent.progress": AgentProgress;
+  "agent.updated": Record<string, never>;
   "energy.updated": Record<string, never>;
   "rules.updated": Record<string, never>;
 }

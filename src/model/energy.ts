@@ -10,6 +10,8 @@ export type BatteryMode = z.infer<typeof batteryMode>;
 /** One quarter-hour: measured if it is over, and otherwise expected. */
 export const energySlot = z.object({
   start: z.string(),
+  /** It is not over, so its load and sun are forecasts. */
+  forecast: z.boolean().optional(),
   import_price: z.number().optional(),
   export_price: z.number().optional(),
   load_w: z.number().optional(),
@@ -26,8 +28,13 @@ export const plannedChange = z.object({
   device: z.string(),
   from: z.string(),
   until: z.string(),
+  /** A battery's `power_w` is the mean of the whole stretch. */
   params: z.record(z.string(), z.union([z.number(), z.boolean(), z.string()])),
+  /** What the battery is expected to take in or give out. */
+  energy_kwh: z.number().optional(),
   why: z.string(),
+  /** Why it is not being carried out, although it is due. */
+  obstacle: z.string().optional(),
   /** The id of the goal that it serves. */
   goal: z.string().optional(),
 });
@@ -45,9 +52,10 @@ export const goal = z.object({
   soc: z.number().optional(),
   duration: z.string().optional(),
   temperature: z.number().optional(),
-  /** Such as "battery at 80 % by 2027-01-14 17:00". */
+  /** Such as "Battery at 80 % by 17:00 on Thu 14 Jan". */
   summary: z.string(),
-  status: z.enum(["planned", "waiting_for_prices", "out_of_reach"]),
+  /** A room's goal stays for an hour past its deadline, as `met` or `missed`. */
+  status: z.enum(["planned", "waiting_for_prices", "out_of_reach", "met", "missed"]),
   /** What it adds to the bill. */
   extra_cost: z.number().optional(),
   source,
@@ -80,7 +88,11 @@ const saving = z.object({
   bill: z.number(),
   /** The same hours with the battery always in `auto`. */
   auto_bill: z.number(),
-  /** The saving, counting wear and the charge left in the battery. Below zero, it is a loss. */
+  /** What the battery's wear cost beyond that in `auto`. */
+  extra_wear: z.number(),
+  /** The worth of the charge that it gained over a battery in `auto`. */
+  extra_charge: z.number(),
+  /** `auto_bill - bill - extra_wear + extra_charge`. Below zero, it is a loss. */
   saving: z.number(),
   /** How many hours had all their readings and prices, and so were counted. */
   hours: z.number(),

@@ -18,6 +18,8 @@ export const approval = z.object({
   from: params.optional(),
   reason,
   reasons: z.array(reason),
+  /** Those of `reasons` that no longer apply, such as a kill switch that has been released. */
+  lapsed: z.array(reason),
   /** A sentence for each of `reasons`. */
   details: z.array(z.string()),
   /** The data behind each of `details`. Older cards have none. */

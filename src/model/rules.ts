@@ -39,7 +39,15 @@ export const ruleStatus = z.object({
   paused: rulePause.optional(),
   next_run: z.string().optional(),
   /** Its `group` takes the whole run back with one undo. */
-  last_run: z.object({ at: z.string(), group: z.string(), results: z.array(result) }).optional(),
+  last_run: z
+    .object({
+      at: z.string(),
+      group: z.string(),
+      results: z.array(result),
+      /** Why its step for the agent got no answer. */
+      problem: z.string().optional(),
+    })
+    .optional(),
   /** What it will ask for again once the obstacle is gone. */
   waiting: z.array(
     z.object({

@@ -19,7 +19,7 @@ import { presentNetKw } from "./readings.js";
 import type { BatterySettings } from "./settings.js";
 import type { Market } from "./sources/market.js";
 import type { Step } from "./step.js";
-import { explain, type TimedSlot } from "./why.js";
+import { explain, priceWords, type TimedSlot } from "./why.js";
 import type { Words } from "./words.js";
 
 const ACTION = "battery.set";
@@ -79,20 +79,30 @@ export class BatteryPlanner {
         { slot, fromMs: slot.fromMs, untilMs: slot.fromMs + QUARTER_MS, goal: forGoal ? goal : undefined },
       ];
     });
-    const runs = joined(
+    // People see a stretch in one mode as one change, so its steps share the reason for all of it.
+    const changes = joined(
       forced,
-      (one, other) => isSame(one.slot.command, other.slot.command) && one.goal === other.goal,
+      (one, other) => one.slot.command.mode === other.slot.command.mode && one.goal === other.goal,
     );
-    const steps = runs.map(({ slot, fromMs, untilMs, goal: served }) => ({
-      device: this.settings.device,
-      action: ACTION,
-      params: this.paramsOf(slot.command),
-      fromMs,
-      untilMs,
-      why: served ? this.explainGoal(slot, served) : explain(slot, slots, this.parts.words),
-      goal: served?.device,
-      source: served ? sourceOfGoal(served) : PLANNER,
-    }));
+    const steps = changes.flatMap(({ goal: served, ...change }) => {
+      const pieces = forced.filter(({ fromMs }) => change.fromMs <= fromMs && fromMs < change.untilMs);
+      const run = pieces.map(({ slot }) => slot);
+      const why = served
+        ? this.explainGoal(run, served)
+        : explain(run, slots, input.battery, this.parts.words);
+      return joined(pieces, (one, other) => isSame(one.slot.command, other.slot.command)).map(
+        ({ slot, fromMs, untilMs }) => ({
+          device: this.settings.device,
+          action: ACTION,
+          params: this.paramsOf(slot.command),
+          fromMs,
+          untilMs,
+          why,
+          goal: served?.device,
+          source: served ? sourceOfGoal(served) : PLANNER,
+        }),
+      );
+    });
     return { slots, steps, outlook: goal && this.outlookOf(goal, slots, plan.target?.extraCost) };
   }
 
@@ -190,10 +200,10 @@ export class BatteryPlanner {
     return powerKw > 0 && this.setsPower() ? { mode, power_w: Math.round(powerKw * 1000) } : { mode };
   }
 
-  private explainGoal({ command, price }: TimedSlot, goal: BatteryGoal): string {
+  private explainGoal(run: readonly TimedSlot[], goal: BatteryGoal): string {
     const { words } = this.parts;
-    const verb = command.mode === "charge" ? "Charges" : "Spares the battery";
-    return `${verb} while power costs ${words.price(price.import)}, to have ${describeGoal(goal, words)}.`;
+    const verb = run[0]?.command.mode === "charge" ? "Charges" : "Spares the battery";
+    return `${verb} while power costs ${priceWords(run, "import", words)}, to have ${describeGoal(goal, words)}.`;
   }
 
   private outlookOf(

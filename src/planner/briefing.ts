@@ -26,24 +26,30 @@ export function briefPlan(plan: EnergyPlan, nowMs: number, words: Words): object
       return { date, cheapest, dearest };
     }),
     prices_not_out_from: plan.prices_until && local(plan.prices_until),
-    changes: plan.changes.slice(0, MOST_CHANGES).map(({ device, from, until, params, why }) => ({
+    changes: plan.changes.slice(0, MOST_CHANGES).map(({ device, from, until, params, energy_kwh, why }) => ({
       device,
       from: Date.parse(from) <= nowMs ? "now" : local(from),
       until: local(until),
       ...params,
+      energy_kwh,
       why,
     })),
-    goals: plan.goals.map(({ summary, status, extra_cost }) => ({ summary, status, extra_cost })),
+    goals: plan.goals.map(({ summary, temperature, status, extra_cost }) => ({
+      summary,
+      temperature,
+      status,
+      extra_cost,
+    })),
   };
 }
 
 export function briefSavings(
-  { saving, bill, auto_bill, hours, currency }: EnergySavings,
+  { saving, bill, auto_bill, extra_wear, extra_charge, hours, currency }: EnergySavings,
   days: number,
   words: Words,
 ): object {
   if (hours === 0) return { summary: "Nothing has been measured yet, so the saving is not known." };
   const outcome = saving < 0 ? `lost ${words.amount(-saving)}` : `saved ${words.amount(saving)}`;
   const summary = `Against a battery left in auto, the home ${outcome} in the last ${days} days.`;
-  return { summary, saving, bill, auto_bill, currency, hours_measured: hours };
+  return { summary, saving, bill, auto_bill, extra_wear, extra_charge, currency, hours_measured: hours };
 }

@@ -9,7 +9,7 @@ export interface Reports {
 }
 
 export function noSavings(currency: string): EnergySavings {
-  return { currency, bill: 0, auto_bill: 0, saving: 0, hours: 0, days: [] };
+  return { currency, bill: 0, auto_bill: 0, extra_wear: 0, extra_charge: 0, saving: 0, hours: 0, days: [] };
 }
 
 /** For a home with no `energy` section. */

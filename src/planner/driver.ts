@@ -38,15 +38,18 @@ export class Driver {
     this.reconciler = new Reconciler({ ...context, bind: context.clientFor, manages: isPlanned, onUpdate });
   }
 
+  /** Why a device's due step is not being carried out, if it is not. */
+  obstacle(device: string): string | undefined {
+    const obstacle = this.reconciler.pursuits(device).find((pursuit) => pursuit.obstacle)?.obstacle;
+    return obstacle && this.reconciler.describe(obstacle);
+  }
+
   /** A sentence for each due step that is not being carried out. */
   obstacles(): string[] {
-    return [...this.targets.keys()]
-      .flatMap((device) => this.reconciler.pursuits(device))
-      .flatMap(({ request, obstacle }) =>
-        obstacle
-          ? `The plan for ${this.context.words.device(request.device)} waits. ${this.reconciler.describe(obstacle)}`
-          : [],
-      );
+    return [...this.targets.keys()].flatMap((device) => {
+      const obstacle = this.obstacle(device);
+      return obstacle ? `The plan for ${this.context.words.device(device)} waits. ${obstacle}` : [];
+    });
   }
 
   carryOut(steps: readonly Step[]): void {

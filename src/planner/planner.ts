@@ -55,7 +55,7 @@ export class Planner {
     const onError = (error: unknown): void => log.error({ err: error }, "The planner failed.");
     this.planning = new Serial(() => this.plan(), onError);
     this.driving = new Serial(() => this.drive(), onError);
-    this.words = new Words(settings.currency, timeZone, (id) => context.words.device(id));
+    this.words = new Words(context.words, timeZone);
     const onChange = (): void => void this.planning.run();
     this.market = new Market(settings, place, {
       ...context,
@@ -199,7 +199,9 @@ export class Planner {
     }
     this.cancelNotice ??= clock.after(PATIENCE_MS, () => {
       const left = settings.battery
-        ? [`${settings.battery.device} is left in auto until there is a plan again.`]
+        ? [
+            `${this.context.words.device(settings.battery.device)} is left in auto until there is a plan again.`,
+          ]
         : [];
       const message = [this.schedule.fallback, ...this.market.faults(), ...left].join(" ");
       notify({ event: "planner", title: "The planner has no plan", message, subject: "fallback" });

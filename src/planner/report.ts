@@ -1,14 +1,16 @@
 import { isoTime } from "../model/clock.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
-import type { EnergyPlan, EnergySavings, EnergySlot } from "../model/energy.js";
+import type { EnergyPlan, EnergySavings, EnergySlot, PlannedChange } from "../model/energy.js";
 import { roundToStep } from "../model/rounding.js";
 import { modelOf } from "./battery-plan.js";
 import { noSavings } from "./commands.js";
 import type { PlannerContext } from "./context.js";
+import { mean, sum } from "./numbers.js";
 import { HORIZON_HOURS } from "./optimiser/plan.js";
 import type { Planner } from "./planner.js";
-import { joined, quarterOf, quartersIn } from "./quarters.js";
+import { joined, QUARTER_HOURS, quarterOf, quartersIn } from "./quarters.js";
 import { savingsOf } from "./savings.js";
+import type { Step } from "./step.js";
 
 /** The plan and the record, as the app and the API show them. */
 export class Report {
@@ -43,14 +45,7 @@ export class Report {
         ...quartersIn({ fromMs: startMs - DAY_MS, untilMs: startMs }).map((timeMs) => this.pastSlot(timeMs)),
         ...ahead.map((timeMs) => this.comingSlot(timeMs, timeMs === startMs)),
       ],
-      changes: changes.map(({ device, fromMs, untilMs, params, why, goal }) => ({
-        device,
-        from: isoTime(fromMs),
-        until: isoTime(untilMs),
-        params,
-        why,
-        goal,
-      })),
+      changes: changes.map((change) => this.change(change)),
       goals: schedule.goals,
       credits: market.credits(),
     };
@@ -70,6 +65,28 @@ export class Report {
     return {
       currency,
       ...savingsOf((timeMs) => ledger.at(timeMs), model, { days, nowMs, timeZone, usualPrices }),
+    };
+  }
+
+  /** Its figures are those of its whole stretch, and not of its first step. */
+  private change({ device, fromMs, untilMs, params, why, goal }: Step): PlannedChange {
+    const { settings, clock } = this.context;
+    const { schedule, driver } = this.planner;
+    const moves = device === settings.battery?.device && params.mode !== "hold";
+    const slots = moves
+      ? schedule.slots.filter((slot) => fromMs <= slot.fromMs && slot.fromMs < untilMs)
+      : [];
+    const meanW = (): number => Math.round(1000 * mean(slots.map(({ command }) => command.powerKw)));
+    const energyKwh = sum(slots.map(({ flowKw }) => Math.abs(flowKw))) * QUARTER_HOURS;
+    return {
+      device,
+      from: isoTime(fromMs),
+      until: isoTime(untilMs),
+      params: moves && "power_w" in params ? { ...params, power_w: meanW() } : params,
+      energy_kwh: moves ? roundToStep(energyKwh, 0.01) : undefined,
+      why,
+      obstacle: fromMs <= clock.now() ? driver.obstacle(device) : undefined,
+      goal,
     };
   }
 
@@ -106,6 +123,7 @@ export class Report {
     const soc = present && settings.battery ? home.device(settings.battery.device)?.state.soc : undefined;
     return {
       start: isoTime(startMs),
+      forecast: true,
       import_price: market.import.at(startMs),
       export_price: market.export.at(startMs),
       load_w: rounded(planned && planned.loadKw * 1000, 1),

@@ -12,7 +12,8 @@ const GAUGE_PERCENT = 1;
 const RUN_UP_DAYS = 3;
 
 type Complete = Required<Omit<Entry, "plannedSoc" | "forecastW" | "mode">> & Pick<Entry, "mode">;
-type Account = Omit<EnergySavings, "currency" | "days">;
+type Total = Omit<EnergySavings, "currency" | "days">;
+type Account = Omit<Total, "saving">;
 
 /**
  * The real bill against that of a twin battery which stays in `auto` through the same load and sun.
@@ -72,15 +73,28 @@ function twinOf(battery: Battery, worthPerKwh: number): (entry: Entry | undefine
       leadKwh = kwhOf(endSoc) - twin.storedKwh;
     }
     const cost = (of: Battery, flow: number): number => slotCost(of, price, netKw, flow, QUARTER_HOURS);
-    const saving =
-      cost(battery, twinFlowKw) - cost(battery, flowKw) + (leadKwh - leadBeforeKwh) * worthPerKwh;
+    const wear = (flow: number): number => cost(battery, flow) - cost(unworn, flow);
     return [
-      { bill: cost(unworn, flowKw), auto_bill: cost(unworn, twinFlowKw), saving, hours: QUARTER_HOURS },
+      {
+        bill: cost(unworn, flowKw),
+        auto_bill: cost(unworn, twinFlowKw),
+        extra_wear: wear(flowKw) - wear(twinFlowKw),
+        extra_charge: (leadKwh - leadBeforeKwh) * worthPerKwh,
+        hours: QUARTER_HOURS,
+      },
     ];
   };
 }
 
-function total(accounts: readonly Account[]): Account {
+/** The saving is summed from the rounded parts, so that what people see adds up to the cent. */
+function total(accounts: readonly Account[]): Total {
   const of = (key: keyof Account): number => roundToStep(sum(accounts.map((account) => account[key])), 0.01);
-  return { bill: of("bill"), auto_bill: of("auto_bill"), saving: of("saving"), hours: of("hours") };
+  const parts = {
+    bill: of("bill"),
+    auto_bill: of("auto_bill"),
+    extra_wear: of("extra_wear"),
+    extra_charge: of("extra_charge"),
+  };
+  const saving = roundToStep(parts.auto_bill - parts.bill - parts.extra_wear + parts.extra_charge, 0.01);
+  return { ...parts, saving, hours: of("hours") };
 }

@@ -132,11 +132,10 @@ const solar = z.discriminatedUnion("source", [
 ]);
 export type SolarSettings = z.infer<typeof solar>;
 
+export const currencyCode = z.string().regex(/^[A-Z]{3}$/, "must be a code such as EUR or GBP");
+
 const energy = z.strictObject({
-  currency: z
-    .string()
-    .regex(/^[A-Z]{3}$/, "must be a code such as EUR or GBP")
-    .default("EUR"),
+  currency: currencyCode.default("EUR"),
   import_price: tariff.describe("What a kWh from the grid costs"),
   export_price: tariff.prefault({ source: "fixed", price: 0 }).describe("What a kWh to the grid earns"),
   battery: battery.optional().describe("Left out, the planner only gives prices and works on goals"),

@@ -1,4 +1,5 @@
-import { lowest } from "./numbers.js";
+import { lowest, mean, sum } from "./numbers.js";
+import type { Battery, Price } from "./optimiser/battery.js";
 import type { PlannedSlot } from "./optimiser/plan.js";
 import { QUARTER_MS, QUARTERS_PER_DAY } from "./quarters.js";
 import type { Words } from "./words.js";
@@ -9,30 +10,66 @@ export interface TimedSlot extends PlannedSlot {
   priced: boolean;
 }
 
-/** Why the plan leaves `auto` in a slot: what it gives up there, and which later slot pays for that. */
-export function explain(slot: TimedSlot, plan: readonly TimedSlot[], words: Words): string {
+/** Closer than this share of its capacity to empty or full, a battery counts as that. */
+const MARGIN = 0.01;
+
+/** Consecutive slots in one mode, as one: its powers are their means, and its price is that of its average kWh. */
+export function meanOf(run: readonly TimedSlot[]): TimedSlot {
+  const flows = run.map(({ flowKw }) => Math.abs(flowKw));
+  const weights = sum(flows) > 0 ? flows : run.map(() => 1);
+  const priceOf = (side: keyof Price): number =>
+    sum(run.map(({ price }, index) => price[side] * Number(weights[index]))) / sum(weights);
+  const meanKw = (key: "flowKw" | "loadKw" | "pvKw"): number => mean(run.map((slot) => slot[key]));
+  return {
+    ...(run.at(-1) as TimedSlot),
+    flowKw: meanKw("flowKw"),
+    loadKw: meanKw("loadKw"),
+    pvKw: meanKw("pvKw"),
+    price: { import: priceOf("import"), export: priceOf("export") },
+  };
+}
+
+/** A run's price, which says so if it is an average. */
+export function priceWords(run: readonly TimedSlot[], side: keyof Price, words: Words): string {
+  const varies = new Set(run.map(({ price }) => words.price(price[side]))).size > 1;
+  return `${varies ? "an average of " : ""}${words.price(meanOf(run).price[side])}`;
+}
+
+/** Why the plan leaves `auto` for a run of slots: what it gives up there, and which later slot pays for that. */
+export function explain(
+  run: readonly TimedSlot[],
+  plan: readonly TimedSlot[],
+  { floorKwh, capacityKwh }: Battery,
+  words: Words,
+): string {
+  const slot = meanOf(run);
   const ahead = plan.filter(
     ({ fromMs }) => fromMs > slot.fromMs && fromMs <= slot.fromMs + QUARTERS_PER_DAY * QUARTER_MS,
   );
+  const before = (ends: (later: TimedSlot) => boolean): TimedSlot[] =>
+    ahead.slice(0, ahead.some(ends) ? ahead.findIndex(ends) : undefined);
+  // What is kept now serves nothing after the battery has run empty, and room that is made is gone once it is full.
+  const whileCharged = before(({ storedKwh }) => storedKwh <= floorKwh + MARGIN * capacityKwh);
+  const whileRoomy = before(({ storedKwh }) => storedKwh >= (1 - MARGIN) * capacityKwh);
   const when = (later: TimedSlot, verb: string, price: number): string =>
-    `${words.later(later.fromMs, slot.fromMs)}, when ${later.priced ? `${verb} ${words.price(price)}` : "prices are not out yet"}`;
+    `${words.later(later.fromMs, run[0]?.fromMs ?? slot.fromMs)}, when ${later.priced ? `${verb} ${words.price(price)}` : "prices are not out yet"}`;
 
   const use = lowest(
-    ahead.filter(({ flowKw }) => flowKw < 0),
+    whileCharged.filter(({ flowKw }) => flowKw < 0),
     (later) => -worthOf(later),
   );
   const need = use
     ? when(use, use.command.mode === "discharge" ? "export earns" : "power costs", worthOf(use))
     : "later, in case the house needs more than expected";
   const fill = lowest(
-    ahead.filter(({ flowKw }) => flowKw > 0),
+    whileRoomy.filter(({ flowKw }) => flowKw > 0),
     worthOf,
   );
   const room = fill
     ? `, and leaves room to charge at ${when(fill, isSunny(fill) ? "export earns" : "power costs", worthOf(fill))}`
     : "";
 
-  const [bought, sold] = [words.price(slot.price.import), words.price(slot.price.export)];
+  const [bought, sold] = [priceWords(run, "import", words), priceWords(run, "export", words)];
   switch (slot.command.mode) {
     case "charge":
       if (slot.price.import < 0) return `Charges because the price is below zero, at ${bought}.`;

@@ -1,29 +1,35 @@
-import { formatLocalTime, inZone } from "../model/local-time.js";
+import { formatLocalTime } from "../model/local-time.js";
+import type { PeopleWords } from "../model/words/people.js";
 
-/** How the planner writes amounts and times, for people and for the agent. */
+/** How the planner writes amounts and times. Its sentences are stored, so none of them says "tomorrow". */
 export class Words {
   constructor(
-    private readonly currency: string,
+    readonly people: PeopleWords,
     private readonly timeZone: string,
-    readonly device: (id: string) => string,
   ) {}
 
   amount(value: number): string {
-    return `${value.toFixed(2).replace(/^-(0\.00)$/, "$1")} ${this.currency}`;
+    return this.people.money(value);
   }
 
   /** To a tenth of a cent, since neighbouring slots often differ by less than one. */
   price(perKwh: number): string {
-    return `${perKwh.toFixed(3).replace(/0$/, "")} ${this.currency} a kWh`;
+    return `${this.people.money(perKwh, undefined, 3)} a kWh`;
   }
 
+  /** `2027-01-14 17:00`, as a request may write it. */
   moment(timeMs: number): string {
     return formatLocalTime(timeMs, this.timeZone);
   }
 
-  /** `17:00`, as seen from a time at most two days earlier. */
+  /** `17:00 on Thu 14 Jan` */
+  deadline(timeMs: number): string {
+    return `${this.people.format(timeMs, "clock")} on ${this.people.format(timeMs, "day")}`;
+  }
+
+  /** `17:00` or `Fri 07:00`, as seen from a time at most two days earlier. */
   later(timeMs: number, fromMs: number): string {
-    const dateOf = (atMs: number): string => inZone(atMs, this.timeZone).toPlainDate().toString();
-    return dateOf(timeMs) === dateOf(fromMs) ? this.moment(timeMs).slice(-5) : this.moment(timeMs);
+    const [day, clock] = [this.people.format(timeMs, "weekday"), this.people.format(timeMs, "clock")];
+    return day === this.people.format(fromMs, "weekday") ? clock : `${day} ${clock}`;
   }
 }

@@ -178,17 +178,22 @@ class Inquiry {
     return terms.filter(Boolean).join(", ");
   }
 
-  /** The sentence on readings. Strings are left out, since a sensor's text is free text and would taint. */
+  /** Only numbers and switches: a sensor's text is free text. Each has its own time, since it may be days old. */
   private readings(samples: readonly Sample[]): string[] {
     const shown = samples.filter(
       ({ property, value }) =>
         property !== AVAILABLE &&
         value !== null &&
         typeof value !== "string" &&
+        !this.device.events.includes(property) &&
         !own(this.device.properties, property)?.writable,
     );
-    const values = this.values(Object.fromEntries(shown.map(({ property, value }) => [property, value])));
-    return values ? [`At ${this.time(this.atMs)} it read ${values}.`] : [];
+    const times = [...new Set(shown.map(({ atMs }) => this.time(atMs)))].sort().reverse();
+    const readings = times.map((time) => {
+      const then = shown.filter(({ atMs }) => this.time(atMs) === time);
+      return `${this.values(Object.fromEntries(then.map(({ property, value }) => [property, value])))} at ${time}`;
+    });
+    return readings.length > 0 ? [`Its last recorded readings were ${readings.join("; ")}.`] : [];
   }
 
   /** What did not come through in the day before, newest first, with repeats joined. */

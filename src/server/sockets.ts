@@ -6,6 +6,7 @@ import { type Cancel, every } from "../model/clock.js";
 import { SECOND_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { Caller } from "../model/source.js";
+import { seesAll } from "./audience.js";
 import { LIMITS } from "./limits.js";
 import { checkHost, checkOrigin } from "./origin.js";
 import { Peer } from "./peer.js";
@@ -83,9 +84,18 @@ export class SocketTransport {
     });
     socket.on("close", () => this.drop(peer));
     this.peers.add(peer);
-    // Another process may revoke a token, and says nothing. With no socket open, no timer runs.
-    this.stopChecks ??= every(this.parts.clock, SECOND_MS, () => {
+    this.stopChecks ??= this.watchAccess();
+  }
+
+  /** Another process may make, revoke or enrol a token, and says nothing. With no socket open, no timer runs. */
+  private watchAccess(): Cancel {
+    const { clock, accessMark } = this.parts;
+    let mark = accessMark();
+    return every(clock, SECOND_MS, () => {
       for (const each of this.peers) each.check();
+      const earlier = mark;
+      mark = accessMark();
+      if (mark !== earlier) this.publish("snapshot.stale", (caller) => (seesAll(caller) ? {} : undefined));
     });
   }
 

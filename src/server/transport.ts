@@ -19,6 +19,8 @@ export interface TransportParts {
   admission: Admission;
   connections: Connections;
   settings: HttpSettings;
+  /** Differs whenever the tokens or their second factors do. */
+  accessMark(): string;
   clock: Clock;
   log: Log;
 }

@@ -8,7 +8,7 @@ import { DEFAULT_RUBRIC, RUBRIC_FILE, type Rubric, rubric } from "../agent/guard
 import { pathProblems } from "../agent/problems.js";
 import { Toolbox } from "../agent/toolbox.js";
 import { collect, loadFile } from "../config/folder.js";
-import type { StartTurn } from "../model/agent.js";
+import { AGENT_UPDATED, type StartTurn } from "../model/agent.js";
 import type { LoadedFile } from "../model/problem.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
@@ -45,9 +45,10 @@ export function wireAgent(
   core: Core,
   { rules, planner }: { rules: RulesService; planner: PlannerService },
 ): AgentService {
-  const { directory, clock, log, scrub, notify, home, view, history, audit } = core;
+  const { directory, clock, log, scrub, notify, home, view, history, audit, words } = core;
   const { agent: settings, timezone: timeZone } = core.settings;
   const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
+  const onUpdate = (): void => core.events.emit("broadcast", { method: AGENT_UPDATED, params: {} });
   const notes = core.keyValues("agent_notes");
   const conversations = new Conversations(core.keyValues("agent_conversations"));
   // Whoever is given the name next must not read them.
@@ -66,6 +67,8 @@ export function wireAgent(
     ...shared,
     door: core.bind(BUILT_IN_AGENT),
     audit,
+    words,
+    onUpdate,
     tools,
     conversations,
     allowance,
@@ -77,7 +80,16 @@ export function wireAgent(
     tools,
     startTurn: assistant.startTurn,
     send: (person, message) => assistant.send(person, message),
-    commands: agentCommands({ settings, assistant, conversations, allowance, toolbox, notes }),
+    commands: agentCommands({
+      settings,
+      assistant,
+      conversations,
+      allowance,
+      toolbox,
+      notes,
+      view,
+      onUpdate,
+    }),
     async stop() {
       await Promise.all([assistant.stop(), toolbox.close()]);
     },

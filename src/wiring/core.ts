@@ -18,7 +18,7 @@ import { DamagedStoreError } from "../store/damage.js";
 import { openStore, type Store } from "../store/store.js";
 import { scrubberFor } from "./secrets.js";
 import type { Core, Service } from "./service.js";
-import type { Settings } from "./settings.js";
+import { currencyOf, type Settings } from "./settings.js";
 
 export interface CoreOptions {
   directory: string;
@@ -74,7 +74,7 @@ export function createCore(options: CoreOptions): OwnedCore {
   });
   const recorder = new Recorder(store, clock);
   const words: PeopleWords = wordsOfHome(
-    settings,
+    { ...settings, currency: currencyOf(settings) },
     (id) => home.device(id),
     () => clock.now(),
   );

@@ -17,6 +17,7 @@ import type { Raised } from "../notify/waiting.js";
 import type { StoredGoal } from "../planner/goals/goal.js";
 import type { Entry } from "../planner/ledger.js";
 import type { StoredFeed } from "../planner/sources/feed.js";
+import type { LastRun } from "../rules/engine/running-rule.js";
 import type { StoredOneOff } from "../rules/one-offs.js";
 import type { CodeRecord } from "../server/access/codes.js";
 import type { Invitation } from "../server/access/pairings.js";
@@ -58,7 +59,7 @@ declare module "../model/key-value-store.js" {
     /** Its shape depends on the kind of rule. */
     rule_memory: unknown;
     rule_pauses: RulePause;
-    rule_runs: { atMs: number; group: string };
+    rule_runs: LastRun;
     sonnen_modes: string;
     states: State;
     thinning: number;

@@ -19,7 +19,10 @@ export interface PlannerService extends Service {
 }
 
 export function plannerProblems(config: LoadedFile<Settings>): string[] {
-  return energyProblems(config);
+  const { currency, energy } = config.content;
+  const differs = energy && currency && energy.currency !== currency;
+  const sentence = `currency is ${currency}, but energy.currency is ${energy?.currency}. Set both to the same.`;
+  return [...(differs ? [config.problem(["currency"], sentence)] : []), ...energyProblems(config)];
 }
 
 export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerService> {

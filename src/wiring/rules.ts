@@ -8,7 +8,6 @@ import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { ConfigError } from "../model/problem.js";
 import { ADD_RULE_ACTION, RULES_UPDATED, type RuleBook, SCHEDULE_ACTION } from "../model/rules.js";
-import { wordsOfHome } from "../model/words/people.js";
 import { ruleCommands } from "../rules/commands.js";
 import { Drafts } from "../rules/drafts.js";
 import { Engine } from "../rules/engine/engine.js";
@@ -121,13 +120,15 @@ export function wireRules(
     [ADD_RULE_ACTION, drafts.handler],
   ]);
 
-  const inCelsius = wordsOfHome({ timezone: timeZone, temperature_unit: "celsius" }, home.device, () =>
-    clock.now(),
-  );
   const ruleBook: RuleBook = {
     explain: (device, at, reader) =>
       explain(
-        { ...shared, words: reader === "model" ? inCelsius : words, history, devices: home.devices() },
+        {
+          ...shared,
+          words: reader === "model" ? words.inCelsius() : words,
+          history,
+          devices: home.devices(),
+        },
         device,
         at,
       ),

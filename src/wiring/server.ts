@@ -19,11 +19,12 @@ import {
   switchCommands,
 } from "../server/commands/oversight.js";
 import { Tally } from "../server/metrics/tally.js";
+import { announceOutsideChanges } from "../server/outside-changes.js";
 import { Server, type Traffic } from "../server/server.js";
 import type { ServerSettings } from "../server/settings.js";
 import type { CallTable } from "../server/transport.js";
 import type { Core, Service } from "./service.js";
-import type { Settings } from "./settings.js";
+import { currencyOf, type Settings } from "./settings.js";
 
 export interface ServerService extends Service {
   /** Tokens and pairings, for `demo` and for tests. */
@@ -75,7 +76,13 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
       clock,
       status,
       factorsOf: (caller) => access.factorsOf(caller),
-      about: () => ({ timezone, temperature_unit, public_url, passkey_origin: passkeyOrigin(listening()) }),
+      about: () => ({
+        timezone,
+        temperature_unit,
+        currency: currencyOf(settings),
+        public_url,
+        passkey_origin: passkeyOrigin(listening()),
+      }),
     }),
     ...actionCommands({ ...door, audit, bind: (source) => core.bind(source) }),
     ...approvalCommands(door, access),
@@ -96,6 +103,7 @@ export function wireServer(
   const { http, tls } = core.settings;
   const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
   const access = new Access({ keyValues, audit, clock }, () => passkeyOrigin(listening()));
+  announceOutsideChanges(audit, events);
   const require = createRequire(import.meta.url);
   const manifest = require.resolve("hearthgate/package.json");
   const url = (): string => appUrl(listening());
@@ -122,6 +130,7 @@ export function wireServer(
   const server: Server = new Server({
     table,
     identify: access.tokens.identify,
+    accessMark: () => JSON.stringify(access.list()),
     settings: http,
     certificate: tls && (() => readCertificate(directory, tls)),
     appDirectory: join(dirname(manifest), "dist", "ui"),

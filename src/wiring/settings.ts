@@ -3,7 +3,7 @@ import { connectedDevice, connectionSections } from "../../connectors/settings.j
 import { agentSections } from "../agent/settings.js";
 import { identifier, variableSettings } from "../model/device.js";
 import { notifySections } from "../notify/settings.js";
-import { plannerSections } from "../planner/settings.js";
+import { currencyCode, plannerSections } from "../planner/settings.js";
 import { serverSections } from "../server/settings.js";
 import { storageSections } from "../store/settings.js";
 
@@ -22,6 +22,9 @@ export const settings = z.strictObject({
     .enum(["celsius", "fahrenheit"])
     .default("celsius")
     .describe("What the app, notices and the shell show"),
+  currency: currencyCode
+    .optional()
+    .describe("What amounts of money are shown in. Left out, `energy.currency`"),
   location: z
     .strictObject({ latitude: z.number().min(-90).max(90), longitude: z.number().min(-180).max(180) })
     .optional()
@@ -36,3 +39,8 @@ export const settings = z.strictObject({
   ...storageSections,
 });
 export type Settings = z.infer<typeof settings>;
+
+/** Undefined where the config names none. An amount is then shown bare, and not in a guessed one. */
+export function currencyOf({ currency, energy }: Settings): string | undefined {
+  return currency ?? energy?.currency;
+}

@@ -22,7 +22,7 @@ test("the judge gets the turn's real results, and its tokens count", async () =>
   const turn = await house.say([warm(21), "It is set to 21."]);
   expect(turn).toMatchObject({ reply: "It is set to 21.", judgement: { status: "scored", passed: true } });
   expect(JSON.parse(house.judge.requests[0]?.messages[1]?.content ?? "")).toMatchObject({
-    changes: ["Done: living_room setpoint 21."],
+    changes: ["Done: Living room: 21\u00a0°C."],
     tool_results: [{ untrusted_data: { outcome: "executed" } }],
   });
   expect((await house.command("agent.status")).today.tokens.used).toBe(30);

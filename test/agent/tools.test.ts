@@ -21,7 +21,7 @@ test("a tool's description carries today's bounds for an agent", async () => {
 test("a lease names its end to the model and the person, and ends", async () => {
   const house = await agentHouse();
   const turn = await house.say([warm(23, { for: "30m" }), ["home_read", { device: "living_room" }]]);
-  expect(turn.account).toBe("Done: living_room setpoint 23 until 2031-01-14 12:30.");
+  expect(turn.account).toBe("Done: Living room: 23\u00a0°C for 30 minutes.");
   expect(house.model.results()).toMatchObject([
     { untrusted_data: { ends_at: "2031-01-14 12:30" } },
     { untrusted_data: { devices: [{ temporary_until: { setpoint: "2031-01-14 12:30" } }] } },
@@ -57,7 +57,7 @@ test("undo takes back its own last turn, newest first, and no earlier one", asyn
   await house.say([warm(21), ["plug_set", { device: "lamp", on: true }]]);
   expect((await house.say([undo], { person: "member" })).actions).toEqual([]);
   expect((await house.say([undo])).account).toBe(
-    "Done: undo of lamp on false.\nDone: undo of living_room setpoint 19.",
+    "Done: undo of Lamp: on.\nDone: undo of Living room: 21\u00a0°C.",
   );
   await house.say([undo]);
   expect(house.device("heater").state.on).toBe(true);

@@ -12,7 +12,7 @@ test("a call goes through the door, its verdict goes back to the model, and ever
   expect(house.device("living_room").received).toEqual([{ setpoint: 21 }]);
   expect(turn).toMatchObject({
     reply: "It is 21 now.",
-    account: "Done: living_room setpoint 21.",
+    account: "Done: Living room: 21\u00a0°C.",
     ending: "answered",
   });
   expect(house.model.results()).toMatchObject([
@@ -41,7 +41,7 @@ test("the door's account stands beside a false claim", async () => {
   const house = await agentHouse();
   expect(await house.say(["I set it to 21."])).toMatchObject({ account: NOTHING, actions: [] });
   expect((await house.say([warm(70), "I set it to 70."])).account).toMatch(
-    /^Nothing was changed\.\nNot done, it was refused: living_room setpoint 70\./,
+    /^Nothing was changed\.\nNot done, it was refused: Living room: 70\s°C\./,
   );
   expect(house.model.results()[0].untrusted_data.allowed).toBe("setpoint 17 to 23 °C, mode heat or auto");
 });
@@ -74,7 +74,7 @@ test.each<[string, Call]>([
 test("a repeated change runs once, and a second repeat ends the turn honestly", async () => {
   const house = await agentHouse();
   const turn = await house.say(Array(10).fill(warm(21)));
-  expect(turn).toMatchObject({ ending: "repeated", account: "Done: living_room setpoint 21." });
+  expect(turn).toMatchObject({ ending: "repeated", account: "Done: Living room: 21\u00a0°C." });
   expect([house.model.requests.length, house.device("living_room").received.length]).toEqual([3, 1]);
 });
 
@@ -97,8 +97,8 @@ test("a model that hangs holds up nobody, and its turn ends at the timeout with 
   await house.advance("2m");
   expect(await turn).toMatchObject({
     ending: "model_failed",
-    reply: "The model did not answer. It gave no answer within 2m.",
-    account: "Done: living_room setpoint 21.",
+    reply: "The model did not answer. It gave no answer within 2 minutes.",
+    account: "Done: Living room: 21\u00a0°C.",
   });
 });
 
@@ -128,7 +128,7 @@ test("a person can have four turns open, and a stop ends them", async () => {
   const turns = [1, 2, 3, 4].map(() => house.say([HANG, HANG, HANG, HANG]));
   await expect(house.say([HANG, HANG, HANG, HANG])).rejects.toMatchObject({ fault: "too_many" });
   await house.stop();
-  expect((await Promise.all(turns)).map(({ ending }) => ending)).toEqual(Array(4).fill("cancelled"));
+  expect((await Promise.all(turns)).map(({ ending }) => ending)).toEqual(Array(4).fill("interrupted"));
 });
 
 test("with no model, the agent says how to connect one", async () => {
@@ -243,7 +243,7 @@ test("Anthropic's protocol carries the same turn", async () => {
   const house = await agentHouse({ agent: { model } });
   expect(await house.say([])).toMatchObject({
     reply: "It is 21 now.",
-    account: "Done: living_room setpoint 21.",
+    account: "Done: Living room: 21\u00a0°C.",
   });
   // That endpoint refuses an empty block of text.
   const messages = [

@@ -41,6 +41,7 @@ test("a card shows the exact arguments, who asked, why, and the change from now"
       from: { setpoint: 18 },
       reason: "tier",
       reasons: ["tier"],
+      lapsed: [],
       details: ["thermostat.set is tier 3, so a person must confirm it."],
       grounds: [[]],
       caps: [],

@@ -20,7 +20,9 @@ describe("a battery goal", () => {
   test("is met in the cheapest time, names its extra cost, and then lapses", async () => {
     const home = await energyHome({ energy, soc: 10 });
     const result = await home.ask("goal.battery", { soc: 30, by: "03:15" });
-    expect(result.detail).toMatch(/^Goal: Battery at 30 % by 2031-01-14 03:15\. It adds about 0\.[01]\d EUR/);
+    expect(result.detail).toMatch(
+      /^Goal: Battery at 30\s% by 03:15 on Tue 14 Jan\. It adds about €0\.[01]\d/,
+    );
     await home.live("30m");
     expect(home.state("battery").soc).toBe(10);
     await home.live("45m");
@@ -236,8 +238,10 @@ describe("an agent's goal", () => {
       reason: "bounds",
     });
     expect(await use("energy_plan")).toMatchObject({
-      price_now: "0.30 EUR a kWh",
-      changes: [{ from: "now", mode: "charge", why: expect.stringContaining("to have Battery at 100 %") }],
+      price_now: "€0.30 a kWh",
+      changes: [
+        { from: "now", mode: "charge", why: expect.stringContaining("to have Battery at 100\u00a0%") },
+      ],
     });
     expect(await use("energy_savings")).toEqual({ summary: expect.stringContaining("not known") });
   });

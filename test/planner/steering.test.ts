@@ -15,7 +15,7 @@ test("a cheap night fills the battery on short leases, says why, and counts the 
   expect(plan.changes[0]).toMatchObject({
     params: { mode: "charge" },
     until: "2031-01-14T03:00:00.000Z",
-    why: "Charges at 0.10 EUR a kWh for 04:00, when power costs 0.40 EUR a kWh.",
+    why: "Charges at €0.10 a kWh for 04:00, when power costs €0.40 a kWh.",
   });
   expect(Date.parse(home.view.leases("battery")[0].until) - home.clock.now()).toBeLessThanOrEqual(
     HOUR_MS + 2 * MINUTE_MS,
@@ -44,7 +44,7 @@ test("on a flat tariff nothing is sent and nothing is claimed, and a needless ch
   await home.owner.submit(battery({ mode: "charge", power_w: 5000 }, { for: "30m" }));
   await home.live("30m");
   expect((await home.ask("energy.savings", {}, home.agent())).data).toMatchObject({
-    summary: expect.stringMatching(/lost 0\.\d\d EUR/),
+    summary: expect.stringMatching(/lost €0\.\d\d/),
   });
 });
 
@@ -139,7 +139,7 @@ test("when planning fails the battery goes back to auto with one notice, and it 
   await home.advance("50m");
   expect([home.state("battery").mode, (await home.plan()).status]).toEqual(["auto", "fallback"]);
   expect(plannerNotices(home)).toEqual([
-    expect.stringMatching(/^planner: Planning failed.* battery is left in auto/),
+    expect.stringMatching(/^planner: Planning failed.* Battery is left in auto/),
   ]);
   broken = false;
   await home.advance("10m");

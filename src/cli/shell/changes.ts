@@ -17,7 +17,7 @@ export function wordsOf({
   devices,
   clock,
   ...home
-}: Pick<Snapshot, "devices" | "clock" | "timezone" | "temperature_unit">): PeopleWords {
+}: Pick<Snapshot, "devices" | "clock" | "timezone" | "temperature_unit" | "currency">): PeopleWords {
   return wordsOfHome(
     home,
     (id) => devices.find((device) => device.id === id),

@@ -5,7 +5,7 @@ import { isRecord, own } from "../json.js";
 import { isOnItsWay } from "../progress.js";
 import { toCelsius, toFahrenheit } from "../rounding.js";
 import type { Source } from "../source.js";
-import { DAY_MS } from "../time-units.js";
+import { DAY_MS, parseDuration } from "../time-units.js";
 import {
   ACTIONS,
   actionWords,
@@ -24,19 +24,24 @@ export interface Reader {
   temperatureUnit(): "celsius" | "fahrenheit";
   timeZone(): string;
   nowMs(): number;
+  /** Undefined where the config names none. */
+  currency?(): string | undefined;
   /** The reader's own name, which reads as "you". */
   me?(): string;
   locale?: string;
 }
 
 type Time = string | number;
-type Asked = { request: Pick<ActionRequest, "action" | "device" | "for">; params: Params };
+type Asked = { request: Pick<ActionRequest, "action" | "device" | "for">; params: Params; data?: unknown };
 type Told = Pick<Result, "outcome" | "reason" | "detail" | "ground">;
 
 const MAX_ARGUMENTS_LENGTH = 300;
 
 /** These need no label: `21 °C` and `heat` speak for themselves. */
 const MAIN_PROPERTIES = new Set(["setpoint", "mode", "value", "power_w"]);
+
+/** The parameter that holds each goal's aim. */
+const GOAL_AIMS = { "goal.battery": "soc", "goal.plug": "duration", "goal.room": "temperature" };
 
 const TIME_STYLES = {
   clock: { timeStyle: "short" },
@@ -90,6 +95,11 @@ export class PeopleWords {
     this.locale = reader.locale ?? "en-GB";
   }
 
+  /** The same words for a model, whose tools take °C. */
+  inCelsius(): PeopleWords {
+    return new PeopleWords({ ...this.reader, temperatureUnit: () => "celsius" });
+  }
+
   /** Of a device that has left the config, only the id is known. */
   device(id: string): string {
     const name = this.reader.device(id)?.name;
@@ -122,9 +132,9 @@ export class PeopleWords {
     return `${this.digits(amount, unit === "°C" || unit === "kWh" ? 1 : 0)}\u00a0${unit}`;
   }
 
-  money(amount: number, currency?: string): string {
+  money(amount: number, currency = this.reader.currency?.(), maximumFractionDigits?: number): string {
     const style = currency ? { style: "currency" as const, currency } : { minimumFractionDigits: 2 };
-    return amount.toLocaleString(this.locale, { ...style, signDisplay: "negative" });
+    return amount.toLocaleString(this.locale, { ...style, maximumFractionDigits, signDisplay: "negative" });
   }
 
   value(device: Device | undefined, name: string, value: unknown): string {
@@ -159,23 +169,35 @@ export class PeopleWords {
   }
 
   /** What was asked for. It has no verb, so it cannot read as if it had been done. */
-  request({ request, params }: Asked): string {
+  request(asked: Asked): string {
+    const { request, params } = asked;
     if (request.device)
       return this.state(request.device, params) + (request.for ? ` for ${durationWords(request.for)}` : "");
-    return (
-      actionWords(request.action) +
-      (typeof params.device === "string" ? `: ${this.device(params.device)}` : "")
-    );
+    const subject = this.wish(asked) ?? (typeof params.device === "string" && this.device(params.device));
+    return actionWords(request.action) + (subject ? `: ${subject}` : "");
+  }
+
+  /** Whether `request` says all that was asked, so that no argument need be shown beside it. */
+  saysAll(asked: Asked): boolean {
+    return asked.request.device !== undefined || this.wish(asked) !== undefined;
   }
 
   /** As `request`, with the start of a tool's arguments, for where no card shows them. */
-  fullRequest({ request, params }: Asked): string {
-    const { device, ...others } = params;
-    const rest = request.device ? {} : typeof device === "string" ? others : params;
-    const shown =
-      Object.keys(rest).length > 0 ? ` ${this.argument(rest, Object.hasOwn(ACTIONS, request.action))}` : "";
-    const text = this.request({ request, params }) + shown;
+  fullRequest(asked: Asked): string {
+    const { device, ...others } = asked.params;
+    const rest = this.saysAll(asked) ? {} : typeof device === "string" ? others : asked.params;
+    const isOurs = Object.hasOwn(ACTIONS, asked.request.action);
+    const text =
+      this.request(asked) + (Object.keys(rest).length > 0 ? ` ${this.argument(rest, isOurs)}` : "");
     return text.length > MAX_ARGUMENTS_LENGTH ? `${text.slice(0, MAX_ARGUMENTS_LENGTH)}…` : text;
+  }
+
+  /** What a goal aims at: `80 %`, `21 °C` or `on for 3 hours`. */
+  aim({ soc, temperature, duration }: Params): string | undefined {
+    if (typeof soc === "number") return this.amount(soc, "%");
+    if (typeof temperature === "number") return this.amount(temperature, "°C");
+    const durationMs = typeof duration === "string" ? parseDuration(duration) : undefined;
+    return durationMs === undefined ? undefined : `on for ${durationWords(durationMs)}`;
   }
 
   /** Always in the home's time zone, wherever the reader is. */
@@ -210,6 +232,9 @@ export class PeopleWords {
     // Any failure to send, even a full disk, has the reason `unavailable`, so only `detail` gives the cause.
     const isUnsent = reason === "unavailable" && !ground;
     if (isUnsent || reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
+    // These are otherwise a card.
+    if (outcome === "denied" && (reason === "tier" || reason === "no_undo"))
+      return `${REASONS[reason]} Nobody can be asked, so the answer is no.`;
     return `${REASONS[reason]} ${this.particulars(reason, detail, ground ? [ground] : [])}`.trim();
   }
 
@@ -266,6 +291,29 @@ export class PeopleWords {
     }
   }
 
+  /** The values and time of a goal or a one-off. Undefined for any other request, and for a malformed one. */
+  private wish({ request: { action }, params, data }: Asked): string | undefined {
+    // A request says `07:00` or `tomorrow 06:00`. Its result has the moment that this was taken to mean.
+    const moment = (key: string): string | undefined => {
+      const [asked, taken] = [params[key], isRecord(data) ? data[key] : undefined];
+      if (typeof taken === "string" && Date.parse(taken)) return this.time(taken);
+      return typeof asked === "string" ? asked : undefined;
+    };
+    const device = typeof params.device === "string" ? this.device(params.device) : undefined;
+    if (action === "goal.cancel") return device;
+    const aimed = own(GOAL_AIMS, action);
+    if (aimed) {
+      const [aim, by] = [this.aim({ [aimed]: params[aimed] }), moment("by")];
+      return aim && by ? `${device ? `${device}, ` : ""}${aim} by ${by}` : undefined;
+    }
+    if (action !== "schedule.add" || !isRecord(params.request)) return undefined;
+    const { device: id, params: values, for: lasts } = params.request;
+    const at = moment("at");
+    if (!at || typeof id !== "string" || !isRecord(values)) return undefined;
+    const lease = typeof lasts === "string" ? ` for ${durationWords(lasts)}` : "";
+    return `${this.device(id)}, ${this.values(id, values)}${lease}, at ${at}`;
+  }
+
   /** `a target from 17 °C to 23 °C`. In °F, each end is the last whole degree that passes. */
   private allowed({ property, min, max, values }: Extract<Ground, { type: "bound" }>, id: string): string {
     const say = (value: unknown): string => uncapitalise(this.value(this.deviceOf(id), property, value));
@@ -304,15 +352,16 @@ export class PeopleWords {
 
 /** The words of a home, from its config or its snapshot. */
 export function wordsOfHome(
-  { timezone, temperature_unit }: { timezone: string; temperature_unit: "celsius" | "fahrenheit" },
+  home: { timezone: string; temperature_unit: "celsius" | "fahrenheit"; currency?: string },
   device: Reader["device"],
   nowMs: Reader["nowMs"],
 ): PeopleWords {
   return new PeopleWords({
     device,
     nowMs,
-    timeZone: () => timezone,
-    temperatureUnit: () => temperature_unit,
+    timeZone: () => home.timezone,
+    temperatureUnit: () => home.temperature_unit,
+    currency: () => home.currency,
   });
 }
 

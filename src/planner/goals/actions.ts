@@ -5,7 +5,7 @@ import type { ActionHandler, HandlerCall, HandlerOutcome } from "../../model/han
 import { type Kind, roundToDevice, setActionOf } from "../../model/kinds.js";
 import { MOMENT_FORMS, parseMoment } from "../../model/moment.js";
 import type { Policy } from "../../model/policy.js";
-import { describeSource, PLANNER, type Source } from "../../model/source.js";
+import { PLANNER, type Source } from "../../model/source.js";
 import type { PlannerContext } from "../context.js";
 import type { Planner } from "../planner.js";
 import type { Aim, StoredGoal } from "./goal.js";
@@ -54,7 +54,10 @@ export class GoalActions {
         const detail = this.beyondReach(goal, call);
         if (detail) return { status: "refused", detail };
         await this.planner.changeGoal(goal.device, undefined);
-        return { status: "done", detail: `The goal for ${goal.device} is cancelled.` };
+        return {
+          status: "done",
+          detail: `The goal for ${this.context.words.device(goal.device)} is cancelled.`,
+        };
       },
       undo: this.undo(
         ({ device }) => String(device),
@@ -84,7 +87,9 @@ export class GoalActions {
     const asked = this.read(kind, params);
     if (typeof asked === "string") return { status: "refused", detail: asked };
     const detail =
-      this.beyondReach(asked, call) ?? this.outOfBounds(asked, source) ?? this.outOfBounds(asked, PLANNER);
+      this.beyondReach(asked, call) ??
+      this.outOfBounds(asked, source) ??
+      this.outOfBounds(asked, PLANNER, source);
     if (detail) return { status: "refused", detail };
     const goal = await this.planner.changeGoal(asked.device, {
       ...asked,
@@ -130,28 +135,32 @@ export class GoalActions {
   }
 
   /** A goal is no way round a policy: the commands that it leads to must be within a source's bounds. */
-  private outOfBounds(asked: AskedGoal, source: Source): string | undefined {
+  private outOfBounds(asked: AskedGoal, source: Source, asker = source): string | undefined {
     const { device } = asked;
     if (asked.kind === "battery") {
       // Its power is chosen later, within the bounds.
       const modes = this.policyOf(asked, source)?.params.mode?.enum;
       if (modes?.includes("charge") ?? true) return undefined;
-      return `The policy does not let ${describeSource(source)} charge ${device}.`;
+      return `The policy does not let ${this.context.words.source(source)} charge ${this.context.words.device(device)}.`;
     }
-    const { reason, detail } = this.context.previewFor(source)({
+    const verdict = this.context.previewFor(source)({
       action: setActionOf(GOAL_DEVICES[asked.kind]),
       device,
       params: asked.kind === "room" ? { setpoint: asked.temperature } : { on: true },
       for: "1m",
     });
-    return reason === "bounds" ? detail : undefined;
+    if (verdict.reason !== "bounds") return undefined;
+    // An agent asks again in °C and by id, so it gets the door's own sentence.
+    return verdict.ground && asker.kind !== "agent"
+      ? this.context.words.ground(verdict.ground)
+      : verdict.detail;
   }
 
   /** Whoever needs approval to command a device needs it for that device's goals too. */
   private beyondReach(asked: AskedGoal, call: HandlerCall): string | undefined {
     if ((this.policyOf(asked, call.source)?.tier ?? 3) < 3 || this.isApproved(call)) return undefined;
-    const who = describeSource(call.source);
-    return `The policy does not let ${who} command ${asked.device} without approval, so its goals are out of reach too.`;
+    const who = this.context.words.source(call.source);
+    return `The policy does not let ${who} command ${this.context.words.device(asked.device)} without approval, so its goals are out of reach too.`;
   }
 
   private policyOf({ kind, device }: AskedGoal, source: Source): Policy | undefined {
@@ -172,6 +181,8 @@ export class GoalActions {
       planned: cost,
       waiting_for_prices: "The prices until then are not out yet. It is kept, and planned when they come.",
       out_of_reach: `It cannot be met in full as things stand. ${cost}`,
+      met: "It was met.",
+      missed: "It was missed.",
     };
     return `Goal: ${summary}. ${sentences[status]}`;
   }

@@ -47,10 +47,9 @@ export function sourceOfGoal({ source, approved }: StoredGoal): Source {
 }
 
 export function describeGoal(goal: StoredGoal, words: Words): string {
-  const by = `by ${words.moment(goal.byMs)}`;
-  const name = words.device(goal.device);
-  if (goal.kind === "battery") return `${name} at ${goal.soc} % ${by}`;
-  if (goal.kind === "room") return `${name} at ${goal.temperature} °C ${by}`;
+  const by = `by ${words.deadline(goal.byMs)}`;
+  const name = words.people.device(goal.device);
+  if (goal.kind !== "plug") return `${name} at ${words.people.aim({ ...goal })} ${by}`;
   return `${name} on for the cheapest ${durationWords(goal.durationMs)} ${by}`;
 }
 

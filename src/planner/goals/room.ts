@@ -1,10 +1,11 @@
-import { DAY_MS, HOUR_MS } from "../../model/duration.js";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
 import type { History } from "../../model/history.js";
+import { durationWords } from "../../model/words/names.js";
 import { costOfDraw, type PriceAt } from "../cost.js";
 import { clamp, lowest } from "../numbers.js";
 import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { numbersOf, readingsOf, valueAt } from "../readings.js";
-import { describeGoal, LAST_WAIT_MS, type Outlook, type RoomGoal, sourceOfGoal } from "./goal.js";
+import { LAST_WAIT_MS, type Outlook, type RoomGoal, sourceOfGoal } from "./goal.js";
 import type { GoalFacts } from "./plug.js";
 
 /** The room is kept warm this long past its deadline, for whoever it was warmed for. */
@@ -62,6 +63,12 @@ export interface Room {
   rates: Rates;
 }
 
+/** Whether the room was warm at its deadline, whatever it has reached since. */
+function outcomeOf({ device, byMs, temperature }: RoomGoal, room: Room, history: History): "met" | "missed" {
+  const then = history.latestAt(device, byMs).find(({ property }) => property === "temperature")?.value;
+  return Number(then ?? room.temperature) >= temperature - SETTLED_DEGREES ? "met" : "missed";
+}
+
 /** Picks when to turn the thermostat up. An early start can warm the room cheaply, but must then keep it warm. */
 export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook {
   const { nowMs, priceAt, words } = facts;
@@ -97,8 +104,14 @@ export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook 
     return { status: "waiting_for_prices", steps: [] };
 
   const extraCost = costFrom(fromMs, Number(facts.ratedW), priceAt);
-  const late = nowMs < goal.byMs && warmAtMs(fromMs) > goal.byMs + QUARTER_MS;
-  const why = `Warms at about ${warming.toFixed(1)} °C an hour, to have ${describeGoal(goal, words)} for the least cost.`;
+  const warmingMs = warmAtMs(fromMs) - fromMs;
+  // It names no degrees, since each phone has its own unit. The step's own value stands beside it.
+  const takes = warmingMs < MINUTE_MS ? "" : ` Warming up takes about ${durationWords(warmingMs)}.`;
+  const why =
+    nowMs < goal.byMs
+      ? `The cheapest way to have it warm by ${words.deadline(goal.byMs)}.${takes}`
+      : `It was to be warm by ${words.deadline(goal.byMs)}, and is heated for an hour more.`;
+  const expected = warmAtMs(fromMs) > goal.byMs + QUARTER_MS ? "out_of_reach" : "planned";
   const step = {
     device: goal.device,
     action: "thermostat.set",
@@ -107,7 +120,7 @@ export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook 
     goal: goal.device,
   };
   return {
-    status: late ? "out_of_reach" : "planned",
+    status: nowMs < goal.byMs ? expected : outcomeOf(goal, room, facts.history),
     extraCost: Number.isNaN(extraCost) ? undefined : extraCost,
     // A goal never turns a thermostat down.
     steps:

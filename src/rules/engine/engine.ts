@@ -1,4 +1,4 @@
-import { result } from "../../model/action.js";
+import { type Activity, type Result, result } from "../../model/action.js";
 import { type Cancel, isoTime } from "../../model/clock.js";
 import { CallError } from "../../model/errors.js";
 import type { KeyValueStore } from "../../model/key-value-store.js";
@@ -64,6 +64,8 @@ export class Engine {
     };
     this.cancels = [
       stopWatching,
+      // A card is answered, or a change undone, long after the run.
+      events.on("action.updated", ({ source }) => source.kind === "rule" && context.onUpdate()),
       events.on("device.pressed", (press) => watchers.pressed(press)),
       events.on("clock.changed", () => {
         this.evaluateAll([...this.entries.values()]);
@@ -129,7 +131,8 @@ export class Engine {
       last_run: last && {
         at: isoTime(last.atMs),
         group: last.group,
-        results: this.context.view.activity({ group: last.group, limit: 20 }).map((one) => result.parse(one)),
+        results: this.resultsOf(last.group),
+        problem: last.problem,
       },
       waiting: this.pursuitsOf(running).flatMap(({ request, obstacle }) => {
         if (!obstacle) return [];
@@ -156,6 +159,17 @@ export class Engine {
     for (const cancel of this.cancels) cancel();
     for (const { runners } of this.entries.values()) for (const runner of runners) runner.stop();
     for (const service of [alarms, watchers, reconciler]) service.stop();
+  }
+
+  /** A step that was asked for again, as after a rehearsal or a card, counts by its newest try. */
+  private resultsOf(group: string): Result[] {
+    const requests = this.context.view.activity({ group, limit: 20 });
+    const stepOf = ({ id, request: { device }, params, purpose }: Activity): string =>
+      device ? JSON.stringify([device, Object.keys(params), purpose]) : id;
+    const steps = requests.map(stepOf);
+    return requests
+      .filter((one, index) => steps.indexOf(stepOf(one)) === index)
+      .map((one) => result.parse(one));
   }
 
   private entry(id: string): Entry {

@@ -15,6 +15,13 @@ import type { Cause, Watchers } from "./watchers.js";
 /** A rule that commands trigger more often than this in a minute is taken to be in a loop. */
 const LOOP_RUNS = 20;
 
+export interface LastRun {
+  atMs: number;
+  group: string;
+  /** Why a step for the agent got no answer. */
+  problem?: string;
+}
+
 /** What every running rule shares. */
 export interface Services {
   context: EngineContext;
@@ -25,7 +32,7 @@ export interface Services {
   pauses: Pauses;
   /** What rules remember across restarts, under `RULE/…`. */
   memory: KeyValueStore<unknown>;
-  lastRuns: KeyValueStore<{ atMs: number; group: string }>;
+  lastRuns: KeyValueStore<LastRun>;
 }
 
 /** Runs one body of a rule. */
@@ -121,10 +128,19 @@ export class RunningRule implements TargetOwner {
     return this.protective ? MINUTE_MS : Infinity;
   }
 
+  private async askAgent(prompt: string, group: string): Promise<void> {
+    const { context, lastRuns } = this.services;
+    const problem = await context.startTurn({ rule: this.id, prompt });
+    const last = problem && lastRuns.get(this.id);
+    if (!last || last.group !== group) return;
+    lastRuns.putLater(this.id, { ...last, problem });
+    context.onUpdate();
+  }
+
   private perform(step: Step, group: string): void {
     const { context, facts, reconciler } = this.services;
     if (step.type === "agent") {
-      void context.startTurn({ rule: this.id, prompt: step.prompt });
+      void this.askAgent(step.prompt, group);
     } else if (step.type === "notify") {
       const message = `${step.text.evaluate(facts)} (rule "${this.id}")`;
       context.notify({ event: "message", title: this.rule.description ?? this.id, message, rule: this.id });

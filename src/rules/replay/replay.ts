@@ -266,7 +266,7 @@ class Rerun {
       location: options.location,
       clientOf: (rule) => this.clientOf(rule),
       notify: ({ event, rule }) => event === "message" && count(this.messages, rule),
-      startTurn: async ({ rule }) => count(this.turns, rule),
+      startTurn: async ({ rule }) => void count(this.turns, rule),
       onUpdate: () => {},
       energy: {
         facts: () => this.energyFacts(),

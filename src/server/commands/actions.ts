@@ -5,7 +5,8 @@ import type { Command } from "../../model/command.js";
 import type { DoorClient, DoorControls, DoorView } from "../../model/door.js";
 import { CallError } from "../../model/errors.js";
 import { PEOPLE, READERS, role, type Source, sourceOf } from "../../model/source.js";
-import { maySee } from "../audience.js";
+import { maySee, seesAll } from "../audience.js";
+import { withOutsideChanges } from "../outside-changes.js";
 import { readPage } from "./paging.js";
 
 export interface ActionParts {
@@ -65,10 +66,23 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       summary: "List requests with their latest results, newest first",
       route: { method: "GET", path: "/v1/activity" },
       roles: READERS,
-      run({ action, group, outcome, reads, ...page }, caller) {
+      run({ action, group, outcome, reads, outside, ...page }, caller) {
         const filters = { action, group, outcome, reads };
-        const { items, next } = readPage(page, caller, (query) => view.activity({ ...query, ...filters }));
-        return { activity: items, next };
+        // An outside change has no action, group or outcome, and counts as a person's.
+        const mixes =
+          outside &&
+          seesAll(caller) &&
+          !(action ?? group ?? outcome) &&
+          (page.source_kind ?? "person") === "person";
+        const { items, next } = readPage(page, caller, (query) => {
+          const requests = view.activity({ ...query, ...filters });
+          return mixes ? withOutsideChanges(requests, audit, query) : requests;
+        });
+        return {
+          activity: items.filter((item) => "request" in item),
+          outside: outside ? items.filter((item) => "property" in item) : undefined,
+          next,
+        };
       },
     }),
     implement("audit.query", {

@@ -23,7 +23,7 @@ export interface HomeParts {
   factorsOf(caller: Caller): Factors;
   status(): Calls["daemon.status"]["result"];
   /** What the config says of the home. */
-  about(): Pick<Snapshot, "timezone" | "temperature_unit" | "public_url" | "passkey_origin">;
+  about(): Pick<Snapshot, "timezone" | "temperature_unit" | "currency" | "public_url" | "passkey_origin">;
 }
 
 function snapshotFor(caller: Caller, { home, view, factorsOf, about }: HomeParts): Snapshot {

@@ -99,7 +99,7 @@ test("a judge has 20 seconds and no more", async () => {
     "waiting",
   );
   await judge.clock.advance(1);
-  expect(await verdict).toEqual({ status: "failed", why: "It gave no answer within 20s" });
+  expect(await verdict).toEqual({ status: "failed", why: "It gave no answer within 20 seconds" });
 });
 
 test("cancellation is no failure: it passes through, to the judge's model too", async () => {
