@@ -4,6 +4,7 @@ import { startChat } from "./screens/chat/chat-state.js";
 import { App } from "./shell/app.js";
 import { startTapGuard } from "./shell/tap-guard.js";
 import { showToast } from "./state/overlays.js";
+import { keepPlace } from "./state/place.js";
 import { startRouting } from "./state/route.js";
 import "./styles/index.css";
 
@@ -12,6 +13,7 @@ const SHOWN_NOTICES = new Set(["protective_blocked", "command_lost", "storage"])
 
 await startRouting();
 startTapGuard();
+keepPlace();
 startChat();
 startLink();
 onNews("notice", ({ event, message }) => SHOWN_NOTICES.has(event) && showToast("warn", message));

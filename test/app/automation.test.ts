@@ -60,7 +60,7 @@ test("the Energy screen shows the price, and a goal gets a plan, a reason and a 
   await button(phone, "Set the goal").click();
   await shows(
     phone,
-    /The plan .*Heater: on .* 0\.25 .* Heater: on for 1 hour 30 minutes by .* Adds €0.75 to the bill/,
+    /The plan .*Heater: on .* €0\.25 .* Heater: on for 1 hour 30 minutes by .* Adds about €0.75 to the bill/,
   );
   await button(phone, "Cancel the goal for Heater").click();
   await shows(phone, "No goals");

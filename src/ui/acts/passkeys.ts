@@ -5,7 +5,7 @@ import type {
 import type { Proof } from "../../model/access.js";
 import { call, readHouse } from "../link/link.js";
 import { house } from "../state/house.js";
-import { enrolmentTicket } from "../state/session.js";
+import { enrolment } from "../state/session.js";
 
 export function passkeysWorkHere(): boolean {
   return "PublicKeyCredential" in window && location.origin === house().passkey_origin;
@@ -31,6 +31,6 @@ export async function addPasskey(proof: Proof & { ticket?: string }): Promise<vo
   await call("passkey.finish", {
     credential: { ...(await startRegistration({ optionsJSON }).catch(inPlainWords)) },
   });
-  enrolmentTicket.set(undefined);
+  enrolment.set(undefined);
   await readHouse();
 }

@@ -9,6 +9,8 @@ export interface Line {
   stepped?: boolean;
   filled?: boolean;
   dashed?: boolean;
+  /** It covers only the past or only the future, so the legend names it only where it has a value. */
+  partial?: boolean;
 }
 
 /** A band of the chart with a scale of its own, so that lines of different units never cross. */

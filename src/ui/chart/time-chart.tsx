@@ -37,8 +37,9 @@ export function TimeChart({ label, present, chart }: ChartProps): VNode {
           {pointedAt === undefined || timeMs === undefined ? present : capitalise(wording.time(timeMs))}
         </strong>
         {lanes.flatMap(({ lines, words }) =>
-          lines.map(({ label: name, colour, dashed, values }) => {
+          lines.map(({ label: name, colour, dashed, partial, values }) => {
             const value = values[index];
+            if (partial && typeof value !== "number") return null;
             return (
               <span key={name} class="key" data-colour={colour} data-dashed={dashed}>
                 {name} <b>{typeof value === "number" ? words(value) : "–"}</b>

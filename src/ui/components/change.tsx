@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Params } from "../../model/action.js";
 import type { Device } from "../../model/device.js";
-import { own } from "../../model/json.js";
+import { isRecord, own } from "../../model/json.js";
 import { labelOf } from "../../model/words/names.js";
 import { exactWords } from "../words/values.js";
 import { wording } from "../words/wording.js";
@@ -24,12 +24,26 @@ export function Change({ device, from, to }: { device: Device; from?: Params; to
 
 /** Parameters exactly as they would be sent, with nothing rounded or cut off. */
 export function Arguments({ params }: { params: Params }): VNode {
-  const facts = Object.entries(params).map(([name, value]): [string, VNode] => {
-    const words = exactWords(value);
-    return [
-      exactWords(name),
-      words.includes("\n") ? <pre key={name}>{words}</pre> : <strong key={name}>{words}</strong>,
-    ];
-  });
+  const facts = Object.entries(params).map(([name, value]): [string, VNode] => [
+    exactWords(name),
+    <Argument key={name} value={value} />,
+  ]);
   return <Facts facts={facts} />;
+}
+
+function Argument({ value }: { value: unknown }): VNode {
+  if (isRecord(value) && Object.keys(value).length > 0) return <Arguments params={value} />;
+  if (Array.isArray(value) && value.length > 0) {
+    return (
+      <ul class="arguments">
+        {value.map((item, index) => (
+          <li key={index}>
+            <Argument value={item} />
+          </li>
+        ))}
+      </ul>
+    );
+  }
+  const words = exactWords(value);
+  return words.includes("\n") ? <pre>{words}</pre> : <strong>{words}</strong>;
 }

@@ -25,7 +25,8 @@ export function useLoaded<Answer>(key: string, load: () => Promise<Answer>): Loa
     if (live) {
       load().then(
         (answer) => wanted && setState({ key, answer }),
-        (error) => wanted && setState({ key, problem: messageOf(error) }),
+        // After a dropped link the last answer stays, under the banner that says it is out of date.
+        (error) => wanted && link.value.status === "live" && setState({ key, problem: messageOf(error) }),
       );
     }
     return () => {
@@ -35,14 +36,19 @@ export function useLoaded<Answer>(key: string, load: () => Promise<Answer>): Loa
   return { ...(state?.key === key ? state : {}), reload: () => setRound((last) => last + 1) };
 }
 
-/** The answer to a read, asked for again on each notification named `staleOn`. */
+/** The answer to a read, asked for again on each notification named in `staleOn`. */
 export function useAnswer<Name extends Method>(
   method: Name,
   params: ParamsOf<Name>,
-  staleOn?: keyof Notifications,
+  ...staleOn: (keyof Notifications)[]
 ): Loaded<ResultOf<Name>> {
   const loaded = useLoaded(JSON.stringify([method, params]), () => call(method, params));
-  useEffect(() => staleOn && onNews(staleOn, loaded.reload), [staleOn]);
+  useEffect(() => {
+    const cancels = staleOn.map((name) => onNews(name, loaded.reload));
+    return () => {
+      for (const cancel of cancels) cancel();
+    };
+  }, [staleOn.join()]);
   return loaded;
 }
 

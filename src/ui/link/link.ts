@@ -1,4 +1,11 @@
-import type { CLOSE_UNAUTHORIZED, Method, Notifications, ParamsOf, ResultOf } from "../../model/api.js";
+import type {
+  CLOSE_UNAUTHORIZED,
+  Method,
+  Notifications,
+  ParamsOf,
+  ResultOf,
+  Snapshot,
+} from "../../model/api.js";
 import { homeNowMs, setHomeTime } from "../state/home-clock.js";
 import { applyNews, houseStore } from "../state/house.js";
 import { signOut, token } from "../state/session.js";
@@ -11,6 +18,8 @@ const UNAUTHORIZED: typeof CLOSE_UNAUTHORIZED = 4401;
 const HEARTBEAT_MS = 10_000;
 const ANSWER_WITHIN_MS = 4000;
 const CONNECT_WITHIN_MS = 15_000;
+/** A burst of news leads to one read. */
+const GATHER_MS = 200;
 const RETRY_MS = { first: 250, longest: 5000 };
 /** A tap that is held up on its way for longer than this is refused when it arrives. */
 const TAP_LIFE_MS = 10_000;
@@ -22,6 +31,7 @@ export const link = new Store<LinkState>({ status: "connecting" });
 const listeners = new Set<(method: string, news: unknown) => void>();
 let socket: Socket | undefined;
 let timer: ReturnType<typeof setTimeout> | undefined;
+let isGathering = false;
 let retryMs = RETRY_MS.first;
 let heardAtMs = 0;
 
@@ -53,7 +63,23 @@ export async function readHouse(): Promise<void> {
   houseStore.set(snapshot);
 }
 
+/** A card's budget and reasons, and an agent's standing, change with no news of their own, and also with time. */
+function readOversightSoon(): void {
+  if (isGathering) return;
+  isGathering = true;
+  setTimeout(() => {
+    isGathering = false;
+    const merge = (part: Partial<Snapshot>): void =>
+      houseStore.set(houseStore.value && { ...houseStore.value, ...part });
+    // If one fails, the next heartbeat asks again.
+    if (houseStore.value?.approvals.length) call("approval.list", {}).then(merge, () => {});
+    if (houseStore.value?.standings.length) call("standing.list", {}).then(merge, () => {});
+  }, GATHER_MS);
+}
+
 export function startLink(): void {
+  for (const name of ["action.updated", "kill.changed", "claims.changed"] as const)
+    onNews(name, readOversightSoon);
   onNews("snapshot.stale", () => void readHouse().catch(() => socket?.close()));
   onNews("clock.changed", ({ now }) => setHomeTime(now));
   token.subscribe(() => {
@@ -113,6 +139,7 @@ function beat(): void {
   asked?.call("clock.get", {}).then(
     ({ now }) => {
       setHomeTime(now);
+      readOversightSoon();
       rest();
     },
     () => asked.close(),

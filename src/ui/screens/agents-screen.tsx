@@ -11,7 +11,7 @@ import { StandingCard } from "./standing-card.js";
 
 export function AgentsScreen(): VNode {
   const { standings } = useHouse();
-  const status = useAnswer("agent.status", {}).answer;
+  const status = useAnswer("agent.status", {}, "agent.updated").answer;
   return (
     <div class="page">
       <Note>
@@ -64,7 +64,7 @@ function Assistant({
 }
 
 function Notes(): VNode | null {
-  const { answer, reload } = useAnswer("agent.notes", {});
+  const { answer } = useAnswer("agent.notes", {}, "agent.updated", "action.updated");
   if (!answer?.notes.length) return null;
   return (
     <Section title="What it remembers">
@@ -75,7 +75,7 @@ function Notes(): VNode | null {
             title={text}
             detail={capitalise(wording.time(at)) + (tainted ? " · written after reading outside text" : "")}
           >
-            <CallButton look="plain" onPress={() => call("agent.forget_note", { id }).then(reload)}>
+            <CallButton look="plain" onPress={() => call("agent.forget_note", { id })}>
               Forget
             </CallButton>
           </Row>

@@ -9,7 +9,7 @@ import { call } from "../link/link.js";
 import { isOwner, useHouse } from "../state/house.js";
 import { openSheet } from "../state/overlays.js";
 import { wording } from "../words/wording.js";
-import { useActivity } from "./activity/use-activity.js";
+import { isRequest, useActivity } from "./activity/use-activity.js";
 
 const EXAMPLES = 5;
 
@@ -35,7 +35,8 @@ export function RehearsalScreen(): VNode {
 }
 
 function RehearsalCard({ rehearsal: { action, until } }: { rehearsal: Rehearsal }): VNode {
-  const { items, showOlder } = useActivity({ action, outcome: "dry_run" }, EXAMPLES);
+  const { entries, showOlder } = useActivity({ action, outcome: "dry_run" }, EXAMPLES);
+  const items = entries?.filter(isRequest);
   const title = actionWords(action);
   const confirm = (
     <ConfirmSheet title="Go live now?" confirm="Go live" onConfirm={() => call("rehearsal.end", { action })}>

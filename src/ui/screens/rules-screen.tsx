@@ -1,12 +1,14 @@
 import type { VNode } from "preact";
 import type { OneOff, RulePause, RuleStatus } from "../../model/rules.js";
 import { capitalise, nameWords } from "../../model/words/names.js";
+import { REASONS } from "../../model/words/people.js";
 import { Awaiting, Badge, Empty, Note, Row, Section } from "../components/blocks.js";
 import { CallButton } from "../components/button.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
 import { groupsOf } from "../state/groups.js";
 import { isPerson } from "../state/house.js";
+import type { Tone } from "../state/overlays.js";
 import { statusOf } from "../words/outcomes.js";
 import { wording } from "../words/wording.js";
 
@@ -51,10 +53,25 @@ function OneOffRow({ oneOff: { id, at, source, request } }: { oneOff: OneOff }):
   );
 }
 
-function nextWords({ paused, active, next_run }: RuleStatus): string {
-  if (paused && !paused.devices) return "Paused";
-  if (active) return "At work now";
-  return next_run ? `Next: ${wording.time(next_run)}` : "Watching for its moment";
+/** How a rule stands. It is green only while nothing keeps it from its work. */
+function stateOf({ paused, active, next_run, last_run, waiting }: RuleStatus): {
+  words: string;
+  tone?: Tone;
+} {
+  if (paused && !paused.devices) return { words: "Paused" };
+  const results = last_run?.results ?? [];
+  const isRehearsed = results.some(({ outcome }) => outcome === "dry_run");
+  const isHeldUp = waiting.length > 0 || last_run?.problem !== undefined;
+  if (!active) {
+    const words = next_run ? `Next: ${wording.time(next_run)}` : "Watching for its moment";
+    return { words, tone: isRehearsed ? undefined : isHeldUp ? "warn" : "good" };
+  }
+  const isPartlyDone = results.some(({ outcome }) => outcome === "executed");
+  if (isRehearsed)
+    return {
+      words: isPartlyDone ? "Partly at work, partly rehearsing" : "Only rehearsing, so it changes nothing",
+    };
+  return isHeldUp ? { words: "Due now, but held up", tone: "warn" } : { words: "At work now", tone: "good" };
 }
 
 function pauseWords({ by, since, reason, devices }: RulePause): string {
@@ -65,7 +82,10 @@ function pauseWords({ by, since, reason, devices }: RulePause): string {
 }
 
 function RuleCard({ rule }: { rule: RuleStatus }): VNode {
-  const { id, description, trigger, protective, paused, last_run, waiting } = rule;
+  const { id, description, trigger, devices, protective, paused, last_run } = rule;
+  const state = stateOf(rule);
+  // A rehearsal is no obstacle to try again after, and the last run already tells of it.
+  const waiting = rule.waiting.filter(({ detail }) => detail !== REASONS.dry_run);
   const kinds = groupsOf(last_run?.results ?? [], (result) => statusOf(result).label).map(
     ([result]) => result,
   );
@@ -73,9 +93,9 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
     <article class="card padded stack tight" aria-label={nameWords(id)}>
       <Row
         icon={protective ? "shield" : "calendar"}
-        tone={paused ? undefined : "good"}
+        tone={state.tone}
         title={nameWords(id)}
-        detail={nextWords(rule)}
+        detail={state.words}
       >
         {isPerson() && (
           <CallButton onPress={() => call(paused ? "rules.resume" : "rules.pause", { id })}>
@@ -83,7 +103,16 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
           </CallButton>
         )}
       </Row>
-      <p>{description ?? capitalise(trigger)}</p>
+      {description ? (
+        <p>{description}</p>
+      ) : (
+        <p>
+          {devices.length > 0 && `Sets ${devices.map((one) => wording.device(one)).join(", ")}`}
+          <small>
+            As written: <code>{trigger}</code>
+          </small>
+        </p>
+      )}
       <div class="inline">
         <small>{last_run ? `Last run: ${wording.time(last_run.at)}` : "Has not run yet"}</small>
         {kinds.map((result) => (
@@ -92,6 +121,11 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
       </div>
       {kinds.map(
         (result) => result.reason !== "ok" && <small key={result.id}>{wording.verdict(result)}</small>,
+      )}
+      {last_run?.problem && (
+        <Note tone="warn" icon="alert">
+          {last_run.problem}
+        </Note>
       )}
       {paused && (
         <Note tone="warn" icon="alert">

@@ -40,3 +40,13 @@ export function keptStore<Value extends string>(key: string): Store<Value | unde
   );
   return store;
 }
+
+/** As `keptStore`, for any JSON. In `sessionStorage` it outlives a reload, but not the tab. */
+export function keptJson<Value>(key: string, storage: Storage): Store<Value | undefined> {
+  const name = `hearthgate.${key}`;
+  const store = new Store<Value | undefined>(JSON.parse(storage.getItem(name) ?? "null") ?? undefined);
+  store.subscribe((value) =>
+    value === undefined ? storage.removeItem(name) : storage.setItem(name, JSON.stringify(value)),
+  );
+  return store;
+}

@@ -1,7 +1,5 @@
 import type { Device } from "../../model/device.js";
 
-const ONE_LINE = 40;
-
 /** A sensor may report more than it declares. */
 export function propertiesOf(device: Device): string[] {
   return [...new Set([...Object.keys(device.properties), ...Object.keys(device.state)])].filter(
@@ -11,7 +9,6 @@ export function propertiesOf(device: Device): string[] {
 
 /** The value as it would be sent, with characters that hide or reorder text made visible. */
 export function exactWords(value: unknown): string {
-  const indent = JSON.stringify(value).length > ONE_LINE ? 2 : 0;
-  const text = typeof value === "string" ? value : JSON.stringify(value, undefined, indent);
+  const text = typeof value === "string" ? value : JSON.stringify(value);
   return text.replace(/(?!\n)[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }

@@ -11,6 +11,7 @@ export const wording = new PeopleWords({
   temperatureUnit,
   timeZone: () => house().timezone,
   nowMs: homeNowMs,
+  currency: () => house().currency,
   me: () => house().me.name,
   locale: LOCALE,
 });

@@ -1,7 +1,9 @@
 import type { VNode } from "preact";
+import type { Reason } from "../../../model/action.js";
 import type { CapLeft } from "../../../model/ground.js";
+import { own } from "../../../model/json.js";
 import type { Approval } from "../../../model/oversight.js";
-import { actionWords, durationWords } from "../../../model/words/names.js";
+import { ACTIONS, actionWords, durationWords } from "../../../model/words/names.js";
 import { REASONS } from "../../../model/words/people.js";
 import { Disc, Facts } from "../../components/blocks.js";
 import { Arguments, Change } from "../../components/change.js";
@@ -14,6 +16,28 @@ import { Decision } from "./decision.js";
 
 const PERIODS = { minute: "this minute", hour: "this hour", day: "today", month: "this month" };
 
+const LAPSED: Partial<Record<Reason, string>> = {
+  kill_switch: "Everything was stopped when this was asked.",
+  hold: "An earlier change had priority when this was asked.",
+  cap: "It went over an allowance when it was asked.",
+  trust: "This agent had to ask first at the time.",
+};
+
+/** A goal or a one-off reads as a sentence. A tool's arguments are shown as they are. */
+function Asked({ approval }: { approval: Approval }): VNode {
+  const exact = <Arguments params={approval.params} />;
+  if (!wording.saysAll(approval)) return exact;
+  return (
+    <>
+      <p class="asked">{wording.request(approval)}</p>
+      <details>
+        <summary>Exactly as asked</summary>
+        {exact}
+      </details>
+    </>
+  );
+}
+
 function capFact({ unit, per, limit, left }: CapLeft): [string, string] {
   const words =
     unit === "amount" ? `${wording.money(left)} of ${wording.money(limit)}` : `${left} of ${limit} times`;
@@ -22,7 +46,7 @@ function capFact({ unit, per, limit, left }: CapLeft): [string, string] {
 
 /** `place` is the card's position in its list: one that slides under a finger counts as new. */
 export function ApprovalCard({ approval, place }: { approval: Approval; place: number }): VNode {
-  const { request, params, source, reasons, details, cost } = approval;
+  const { request, params, source, reasons, lapsed, details, cost } = approval;
   const device = deviceOf(request.device);
   const title = request.device ? wording.device(request.device) : actionWords(request.action);
   const terms: [string, string][] = approval.caps.map(capFact);
@@ -41,20 +65,27 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
       </header>
       {request.reason && <blockquote>{request.reason}</blockquote>}
       <div class="inset">
-        {device ? <Change device={device} from={device.state} to={params} /> : <Arguments params={params} />}
+        {device ? <Change device={device} from={device.state} to={params} /> : <Asked approval={approval} />}
         {terms.length > 0 && <Facts facts={terms} />}
       </div>
       <div class="stack tight">
         <h3>Why you are asked</h3>
         <ul class="reasons">
-          {reasons.map((reason, index) => (
-            <li key={`${reason} ${details[index]}`}>
-              {REASONS[reason]}
-              <small>
-                {wording.particulars(reason, details[index] ?? "", approval.grounds?.[index] ?? [])}
-              </small>
-            </li>
-          ))}
+          {reasons.map((reason, index) =>
+            lapsed.includes(reason) ? (
+              <li key={reason} class="muted">
+                {own(LAPSED, reason) ?? "A limit stood in its way when this was asked."} That no longer
+                applies.
+              </li>
+            ) : (
+              <li key={reason}>
+                {REASONS[reason]}
+                <small>
+                  {wording.particulars(reason, details[index] ?? "", approval.grounds?.[index] ?? [])}
+                </small>
+              </li>
+            ),
+          )}
         </ul>
       </div>
       <TaintNote taint={approval.taint} />
@@ -63,7 +94,8 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
         <small>
           Expires in <Countdown until={approval.expires_at} />
         </small>
-        <small>{request.action}</small>
+        {/* A tool has no other name that tells it from a similar one. */}
+        {!own(ACTIONS, request.action) && <small>{request.action}</small>}
       </footer>
     </article>
   );

@@ -28,7 +28,7 @@ export function Decision({ approval, place }: { approval: Approval; place: numbe
   const state = deviceOf(approval.request.device)?.state;
   const from = Object.keys(params).map((name) => state?.[name]);
   const settled = useSettled(
-    JSON.stringify([id, revision, from, place, kill_switch.engaged, useLive()]),
+    JSON.stringify([id, revision, approval.lapsed, from, place, kill_switch.engaged, useLive()]),
     READING_MS,
   );
   const [typed, setTyped] = useState("");

@@ -7,10 +7,10 @@ import { isPerson, useHouse } from "../../state/house.js";
 import { openSheet } from "../../state/overlays.js";
 import { useStore } from "../../state/store.js";
 import { isAssistant, StandingCard } from "../standing-card.js";
-import { chat, startConversation } from "./chat-state.js";
-import { Composer, draft } from "./composer.js";
+import { chat, draft, openId, outgoing, startConversation } from "./chat-state.js";
+import { Composer } from "./composer.js";
 import { ConversationsSheet } from "./conversations-sheet.js";
-import { PendingTurn, TurnView } from "./turn-view.js";
+import { OutgoingMessage, RunningTurnView, TurnView } from "./turn-view.js";
 
 const SUGGESTIONS = ["How warm is it in each room?", "Why is the battery doing that?", "What changed today?"];
 
@@ -38,29 +38,39 @@ export function ChatScreen(): VNode {
 }
 
 function Conversation(): VNode {
-  const { turns, pending, rule } = useStore(chat);
+  const { turns = [], running_turns: running = [], activity = [], rule } = useStore(chat) ?? {};
+  const sent = useStore(outgoing);
+  const isEmpty = useStore(openId) === undefined && !sent;
   const standing = useHouse().standings.find(({ source, autonomous }) => isAssistant(source) && !autonomous);
-  const isEmpty = turns.length === 0 && !pending;
+  const working = !rule && (running.length > 0 || sent !== undefined);
   useEffect(() => {
     if (!isEmpty) scrollTo(0, document.body.scrollHeight);
-  }, [turns.length, pending]);
+  }, [turns.length, running.at(-1)?.steps.length, sent]);
   return (
     <>
       <div class="page">
         <div class="inline spread">
-          <Button icon="clock" disabled={!!pending} onPress={() => openSheet(<ConversationsSheet />)}>
+          <Button icon="clock" disabled={working} onPress={() => openSheet(<ConversationsSheet />)}>
             Earlier
           </Button>
-          <Button icon="plus" disabled={isEmpty || !!pending} onPress={startConversation}>
+          <Button icon="plus" disabled={isEmpty || working} onPress={startConversation}>
             New conversation
           </Button>
         </div>
         {isEmpty && <Welcome />}
         <div class="stack loose" role="log" aria-label="Conversation">
           {turns.map((turn) => (
-            <TurnView key={turn.id} turn={turn} />
+            <TurnView
+              key={turn.id}
+              turn={turn}
+              activity={activity}
+              mayRetry={turn === turns.at(-1) && !working && !rule}
+            />
           ))}
-          {pending && <PendingTurn {...pending} />}
+          {running.map((turn) => (
+            <RunningTurnView key={turn.id} turn={turn} activity={activity} />
+          ))}
+          {sent && <OutgoingMessage text={sent.text} />}
         </div>
         {!!turns.at(-1)?.taint.length && (
           <Note tone="warn" icon="alert">
@@ -71,7 +81,7 @@ function Conversation(): VNode {
         {standing && <StandingCard standing={standing} />}
         {rule && <Note>A rule started this conversation. Start a new one to ask something yourself.</Note>}
       </div>
-      {!rule && <Composer working={!!pending} />}
+      {!rule && <Composer working={working} />}
     </>
   );
 }

@@ -7,17 +7,11 @@ import { useAnswer, useTask } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
 import { closeSheet } from "../../state/overlays.js";
 import { wording } from "../../words/wording.js";
-import { chat, openConversation, startConversation } from "./chat-state.js";
+import { openConversation } from "./chat-state.js";
 
 export function ConversationsSheet(): VNode {
-  const { answer, problem, reload } = useAnswer("agent.conversations", {});
+  const { answer, problem } = useAnswer("agent.conversations", {}, "agent.updated");
   const task = useTask();
-
-  async function forget(id: string): Promise<void> {
-    await call("agent.forget", { id });
-    if (chat.value.id === id) startConversation();
-    reload();
-  }
 
   return (
     <Sheet title="Earlier conversations">
@@ -38,7 +32,11 @@ export function ConversationsSheet(): VNode {
               />
             </button>
             {!rule && (
-              <CallButton look="plain" label={`Delete “${title}”`} onPress={() => forget(id)}>
+              <CallButton
+                look="plain"
+                label={`Delete “${title}”`}
+                onPress={() => call("agent.forget", { id })}
+              >
                 Delete
               </CallButton>
             )}

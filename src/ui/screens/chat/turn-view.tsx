@@ -1,14 +1,17 @@
 import type { VNode } from "preact";
-import type { AgentProgress, Turn } from "../../../model/agent.js";
+import type { Activity, Result } from "../../../model/action.js";
+import type { AgentProgress, RunningTurn, Turn } from "../../../model/agent.js";
 import { own } from "../../../model/json.js";
-import { nameWords } from "../../../model/words/names.js";
+import { actionWords, nameWords } from "../../../model/words/names.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Badge } from "../../components/blocks.js";
+import { CallButton } from "../../components/button.js";
 import { Icon } from "../../components/icon.js";
-import { useHouse } from "../../state/house.js";
+import { useLive } from "../../link/hooks.js";
 import { statusOf } from "../../words/outcomes.js";
 import { wording } from "../../words/wording.js";
-import type { Chat } from "./chat-state.js";
+import { say } from "./chat-state.js";
+import { Markdown } from "./markdown.js";
 
 const STAGES = {
   waiting: "Waiting for its turn",
@@ -30,68 +33,125 @@ function stepWords({ stage, tool = "" }: AgentProgress): string {
   return own(TOOLS, tool) ?? `Using “${nameWords(tool)}”`;
 }
 
-function Said({ by, text }: { by: "person" | "agent"; text: string }): VNode {
+function Asked({ text }: { text: string }): VNode {
   return (
-    <p class="bubble" data-by={by}>
-      <span class="unseen">{by === "person" ? "Asked: " : "Reply: "}</span>
+    <p class="bubble" data-by="person">
+      <span class="unseen">Asked: </span>
       {text}
     </p>
   );
 }
 
-export function TurnView({ turn }: { turn: Turn }): VNode {
+function Progress({ lines }: { lines: readonly string[] }): VNode {
+  return (
+    <ol class="progress">
+      {lines.map((line, index) => (
+        <li key={index}>{line}</li>
+      ))}
+    </ol>
+  );
+}
+
+/** Oldest first. */
+function requestsOf(turnId: string, activity: readonly Activity[]): Activity[] {
+  return activity
+    .filter(({ group, purpose }) => group === turnId && !purpose)
+    .sort((a, b) => a.sequence - b.sequence);
+}
+
+interface TurnProps {
+  turn: Turn;
+  /** The door's present record of the conversation's requests. */
+  activity: readonly Activity[];
+  mayRetry: boolean;
+}
+
+export function TurnView({ turn, activity, mayRetry }: TurnProps): VNode {
+  const { id, text, reply, ending, actions } = turn;
+  // A turn that a crash cut short has no list of its own.
+  const results =
+    ending === "interrupted" && actions.length === 0
+      ? requestsOf(id, activity)
+      : actions.map((then) => activity.find((item) => item.id === then.id) ?? then);
   return (
     <article class="turn">
-      <Said by="person" text={turn.text} />
-      <Said by="agent" text={turn.reply} />
-      <Account turn={turn} />
+      <Asked text={text} />
+      <div class="bubble" data-by="agent">
+        <span class="unseen">Reply: </span>
+        {/* A withheld reply quotes the account as it then stood. The present one is below. */}
+        <Markdown text={ending === "withheld" ? "My reply did not pass its check." : reply} />
+      </div>
+      <Account title="What really happened" results={results} />
+      {mayRetry && (ending === "model_failed" || ending === "interrupted") && (
+        <CallButton onPress={() => say(text)}>Try again</CallButton>
+      )}
     </article>
   );
 }
 
-/** The door's record of a turn: live while its requests are recent, and after that as it stood at the turn's end. */
-function Account({ turn }: { turn: Turn }): VNode {
-  const { activity } = useHouse();
-  const items = turn.actions.flatMap(({ id }) => activity.find((item) => item.id === id) ?? []);
-  const undoable = useUndoable(items);
-  const isLive = items.length > 0 && items.length === turn.actions.length;
+export function RunningTurnView({
+  turn,
+  activity,
+}: {
+  turn: RunningTurn;
+  activity: readonly Activity[];
+}): VNode {
+  const { id, text, steps } = turn;
+  const lines = steps.filter((step) => step.stage === "tool" || step === steps.at(-1)).map(stepWords);
+  const results = requestsOf(id, activity);
+  return (
+    <article class="turn">
+      <Asked text={text} />
+      <Progress lines={lines} />
+      {results.length > 0 && <Account title="What has happened so far" results={results} />}
+    </article>
+  );
+}
+
+export function OutgoingMessage({ text }: { text: string }): VNode {
+  return (
+    <article class="turn">
+      <Asked text={text} />
+      <Progress lines={[useLive() ? "Sending" : "It is not known yet whether this arrived"]} />
+    </article>
+  );
+}
+
+/** An undo that was refused has only a result, and no record of a request. */
+function isRecorded(result: Result): result is Activity {
+  return "request" in result;
+}
+
+function requestWords(item: Activity): string {
+  if (!item.reversal_of) return wording.fullRequest(item);
+  // The parameters of any other undo are the door's own bookkeeping.
+  return `Undo · ${item.request.device ? wording.request(item) : actionWords(item.request.action)}`;
+}
+
+function Account({ title, results }: { title: string; results: readonly Result[] }): VNode {
+  const undoable = useUndoable(results.filter(isRecorded));
   return (
     <div class="account stack tight">
       <strong>
         <Icon name="shield" />
-        What really happened
+        {title}
       </strong>
-      {!isLive && <p>{turn.account}</p>}
-      {isLive &&
-        items.map((item) => (
-          <div key={item.id} class="entry-words">
-            <p>{wording.request(item)}</p>
-            <Badge {...statusOf(item)} />
-            {item.reason !== "ok" && <small>{wording.verdict(item)}</small>}
-          </div>
-        ))}
+      {results.length === 0 && <p>Nothing was changed.</p>}
+      {results.map((result) => (
+        <div key={result.id} class="entry-words">
+          <p>{isRecorded(result) ? requestWords(result) : "An undo"}</p>
+          <Badge {...statusOf(result)} />
+          {result.reason !== "ok" && <small>{wording.verdict(result)}</small>}
+        </div>
+      ))}
       <div class="inline">
         <UndoButton items={undoable} />
-        {items.some(({ outcome }) => outcome === "proposed") && (
+        {results.some(({ outcome }) => outcome === "proposed") && (
           <a class="button" href="#/approvals">
             Review
           </a>
         )}
       </div>
     </div>
-  );
-}
-
-export function PendingTurn({ text, steps }: NonNullable<Chat["pending"]>): VNode {
-  const lines = steps.filter((step) => step.stage === "tool" || step === steps.at(-1)).map(stepWords);
-  return (
-    <article class="turn">
-      {text && <Said by="person" text={text} />}
-      <ol class="progress">
-        {(lines.length > 0 ? lines : ["Sending"]).map((line, index) => (
-          <li key={index}>{line}</li>
-        ))}
-      </ol>
-    </article>
   );
 }

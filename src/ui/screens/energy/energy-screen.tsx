@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { EnergyPlan, EnergySlot } from "../../../model/energy.js";
-import type { ChartData, Lane } from "../../chart/chart-data.js";
+import type { ChartData, Lane, Line } from "../../chart/chart-data.js";
 import { TimeChart } from "../../chart/time-chart.js";
 import { Awaiting, Empty, Note } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
@@ -12,8 +12,16 @@ import { PlanList } from "./plan-list.js";
 import { Savings } from "./savings.js";
 
 function chartOf({ slots, currency, battery }: EnergyPlan): ChartData {
-  const column = (name: Exclude<keyof EnergySlot, "start" | "mode">): (number | null)[] =>
+  const column = (name: Exclude<keyof EnergySlot, "start" | "forecast" | "mode">): (number | null)[] =>
     slots.map((slot) => slot[name] ?? null);
+  const measuredThenForecast = (name: "pv_w" | "load_w", line: Omit<Line, "values">): Line[] => {
+    const part = (forecast: boolean): Line["values"] =>
+      slots.map((slot) => ((slot.forecast ?? false) === forecast ? (slot[name] ?? null) : null));
+    return [
+      { ...line, values: part(false), partial: true },
+      { ...line, label: `${line.label} forecast`, values: part(true), partial: true, dashed: true },
+    ];
+  };
   const price: Lane = {
     words: (amount) => wording.money(amount, currency),
     lines: [
@@ -23,8 +31,8 @@ function chartOf({ slots, currency, battery }: EnergyPlan): ChartData {
   const power: Lane = {
     words: (watts) => wording.amount(watts, "W"),
     lines: [
-      { label: "Sun", colour: "gold", values: column("pv_w"), filled: true },
-      { label: "Home use", colour: "slate", values: column("load_w") },
+      ...measuredThenForecast("pv_w", { label: "Sun", colour: "gold", filled: true }),
+      ...measuredThenForecast("load_w", { label: "Use", colour: "slate" }),
     ],
   };
   const charge: Lane = {

@@ -1,23 +1,24 @@
 import type { VNode } from "preact";
 import type { EnergyPlan, Goal } from "../../../model/energy.js";
-import { durationWords } from "../../../model/words/names.js";
 import { ask } from "../../acts/ask.js";
 import { Row, Section } from "../../components/blocks.js";
 import { Button, CallButton } from "../../components/button.js";
 import { isPerson, useHouse } from "../../state/house.js";
-import { openSheet } from "../../state/overlays.js";
+import { openSheet, type Tone } from "../../state/overlays.js";
 import { wording } from "../../words/wording.js";
 import { GoalSheet } from "./goal-sheet.js";
 
-function aimWords({ soc, temperature, duration = "" }: Goal): string {
-  if (soc !== undefined) return wording.amount(soc, "%");
-  return temperature === undefined ? `on for ${durationWords(duration)}` : wording.amount(temperature, "°C");
-}
+const STANDINGS: Record<Goal["status"], { words: string; tone?: Tone }> = {
+  planned: { words: "Planned" },
+  waiting_for_prices: { words: "Waiting for prices", tone: "warn" },
+  out_of_reach: { words: "Cannot be fully met in time", tone: "warn" },
+  met: { words: "Met in time", tone: "good" },
+  missed: { words: "Missed: it was not warm in time", tone: "bad" },
+};
 
-function outlookWords({ status, extra_cost }: Goal, currency: string): string {
-  if (status === "out_of_reach") return "Cannot be fully met in time";
-  if (status === "waiting_for_prices") return "Waiting for prices";
-  return extra_cost === undefined ? "Planned" : `Adds ${wording.money(extra_cost, currency)} to the bill`;
+function outlookWords({ status, extra_cost }: Goal): string {
+  if (status !== "planned" || extra_cost === undefined) return STANDINGS[status].words;
+  return `Adds about ${wording.money(extra_cost)} to the bill`;
 }
 
 export function Goals({ plan }: { plan: EnergyPlan }): VNode {
@@ -43,9 +44,9 @@ export function Goals({ plan }: { plan: EnergyPlan }): VNode {
           <Row
             key={goal.id}
             icon="target"
-            tone={goal.status === "planned" ? "good" : "warn"}
-            title={`${wording.device(goal.device)}: ${aimWords(goal)} by ${wording.time(goal.by)}`}
-            detail={`${outlookWords(goal, plan.currency)} · set by ${wording.source(goal.source)}`}
+            tone={STANDINGS[goal.status].tone}
+            title={`${wording.device(goal.device)}: ${wording.aim(goal)} by ${wording.time(goal.by)}`}
+            detail={`${outlookWords(goal)} · set by ${wording.source(goal.source)}`}
           >
             {isPerson() && (
               <CallButton

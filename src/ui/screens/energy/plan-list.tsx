@@ -34,26 +34,36 @@ export function PlanList({ plan: { changes, status, detail, prices_until } }: { 
       </div>
       <small>
         {status === "planning" && detail}{" "}
+        {changes.length > 0 && "The plan rests on forecasts, and is made again every quarter-hour."}{" "}
         {prices_until && `Prices are known until ${wording.time(prices_until)}.`}
       </small>
     </Section>
   );
 }
 
-function ChangeRow({ change: { device: id, from, until, params, why } }: { change: PlannedChange }): VNode {
-  const device = deviceOf(id);
-  const isUnderWay = Date.parse(from) <= homeNowMs();
+/** A battery's power differs from one quarter-hour to the next, so its row gives the energy. */
+function whatWords({ device, params, energy_kwh }: PlannedChange): string {
+  if (energy_kwh === undefined) return wording.state(device, params);
+  const energy = energy_kwh < 0.1 ? "" : ` about ${wording.amount(energy_kwh, "kWh")}`;
+  return wording.state(device, { mode: params.mode }) + energy;
+}
+
+function ChangeRow({ change }: { change: PlannedChange }): VNode {
+  const { from, until, why, obstacle } = change;
+  const device = deviceOf(change.device);
+  const isDue = Date.parse(from) <= homeNowMs();
+  const end = wording.day(until) === wording.day(from) ? wording.format(until, "clock") : wording.time(until);
   return (
     <Row
       icon={device && iconOfDevice(device)}
-      tone={isUnderWay ? "good" : undefined}
-      title={`${wording.device(id)}: ${wording.values(id, params)}`}
+      tone={obstacle ? "warn" : isDue ? "good" : undefined}
+      title={whatWords(change)}
       detail={
         <>
           <span class="when">
-            {isUnderWay ? "Now" : capitalise(wording.time(from))} to {wording.format(until, "clock")}
+            {isDue ? "Now" : capitalise(wording.time(from))} to {end}
           </span>{" "}
-          {why}
+          {obstacle ? `Not under way. ${obstacle}` : why}
         </>
       }
     />

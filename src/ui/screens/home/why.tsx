@@ -16,8 +16,11 @@ function causeWords({ cause, source, by, user }: Cause): string {
 
 /** Who is behind each of a device's values, as far as that was recorded. */
 export function Why({ device }: { device: Device }): VNode | null {
-  const { answer } = useAnswer("device.why", { id: device.id }, "action.updated");
-  const known = answer?.values.filter(({ cause }) => cause !== "unknown") ?? [];
+  const { answer } = useAnswer("device.why", { id: device.id }, "action.updated", "outside.changed");
+  const known =
+    answer?.values.filter(
+      ({ cause, property, value }) => cause !== "unknown" && value === device.state[property],
+    ) ?? [];
   if (known.length === 0) return null;
   return (
     <Section title="Why it is set like this">

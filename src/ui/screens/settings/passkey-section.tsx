@@ -8,7 +8,7 @@ import { ProofForm } from "../../components/proof-form.js";
 import { Sheet } from "../../components/sheet.js";
 import { isPerson, useHouse } from "../../state/house.js";
 import { closeSheet, openSheet, showToast } from "../../state/overlays.js";
-import { enrolmentTicket } from "../../state/session.js";
+import { enrolment } from "../../state/session.js";
 import { useStore } from "../../state/store.js";
 
 async function enrol(proof: Proof & { ticket?: string }): Promise<void> {
@@ -18,7 +18,7 @@ async function enrol(proof: Proof & { ticket?: string }): Promise<void> {
 }
 
 function EnrolSheet(): VNode {
-  const ticket = useStore(enrolmentTicket);
+  const ticket = useStore(enrolment)?.ticket;
   return (
     <Sheet title="Add a passkey">
       <p>
@@ -37,7 +37,7 @@ function EnrolSheet(): VNode {
 
 /** Shown just after pairing, while a first passkey needs no other proof. */
 export function PasskeyOffer(): VNode | null {
-  const ticket = useStore(enrolmentTicket);
+  const ticket = useStore(enrolment)?.ticket;
   const { me } = useHouse();
   if (!ticket || me.factors.passkeys > 0 || !isPerson() || !passkeysWorkHere()) return null;
   return (

@@ -1,21 +1,18 @@
 import type { VNode } from "preact";
-import { useEffect } from "preact/hooks";
 import { Awaiting, Row, Section } from "../../components/blocks.js";
 import { Button } from "../../components/button.js";
 import { ConfirmSheet } from "../../components/sheet.js";
 import { useAnswer } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
 import { house } from "../../state/house.js";
-import { openSheet, sheet } from "../../state/overlays.js";
+import { openSheet } from "../../state/overlays.js";
 import { signOut, token } from "../../state/session.js";
 import { ROLES } from "../../words/requests.js";
 import { wording } from "../../words/wording.js";
 import { PairingSheet } from "./pairing-sheet.js";
 
 export function PeopleSection(): VNode {
-  // Tokens come and go in sheets, so the list is read again whenever one opens or closes.
-  const { answer, problem, reload } = useAnswer("token.list", {});
-  useEffect(() => sheet.subscribe(reload), []);
+  const { answer, problem } = useAnswer("token.list", {}, "snapshot.stale");
   const add = (
     <Button look="plain" icon="plus" onPress={() => openSheet(<PairingSheet />)}>
       Pair a phone
