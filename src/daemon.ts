@@ -6,6 +6,7 @@ import type { Notify } from "./model/notice.js";
 import { lockHome } from "./store/daemon-lock.js";
 import { type AgentService, wireAgent } from "./wiring/agent.js";
 import { wireBroker } from "./wiring/broker.js";
+import { type ClimateService, wireClimate } from "./wiring/climate.js";
 import { wireConnectors } from "./wiring/connectors.js";
 import { createCore } from "./wiring/core.js";
 import { FilesInForce } from "./wiring/files-in-force.js";
@@ -36,7 +37,13 @@ export interface DaemonOptions {
 
 export interface Daemon {
   core: Core;
-  services: { server: ServerService; rules: RulesService; agent: AgentService; planner: PlannerService };
+  services: {
+    server: ServerService;
+    rules: RulesService;
+    agent: AgentService;
+    planner: PlannerService;
+    climate: ClimateService;
+  };
   /** Loads the policies and rules again. On any problem it keeps the old ones, says why, and returns false. */
   reload(): boolean;
   stop(): Promise<void>;
@@ -96,6 +103,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const notices = wireNotices(core);
     await start(notices);
     const planner = await wirePlanner(core);
+    const climate = wireClimate(core);
     const rules = wireRules(core, loadedRules, {
       planner,
       agent: () => agent,
@@ -104,6 +112,7 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const agent: AgentService = wireAgent(core, { rules, planner });
     const maintenance = wireMaintenance(core, owned.store, options.onRestore);
     const services: Service[] = [
+      climate,
       planner,
       rules,
       agent,
@@ -130,7 +139,12 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
       if (isLoaded) log.info("The policies and rules were loaded again.");
       return isLoaded;
     };
-    return { core, services: { server, rules, agent, planner }, reload, stop: () => unwind(shutdown, log) };
+    return {
+      core,
+      services: { server, rules, agent, planner, climate },
+      reload,
+      stop: () => unwind(shutdown, log),
+    };
   } catch (error) {
     await unwind(shutdown, log);
     throw error;

@@ -11,7 +11,8 @@ import type { Earlier } from "../model/records.js";
 import { type Decision, decide } from "../policy/checks.js";
 import type { Candidate, Facts } from "../policy/facts.js";
 import { unlistedPolicy } from "../policy/resolve.js";
-import type { DoorContext } from "./context.js";
+import { type DoorContext, handlerOf } from "./context.js";
+import { withMoves } from "./moves.js";
 import { currentLease, earlierOf } from "./property-record.js";
 import type { Rehearsals } from "./rehearsals.js";
 import { costOf, movesOf, usageOf } from "./spending.js";
@@ -30,13 +31,16 @@ export interface Assessment {
   call: HandlerCall;
 }
 
+type Properties = Pick<Facts, "claims" | "changedAtMs"> & Pick<Assessment, "earlier">;
+
 function leaseOf(
   { request, context }: Submission,
   policy: Policy,
   device: Device | undefined,
 ): number | undefined {
-  if (context.standing && device) return Math.min(policy.maxForMs, STANDING_LEASE_MS);
-  if (request.for !== undefined) return parseDuration(request.for);
+  const askedMs = request.for === undefined ? undefined : parseDuration(request.for);
+  if (context.standing && device) return Math.min(policy.maxForMs, STANDING_LEASE_MS, askedMs ?? Infinity);
+  if (request.for !== undefined) return askedMs;
   const forced = device && KINDS[device.kind].forced;
   return forced && isForced(device, request.params) ? Math.min(policy.maxForMs, forced.leaseMs) : undefined;
 }
@@ -46,9 +50,12 @@ function tierOf(listed: Policy | undefined, handler: ActionHandler | undefined):
   return listed?.tier ?? (handler?.read ? 0 : 3);
 }
 
-function handlerFaultOf(handler: ActionHandler | undefined, params: Params): string | undefined {
+function handlerFaultOf(
+  handler: ActionHandler | undefined,
+  { params, device }: Candidate,
+): string | undefined {
   try {
-    return handler?.check?.(params);
+    return handler?.check?.(params, device);
   } catch (error) {
     return `Its parameters could not be checked: ${messageOf(error)}`;
   }
@@ -67,7 +74,7 @@ export class Assessor {
     const { id, source, request, context, reversal, delegated = false, grants = [] } = submission;
     const { action } = request;
     const device = request.device === undefined ? undefined : door.home.device(request.device);
-    const handler = request.device === undefined && !delegated ? door.findHandler(action) : undefined;
+    const handler = delegated ? undefined : handlerOf(door, request);
     const listed = door.table.resolve(
       action,
       source.kind === "system" ? undefined : source.kind,
@@ -90,7 +97,9 @@ export class Assessor {
       delegated,
     };
     const taint = [...(context.taint ?? []), ...this.trust.taintOf(source)];
-    const { earlier, claims, changedAtMs } = this.propertiesOf(device, params);
+    const { earlier, claims, changedAtMs } = handler
+      ? this.keptBy(device, params)
+      : this.propertiesOf(device, params);
     const facts: Facts = {
       claims,
       changedAtMs,
@@ -104,9 +113,10 @@ export class Assessor {
       policy,
       tier: tierOf(listed, handler),
       device,
+      handled: handler !== undefined,
       earlier: mapValues(earlier, ({ value }) => value),
       restorable: handler?.undo !== undefined,
-      handlerFault: grants.includes("restore") ? undefined : handlerFaultOf(handler, params),
+      handlerFault: grants.includes("restore") ? undefined : handlerFaultOf(handler, candidate),
       distrust: this.trust.distrust(source, taint),
       answers:
         context.answers && taint.length === 0
@@ -118,22 +128,53 @@ export class Assessor {
       usage: usageOf(door, candidate, policy),
       moves: movesOf(door, candidate, policy),
     };
-    const call = {
+    const { protective, priority, standing, returnsTo, takesOver } = context;
+    const person =
+      source.kind === "person" ? source.name : (submission.approval?.by ?? facts.answers?.person);
+    const { leaseMs } = candidate;
+    const call: HandlerCall = {
       id,
       source,
+      action,
+      device: request.device,
       params,
+      terms: {
+        protective,
+        priority,
+        standing,
+        returnsTo,
+        takesOver,
+        leaseMs,
+        person,
+        personAtMs: facts.personAtMs,
+      },
       group: context.group,
       taint,
       tainted: taint.length > 0,
       reversalOf: reversal?.of,
     };
+    // A reversal only goes back to what had been permitted.
+    const consequences =
+      grants.length > 0 || facts.handlerFault ? undefined : door.rooms()?.consequencesOf(call);
+    if (consequences) Object.assign(facts, withMoves(door, this.rehearsals, candidate, facts, consequences));
     return { submission, candidate, facts, decision: decide(candidate, facts), earlier, handler, call };
   }
 
-  private propertiesOf(
-    device: Device | undefined,
-    params: Params,
-  ): Pick<Facts, "claims" | "changedAtMs"> & Pick<Assessment, "earlier"> {
+  /** As `propertiesOf`, for a device whose values and leases a handler keeps. */
+  private keptBy(device: Device | undefined, params: Params): Properties {
+    if (!device) return { earlier: {}, claims: [] };
+    const leases = this.door.rooms()?.leases(device.id) ?? [];
+    const known = Object.entries(device.state).filter(([property]) => Object.hasOwn(params, property));
+    return {
+      earlier: Object.fromEntries(known.map(([property, value]) => [property, { value, stamp: "" }])),
+      claims: this.propertiesOf(device, params).claims.map((claim) => ({
+        ...claim,
+        lease: leases.find(({ property }) => property === claim.property)?.lease,
+      })),
+    };
+  }
+
+  private propertiesOf(device: Device | undefined, params: Params): Properties {
     if (!device) return { earlier: {}, claims: [] };
     const nowMs = this.door.timeline.now();
     const running = <Claim extends { untilMs: number }>(claim: Claim | undefined): Claim | undefined =>

@@ -97,7 +97,7 @@ export class Cards {
       !reversal &&
       request.device &&
       decision.outcome === "permitted" &&
-      (source.kind === "rule" || source.kind === "planner")
+      ["rule", "planner", "controller"].includes(source.kind)
     ) {
       void this.withdraw(source, request.device);
     }

@@ -1,7 +1,8 @@
+import type { ActionRequest } from "../model/action.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
 import type { EventBus } from "../model/events.js";
-import type { EstimateCost, FindHandler } from "../model/handler.js";
+import type { ActionHandler, EstimateCost, FindHandler, RoomKeeper } from "../model/handler.js";
 import type { Log } from "../model/log.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
@@ -25,8 +26,16 @@ export interface DoorContext {
   readonly records: PropertyRecords;
   readonly switchState: KillSwitchState;
   readonly findHandler: FindHandler;
+  /** Undefined in a home with no rooms. */
+  rooms(): RoomKeeper | undefined;
   /** How long a device has to confirm a command. */
   timeoutMs(device: string): number;
   table: PolicyTable;
   readonly estimateCost: EstimateCost;
+}
+
+/** What carries a request out, if no connector does. */
+export function handlerOf(door: DoorContext, { action, device }: ActionRequest): ActionHandler | undefined {
+  const handler = door.findHandler(action);
+  return device === undefined || handler?.takes?.(device) ? handler : undefined;
 }

@@ -95,9 +95,8 @@ export class Dispatcher {
     const { submission, facts, handler } = assessment;
     if (this.door.switchState.engaged && facts.tier > 0 && !passesKillSwitch(facts.grants))
       return Promise.resolve(STOPPED);
-    const timeoutMs = facts.device
-      ? this.door.timeoutMs(facts.device.id)
-      : (handler?.timeoutMs ?? HANDLER_TIMEOUT_MS);
+    const device = handler ? undefined : facts.device;
+    const timeoutMs = device ? this.door.timeoutMs(device.id) : (handler?.timeoutMs ?? HANDLER_TIMEOUT_MS);
     return new Promise((resolve) => {
       const done = new AbortController();
       const conclude: Conclude = (conclusion) => {
@@ -112,8 +111,8 @@ export class Dispatcher {
         conclude({ outcome: "unconfirmed", reason: "timeout", detail });
       });
       this.flights.set(submission.id, { assessment, conclude });
-      const attempt = facts.device
-        ? this.command(facts.device, assessment, done.signal)
+      const attempt = device
+        ? this.command(device, assessment, done.signal)
         : this.handle(assessment, done.signal);
       attempt.then(
         (conclusion) => conclusion && conclude(conclusion),

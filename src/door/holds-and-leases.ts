@@ -38,23 +38,24 @@ export class HoldsAndLeases {
 
   leases(only?: string): Lease[] {
     const nowMs = this.door.timeline.now();
-    return this.devices(only).flatMap((device) =>
-      this.door.records.leases(device).map(([property, lease]) => ({
-        device,
-        property,
-        action_id: lease.actionId,
-        source: lease.source,
-        value: lease.value,
-        returns_to: lease.returnsTo,
-        until: this.time(lease.untilMs),
-        protective: lease.protective,
-        standing: lease.standing,
-        priority: lease.priority,
-        owner: lease.owner,
-        displaced: this.displaced(device, property, nowMs),
-        owed: lease.untilMs <= nowMs,
-      })),
+    const ofDevices = this.devices(only).flatMap((device) =>
+      this.door.records.leases(device).map(([property, lease]) => ({ device, property, lease })),
     );
+    return [...ofDevices, ...(this.door.rooms()?.leases(only) ?? [])].map(({ device, property, lease }) => ({
+      device,
+      property,
+      action_id: lease.actionId,
+      source: lease.source,
+      value: lease.value,
+      returns_to: lease.returnsTo,
+      until: this.time(lease.untilMs),
+      protective: lease.protective,
+      standing: lease.standing,
+      priority: lease.priority,
+      owner: lease.owner,
+      displaced: this.displaced(device, property, nowMs),
+      owed: lease.untilMs <= nowMs,
+    }));
   }
 
   /** Gives a hold to a person who ends a non-person's lease, since its source would otherwise set the value again. */

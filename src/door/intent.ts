@@ -74,7 +74,7 @@ function undoPlan({ submission, candidate, facts, handler, call }: Assessment): 
       action: undo.action,
       params: compensationParams(undo.params, params),
     };
-  if (!facts.device)
+  if (handler || !facts.device)
     return handler?.undo && { windowMs, untilMs, by: "restore", params: handler.undo.capture(call) };
   return unrestorable(candidate, facts).length === 0
     ? { windowMs, untilMs, by: "restore", params: facts.earlier }
@@ -167,7 +167,7 @@ function holdFor(assessment: Assessment): HoldRecord | undefined {
 export function claimProperties(door: DoorContext, assessment: Assessment): void {
   const { submission, candidate, facts } = assessment;
   const { device } = facts;
-  if (!device) return;
+  if (!device || facts.handled) return;
   const { source, context, reversal, approval } = submission;
   const byPerson = (source.kind === "person" || approval !== undefined) && !context.resumes;
   const hold = holdFor(assessment);

@@ -66,11 +66,13 @@ export class KillSwitch {
     const { store, journal, log } = this.door;
     const sweep = which === true;
     // An unknown id is skipped, since an error here must not make engaging the kill switch fail.
-    const parents = sweep
-      ? store.actions
-          .undoableAt(engagedAtMs)
-          .filter((record) => isAutonomous(record) && !record.context.protective)
+    const undoable = store.actions.undoableAt(engagedAtMs).filter(({ context }) => !context.protective);
+    const chosen = sweep
+      ? undoable.filter(isAutonomous)
       : [...new Set(which)].flatMap((id) => journal.latest(id) ?? []);
+    // Under the switch no valve follows its room back, so the commands that carried a request out go back with it.
+    const followers = undoable.filter(({ context }) => chosen.some(({ id }) => id === context.follows));
+    const parents = [...chosen, ...followers.filter(({ id }) => !chosen.some((one) => one.id === id))];
     this.undo
       .all(parents, { by: sourceOf(caller), rollback: { engagedAtMs, sweep } })
       .catch((error: unknown) => log.error({ err: error }, "The rollback stopped before its end."));

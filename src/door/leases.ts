@@ -77,6 +77,12 @@ export class Leases {
       );
       this.cutShort(by, device, matches, "end_lease");
     }
+    const rooms = this.door.rooms();
+    for (const { device, property, lease } of rooms?.leases(only) ?? []) {
+      if (!matches(lease, property)) continue;
+      this.door.store.audit.record({ kind: "lease", source: by, device, data: { ended: [property] } });
+      rooms?.endLease(device, lease.actionId);
+    }
   }
 
   /** For a clean stop: ends the matching leases now, but keeps them to resume at the next start. */

@@ -6,6 +6,7 @@ import { GRID_CHARGE, type Policy } from "../model/policy.js";
 import type { ActionRecord } from "../model/records.js";
 import { moveOf, spendOf } from "../policy/caps.js";
 import type { Candidate, Facts } from "../policy/facts.js";
+import type { Spend } from "../store/spends.js";
 import type { DoorContext } from "./context.js";
 import { currentLease, earlierOf } from "./property-record.js";
 
@@ -80,19 +81,14 @@ export function movesOf(
   );
 }
 
-/** Charges a request to all its caps and `max_move` limits. Call it inside the intent's transaction. */
-export function reserve(
-  door: DoorContext,
-  actionId: string,
-  request: Candidate,
-  facts: Facts,
-): ActionRecord["spent"] {
-  const { policy, nowMs: atMs } = facts;
+type Share = Pick<Spend, "scope" | "count" | "hundredths">;
+
+function sharesOf(request: Candidate, facts: Facts): Share[] {
   const { count, amount } = spendOf(request, facts);
   const capScopes = count + amount > 0 ? new Set(facts.usage.map(({ cap }) => cap.scope)) : [];
-  const spends = [
+  return [
     ...[...capScopes].map((scope) => ({ scope, count, hundredths: amount })),
-    ...Object.keys(policy.maxMove)
+    ...Object.keys(facts.policy.maxMove)
       .map((property) => ({
         scope: moveScope(request, property),
         count: 0,
@@ -100,6 +96,34 @@ export function reserve(
       }))
       .filter(({ hundredths }) => hundredths !== 0),
   ];
+}
+
+/** By scope. A room's member counts once, for the first of its moves. */
+function allShares(request: Candidate, facts: Facts): Share[] {
+  const members = (facts.implied ?? []).filter(
+    (one, index, all) => index === all.findIndex((other) => other.request.device === one.request.device),
+  );
+  const totals = new Map<string, Share>();
+  for (const share of [{ request, facts }, ...members].flatMap((one) => sharesOf(one.request, one.facts))) {
+    const { count = 0, hundredths = 0 } = totals.get(share.scope) ?? {};
+    totals.set(share.scope, {
+      ...share,
+      count: count + share.count,
+      hundredths: hundredths + share.hundredths,
+    });
+  }
+  return [...totals.values()];
+}
+
+/** Charges a request to all its caps and `max_move` limits. Call it inside the intent's transaction. */
+export function reserve(
+  door: DoorContext,
+  actionId: string,
+  request: Candidate,
+  facts: Facts,
+): ActionRecord["spent"] {
+  const atMs = facts.nowMs;
+  const spends = allShares(request, facts);
   if (spends.length === 0) return undefined;
   const today = inZone(door.timeline.toWall(atMs), door.timeZone).toPlainDate();
   const startOf = (date: typeof today): number =>

@@ -6,7 +6,7 @@ import { mapValues, own } from "../model/json.js";
 import type { ActionRecord, Earlier, PropertyRecord, UndoPlan } from "../model/records.js";
 import type { Source } from "../model/source.js";
 import type { Grant } from "../policy/facts.js";
-import type { DoorContext } from "./context.js";
+import { type DoorContext, handlerOf } from "./context.js";
 import type { Executor } from "./executor.js";
 import { earlierOf } from "./property-record.js";
 import { isSameSeries } from "./series.js";
@@ -168,12 +168,13 @@ export class Undo {
 
   private hasChanged(parent: ActionRecord, sweep: boolean, assumed: Record<string, Earlier>): boolean {
     const { id, source, request, params, context, outcome } = parent;
-    if (request.device === undefined) {
-      const taint = context.taint ?? [];
-      const call = { id, source, params, group: context.group, taint, tainted: taint.length > 0 };
-      return this.door.findHandler(request.action)?.undo?.conflicts?.(call) ?? false;
+    const { action, device } = request;
+    const handler = handlerOf(this.door, request);
+    if (handler || device === undefined) {
+      const { group, taint = [] } = context;
+      const call = { id, source, action, device, params, terms: {}, group, taint, tainted: taint.length > 0 };
+      return handler?.undo?.conflicts?.(call) ?? false;
     }
-    const { device } = request;
     return Object.entries(params).some(([property, value]) => {
       const record = this.door.records.get(device, property);
       const [before, now] = [parent.earlier?.[property], own(assumed, property) ?? this.present(id, record)];
@@ -220,7 +221,8 @@ export class Undo {
 
   private reversalOf(parent: ActionRecord, plan: UndoPlan, { by, rollback }: UndoOptions): Submission {
     const { action, device } = parent.request;
-    const restores = plan.by === "restore" ? this.restoresOf(parent) : undefined;
+    const restores =
+      plan.by === "restore" && !handlerOf(this.door, parent.request) ? this.restoresOf(parent) : undefined;
     const grants: Grant[] = rollback ? [plan.by, "rollback"] : [plan.by];
     return {
       id: newId(),

@@ -1,3 +1,4 @@
+import { type ClimateSections, membersOf, newRoom } from "../model/climate.js";
 import type { Abilities } from "../model/connector.js";
 import {
   type Device,
@@ -13,7 +14,7 @@ import { didYouMean } from "../model/suggest.js";
 import { fits } from "./reports.js";
 
 /** The part of the config that declares what is in the house. */
-export interface Inventory {
+export interface Inventory extends Partial<ClimateSections> {
   devices: Readonly<Record<string, DeviceSettings>>;
   variables: Readonly<Record<string, VariableSettings>>;
 }
@@ -60,11 +61,23 @@ export function propertiesOf(settings: DeviceSettings, abilities: Abilities = {}
 }
 
 /** Every device and variable, as it is before anything is heard from it. */
-export function declareDevices({ devices, variables }: Inventory): Device[] {
+export function declareDevices({ devices, variables, rooms = {}, climate }: Inventory): Device[] {
+  const roomOf = (id: string): string | undefined =>
+    Object.values(rooms).find((room) => [...membersOf(room), room.sensor, ...room.windows].includes(id))
+      ?.name;
   return [
-    ...Object.entries(devices).map(([id, settings]) =>
-      newDevice({ ...settings, id, properties: propertiesOf(settings) }),
-    ),
+    ...Object.entries(rooms).map(([id, settings]) => newRoom(id, settings)),
+    ...Object.entries(devices).map(([id, settings]) => {
+      // A heat source may rest at on, but starting it must still answer to caps and wear limits.
+      const safe = id === climate?.heat_source?.device && settings.safe?.on ? {} : settings.safe;
+      return newDevice({
+        ...settings,
+        id,
+        room: settings.room ?? roomOf(id),
+        safe,
+        properties: propertiesOf(settings),
+      });
+    }),
     ...Object.entries(variables).map(([id, settings]) => newVariable(id, settings)),
   ];
 }

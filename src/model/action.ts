@@ -159,6 +159,8 @@ export interface RequestContext {
   personAtMs?: number;
   /** The id of the request whose lease this one resumes. */
   resumes?: string;
+  /** The request for a room that this one carries out. A rollback of that one takes this back too. */
+  follows?: string;
   taint?: readonly Taint[];
   /** The message that an agent's turn answers. An untainted turn may pass its sender's earlier hold. */
   answers?: { person: string; atMs: number };

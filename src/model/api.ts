@@ -11,6 +11,7 @@ import {
   turn,
 } from "./agent.js";
 import { auditRow, type OutsideChange, outsideChange } from "./audit.js";
+import { type ClimateStatus, climateStatus } from "./climate.js";
 import type { Command } from "./command.js";
 import { type Device, device } from "./device.js";
 import { energyPlan, energySavings, savingsQuery } from "./energy.js";
@@ -241,6 +242,8 @@ export const calls = {
   "energy.plan": call(nothing, energyPlan),
   "energy.savings": call(savingsQuery, energySavings),
 
+  "rooms.list": call(nothing, climateStatus),
+
   "rules.list": call(nothing, z.object({ rules: z.array(ruleStatus) })),
   "rules.pause": call(byId, ruleStatus),
   "rules.resume": call(byId, ruleStatus),
@@ -291,6 +294,7 @@ export interface Notifications {
   "agent.progress": AgentProgress;
   "agent.updated": Record<string, never>;
   "energy.updated": Record<string, never>;
+  "rooms.updated": ClimateStatus;
   "rules.updated": Record<string, never>;
 }
 

@@ -10,6 +10,14 @@ export interface Clock {
   after(delayMs: number, callback: () => void): Cancel;
 }
 
+/** Steady time runs on between starts and takes no step of the wall clock, so deadlines are stored in it. */
+export interface SteadyClock {
+  now(): number;
+  toWall(steadyMs: number): number;
+  /** The wall clock or, while that is known to be behind, the latest time that it has shown. */
+  trustedWall(): number;
+}
+
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {

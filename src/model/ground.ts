@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { TARGET_REASONS } from "./kinds/room.js";
 import { value } from "./kinds.js";
 import { source } from "./source.js";
 
@@ -43,6 +44,8 @@ export const ground = z.discriminatedUnion("type", [
   /** `by` is left out for a change made at the device. */
   typed("hold").extend({ property, by: z.string().optional() }),
   typed("lease").extend({ property, source }),
+  /** Something higher in the order sets the target of `room`. `source` is behind an override. */
+  typed("outranked").extend({ room: z.string(), by: z.enum(TARGET_REASONS), source: source.optional() }),
   typed("cap").extend(capLeft.shape),
   typed("unknown_price"),
   typed("wear").extend({ rest_ms: z.number() }),

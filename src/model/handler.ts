@@ -1,10 +1,26 @@
-import type { Params, Taint } from "./action.js";
+import type { Params, RequestContext, Taint } from "./action.js";
+import type { Ground } from "./ground.js";
+import type { State } from "./kinds.js";
+import type { LeaseRecord } from "./records.js";
 import type { Source } from "./source.js";
+
+/** On what terms a request claims the values that it sets. */
+export interface ClaimTerms
+  extends Pick<RequestContext, "protective" | "priority" | "standing" | "returnsTo" | "takesOver"> {
+  leaseMs?: number;
+  /** The person who asked for it, approved it, or is being answered by an untainted agent. */
+  person?: string;
+  /** When a person set it off, in steady time. */
+  personAtMs?: number;
+}
 
 export interface HandlerCall {
   id: string;
   source: Source;
+  action: string;
+  device?: string;
   params: Params;
+  terms: ClaimTerms;
   group?: string;
   /** The source had read free text. */
   tainted: boolean;
@@ -17,8 +33,10 @@ export type HandlerOutcome =
   | { status: "done"; detail?: string; data?: unknown }
   | { status: "refused" | "not_sent" | "unknown"; detail: string };
 
-/** Carries out an action that has no device. The executor alone calls `run` and `restore`. */
+/** Carries out an action that no connector does. Only the executor calls `run` and `restore`. */
 export interface ActionHandler {
+  /** Whether it carries out requests for this device. Left out, it takes only requests that name none. */
+  takes?(device: string): boolean;
   /** A built-in read: tier 0 even where no policy lists it. */
   read?: boolean;
   /** Its answer is free text, which taints an outside agent that reads it. */
@@ -28,7 +46,7 @@ export interface ActionHandler {
   /** 10 seconds if left out. */
   timeoutMs?: number;
   /** The handler's own bounds: a sentence on what is wrong with the parameters, if anything is. */
-  check?(params: Params): string | undefined;
+  check?(params: Params, device?: string): string | undefined;
   /** Carries out the action. If it throws it may have acted, so the action is `unconfirmed`. */
   run(call: HandlerCall, deadline: AbortSignal): Promise<HandlerOutcome>;
   /** Makes `undo: restore` possible. */
@@ -43,6 +61,43 @@ export interface ActionHandler {
 }
 
 export type FindHandler = (action: string) => ActionHandler | undefined;
+
+/** A request to a device that another request amounts to, as a room's target does for each of its valves. */
+export interface Move {
+  action: string;
+  device: string;
+  params: Params;
+  /** The values that `max_move` measures from. */
+  from?: State;
+}
+
+/** Why a request would not get its way. */
+export interface Objection {
+  detail: string;
+  ground: Ground;
+  /** It would if a person stood behind it. */
+  yieldsToPerson: boolean;
+}
+
+export interface Consequences {
+  objection?: Objection;
+  moves: readonly Move[];
+}
+
+export interface KeptLease {
+  device: string;
+  property: string;
+  lease: LeaseRecord;
+}
+
+/** What the door must know of the rooms, whose targets it does not keep itself. */
+export interface RoomKeeper {
+  /** Asked of every request before it is decided. It changes nothing. */
+  consequencesOf(call: HandlerCall): Consequences | undefined;
+  /** The running overrides that have an end of their own, strongest first: of one room, or of all. */
+  leases(device?: string): KeptLease[];
+  endLease(device: string, actionId: string): void;
+}
 
 /** What a battery request would cost in the home's currency, or undefined where a price is unknown. */
 export type EstimateCost = (request: {

@@ -16,6 +16,7 @@ export const noticeEvent = z.enum([
   "storage",
   "reload_failed",
   "planner",
+  "room",
   "message",
 ]);
 export type NoticeEvent = z.infer<typeof noticeEvent>;

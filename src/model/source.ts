@@ -7,10 +7,10 @@ export const PEOPLE: readonly Role[] = ["owner", "member"];
 export const READERS: readonly Role[] = ["owner", "member", "viewer", "agent"];
 
 /** The kinds of source that a policy can tell apart. */
-export const sourceKind = z.enum(["person", "rule", "planner", "agent", "gateway"]);
+export const sourceKind = z.enum(["person", "rule", "planner", "controller", "agent", "gateway"]);
 export type SourceKind = z.infer<typeof sourceKind>;
 
-/** Who asked: one token, one rule, the planner, the built-in agent, or the door itself (`system`). */
+/** Who asked: one token, one rule, the planner, the room controller, the built-in agent, or the door itself (`system`). */
 export const source = z.object({
   kind: z.enum([...sourceKind.options, "system"]),
   name: z.string(),
@@ -21,6 +21,9 @@ export type Source = z.infer<typeof source>;
 
 export const BUILT_IN_AGENT: Source = { kind: "agent", name: "assistant" };
 export const PLANNER: Source = { kind: "planner", name: "planner" };
+export const CONTROLLER: Source = { kind: "controller", name: "rooms" };
+/** Whoever turned a valve by hand. No token can have this name, since it has a space. */
+export const DIAL: Source = { kind: "person", name: "somebody at a dial" };
 
 /** The holder of a token. */
 export interface Caller {

@@ -11,16 +11,21 @@ import { type Candidate, type Check, deny, type Facts } from "./facts.js";
 const MAX_NAME_LENGTH = 64;
 
 /** The action, its device and its lease must fit together. No grant lifts this. */
-export const target: Check = ({ action, device: id, params, leaseMs, delegated }, { device }) => {
+export const target: Check = ({ action, device: id, params, leaseMs, delegated }, facts) => {
+  const { device, handled, grants } = facts;
   const kind = kindOfAction(action);
   if (id !== undefined && !device) return deny("unknown_device", `There is no device ${JSON.stringify(id)}.`);
   if (!device) {
     if (kind) return deny("unknown_device", `${action} needs a device.`);
     return leaseMs === undefined ? undefined : deny("bounds", "Only a device can be leased.");
   }
+  if (handled && !kind)
+    return leaseMs === undefined ? undefined : deny("bounds", `${action} takes no "for".`);
   if (device.kind !== kind)
     return deny("bounds", `${device.id} is a ${device.kind}, which ${action} is not for.`);
   if (delegated) return deny("bounds", "Only the door commands a device, so no permit is given for one.");
+  // A handler may put back a state in which nothing was set.
+  if (handled && grants.includes("restore")) return undefined;
   return Object.keys(params).length === 0 ? deny("bounds", "The request sets nothing.") : undefined;
 };
 
@@ -65,8 +70,8 @@ function limitFault(device: Device, name: string, given: unknown, restores: bool
 }
 
 /** Checks the values against the device's own limits. */
-export const limits: Check = ({ params, returnsTo = {} }, { device, grants }) => {
-  if (!device) return undefined;
+export const limits: Check = ({ action, params, returnsTo = {} }, { device, grants, handled }) => {
+  if (!device || (handled && !kindOfAction(action))) return undefined;
   const restores = grants.includes("restore");
   const denial = [...Object.entries(params), ...Object.entries(returnsTo)]
     .map(([name, given]) => limitFault(device, name, given, restores))
@@ -110,7 +115,7 @@ export const lease: Check = (request, facts) => {
   }
   // A forced property always returns to its kind's rest value, so no earlier value is needed.
   const { forced } = KINDS[device.kind];
-  if (forced && forced.property in params) return undefined;
+  if (facts.handled || (forced && forced.property in params)) return undefined;
   const stranded = unrestorable(request, facts).find(
     (name) => (returnsTo?.[name] ?? device.safe[name]) === undefined,
   );

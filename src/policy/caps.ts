@@ -5,13 +5,17 @@ import type { Cap } from "../model/policy.js";
 import { type Candidate, type Check, deny, type Facts, propose, wallTime } from "./facts.js";
 
 export function setsOnlySafeValues({ params }: Candidate, { device }: Facts): boolean {
-  return device !== undefined && Object.entries(params).every(([name, given]) => device.safe[name] === given);
+  const values = Object.entries(params);
+  return (
+    values.length > 0 && values.every(([name, given]) => given !== undefined && device?.safe[name] === given)
+  );
 }
 
 /** Whether a request only moves a running lease's deadline. It does not if the device has left the leased value. */
 export function isRenewal({ params, leaseMs }: Candidate, { claims, earlier }: Facts): boolean {
   return (
     leaseMs !== undefined &&
+    claims.length > 0 &&
     claims.every(
       ({ property, lease }) => lease?.value === params[property] && earlier[property] === params[property],
     )

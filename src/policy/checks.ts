@@ -1,8 +1,9 @@
 import type { Verdict } from "../model/door.js";
 import { messageOf } from "../model/errors.js";
+import type { Source } from "../model/source.js";
 import { bounds, lease, limits, target, unrestorable } from "./bounds.js";
 import { caps, creep, wear } from "./caps.js";
-import { hold } from "./claims.js";
+import { hold, outranked } from "./claims.js";
 import { type Candidate, type Check, deny, type Facts, type Grant, propose } from "./facts.js";
 
 const killSwitch: Check = (_request, { engaged, approved }) =>
@@ -20,7 +21,7 @@ const reversible: Check = (request, facts) => {
   if (tier === 3) return undefined;
   if (!policy.undo) return propose("no_undo", `${action} has no undo.`);
   if (policy.undo !== "restore") return undefined;
-  if (!device)
+  if (!device || facts.handled)
     return restorable ? undefined : propose("no_undo", `${action} has no earlier value to restore.`);
   const [unknown] = unrestorable(request, facts);
   return unknown && !protective
@@ -48,8 +49,11 @@ const tier: Check = ({ action }, facts) =>
     ? propose("tier", `${action} is tier 3, so a person must confirm it.`)
     : undefined;
 
+/** The room controller only carries out targets that have passed their own rehearsal. */
+const NEVER_REHEARSED: readonly Source["kind"][] = ["person", "controller"];
+
 const dryRun: Check = ({ action, source, protective }, { policy, rehearsing, approved }) =>
-  (policy.dryRun ?? (rehearsing && source.kind !== "person" && !approved && !protective))
+  (policy.dryRun ?? (rehearsing && !NEVER_REHEARSED.includes(source.kind) && !approved && !protective))
     ? {
         outcome: "dry_run",
         reason: "dry_run",
@@ -69,6 +73,7 @@ const CHECKS: readonly Check[] = [
   lease,
   available,
   hold,
+  outranked,
   tier,
   dryRun,
   caps,
@@ -77,6 +82,7 @@ const CHECKS: readonly Check[] = [
 ];
 
 const FOR_READS: readonly Check[] = [target, bounds];
+const FOR_MEMBERS: readonly Check[] = [listed, bounds, tier, dryRun, caps, creep];
 const AGAINST_AUTONOMY: readonly Check[] = [reversible, trust, lease, hold, tier, dryRun, caps, wear, creep];
 
 /** The checks that each grant lifts. */
@@ -109,10 +115,27 @@ function run(check: Check, request: Candidate, facts: Facts): Verdict | undefine
   }
 }
 
+/** What a room's members object to. One verdict stands for all the members that give the same one. */
+function membersVerdicts({ implied = [] }: Facts): Verdict[] {
+  return implied
+    .flatMap(({ request, facts }) =>
+      FOR_MEMBERS.flatMap((check) => run(check, request, facts) ?? []).map((verdict) => ({
+        ...verdict,
+        detail: `It moves ${request.device}. ${verdict.detail}`,
+      })),
+    )
+    .filter(
+      (verdict, index, all) =>
+        index ===
+        all.findIndex(({ outcome, reason }) => outcome === verdict.outcome && reason === verdict.reason),
+    );
+}
+
 export function decide(request: Candidate, facts: Facts): Decision {
   const raised = (facts.tier === 0 ? FOR_READS : CHECKS)
     .filter((check) => !facts.grants.some((grant) => LIFTS[grant].includes(check)))
-    .flatMap((check) => run(check, request, facts) ?? []);
+    .flatMap((check) => run(check, request, facts) ?? [])
+    .concat(membersVerdicts(facts));
   const concerns = raised.filter(({ outcome }) => outcome === "proposed");
   // A denial wins, so nobody is asked to approve what is out of bounds. Approval lifts only what the card showed.
   const verdict = raised.find(({ outcome }) => outcome === "denied" || outcome === "failed") ??

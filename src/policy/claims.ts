@@ -47,3 +47,12 @@ export const hold: Check = (request, facts) => {
   }
   return undefined;
 };
+
+/** A request for a room that would lose is never called done. An agent may ask a person, if that would help. */
+export const outranked: Check = ({ source }, { objection }) =>
+  objection &&
+  (source.kind === "agent" && objection.yieldsToPerson ? propose : deny)(
+    "hold",
+    objection.detail,
+    objection.ground,
+  );

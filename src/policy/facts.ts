@@ -3,6 +3,7 @@ import { isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import type { Verdict } from "../model/door.js";
 import type { Ground } from "../model/ground.js";
+import type { Objection } from "../model/handler.js";
 import type { State } from "../model/kinds.js";
 import type { Cap, Policy } from "../model/policy.js";
 import type { HoldRecord, LeaseRecord } from "../model/records.js";
@@ -46,6 +47,11 @@ export interface Facts {
   policy: Policy;
   tier: Tier;
   device?: Device;
+  /** A handler carries it out, and no connector. */
+  handled?: boolean;
+  objection?: Objection;
+  /** The requests to a room's members that it amounts to, under its own source's policy. */
+  implied?: readonly { request: Candidate; facts: Facts }[];
   /** The values that an undo would restore. A pending value counts. */
   earlier: State;
   /** Whether the action's handler can capture and restore what it changes. */

@@ -58,7 +58,7 @@ export class PolicyTable {
   /** The policy of an action under each of its overrides. */
   variants(action: string): Policy[] {
     const devices = [undefined, ...Object.keys(own(this.merged.actions, action)?.devices ?? {})];
-    const kinds: SourceKind[] = ["rule", "planner", "agent", "gateway"];
+    const kinds: SourceKind[] = ["rule", "planner", "controller", "agent", "gateway"];
     return devices.flatMap((device) => kinds.flatMap((kind) => this.resolve(action, kind, device) ?? []));
   }
 }

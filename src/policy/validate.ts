@@ -1,6 +1,6 @@
 import type { Device } from "../model/device.js";
 import { isRecord, own } from "../model/json.js";
-import { KINDS, type Kind, kindOfAction } from "../model/kinds.js";
+import { KINDS, type Kind, kindNamedBy, kindOfAction } from "../model/kinds.js";
 import {
   GRID_CHARGE,
   type Policy,
@@ -116,16 +116,18 @@ function* compensationFaults({ kind, policy: { undo, params }, table }: Subject)
 /** Finds unknown budgets and properties, and misplaced device keys, in one layer. Yields a path and a message. */
 function* unknownNames(
   layer: PolicyLayer,
-  kind: Kind | undefined,
+  action: string,
   table: PolicyFile,
 ): Generator<[PropertyKey[], string]> {
+  const kind = kindOfAction(action);
   for (const [index, name] of (layer.budgets ?? []).entries()) {
     if (own(table.budgets, name)) continue;
     const hint = didYouMean(name, Object.keys(table.budgets)) || ' Define it under a top-level "budgets".';
     yield [["budgets", index], `uses the budget "${name}", which is not defined.${hint}`];
   }
   if (!kind) {
-    if (layer.caps?.some(({ each }) => each)) yield [["caps"], 'commands no device. Remove "each: device".'];
+    if (!kindNamedBy(action) && layer.caps?.some(({ each }) => each))
+      yield [["caps"], 'commands no device. Remove "each: device".'];
     for (const key of ["max_move", "min_interval"] as const) {
       if (layer[key]) yield [[key], `has "${key}", which only limits a device. Remove it.`];
     }
@@ -155,7 +157,8 @@ function entryProblems(
     problems.push(file.problem(["actions", action, ...within, ...path], `${name} ${sentence}`));
   };
   const overridden = Object.keys(entry.devices ?? {});
-  const ofKind = devices?.filter((device) => device.kind === kind).map(({ id }) => id) ?? overridden;
+  const ofKind =
+    devices?.filter((device) => device.kind === kindNamedBy(action)).map(({ id }) => id) ?? overridden;
   for (const id of overridden.filter((one) => !ofKind.includes(one))) {
     const hint = didYouMean(id, ofKind) || " Remove the override, or add the device to the config.";
     report(
@@ -180,7 +183,7 @@ function entryProblems(
         );
       }
       for (const { path, layer } of layers) {
-        for (const [within, sentence] of unknownNames(layer, kind, table)) report(path, within, sentence);
+        for (const [within, sentence] of unknownNames(layer, action, table)) report(path, within, sentence);
       }
     }
   }

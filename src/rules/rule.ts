@@ -1,8 +1,8 @@
 import type { ActionRequest } from "../model/action.js";
 import type { State, Value } from "../model/kinds.js";
+import type { Slots } from "../model/slots.js";
 import type { Source } from "../model/source.js";
 import { type Facts, joinReads, type Reads } from "./facts.js";
-import type { Slots } from "./slots.js";
 
 // A rule as the engine runs it: checked, with its groups and rooms resolved to devices.
 

@@ -1,4 +1,4 @@
-import type { Clock } from "../model/clock.js";
+import type { Clock, SteadyClock } from "../model/clock.js";
 import { MINUTE_MS, SECOND_MS } from "../model/duration.js";
 
 const STEP_TOLERANCE_MS = SECOND_MS;
@@ -16,7 +16,7 @@ export interface TimeMark {
  * so no step of the wall clock renews or cuts short a cap, a window or a lease. Between two starts it gains
  * what the wall clock gained, and it never goes back.
  */
-export class Timeline {
+export class Timeline implements SteadyClock {
   private readonly originMs: number;
   private offsetMs: number;
   private latestMs: number;
@@ -47,6 +47,10 @@ export class Timeline {
 
   get behind(): boolean {
     return this.clock.now() < this.latestMs - WELL_BEHIND_MS;
+  }
+
+  trustedWall(): number {
+    return this.behind ? this.latestMs : Math.floor(this.clock.now());
   }
 
   /** Takes the wall clock as right from here on. */

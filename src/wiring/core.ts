@@ -101,6 +101,7 @@ export function createCore(options: CoreOptions): OwnedCore {
         .services()
         .map((service) => service.handlers?.(action))
         .find(Boolean),
+    rooms: () => options.services().find((service) => service.rooms)?.rooms,
     estimateCost: (query) =>
       options
         .services()
@@ -117,11 +118,13 @@ export function createCore(options: CoreOptions): OwnedCore {
     dataDirectory,
     settings,
     clock,
+    steady: store.audit.timeline,
     log,
     scrub,
     events,
     notify,
     home: { device: (id) => home.device(id), devices: () => home.devices() },
+    reportVirtual: home.listener(() => ({})).report,
     words,
     history: recorder,
     audit: store.audit,

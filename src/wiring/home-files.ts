@@ -6,6 +6,7 @@ import { ConfigError, type LoadedFile } from "../model/problem.js";
 import { PolicyTable } from "../policy/table.js";
 import type { RuleFile } from "../rules/load/compile.js";
 import { agentProblems } from "./agent.js";
+import { roomProblems } from "./climate.js";
 import { connectionProblems } from "./connectors.js";
 import { plannerProblems } from "./planner.js";
 import { compileRuleFiles, type LoadedRules, ruleFilesIn } from "./rules.js";
@@ -82,6 +83,7 @@ export function loadHome(directory: string, from: Places = allIn(directory)): Ho
     ...serverProblems(config, directory),
     ...agentProblems(config, directory, from.policies),
     ...plannerProblems(config),
+    ...roomProblems(config),
   );
   return loadPolicyAndRules(directory, config, problems, from);
 }

@@ -1,5 +1,11 @@
 import type { Usage } from "../agent/allowance.js";
 import type { StoredConversation } from "../agent/conversations.js";
+import type { Snapshot } from "../climate/actions.js";
+import type { HeatSourceMemory } from "../climate/heat-source.js";
+import type { Plans } from "../climate/plans.js";
+import type { PresenceMemory } from "../climate/presence.js";
+import type { RoomMemory } from "../climate/room.js";
+import type { ValveMemory } from "../climate/valve.js";
 import type { Engagement } from "../door/kill-switch-state.js";
 import type { Term } from "../door/rehearsals.js";
 import type { Conduct } from "../door/trust.js";
@@ -40,6 +46,13 @@ declare module "../model/key-value-store.js" {
     agent_notes: Note;
     agent_usage: Usage;
     ages: Measurements;
+    "climate.heat_source": HeatSourceMemory;
+    "climate.plans": Plans;
+    "climate.presence": PresenceMemory;
+    "climate.rooms": RoomMemory;
+    /** By the id of a request. */
+    "climate.undo": Snapshot;
+    "climate.valves": ValveMemory;
     conduct: Conduct;
     energy_ledger: Entry;
     energy_sources: StoredFeed;

@@ -1,10 +1,11 @@
 import type { Audit } from "../model/audit.js";
-import type { Clock } from "../model/clock.js";
+import type { Clock, SteadyClock } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
+import type { DeviceListener } from "../model/connector.js";
 import type { HomeView } from "../model/device.js";
 import type { DoorClient, DoorControls, DoorView, Permits } from "../model/door.js";
 import type { EventBus } from "../model/events.js";
-import type { EstimateCost, FindHandler } from "../model/handler.js";
+import type { EstimateCost, FindHandler, RoomKeeper } from "../model/handler.js";
 import type { History } from "../model/history.js";
 import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log, Scrub } from "../model/log.js";
@@ -21,11 +22,14 @@ export interface Core {
   dataDirectory: string;
   settings: Settings;
   clock: Clock;
+  steady: SteadyClock;
   log: Log;
   scrub: Scrub;
   events: EventBus;
   notify: Notify;
   home: HomeView;
+  /** Sets the state of a device that a service keeps, as a room is. The door takes it for nobody's change. */
+  reportVirtual: DeviceListener["report"];
   words: PeopleWords;
   history: History;
   audit: Audit;
@@ -46,6 +50,7 @@ export interface Service {
   endpoints?: readonly Endpoint[];
   /** Finds what carries out an action that is for no device. */
   handlers?: FindHandler;
+  rooms?: RoomKeeper;
   estimateCost?: EstimateCost;
   start?(): void | Promise<void>;
   stop?(): void | Promise<void>;

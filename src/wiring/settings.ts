@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { connectedDevice, connectionSections } from "../../connectors/settings.js";
 import { agentSections } from "../agent/settings.js";
+import { climateSections } from "../model/climate.js";
 import { identifier, variableSettings } from "../model/device.js";
 import { notifySections } from "../notify/settings.js";
 import { currencyCode, plannerSections } from "../planner/settings.js";
@@ -31,6 +32,7 @@ export const settings = z.strictObject({
     .describe("For sunrise, sunset and solar forecasts"),
   devices: z.record(identifier, connectedDevice).default({}),
   variables: z.record(identifier, variableSettings).default({}),
+  ...climateSections,
   ...connectionSections,
   ...serverSections,
   ...notifySections,

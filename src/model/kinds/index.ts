@@ -19,3 +19,8 @@ const KIND_BY_ACTION = new Map(KIND_NAMES.map((kind) => [setActionOf(kind), kind
 export function kindOfAction(action: string): Kind | undefined {
   return KIND_BY_ACTION.get(action);
 }
+
+/** The kind of device that a request for this action names, whether or not it sets that device's properties. */
+export function kindNamedBy(action: string): Kind | undefined {
+  return kindOfAction(action) ?? KIND_NAMES.find((kind) => KINDS[kind].otherActions?.includes(action));
+}

@@ -12,7 +12,7 @@ import {
 const MODES = ["off", "heat", "cool", "auto", "dry", "fan_only"];
 const RANGE = ["setpoint_low", "setpoint_high"];
 const BOOST_DEGREES = 2;
-const degrees = { type: "number", writable: true, unit: "°C", min: 5, max: 35, step: 0.5 } as const;
+export const degrees = { type: "number", writable: true, unit: "°C", min: 5, max: 35, step: 0.5 } as const;
 
 function keepsRange({ setpoint, setpoint_low, mode }: State): boolean {
   return setpoint === undefined && setpoint_low !== undefined && mode !== "off";
@@ -38,7 +38,7 @@ export function cools({ state: { mode = "heat", setpoint_high }, properties }: D
 }
 
 /** The values for a boost. There is none for a range, or for a mode that neither heats nor cools. */
-function boost(state: State, settable: Properties): State | undefined {
+export function boost(state: State, settable: Properties): State | undefined {
   const { mode = "heat" } = state;
   const known = [state.setpoint, state.temperature].filter((value) => typeof value === "number");
   if (!settable.setpoint || known.length === 0) return undefined;

@@ -9,6 +9,11 @@ import { unitByName } from "../units.js";
 
 export const ACTIONS: Readonly<Record<string, string>> = {
   ...Object.fromEntries(KIND_NAMES.map((kind) => [setActionOf(kind), KINDS[kind].words.action])),
+  "week.set": "New week",
+  "room.resume": "Back to the week",
+  "holiday.set": "Holiday",
+  "holiday.cancel": "No holiday",
+  "presence.set": "Who is home",
   "goal.battery": "Battery goal",
   "goal.plug": "Running-time goal",
   "goal.room": "Warmth goal",

@@ -2,6 +2,8 @@ import type { ActionRequest, Params, Reason, Result } from "../action.js";
 import type { Device } from "../device.js";
 import type { CapPeriod, Ground } from "../ground.js";
 import { isRecord, own } from "../json.js";
+import { kindOfAction } from "../kinds/index.js";
+import type { TargetReason } from "../kinds/room.js";
 import { isOnItsWay } from "../progress.js";
 import { toCelsius, toFahrenheit } from "../rounding.js";
 import type { Source } from "../source.js";
@@ -83,6 +85,34 @@ export const REASONS: Record<Reason, string> = {
   already_undone: "This has already been undone.",
 };
 
+/** What keeps a request for a room from getting its way. The last three are followed by whose it is. */
+const OUTRANKED: Record<TargetReason, string> = {
+  frost: "is being kept from freezing",
+  off: "is switched off, so choose heat or cool first",
+  window: "has a window open",
+  holiday: "keeps to the holiday",
+  away: "is set back while nobody is home",
+  week: "follows its week",
+  manual: "has no target",
+  protection: "is being protected by",
+  person: "stays as it was set by",
+  override: "stays as it was set by",
+};
+
+/** Why a room has its target. */
+const TARGET_WORDS: Record<TargetReason, string> = {
+  frost: "frost protection",
+  off: "switched off",
+  window: "a window is open",
+  protection: "a protective rule",
+  person: "set by hand",
+  holiday: "on holiday",
+  away: "nobody is home",
+  override: "set for now",
+  week: "by its week",
+  manual: "no week is set",
+};
+
 /** For these, a verdict with no ground is followed by its `detail`, which alone names the limit or the fault. */
 const DETAILED = new Set<Reason>(["default_deny", "bounds", "cap", "hold", "trust", "connector_error"]);
 
@@ -117,8 +147,13 @@ export class PeopleWords {
     if (kind === "rule") return `the rule “${name}”`;
     if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
     if (kind === "system") return "Hearthgate";
+    if (kind === "controller") return "the room controller";
     if (kind === "agent") return "the assistant";
     return name === "planner" ? "the energy planner" : `the ${name}`;
+  }
+
+  targetReason(reason: TargetReason): string {
+    return TARGET_WORDS[reason];
   }
 
   showsFahrenheit(unit: string | undefined): boolean {
@@ -171,6 +206,8 @@ export class PeopleWords {
   /** What was asked for. It has no verb, so it cannot read as if it had been done. */
   request(asked: Asked): string {
     const { request, params } = asked;
+    if (request.device && !kindOfAction(request.action))
+      return `${actionWords(request.action)}: ${this.device(request.device)}`;
     if (request.device)
       return this.state(request.device, params) + (request.for ? ` for ${durationWords(request.for)}` : "");
     const subject = this.wish(asked) ?? (typeof params.device === "string" && this.device(params.device));
@@ -241,7 +278,9 @@ export class PeopleWords {
   /** What there is to add to a reason's own sentence, if anything. */
   particulars(reason: Reason, detail: string, grounds: readonly Ground[]): string {
     // A tool's grounds have no device to take labels from, so most of them fall back to `detail`.
-    const told = grounds.filter(({ type, device }) => device || type === "cap" || type === "unlisted");
+    const told = grounds.filter(
+      ({ type, device }) => device || ["cap", "unlisted", "outranked"].includes(type),
+    );
     if (told.length > 0) return told.map((ground) => this.ground(ground)).join(" ");
     return DETAILED.has(reason) ? detail : "";
   }
@@ -273,6 +312,8 @@ export class PeopleWords {
         return `${name} was set ${ground.by ? `by ${this.person(ground.by)}` : "by hand"}, and stays so${until}.`;
       case "lease":
         return `${capitalise(this.source(ground.source))} has control of ${name}${until}.`;
+      case "outranked":
+        return `${this.device(ground.room)} ${OUTRANKED[ground.by]}${ground.source ? ` ${this.source(ground.source)}` : ""}${until}.`;
       case "cap":
         return ground.unit === "count"
           ? `The limit of ${count(ground.limit, "time")} ${PERIODS[ground.per]} is reached.${again}`

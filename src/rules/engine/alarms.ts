@@ -1,7 +1,7 @@
 import type { Cancel, Clock } from "../../model/clock.js";
 import { HOUR_MS, SECOND_MS } from "../../model/duration.js";
+import { latestSlot, type Slots } from "../../model/slots.js";
 import { Timer } from "../../model/timer.js";
-import { latestSlot, type Slots } from "../slots.js";
 
 /** No timer is exact, so a run this late is on time even with `catch_up: 0s`. */
 const PUNCTUAL_MS = 10 * SECOND_MS;

@@ -1,8 +1,8 @@
 import type { Cancel } from "../../model/clock.js";
 import { DAY_MS } from "../../model/duration.js";
+import { anySlots, latestSlot } from "../../model/slots.js";
 import { joinReads } from "../facts.js";
 import { readsOfSteps, type TimetableBody } from "../rule.js";
-import { anySlots, latestSlot } from "../slots.js";
 import type { Alarm } from "./alarms.js";
 import type { Runner, RunningRule } from "./running-rule.js";
 import { Runs } from "./runs.js";

@@ -1,9 +1,9 @@
 import type { Cancel } from "../../model/clock.js";
+import { anySlots, type Slots } from "../../model/slots.js";
 import { Timer } from "../../model/timer.js";
 import { FIGHT_WINDOW_MS } from "../../reconcile/target.js";
 import { joinReads, type Reads } from "../facts.js";
 import { type PressTrigger, readsOfSteps, type StateTrigger, type WhenBody } from "../rule.js";
-import { anySlots, type Slots } from "../slots.js";
 import type { Alarm } from "./alarms.js";
 import { Edge } from "./edge.js";
 import { noteOnRule } from "./notes.js";

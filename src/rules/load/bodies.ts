@@ -1,9 +1,9 @@
 import { HOUR_MS } from "../../model/duration.js";
 import { setActionOf } from "../../model/kinds.js";
 import { parseTimeOfDay } from "../../model/moment.js";
+import { weeklySlots } from "../../model/slots.js";
 import { WEEKDAYS } from "../../model/time-units.js";
 import type { Formula, TimetableBody, TimetableEntry, WhenBody, WhileBody } from "../rule.js";
-import { weeklySlots } from "../slots.js";
 import { RuleFault } from "./house.js";
 import type { WrittenRule, WrittenTrigger } from "./schema.js";
 import { actionStep, type CompiledAction, compileStep } from "./steps.js";

@@ -1,0 +1,148 @@
+import type { Params } from "../model/action.js";
+import { SET_PRESENCE } from "../model/climate.js";
+import { DAY_MS } from "../model/duration.js";
+import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handler.js";
+import { own } from "../model/json.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
+import { SET_WEEK } from "../model/kinds/room.js";
+import { CONTROLLER } from "../model/source.js";
+import { type Change, HOUSE_CHANGES, ROOM_CHANGES, type Scene, withSlots } from "./changes.js";
+import { type ClimateContext, momentOf } from "./context.js";
+import type { House } from "./house.js";
+import { changedPieces, type Plans, restorePieces } from "./plans.js";
+import type { Room } from "./room.js";
+import { BadParams } from "./week.js";
+
+/** What undoing one request puts back. */
+export interface Snapshot {
+  /** Steady time. */
+  atMs: number;
+  pieces: Partial<Plans>;
+}
+
+/** Carries out the actions on rooms, weeks, holidays and presence, once the door has permitted them. */
+export class Actions {
+  private readonly snapshots: KeyValueStore<Snapshot>;
+
+  constructor(
+    private readonly context: ClimateContext,
+    private readonly house: House,
+    /** Makes the rooms follow the new plans before the request is answered. */
+    private readonly settle: () => void,
+  ) {
+    this.snapshots = context.keyValues("climate.undo");
+  }
+
+  scene(): Scene {
+    const now = momentOf(this.context);
+    return { now, plans: this.house.plans(now), settings: this.context.settings };
+  }
+
+  /** The plans as they would be after a request. Undefined if it is for no room, and not for the house either. */
+  plansAfter(scene: Scene, call: HandlerCall): Plans | undefined {
+    const room = this.house.rooms.get(call.device ?? "");
+    const change = this.changeOf(call.action, room);
+    if (!change || (call.device !== undefined && !room)) return undefined;
+    const plans = change.apply(scene, call, room as Room);
+    const { said } = plans.presence;
+    // Saying what the devices say already hands presence back to them.
+    const isAgreed =
+      call.action === SET_PRESENCE && said?.home && this.house.presence.devices().some(({ home }) => home);
+    return this.house.advance(
+      isAgreed ? { ...plans, presence: { ...plans.presence, said: undefined } } : plans,
+      scene.now,
+    );
+  }
+
+  handler(action: string): ActionHandler | undefined {
+    const isForRoom = own(ROOM_CHANGES, action) !== undefined;
+    const change = own(ROOM_CHANGES, action) ?? own(HOUSE_CHANGES, action);
+    if (!change) return undefined;
+    const roomOf = ({ device }: HandlerCall): Room => this.house.rooms.get(device ?? "") as Room;
+    return {
+      takes: (device) => isForRoom && this.house.rooms.has(device),
+      check: (params, device) =>
+        isForRoom && device === undefined
+          ? "It needs a room as its device."
+          : this.check(action, change, params, device),
+      run: async (call) => this.run(call),
+      undo: {
+        capture: (call) => change.earlier(this.scene(), call, roomOf(call)),
+        conflicts: (call) => change.stamp(this.scene().plans, roomOf(call)) !== call.id,
+        restore: async (call) => this.restore(call),
+      },
+    };
+  }
+
+  /** Forgets what can no longer be undone. */
+  prune(): void {
+    const { steady, clock, view } = this.context;
+    for (const [id, { atMs }] of this.snapshots.entries()) {
+      const isOver = (): boolean => !(Date.parse(view.action(id)?.undo_until ?? "") > clock.now());
+      if (steady.now() - atMs > DAY_MS && isOver()) this.snapshots.putLater(id, undefined);
+    }
+  }
+
+  private changeOf(action: string, room: Room | undefined): Change<Room> | undefined {
+    return own(room ? ROOM_CHANGES : HOUSE_CHANGES, action);
+  }
+
+  private check(
+    action: string,
+    { takes }: Change<Room>,
+    params: Params,
+    device?: string,
+  ): string | undefined {
+    if (!takes) return undefined;
+    const stray = Object.keys(params).find((name) => !takes.includes(name));
+    if (stray !== undefined) return `It takes no ${JSON.stringify(stray.slice(0, 40))}.`;
+    try {
+      const call = {
+        id: "",
+        source: CONTROLLER,
+        action,
+        device,
+        params,
+        terms: {},
+        tainted: false,
+        taint: [],
+      };
+      this.plansAfter(this.scene(), call);
+      return undefined;
+    } catch (error) {
+      if (error instanceof BadParams) return error.message;
+      throw error;
+    }
+  }
+
+  private run(call: HandlerCall): HandlerOutcome {
+    const scene = this.scene();
+    const plans = this.plansAfter(scene, call) ?? scene.plans;
+    this.snapshots.putLater(call.id, {
+      atMs: scene.now.steadyMs,
+      pieces: changedPieces(scene.plans, plans, call.id),
+    });
+    return this.commit(plans, call);
+  }
+
+  private restore(call: HandlerCall): HandlerOutcome {
+    const { reversalOf = "", action, device = "" } = call;
+    const snapshot = this.snapshots.get(reversalOf);
+    if (!snapshot) return { status: "refused", detail: "How it was before is no longer known." };
+    const { plans, now } = this.scene();
+    const restored = restorePieces(plans, snapshot.pieces, reversalOf);
+    const room = action === SET_WEEK ? this.house.rooms.get(device) : undefined;
+    return this.commit(this.house.advance(room ? withSlots(restored, room, now) : restored, now), call);
+  }
+
+  private commit(plans: Plans, { device, terms }: HandlerCall): HandlerOutcome {
+    const { clock, steady } = this.context;
+    const setOffAtMs = terms.personAtMs === undefined ? undefined : steady.toWall(terms.personAtMs);
+    const personAtMs = terms.person === undefined ? setOffAtMs : clock.now();
+    for (const room of this.house.rooms.values())
+      if (personAtMs !== undefined && (device ?? room.id) === room.id) room.notePerson(personAtMs);
+    this.house.commit(plans);
+    this.settle();
+    return { status: "done" };
+  }
+}

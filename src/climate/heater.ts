@@ -1,0 +1,53 @@
+import type { RequestContext } from "../model/action.js";
+import { CONTROLLER } from "../model/source.js";
+import { type ClimateContext, readBoolean } from "./context.js";
+import { needsHeat } from "./demand.js";
+import { isControllers, type Members } from "./members.js";
+
+const LEASE = { for: "15m", returnsTo: { on: false } };
+
+export interface HeaterOrders {
+  /** Undefined if it is to be off. */
+  setpoint: number | undefined;
+  temperature: number | undefined;
+  reason: string;
+  context: RequestContext;
+}
+
+/** A plug that heats. It has no thermostat of its own, so it is only ever on by a short lease that is renewed. */
+export class Heater {
+  private isWanted = false;
+
+  constructor(
+    readonly id: string,
+    private readonly context: ClimateContext,
+    private readonly members: Members,
+  ) {}
+
+  get isOn(): boolean {
+    return readBoolean(this.context.home, this.id, "on") === true;
+  }
+
+  follow({ setpoint, temperature, reason, context }: HeaterOrders): void {
+    const { view } = this.context;
+    const { engaged } = view.killSwitch();
+    this.isWanted =
+      !engaged &&
+      setpoint !== undefined &&
+      temperature !== undefined &&
+      needsHeat(temperature, setpoint, this.isWanted);
+    if (this.isWanted) {
+      this.members.want(this.id, { values: { on: true }, lease: LEASE, reason, context });
+      return;
+    }
+    // A lease switches it off by ending, which no cap stops. Another source's lease is left to run.
+    const isLeased = view
+      .leases(this.id)
+      .some((lease) => isControllers(lease) || lease.protective || !context.protective);
+    this.members.want(this.id, isLeased || engaged ? undefined : { values: { on: false }, reason, context });
+  }
+
+  stop(): void {
+    this.context.bind(CONTROLLER).endLeases(this.id);
+  }
+}

@@ -1,0 +1,68 @@
+import { canonicalJson } from "../model/json.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
+import type { ClimateContext } from "./context.js";
+import type { Members } from "./members.js";
+import { leasesOf } from "./overrides.js";
+import { advance, type Moment, NO_PLANS, type Plans, planOf } from "./plans.js";
+import { Presence } from "./presence.js";
+import { Room } from "./room.js";
+
+const PLANS = "plans";
+
+/** The rooms, who is home, and the plans in force. */
+export class House {
+  readonly rooms: ReadonlyMap<string, Room>;
+  readonly presence: Presence;
+  private readonly store: KeyValueStore<Plans>;
+  private stored: Plans;
+
+  constructor(
+    private readonly context: ClimateContext,
+    members: Members,
+    private readonly onChange: () => void,
+  ) {
+    this.rooms = new Map(
+      Object.entries(context.settings.rooms).map(([id, settings]) => [
+        id,
+        new Room(id, settings, context, members),
+      ]),
+    );
+    this.presence = new Presence(context);
+    this.store = context.keyValues("climate.plans");
+    this.stored = this.store.get(PLANS) ?? NO_PLANS;
+  }
+
+  /** The plans as they are at this moment. */
+  plans(now: Moment): Plans {
+    return this.advance(this.stored, now);
+  }
+
+  advance(plans: Plans, now: Moment): Plans {
+    return advance(plans, now, this.presence.awayInMs(now.steadyMs) === 0);
+  }
+
+  /** Somebody has come home, which ends what was said with `presence.set`. */
+  arrive(now: Moment): void {
+    this.presence.observe(now.steadyMs);
+    const plans = this.plans(now);
+    if (plans.presence.said) this.commit({ ...plans, presence: { stamp: "arrival", away: false } });
+  }
+
+  /** Puts plans in force. They reach the disk with the result of the request that made them. */
+  commit(plans: Plans): void {
+    const before = this.stored;
+    if (plans === before) return;
+    this.stored = plans;
+    this.store.putLater(PLANS, plans);
+    this.onChange();
+    const { events, view } = this.context;
+    for (const device of this.rooms.keys()) {
+      const [was, is] = [before, plans].map((one) => canonicalJson(leasesOf(device, planOf(one, device))));
+      // Told once the request is over, since a rule that hears of it may ask again at once.
+      if (was !== is)
+        queueMicrotask(() =>
+          events.emit("claims.changed", { device, holds: view.holds(device), leases: view.leases(device) }),
+        );
+    }
+  }
+}

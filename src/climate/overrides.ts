@@ -1,0 +1,94 @@
+import type { HandlerCall, KeptLease } from "../model/handler.js";
+import type { RoomMode } from "../model/kinds/room.js";
+import { sourceKey } from "../model/source.js";
+import { isLasting, type Moment, type Override, type Rank, type RoomPlan } from "./plans.js";
+import { strongestFirst } from "./target.js";
+
+export const OVERRIDDEN = ["setpoint", "mode"] as const;
+
+export function rankOf({ terms: { protective, person, standing } }: HandlerCall): Rank {
+  if (protective) return "protection";
+  // A `while` rule renews its request for ever, so one approval must not make it a person's.
+  return person !== undefined && !standing ? "person" : "override";
+}
+
+/** Whether a new override takes the place of an earlier one, rather than standing above or below it. */
+function replaces(added: Override, earlier: Override, { terms }: HandlerCall): boolean {
+  if (earlier.standing && terms.takesOver?.includes(earlier.source.name)) return true;
+  const isOwn = sourceKey(earlier.source) === sourceKey(added.source) && earlier.rank === added.rank;
+  if (isLasting(earlier)) return isOwn;
+  if (
+    earlier.rank === "person" &&
+    earlier.sinceMs < (terms.personAtMs ?? -Infinity) &&
+    added.rank === "override"
+  )
+    return true;
+  if (earlier.rank === "protection" && added.rank === "person") return true;
+  // A boost stands above an earlier tap, which returns when the boost ends.
+  if (added.untilMs !== undefined) return isOwn && earlier.untilMs !== undefined;
+  return earlier.rank === added.rank;
+}
+
+/** A room's plan after `room.set`, with the new override last. `slotMs` is the week's next slot. */
+export function withOverride(
+  plan: RoomPlan,
+  call: HandlerCall,
+  now: Moment,
+  slotMs: number | undefined,
+): RoomPlan {
+  const { id, source, params, terms } = call;
+  const { leaseMs, standing, priority = 0 } = terms;
+  const values = params as { setpoint?: number; mode?: RoomMode };
+  const added: Override = {
+    ...{ actionId: id, source, rank: rankOf(call), priority, sinceMs: now.steadyMs, standing },
+    ...(leaseMs === undefined ? { slotMs } : { untilMs: now.steadyMs + leaseMs }),
+    ...values,
+  };
+  const renewed = plan.overrides.find(
+    (one) =>
+      standing &&
+      one.standing &&
+      sourceKey(one.source) === sourceKey(source) &&
+      [...OVERRIDDEN, "rank" as const, "priority" as const].every((name) => one[name] === added[name]),
+  );
+  // A renewal keeps its place and the stamp, so that it never spoils another request's undo.
+  if (renewed)
+    return {
+      ...plan,
+      overrides: plan.overrides.map((one) =>
+        one === renewed ? { ...one, actionId: id, untilMs: added.untilMs } : one,
+      ),
+    };
+  // A setpoint for heating means nothing for cooling.
+  const turnsOver = values.mode !== undefined && (values.mode === "cool") !== (plan.mode === "cool");
+  const kept = plan.overrides.flatMap((one) => {
+    if (!replaces(added, one, call)) return [one];
+    const setpoint =
+      values.setpoint !== undefined || (turnsOver && leaseMs === undefined) ? undefined : one.setpoint;
+    const mode = values.mode === undefined ? one.mode : undefined;
+    return setpoint === undefined && mode === undefined ? [] : [{ ...one, setpoint, mode }];
+  });
+  return { ...plan, stamp: id, overrides: [...kept, added] };
+}
+
+/** A room's plan after `room.resume`. Only a person ends a person's override. */
+export function withoutOverrides(plan: RoomPlan, call: HandlerCall): RoomPlan {
+  const endsPersons = rankOf(call) !== "override";
+  const personAtMs = call.terms.personAtMs ?? -Infinity;
+  const stays = (one: Override): boolean =>
+    isLasting(one) || (one.rank !== "override" && !endsPersons && one.sinceMs >= personAtMs);
+  return { ...plan, stamp: call.id, overrides: plan.overrides.filter(stays) };
+}
+
+/** The overrides that have an end of their own, strongest first, as the door lists leases. */
+export function leasesOf(device: string, { overrides }: RoomPlan): KeptLease[] {
+  const timed = strongestFirst(overrides).filter(({ untilMs }) => untilMs !== undefined);
+  return timed.flatMap(({ actionId, source, untilMs = 0, rank, standing = false, priority, ...values }) =>
+    OVERRIDDEN.flatMap((property) => {
+      const value = values[property];
+      const protective = rank === "protection";
+      const lease = { actionId, source, untilMs, standing, priority, protective, returnStamp: "" };
+      return value === undefined ? [] : [{ device, property, lease: { ...lease, value } }];
+    }),
+  );
+}

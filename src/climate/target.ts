@@ -1,0 +1,117 @@
+import type { RoomMode, TargetReason } from "../model/kinds/room.js";
+import { endOf, isRunning, type Moment, type Override, type Plans, planOf, type Rank } from "./plans.js";
+import type { Schedule } from "./week.js";
+
+export const FROST = { beginsBelow: 7, endsAt: 9, setpoint: 10 } as const;
+export const WINDOW = { setpoint: 10, atMost: 12 } as const;
+/** In `cool`, a setpoint below `comfort` is a setback. It is mirrored about `middle`, so 16 °C becomes 28 °C. */
+const COOLING = { comfort: 20, middle: 22, warmest: 30 } as const;
+const RANKS: readonly Rank[] = ["protection", "person", "override"];
+
+/** All that a room's target depends on, but for the plans and the time. */
+export interface Situation {
+  room: string;
+  schedule: Schedule;
+  setback: number;
+  frost: boolean;
+  windowOpen: boolean;
+  /** What the valves were set to by hand. It counts only while the week is empty. */
+  byHand?: number;
+}
+
+export interface Target {
+  mode: RoomMode;
+  setpoint?: number;
+  reason: TargetReason;
+  /** The overrides whose values stand in the target. */
+  setBy: { setpoint?: Override; mode?: Override };
+}
+
+export function isProtective({ reason }: Target): boolean {
+  return reason === "frost" || reason === "window" || reason === "protection";
+}
+
+/** Equal for targets that ask the same of a room's members. */
+export function keyOf({ mode, setpoint, reason, setBy }: Target): string {
+  return [mode, setpoint, reason, setBy.setpoint?.sinceMs].join();
+}
+
+/** By rank, then priority, then the latest. */
+export function strongestFirst(overrides: readonly Override[]): Override[] {
+  return overrides
+    .toReversed()
+    .sort((a, b) => RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank) || b.priority - a.priority);
+}
+
+function inMode(setpoint: number, mode: RoomMode): number {
+  const isSetback = mode === "cool" && setpoint < COOLING.comfort;
+  return isSetback ? Math.min(COOLING.warmest, 2 * COOLING.middle - setpoint) : setpoint;
+}
+
+/** The target that was asked for, before frost and windows have their say. */
+function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, now: Moment): Target {
+  const plan = planOf(plans, room);
+  const holiday = isRunning(plans.holiday.booked, now) ? plans.holiday.booked : undefined;
+  const overrides = strongestFirst(plan.overrides).filter(
+    (one) => endOf(one, now) > now.wallMs && !(holiday && one.rank === "override"),
+  );
+  // A person's setpoint is for the mode that the room was in, so it keeps a weaker override's mode out.
+  const forMode = overrides.find(
+    ({ mode, rank }) => mode !== undefined || (rank === "person" && !overrides.some(isPersonsMode)),
+  );
+  const mode = forMode?.mode ?? plan.mode;
+  const modeBy = { mode: forMode?.mode && forMode };
+  const override = overrides.find(({ setpoint }) => setpoint !== undefined);
+  const overridden = override && {
+    mode,
+    setpoint: override.setpoint,
+    reason: override.rank,
+    setBy: { ...modeBy, setpoint: override },
+  };
+  if (overridden && overridden.reason !== "override") return overridden;
+  if (holiday) return { mode, setpoint: inMode(holiday.setpoint, mode), reason: "holiday", setBy: modeBy };
+
+  const scheduled = schedule.at(now.wallMs)?.setpoint;
+  const usual: Target =
+    overridden ??
+    (scheduled === undefined
+      ? {
+          mode,
+          setpoint: mode === "cool" ? undefined : byHand,
+          reason: modeBy.mode?.rank ?? "manual",
+          setBy: modeBy,
+        }
+      : { mode, setpoint: inMode(scheduled, mode), reason: "week", setBy: modeBy });
+  if (!plans.presence.away) return usual;
+  // An absence only ever saves: a room that is already set further back stays so.
+  const setpoint = inMode(setback, mode);
+  const saves =
+    mode === "cool" ? setpoint > (usual.setpoint ?? -Infinity) : setpoint < (usual.setpoint ?? Infinity);
+  return saves ? { mode, setpoint, reason: "away", setBy: modeBy } : usual;
+}
+
+function isPersonsMode({ rank, mode }: Override): boolean {
+  return rank === "person" && mode !== undefined;
+}
+
+/** What a room is to do, and why. It is pure, and the one place that knows the order of precedence. */
+export function targetOf(plans: Plans, situation: Situation, now: Moment): Target {
+  const asked = askedFor(plans, situation, now);
+  const { frost, windowOpen } = situation;
+  if (frost) {
+    const isWarmer = asked.mode === "heat" && !windowOpen && (asked.setpoint ?? -Infinity) >= FROST.setpoint;
+    return isWarmer
+      ? { ...asked, reason: "frost" }
+      : { mode: "heat", setpoint: FROST.setpoint, reason: "frost", setBy: {} };
+  }
+  if (asked.mode === "off") return { ...asked, reason: "off", setBy: { mode: asked.setBy.mode } };
+  if (!windowOpen) return asked;
+  return asked.mode === "cool"
+    ? { mode: "off", setpoint: asked.setpoint, reason: "window", setBy: {} }
+    : {
+        mode: "heat",
+        setpoint: Math.min(WINDOW.setpoint, asked.setpoint ?? Infinity),
+        reason: "window",
+        setBy: {},
+      };
+}

@@ -1,0 +1,136 @@
+import type { RequestContext } from "../model/action.js";
+import { shows } from "../model/behaviour.js";
+import type { Device } from "../model/device.js";
+import type { State } from "../model/kinds.js";
+import { type ClimateContext, readBoolean, readNumber } from "./context.js";
+import { nextShift, type Shift } from "./correction.js";
+import { needsHeat } from "./demand.js";
+import { isControllers, type Members } from "./members.js";
+import { Memory } from "./memory.js";
+import { isProtective, keyOf, type Target } from "./target.js";
+import { valveValues } from "./valve-values.js";
+
+export interface ValveMemory {
+  shift: Shift;
+  /** Its values from before the room had a target. It gets them back when the room has none again. */
+  found?: State;
+  /** The target at which a rule or an agent set it directly. That stands until the target changes. */
+  concededAt?: string;
+}
+
+/** What a room tells its members at each look. */
+export interface Orders {
+  target: Target;
+  reason: string;
+  context: RequestContext;
+  /** The reading of the room's own sensor. */
+  sensor: number | undefined;
+  /** The sensor has not reported since the start, and may yet. */
+  awaitsSensor: boolean;
+}
+
+/** A thermostat in a room. Its setpoint is a plain value, which stays if the daemon stops. */
+export class Valve {
+  private readonly memory: Memory<ValveMemory>;
+  private targetKey?: string;
+  private wasHeating = false;
+  /** Somebody is turning its dial, and the room has yet to follow. */
+  isDialled = false;
+  private keepsShift = false;
+
+  constructor(
+    readonly id: string,
+    private readonly context: ClimateContext,
+    private readonly members: Members,
+  ) {
+    this.memory = new Memory(context.keyValues("climate.valves"), id, { shift: { degrees: 0 } });
+  }
+
+  get shift(): number {
+    return this.memory.value.shift.degrees;
+  }
+
+  get temperature(): number | undefined {
+    return readNumber(this.context.home, this.id, "temperature");
+  }
+
+  /** The setpoint that it has, or would get back, while the room sets none. */
+  get byHand(): number | undefined {
+    const setpoint = this.memory.value.found?.setpoint ?? this.context.home.device(this.id)?.state.setpoint;
+    return typeof setpoint === "number" ? setpoint : undefined;
+  }
+
+  /** A rule or an agent has set it directly. */
+  concede(): void {
+    this.memory.update({ concededAt: this.targetKey });
+  }
+
+  /** A person has set it. It keeps its shift through the room's change, so that the dial stays where they left it. */
+  dial(): void {
+    this.isDialled = true;
+    this.keepsShift = true;
+    this.memory.update({ concededAt: undefined });
+    this.members.want(this.id, undefined);
+  }
+
+  follow(orders: Orders): void {
+    const device = this.context.home.device(this.id);
+    if (!device || this.isDialled) return;
+    const { target, reason, context } = orders;
+    const targetChanged = this.targetKey !== undefined && this.targetKey !== keyOf(target);
+    this.targetKey = keyOf(target);
+    if (targetChanged) this.memory.update({ concededAt: undefined });
+    this.correct(orders, targetChanged);
+    const values = this.isLeftToOthers(target) ? undefined : this.valuesFor(target, device);
+    this.members.want(this.id, values && { values, reason, context });
+  }
+
+  /** Whether it calls for heat: by its own word, or else by the target against the room's temperature. */
+  wantsHeat(target: Target, temperature: number | undefined): boolean {
+    const { home } = this.context;
+    const { state = {}, available } = home.device(this.id) ?? {};
+    const isOwn = target.reason === "manual" || this.isLeftToOthers(target);
+    const isShut = !isOwn && (target.mode !== "heat" || target.reason === "window");
+    const setpoint = isOwn ? Number(state.setpoint) - this.shift : Number(target.setpoint);
+    this.wasHeating =
+      !isShut &&
+      !(available && (state.mode === "off" || state.mode === "cool")) &&
+      (readBoolean(home, this.id, "heating") ??
+        (temperature === undefined || needsHeat(temperature, setpoint, this.wasHeating)));
+    return this.wasHeating;
+  }
+
+  private correct({ target, sensor, awaitsSensor }: Orders, targetChanged: boolean): void {
+    const { shift } = this.memory.value;
+    const nowMs = this.context.steady.now();
+    if (this.keepsShift) this.memory.update({ shift: { ...shift, atMs: nowMs } });
+    else if (target.reason === "manual") this.memory.update({ shift: { degrees: 0 } });
+    else if (!awaitsSensor)
+      this.memory.update({
+        shift: nextShift(shift, { valve: this.temperature, sensor, targetChanged, nowMs }),
+      });
+    this.keepsShift = false;
+  }
+
+  private isLeftToOthers(target: Target): boolean {
+    if (target.reason === "frost") return false;
+    const leases = this.context.view.leases(this.id).filter((lease) => !isControllers(lease));
+    if (isProtective(target)) return leases.some(({ protective }) => protective);
+    return leases.length > 0 || this.memory.value.concededAt === keyOf(target);
+  }
+
+  private valuesFor(target: Target, device: Device): State | undefined {
+    const { found } = this.memory.value;
+    if (target.reason === "manual" && target.mode === "heat") {
+      if (found && shows(device, found) && !this.members.isAsking(this.id))
+        this.memory.update({ found: undefined });
+      return this.memory.value.found;
+    }
+    const { setpoint, mode } = device.state;
+    if (!found && setpoint !== undefined)
+      this.memory.update({
+        found: mode === "off" ? { mode } : { setpoint, ...(mode !== undefined && { mode }) },
+      });
+    return valveValues(target, device, this.members.bounds(device), this.shift);
+  }
+}

@@ -1,0 +1,128 @@
+import { z } from "zod";
+import { type Device, identifier, newDevice } from "./device.js";
+import { duration } from "./duration.js";
+import { ROOM_MODES, TARGET_REASONS } from "./kinds/room.js";
+import { degrees } from "./kinds/thermostat.js";
+import { KINDS } from "./kinds.js";
+import { source } from "./source.js";
+
+export const SET_ROOM = "room.set";
+export const SET_HOLIDAY = "holiday.set";
+export const CANCEL_HOLIDAY = "holiday.cancel";
+export const SET_PRESENCE = "presence.set";
+export const ROOMS_UPDATED = "rooms.updated";
+
+const MAX_MEMBERS = 20;
+const members = z.array(identifier).max(MAX_MEMBERS).default([]);
+
+/** Days, then times, then the setpoint from that time on. */
+export const week = z.record(z.string(), z.record(z.string(), z.number()));
+export type Week = z.infer<typeof week>;
+
+export const roomSettings = z.strictObject({
+  name: z.string().min(1).max(100).optional().describe("What people call it"),
+  thermostats: members.describe("Its valves and other thermostats"),
+  heaters: members.describe("Plugs that its sensor regulates"),
+  sensor: identifier.optional().describe("A device that reports `temperature`"),
+  windows: members.describe("Devices that report `open`"),
+  window_delay: duration.prefault("2m").describe("How long a window is open before the heating stops"),
+  first_week: week.optional().describe("Its week until somebody sets one"),
+  calls_heat_source: z.boolean().default(true).describe("False for a room whose thermostats need no boiler"),
+});
+export type RoomSettings = z.infer<typeof roomSettings>;
+
+export const climateSettings = z.strictObject({
+  setback: z
+    .number()
+    .min(degrees.min)
+    .max(degrees.max)
+    .default(16)
+    .describe("The target while nobody is home, and of a holiday that names none"),
+  heat_source: z
+    .strictObject({
+      device: identifier.describe("A plug that switches the boiler or heat pump. It must declare `safe`"),
+      min_on: duration.prefault("10m").describe("The shortest run"),
+      min_off: duration.prefault("5m").describe("The shortest rest"),
+    })
+    .optional(),
+  presence: z
+    .strictObject({
+      devices: z
+        .array(z.string().regex(/^[A-Za-z]\w*(\.[A-Za-z][\w-]*)?$/, "must be a device, or DEVICE.PROPERTY"))
+        .max(MAX_MEMBERS)
+        .describe("Each is true while somebody is home. Write DEVICE, or DEVICE.PROPERTY"),
+      after: duration.prefault("30m").describe("How long all are away before the rooms set back"),
+    })
+    .optional(),
+});
+export type ClimateSettings = z.infer<typeof climateSettings>;
+
+export const climateSections = {
+  rooms: z.record(identifier, roomSettings).default({}),
+  climate: climateSettings.prefault({}),
+};
+export type ClimateSections = { rooms: Readonly<Record<string, RoomSettings>>; climate: ClimateSettings };
+
+export function newRoom(id: string, { name }: RoomSettings): Device {
+  return newDevice({ id, kind: "room", name, room: name, properties: KINDS.room.properties });
+}
+
+/** The devices that a room commands. */
+export function membersOf({ thermostats, heaters }: RoomSettings): string[] {
+  return [...thermostats, ...heaters];
+}
+
+export const roomStatus = z.object({
+  id: z.string(),
+  name: z.string(),
+  mode: z.enum(ROOM_MODES),
+  setpoint: z.number().optional(),
+  temperature: z.number().optional(),
+  heating: z.boolean(),
+  reason: z.enum(TARGET_REASONS),
+  /** Who set the override that gives the target, and by which request. */
+  by: source.optional(),
+  action_id: z.string().optional(),
+  /** The next change that is known. */
+  next: z.object({ at: z.string(), mode: z.enum(ROOM_MODES), setpoint: z.number().optional() }).optional(),
+  /** Whether `room.resume` has an override to end. */
+  overridden: z.boolean(),
+  /** By day, from `mon` to `sun`. A day with no slot is left out. */
+  week,
+  thermostats: z.array(z.string()),
+  heaters: z.array(z.string()),
+  sensor: z.string().optional(),
+  windows: z.array(z.string()),
+  /** A sentence for each member that is not doing what the room wants, and the like. */
+  problems: z.array(z.string()),
+});
+export type RoomStatus = z.infer<typeof roomStatus>;
+
+export const climateStatus = z.object({
+  rooms: z.array(roomStatus),
+  /** One that is running, or to come. */
+  holiday: z
+    .object({ from: z.string(), until: z.string(), setpoint: z.number(), running: z.boolean(), by: source })
+    .optional(),
+  presence: z.object({
+    /** Whether the rooms take somebody to be home. */
+    home: z.boolean(),
+    /** Who said so, against the devices or without any. */
+    by: source.optional(),
+    /** `home` is left out while a device's word is unknown. */
+    devices: z.array(z.object({ device: z.string(), home: z.boolean().optional() })),
+    setback: z.number(),
+  }),
+  heat_source: z
+    .object({
+      device: z.string(),
+      demand: z.boolean(),
+      /** Whether it is on under the kill switch, and after a stop. */
+      rests_on: z.boolean(),
+      /** It waits out its least on or off time until then. */
+      waits_until: z.string().optional(),
+      problem: z.string().optional(),
+    })
+    .optional(),
+});
+export type ClimateStatus = z.infer<typeof climateStatus>;

@@ -1,0 +1,41 @@
+import { Controller } from "../climate/controller.js";
+import { climateProblems } from "../climate/problems.js";
+import { implement } from "../model/api.js";
+import type { ClimateStatus } from "../model/climate.js";
+import type { LoadedFile } from "../model/problem.js";
+import { READERS } from "../model/source.js";
+import type { Core, Service } from "./service.js";
+import type { Settings } from "./settings.js";
+
+export interface ClimateService extends Service {
+  status(): ClimateStatus;
+  /** Resolves when the requests under way are done, for a simulated clock to wait on. */
+  idle(): Promise<void>;
+}
+
+export function roomProblems(config: LoadedFile<Settings>): string[] {
+  return climateProblems(config);
+}
+
+export function wireClimate(core: Core): ClimateService {
+  const { rooms, climate } = core.settings;
+  const controller = Object.keys(rooms).length > 0 ? new Controller(core) : undefined;
+  const status = (): ClimateStatus =>
+    controller?.status() ?? { rooms: [], presence: { home: true, devices: [], setback: climate.setback } };
+  return {
+    status,
+    commands: [
+      implement("rooms.list", {
+        summary: "Each room's target and week, the holiday, who is home, and the heat source",
+        route: { method: "GET", path: "/v1/rooms" },
+        roles: READERS,
+        run: status,
+      }),
+    ],
+    handlers: (action) => controller?.actions.handler(action),
+    rooms: controller?.keeper,
+    start: () => controller?.start(),
+    stop: () => controller?.stop(),
+    idle: async () => controller?.idle(),
+  };
+}
