@@ -5,7 +5,7 @@ import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handle
 import { own } from "../model/json.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { SET_WEEK } from "../model/kinds/room.js";
-import { CONTROLLER } from "../model/source.js";
+import { CONTROLLER, sourceKey } from "../model/source.js";
 import { type Change, HOUSE_CHANGES, ROOM_CHANGES, type Scene, withSlots } from "./changes.js";
 import { type ClimateContext, momentOf } from "./context.js";
 import type { House } from "./house.js";
@@ -18,6 +18,14 @@ export interface Snapshot {
   /** Steady time. */
   atMs: number;
   pieces: Partial<Plans>;
+  /** The same, as parameters that people can read. */
+  earlier: Params;
+  /** The run of taps that the request was part of, with whose it was. */
+  series?: string;
+}
+
+function seriesOf({ series, source }: HandlerCall): string | undefined {
+  return series && `${sourceKey(source)} ${series}`;
 }
 
 /** Carries out the actions on rooms, weeks, holidays and presence, once the door has permitted them. */
@@ -65,9 +73,11 @@ export class Actions {
         isForRoom && device === undefined
           ? "It needs a room as its device."
           : this.check(action, change, params, device),
-      run: async (call) => this.run(call),
+      run: async (call) => this.run(call, change, roomOf(call)),
       undo: {
-        capture: (call) => change.earlier(this.scene(), call, roomOf(call)),
+        capture: (call) =>
+          this.startOfRun(call, change, roomOf(call))?.earlier ??
+          change.earlier(this.scene(), call, roomOf(call)),
         conflicts: (call) => change.stamp(this.scene().plans, roomOf(call)) !== call.id,
         restore: async (call) => this.restore(call),
       },
@@ -115,13 +125,21 @@ export class Actions {
     }
   }
 
-  private run(call: HandlerCall): HandlerOutcome {
+  /** What the undo of the tap before goes back to, if this request is the next of the same run. */
+  private startOfRun(call: HandlerCall, change: Change<Room>, room: Room): Snapshot | undefined {
+    const series = seriesOf(call);
+    const before = series && this.snapshots.get(change.stamp(this.scene().plans, room) ?? "");
+    return before && before.series === series ? before : undefined;
+  }
+
+  private run(call: HandlerCall, change: Change<Room>, room: Room): HandlerOutcome {
     const scene = this.scene();
     const plans = this.plansAfter(scene, call) ?? scene.plans;
-    this.snapshots.putLater(call.id, {
-      atMs: scene.now.steadyMs,
+    const { pieces, earlier } = this.startOfRun(call, change, room) ?? {
       pieces: changedPieces(scene.plans, plans, call.id),
-    });
+      earlier: change.earlier(scene, call, room),
+    };
+    this.snapshots.putLater(call.id, { atMs: scene.now.steadyMs, pieces, earlier, series: seriesOf(call) });
     return this.commit(plans, call);
   }
 

@@ -149,6 +149,7 @@ export class Assessor {
         personAtMs: facts.personAtMs,
       },
       group: context.group,
+      series: source.kind === "person" ? request.series : undefined,
       taint,
       tainted: taint.length > 0,
       reversalOf: reversal?.of,

@@ -22,6 +22,8 @@ export interface HandlerCall {
   params: Params;
   terms: ClaimTerms;
   group?: string;
+  /** Shared by a run of taps on one control. The undo of the newest takes back the whole run. */
+  series?: string;
   /** The source had read free text. */
   tainted: boolean;
   taint: readonly Taint[];

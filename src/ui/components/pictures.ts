@@ -6,6 +6,7 @@ const SOURCES: Record<Source["kind"], IconName> = {
   person: "person",
   rule: "calendar",
   planner: "bolt",
+  controller: "home",
   agent: "spark",
   gateway: "key",
   system: "home",

@@ -20,6 +20,7 @@ const KINDS: Record<NoticeEvent, string> = {
   command_lost: TROUBLE,
   device_silent: TROUBLE,
   rule_paused: TROUBLE,
+  room: "A room needs attention",
   planner: "The energy planner",
   trust_lost: "An agent losing trust",
   rehearsal_ending: "A rehearsal ending",
