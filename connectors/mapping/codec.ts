@@ -43,7 +43,9 @@ type Described = Pick<DeviceSettings, "kind" | "readings">;
 
 export function propertyOf({ kind, readings }: Described, name: string): Property | undefined {
   const type = own(readings, name);
-  return own(KINDS[kind].properties, name) ?? (type && { type });
+  const ofKind = own(KINDS[kind].properties, name);
+  // A declared reading, such as a floor probe, may have the name of an internal setting.
+  return type && (!ofKind || ofKind.internal) ? { type } : ofKind;
 }
 
 function entriesOf(device: Described, layout: Layout): Entry[] {

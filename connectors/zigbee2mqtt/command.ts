@@ -41,6 +41,8 @@ function writeOf(layout: Layout, name: string, value: Value, mode: Value | undef
 function inOrder(writes: Write[], { quirks }: Layout, now: State): Write[] {
   const rank = ({ binding, value }: Write): number => {
     if (binding.name === "mode") return quirks.mode_first ? -1 : 2;
+    // A valve must not go by what its input last held.
+    if (binding.name === "external_sensor") return 1;
     // A thermostat refuses a low end above its high one, so a range that rises moves its high end first.
     return binding.name === "setpoint_low" && !(Number(value) <= Number(now.setpoint_low)) ? 1 : 0;
   };
@@ -66,6 +68,7 @@ export function commandFor(layout: Layout, params: State, now: State): Command {
     ...extras.map(([name, wire]): [string, unknown] => [output.keyOf(name), wire]),
     ...writes.flatMap(({ keys }) => Object.entries(keys)),
   ];
+  if (pairs.length === 0) return "Only an external_temperature switches its input on.";
   const groups = quirks.keys_apart ? pairs.map((pair) => [pair]) : [pairs];
   return { writes, payloads: groups.map((group) => Object.fromEntries(group)) };
 }

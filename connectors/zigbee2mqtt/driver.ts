@@ -101,7 +101,7 @@ class Zigbee2mqttDriver implements Driver {
     const definition = this.listed?.definition ?? undefined;
     this.layout = definition && layoutOf(definition.exposes, device, quirksOf(this.quirks, definition.model));
     if (this.layout) {
-      context.reporter.describe(abilitiesOf(this.layout, device));
+      context.reporter.describe(abilitiesOf(this.layout, device, this.latest));
       if (this.layout.bindings.length === 0)
         context.reporter.warnOnce(`has nothing of a ${device.kind} in Zigbee2MQTT`);
     } else this.lose("Zigbee2MQTT does not list it, or has it disabled");
@@ -159,6 +159,10 @@ class Zigbee2mqttDriver implements Driver {
     const replayed = this.context.clock.monotonic() < this.replayUntilMs && !message.action;
     this.replayUntilMs = Number.NEGATIVE_INFINITY;
     this.latest = message;
+    const { layout, device } = this;
+    const lapseKeys = Object.keys(layout?.quirks.external_input?.sooner?.while ?? {});
+    if (layout && lapseKeys.some((name) => news.includes(layout.output.keyOf(name))))
+      this.context.reporter.describe(abilitiesOf(layout, device, message));
     if (this.layout && this.bridge.online && !this.offline)
       this.reader.read(this.layout, message, news, retained || replayed);
   }

@@ -32,6 +32,11 @@ interface Doubt {
   askedAtMs?: number;
 }
 
+/** One name stands for another key in another mode, and one key can carry both a number and whether there is one. */
+function idOf({ keys, property }: Binding): string {
+  return [property.type, ...keys].join();
+}
+
 function isSame({ property, limits }: Binding, doubt: Doubt, value: Value): boolean {
   return sameValue(doubt.value, value, { ...property, ...limits });
 }
@@ -41,7 +46,6 @@ function isSame({ property, limits }: Binding, doubt: Doubt, value: Value): bool
  * either. So a commanded value is withheld until the device has been read again and the answer still holds it.
  */
 export class EchoTracker {
-  /** By the keys that carry the value, since one name stands for another key in another mode. */
   private readonly open = new Map<string, Doubt>();
 
   constructor(
@@ -59,7 +63,7 @@ export class EchoTracker {
       vouched: false,
       questions: 0,
     };
-    this.open.set(binding.keys.join(), doubt);
+    this.open.set(idOf(binding), doubt);
     if (!echoes && binding.gettable.length > 0) this.ask(binding, doubt);
   }
 
@@ -70,13 +74,13 @@ export class EchoTracker {
 
   /** Whether this is the value of our last command and still unconfirmed, and a message has carried it yet. */
   statusOf(binding: Binding, value: Value): "awaited" | "echoed" | undefined {
-    const doubt = this.open.get(binding.keys.join());
+    const doubt = this.open.get(idOf(binding));
     if (!doubt || doubt.vouched || !isSame(binding, doubt, value)) return undefined;
     return doubt.cached ? "echoed" : "awaited";
   }
 
   witness(binding: Binding, value: Value, news: News): Witness {
-    const id = binding.keys.join();
+    const id = idOf(binding);
     const doubt = this.open.get(id);
     if (!doubt) return "device";
     const changed = binding.keys.some((key) => news.keys.includes(key));

@@ -4,7 +4,8 @@ import { own } from "../../src/model/json.js";
 import { KINDS, type Limits, type Property } from "../../src/model/kinds.js";
 import type { MappedProperty } from "../mapping/settings.js";
 import { present } from "../payload.js";
-import { type Binding, bindKey } from "./binding.js";
+import { type Binding, bindKey, type Message } from "./binding.js";
+import { bindCorrection, lapseMinutes } from "./correction.js";
 import type { Expose, Feature } from "./device-list.js";
 import { bindMode } from "./modes.js";
 import { Output, REPORTED } from "./output.js";
@@ -70,7 +71,9 @@ function isWanted(name: string, { category }: Feature, { kind, readings, events 
 
 function bind(feature: Feature, wanted: Wanted, inGroup: boolean): Binding | undefined {
   const name = own(NAMES, feature.name ?? "") ?? feature.name ?? "";
-  const known = own(KINDS[wanted.kind].properties, name);
+  const ofKind = own(KINDS[wanted.kind].properties, name);
+  // A floor probe's `external_temperature` is a reading, and not the input that has this name here.
+  const known = ofKind?.internal ? undefined : ofKind;
   // A valve's own `position` or `mode` is not the kind's, which stand in its group.
   if (known?.writable && (!inGroup || wanted.kind === "thermostat")) return undefined;
   const property = known ?? (isWanted(name, feature, wanted) ? propertyFor(feature) : undefined);
@@ -83,7 +86,11 @@ function bind(feature: Feature, wanted: Wanted, inGroup: boolean): Binding | und
 
 function bindClimate(output: Output, quirks: Quirks): Binding[] {
   const mode = bindMode(output, quirks);
-  return [...bindSetpoints(output, mode?.limits?.values ?? []), ...(mode ? [mode] : [])];
+  return [
+    ...bindSetpoints(output, mode?.limits?.values ?? []),
+    ...(mode ? [mode] : []),
+    ...bindCorrection(output, quirks),
+  ];
 }
 
 /** A cover that knows no position can still be opened and closed. */
@@ -122,10 +129,20 @@ function widest(one: Limits, other: Limits = one): Limits {
   return { ...other, ...(!Number.isNaN(min) && { min }), ...(!Number.isNaN(max) && { max }) };
 }
 
-export function abilitiesOf({ bindings }: Layout, { kind }: Wanted): Abilities {
+/** `latest` is its last message, if there has been one. */
+export function abilitiesOf(
+  { bindings, output, quirks }: Layout,
+  { kind }: Wanted,
+  latest: Message = {},
+): Abilities {
   const offers: Record<string, Limits> = {};
   for (const { name, limits } of bindings) if (limits) offers[name] = widest(limits, offers[name]);
-  const extra = bindings.filter(({ name }) => !own(KINDS[kind].properties, name));
+  if (offers.external_temperature && quirks.external_input)
+    offers.external_temperature.lapse_minutes = lapseMinutes(output, quirks.external_input, latest);
+  const extra = bindings.filter(({ name, property }) => {
+    const ofKind = own(KINDS[kind].properties, name);
+    return !ofKind || (ofKind.internal && !property.internal);
+  });
   const readOnly = bindings.filter((binding) => !extra.includes(binding) && !binding.property.writable);
   return {
     offers,

@@ -1,10 +1,26 @@
 import { z } from "zod";
 import { identifier } from "../../src/model/device.js";
+import { positiveDuration } from "../../src/model/duration.js";
 import { value } from "../../src/model/kinds.js";
 
 const payload = z
   .record(z.string(), value)
   .refine((keys) => Object.keys(keys).length > 0, "is empty. Give a key and its value");
+
+/** An input for the reading of another sensor. Only one that lapses is safe, since a dead daemon leaves it as it was. */
+const externalInput = z.strictObject({
+  key: z.string(),
+  /** Its number for 1 °C. */
+  per_degree: z.number().positive().default(1),
+  /** Its number for "no value". */
+  none: z.number().optional(),
+  /** The key that chooses the sensor, with its words for each in every version of the bridge. */
+  select: z.strictObject({ key: z.string(), on: z.array(value), off: z.array(value) }).optional(),
+  lapses_after: positiveDuration,
+  /** A shorter time, while these keys have these values. */
+  sooner: z.strictObject({ while: payload, lapses_after: positiveDuration }).optional(),
+});
+export type ExternalInput = z.infer<typeof externalInput>;
 
 const quirks = z.strictObject({
   /** Each mode, with the keys that set it and by which it is known. */
@@ -16,6 +32,9 @@ const quirks = z.strictObject({
   keys_apart: z.boolean().optional(),
   /** False if the bridge never repeats a command to it as its state. */
   echoes: z.boolean().optional(),
+  external_input: externalInput.optional(),
+  /** False if its `local_temperature_calibration` must not be used. */
+  calibration: z.boolean().optional(),
 });
 export type Quirks = z.infer<typeof quirks>;
 

@@ -156,6 +156,42 @@
   source: src/devices/tuya.ts
   timetable: { manual_mode: ["OFF", Auto] }
 
+# Inputs for a room's sensor. Each valve here goes back to its own sensor when the input is not sent again in time.
+# Aqara's SRTS-A01 and WT-A03E have an input too. No source gives a time after which they give it up, so it is not used.
+
+- models: [TRVZB]
+  source: >-
+    src/devices/sonoff.ts. The two hours were measured in Koenkk/zigbee2mqtt issue 27080. It then reads
+    remote_source_offline, or external_2 in older bridges
+  external_input:
+    key: external_temperature_input
+    select:
+      key: temperature_sensor_select
+      "on": [remote_temperature, external, external_3]
+      "off": [local_temperature, internal]
+    lapses_after: 2h
+
+- models: ["014G2461", UK7004240, "701721"]
+  source: src/devices/danfoss.ts. Unless the radiator is covered, it learns an offset from the input, which takes hours
+  external_input:
+    key: external_measured_room_sensor
+    per_degree: 100
+    none: -8000
+    lapses_after: 3h
+    sooner: { while: { radiator_covered: true }, lapses_after: 30m }
+
+- models: [BTH-RA]
+  source: src/lib/bosch.ts. It names no way to clear the input
+  external_input: { key: remote_temperature, lapses_after: 30m }
+
+- models: [BAB-1413_Pro]
+  source: src/devices/tuya.ts exposes a calibration for which it has no datapoint
+  calibration: false
+
+- models: [BRT-100-TRV, Powerswitch-ZK(W)]
+  source: By Koenkk/zigbee2mqtt issues 9486 and 14179 its reading may not show the calibration, so that cannot be checked
+  calibration: false
+
 # Covers that report only where they are, and never where they were sent.
 
 - models: [ZC301, SY-6872860, TS0301_dual_rail, YKV24SAED, ZNJLBL01LM]

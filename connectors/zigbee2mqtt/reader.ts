@@ -66,7 +66,8 @@ export class Reader {
       const witness = this.echoes.witness(binding, value, { keys: changed, motion });
       // Our command is no person's, even if a sleeping valve takes it hours late. Nor is what else
       // changes with it, as a light that comes on when it is dimmed.
-      if (status === "awaited" || (status === "echoed" && witness !== "nobody")) origin = "device";
+      const isOurs = status === "awaited" || (status === "echoed" && witness !== "nobody");
+      if (isOurs && !binding.property.internal) origin = "device";
       heard[witness][binding.name] = value;
     }
     if (heard.device.mode === this.askedMode && heard.device.mode !== this.known.mode) this.stop();

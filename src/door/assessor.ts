@@ -1,5 +1,5 @@
 import type { Params, Tier } from "../model/action.js";
-import { fitToDevice, isForced } from "../model/behaviour.js";
+import { fitToDevice, isForced, isInternal } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { HOUR_MS, parseDuration } from "../model/duration.js";
 import { messageOf } from "../model/errors.js";
@@ -197,7 +197,9 @@ export class Assessor {
         lease: running(currentLease(record)),
       })),
       changedAtMs: Math.max(
-        ...Object.values(this.door.records.of(device.id)).map(({ changedAtMs }) => changedAtMs ?? -Infinity),
+        ...Object.entries(this.door.records.of(device.id)).map(([name, { changedAtMs = -Infinity }]) =>
+          isInternal(device, name) ? -Infinity : changedAtMs,
+        ),
       ),
     };
   }

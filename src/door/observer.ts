@@ -1,5 +1,5 @@
 import type { Attribution, Observation } from "../home/home.js";
-import { isDormant } from "../model/behaviour.js";
+import { isDormant, isInternal } from "../model/behaviour.js";
 import { own } from "../model/json.js";
 import type { Property, Value } from "../model/kinds.js";
 import type { DoorContext } from "./context.js";
@@ -50,7 +50,7 @@ export class Observer {
     const { retained = false, origin, bridgeOnly } = report;
     const record = records.get(device.id, name);
     const property = device.properties[name] as Property;
-    const isChange = !retained && followed(name) && record.reported !== undefined;
+    const isChange = !retained && followed(name) && record.reported !== undefined && !property.internal;
     const unsent = this.dispatcher.unsent(device.id);
     // Side effects cannot be recognised on a device that changes by itself all day, such as a battery.
     const canTell =
@@ -66,7 +66,7 @@ export class Observer {
       personal: isChange && (origin ?? (corrects(name) ? "device" : device.outside_change)) === "person",
       byHand: origin === "person",
       byBridge: bridgeOnly,
-      follows: canTell ? commandBehind(records.of(device.id), name, timing) : undefined,
+      follows: canTell ? commandBehind(device, records.of(device.id), name, timing) : undefined,
       property,
       holdMs: table.holdMs(device),
       unsent,
@@ -85,6 +85,7 @@ export class Observer {
     const cause = causeOf(record, event, timeline.now());
     if (cause === "lost_command")
       for (const { actionId } of emptyEchoes(record, event, timeline.now())) this.retract(actionId);
+    if (isInternal(device, property)) return;
     if (cause !== "person" && cause !== "device" && cause !== "side_effect") return;
     const origin = report.origin === "automation" ? "automation" : cause === "person" ? "person" : "device";
     const user = origin === "person" ? report.user : undefined;

@@ -1,4 +1,4 @@
-import { isDormant } from "../model/behaviour.js";
+import { isDormant, isInternal } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { mapValues } from "../model/json.js";
@@ -14,6 +14,7 @@ const POLL_SLACK_MS = 2 * SECOND_MS;
 
 /** Our recent command to another property, if there is one that explains a change of this one. */
 export function commandBehind(
+  device: Device,
   records: DeviceRecords,
   property: string,
   { nowMs, pollMs = 0, unsent, isOff }: { nowMs: number; pollMs?: number; unsent?: string; isOff: boolean },
@@ -21,7 +22,8 @@ export function commandBehind(
   let latestMs = nowMs - Math.max(SETTLE_MS, pollMs + POLL_SLACK_MS);
   let found: Omit<SideEffect, "before"> | undefined;
   for (const [other, { lastCommand }] of Object.entries(records)) {
-    if (other === property || !lastCommand || lastCommand.atMs < latestMs) continue;
+    if (other === property || isInternal(device, other) || !lastCommand || lastCommand.atMs < latestMs)
+      continue;
     const { actionId, atMs, moves, returnStamp } = lastCommand;
     // Resending an unchanged value, as "heat" in "heat at 21", causes no side effect, unless the device is off.
     const onlyRestates = !moves && !isOff && records[property]?.lastCommand?.actionId === actionId;

@@ -23,12 +23,16 @@ export interface Inventory extends Partial<ClimateSections> {
 function narrow(property: Property, offered: Limits = {}, configured: Limits = {}): Property {
   const limit = (key: Exclude<keyof Limits, "values">): [string, number][] => {
     const given = [offered[key], configured[key]].filter((one) => one !== undefined);
-    return given.length === 0 ? [] : [[key, key === "max" ? Math.min(...given) : Math.max(...given)]];
+    return given.length === 0
+      ? []
+      : [[key, key === "max" || key === "lapse_minutes" ? Math.min(...given) : Math.max(...given)]];
   };
   const values = configured.values?.filter((one) => offered.values?.includes(one) ?? true) ?? offered.values;
   return {
     ...property,
-    ...Object.fromEntries((["min", "max", "step", "fahrenheit_step"] as const).flatMap(limit)),
+    ...Object.fromEntries(
+      (["min", "max", "step", "fahrenheit_step", "lapse_minutes"] as const).flatMap(limit),
+    ),
     ...(values && { values }),
   };
 }

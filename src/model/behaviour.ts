@@ -44,3 +44,7 @@ export function shows(device: Device | undefined, values: Params): boolean {
     sameValue(value, device?.state[name], own(device?.properties, name)),
   );
 }
+
+export function isInternal(device: Pick<Device, "properties"> | undefined, property: string): boolean {
+  return own(device?.properties, property)?.internal === true;
+}

@@ -52,7 +52,7 @@ export const variableSettings = z
   .strictObject({
     name: z.string().min(1).max(100).optional(),
     initial: value.describe("Its first value, which also fixes its type"),
-    ...limits.omit({ fahrenheit_step: true }).shape,
+    ...limits.omit({ fahrenheit_step: true, lapse_minutes: true }).shape,
   })
   .refine(({ initial, values }) => typeof initial !== "string" || values?.includes(initial), {
     path: ["initial"],

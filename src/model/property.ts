@@ -13,6 +13,8 @@ export const limits = z.strictObject({
   /** For a device that counts in °F. It replaces `step`; values and bounds stay in °C. */
   fahrenheit_step: z.number().positive().optional(),
   values: z.array(z.string()).min(1).optional(),
+  /** For an input that the device gives up unless it is sent again within this many minutes. */
+  lapse_minutes: z.number().positive().optional(),
 });
 export type Limits = z.infer<typeof limits>;
 
@@ -27,6 +29,8 @@ export const property = limits.extend({
   travels: z.boolean().optional(),
   /** A rare property, which a device has only if its connector offers it or its config gives it limits. */
   optional: z.boolean().optional(),
+  /** A setting that only the room controller uses. People and agents are not shown it, and its changes are no dial. */
+  internal: z.boolean().optional(),
 });
 export type Property = z.infer<typeof property>;
 export type Properties = Readonly<Record<string, Property>>;

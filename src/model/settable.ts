@@ -21,12 +21,20 @@ function intersect(property: Property, bound: Bound): Bound | undefined {
   return min > max || choices?.length === 0 ? undefined : { ...both, enum: choices };
 }
 
-/** What a source with this policy may set on a device. Only the device's own limits bound an unlisted action. */
-export function settable(device: Device, policy: Policy | undefined): Record<string, Bound> {
+/**
+ * What a source with this policy may set on a device. Only the device's own limits bound an unlisted action.
+ * Internal settings are left out unless they are asked for.
+ */
+export function settable(
+  device: Device,
+  policy: Policy | undefined,
+  withInternal = false,
+): Record<string, Bound> {
   return Object.fromEntries(
     Object.entries(device.properties).flatMap(([name, property]) => {
       const bound = policy ? own(policy.params, name) : {};
-      const allowed = property.writable && bound && intersect(property, bound);
+      const allowed =
+        property.writable && (withInternal || !property.internal) && bound && intersect(property, bound);
       return allowed ? [[name, allowed]] : [];
     }),
   );

@@ -93,11 +93,16 @@ export const bounds: Check = ({ params, returnsTo }, { listed, policy, handlerFa
     : undefined;
 };
 
-/** The properties with no earlier value to restore. A setpoint is exempt if the earlier mode is being restored too. */
+/**
+ * The properties with no earlier value to restore. A setpoint is exempt if the earlier mode is being restored too,
+ * and so is an input that lapses by itself.
+ */
 export function unrestorable({ params }: Candidate, { device, earlier }: Facts): string[] {
   return Object.keys(params).filter(
     (name) =>
-      earlier[name] === undefined && !(device && Object.hasOwn(earlier, switchOf(device, name) ?? name)),
+      earlier[name] === undefined &&
+      !own(device?.properties, name)?.lapse_minutes &&
+      !(device && Object.hasOwn(earlier, switchOf(device, name) ?? name)),
   );
 }
 

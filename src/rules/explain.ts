@@ -72,7 +72,9 @@ class Inquiry {
     const { id, properties } = this.device;
     const { words } = this.records;
     const samples = this.records.history.latestAt(id, this.atMs);
-    const writable = Object.keys(properties).filter((name) => properties[name]?.writable);
+    const writable = Object.keys(properties).filter(
+      (name) => properties[name]?.writable && !properties[name].internal,
+    );
     const causes = writable.flatMap(
       (name) =>
         this.causeOf(

@@ -58,7 +58,7 @@ function describeLimits({ caps, minIntervalMs, maxMove, cost }: Policy): string[
 }
 
 function boundsOf(policy: Policy, device: Device | undefined): Readonly<Record<string, Bound>> {
-  return device ? settable(device, policy) : policy.params;
+  return device ? settable(device, policy, true) : policy.params;
 }
 
 function rangeOf(policy: Policy, name: string, device: Device | undefined): string {

@@ -121,7 +121,11 @@ test("a real Home Assistant says who is home, and who made a change", { timeout 
 
   const outcomeOf = async (setpoint: number) => {
     await expect.poll(states).toMatchObject({ living_room: { setpoint } });
-    return [(await call("GET", "/v1/holds")).holds.length, await cli("why", "living_room")];
+    const { holds } = await call("GET", "/v1/holds");
+    return [
+      holds.filter(({ device }: never) => device === "living_room").length,
+      await cli("why", "living_room"),
+    ];
   };
   const byAutomation = [0, expect.stringContaining("by an automation in Home Assistant")];
   await server.call("input_boolean.turn_on", { entity_id: "input_boolean.by_event" });

@@ -62,6 +62,15 @@ function isForcedOpen({ cache, definition }: Joined) {
   return cache.force === "open" || cache.preset === "on";
 }
 
+/** A house in which each of these has reported. */
+async function houseInUse(models: Joined[]) {
+  const house = await discoveredHouse(models);
+  await expect.poll(() => house.core.home.devices().every(({ available }) => available)).toBe(true);
+  for (const joined of models) joined.publish();
+  await house.caughtUp();
+  return house;
+}
+
 test("thermostats take a setpoint and every mode", { timeout: TEN_MINUTES_MS }, async () => {
   const models = all.filter((joined) => joined.groups("climate").length > 0);
   await forEach(models, (joined) => use(joined, "climate", IN_USE));
@@ -119,13 +128,68 @@ test("thermostats take a setpoint and every mode", { timeout: TEN_MINUTES_MS }, 
   expect(passed).toBeGreaterThanOrEqual(240);
 });
 
+test("thermostats take a calibration", { timeout: TEN_MINUTES_MS }, async () => {
+  const KEY = "local_temperature_calibration";
+  const models = all.filter((joined) =>
+    joined.groups("climate").some(({ features }) => features.some(({ name }: Theirs) => name === KEY)),
+  );
+  await forEach(models, (joined) => use(joined, "climate", { ...IN_USE, [KEY]: () => 0 }));
+  const house = await houseInUse(models);
+  const misses: string[] = [];
+  await forEach(models, async (joined) => {
+    const { id } = house.entriesOf(joined, "thermostat")[0];
+    const { calibration } = house.device(id).properties;
+    const fault = calibration ? await house.miss(joined, id, { calibration: -2 }) : "it is not offered one";
+    if (fault) misses.push(`${joined.label}: ${fault}`);
+  });
+  expect(house.core.view.holds()).toEqual([]);
+  expect(report("climate models take a calibration", models.length, misses)).toBeGreaterThanOrEqual(143);
+});
+
+test("valves take a room's temperature in their own unit, and give it up", {
+  timeout: TEN_MINUTES_MS,
+}, async () => {
+  const named = (model: string) => all.find(({ definition }) => definition.model === model) as Joined;
+  const [sonoff, danfoss, bosch, aqara] = ["TRVZB", "014G2461", "BTH-RA", "SRTS-A01"].map(named) as [
+    Joined,
+    Joined,
+    Joined,
+    Joined,
+  ];
+  const models = [sonoff, danfoss, bosch, aqara];
+  const unfed = {
+    temperature_sensor_select: () => "local_temperature",
+    external_measured_room_sensor: () => -8000,
+  };
+  await forEach(models, (joined) => use(joined, "climate", { ...IN_USE, ...unfed }));
+  const house = await houseInUse(models);
+  const idOf = (joined: Joined) => house.entriesOf(joined, "thermostat")[0].id;
+  const set = async (joined: Joined, params: State) =>
+    expect(await house.miss(joined, idOf(joined), params)).toBeUndefined();
+  const held = () => [
+    sonoff.attribute("customSonoffTrvzb", "externalTemperatureInput"),
+    sonoff.attribute("customSonoffTrvzb", "temperatureSensorSelect"),
+    danfoss.attribute("hvacThermostat", "danfossExternalMeasuredRoomSensor"),
+    bosch.attribute("hvacThermostat", "remoteTemperature"),
+  ];
+  expect(
+    models.map((joined) => house.device(idOf(joined)).properties.external_temperature?.lapse_minutes),
+  ).toEqual([120, 180, 30, undefined]);
+
+  for (const joined of [sonoff, danfoss])
+    await set(joined, { external_temperature: 19.4, external_sensor: true });
+  await set(bosch, { external_temperature: 19.4 });
+  expect(held()).toEqual([1940, 1, 1940, 1940]);
+  for (const joined of [sonoff, danfoss, bosch]) await set(joined, { external_temperature: 19.4 });
+  for (const joined of [sonoff, danfoss]) await set(joined, { external_sensor: false });
+  expect(held()).toEqual([1940, 0, -8000, 1940]);
+  expect(house.core.view.holds()).toEqual([]);
+});
+
 test("covers confirm", { timeout: TEN_MINUTES_MS }, async () => {
   const models = all.filter((joined) => joined.groups("cover").length > 0);
   await forEach(models, (joined) => use(joined, "cover", { state: () => "OPEN", position: () => 100 }));
-  const house = await discoveredHouse(models);
-  await expect.poll(() => house.core.home.devices().every(({ available }) => available)).toBe(true);
-  for (const joined of models) joined.publish();
-  await house.caughtUp();
+  const house = await houseInUse(models);
 
   const misses: string[] = [];
   await forEach(models, async (joined) => {

@@ -7,7 +7,7 @@ const WORD = /^(?=.{1,32}$)[a-z\d]+(_[a-z\d]+){0,3}$/i;
 
 /** A number, a boolean, or one of a closed list of words. All other text could be anyone's instruction. */
 export function isTypedFact({ properties }: Pick<Device, "properties">, name: string, value: Value): boolean {
-  if (!WORD.test(name)) return false;
+  if (!WORD.test(name) || own(properties, name)?.internal) return false;
   return (
     typeof value !== "string" || (WORD.test(value) && own(properties, name)?.values?.includes(value) === true)
   );

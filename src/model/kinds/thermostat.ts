@@ -12,6 +12,7 @@ import {
 const MODES = ["off", "heat", "cool", "auto", "dry", "fan_only"];
 const RANGE = ["setpoint_low", "setpoint_high"];
 const BOOST_DEGREES = 2;
+const internal = { writable: true, optional: true, internal: true } as const;
 export const degrees = { type: "number", writable: true, unit: "°C", min: 5, max: 35, step: 0.5 } as const;
 
 function keepsRange({ setpoint, setpoint_low, mode }: State): boolean {
@@ -64,6 +65,11 @@ export const thermostat = {
     temperature: { type: "number", unit: "°C" },
     humidity: percent,
     heating: { type: "boolean" },
+    // What is added to its own reading. `temperature` includes it.
+    calibration: { ...internal, type: "number", unit: "°C", min: -5, max: 5, step: 0.1 },
+    // The room's temperature as another sensor has it, and whether the valve goes by that.
+    external_temperature: { ...internal, type: "number", unit: "°C", min: 0, max: 35, step: 0.1 },
+    external_sensor: { ...internal, type: "boolean" },
     ...cells,
   },
   defaults: { safe: {}, outside_change: "person", events: [], maxForMs: NO_LEASE_LIMIT_MS },

@@ -3,7 +3,7 @@ import type { Device } from "../../model/device.js";
 /** A sensor may report more than it declares. */
 export function propertiesOf(device: Device): string[] {
   return [...new Set([...Object.keys(device.properties), ...Object.keys(device.state)])].filter(
-    (name) => !device.events.includes(name),
+    (name) => !device.events.includes(name) && !device.properties[name]?.internal,
   );
 }
 

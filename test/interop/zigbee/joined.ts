@@ -40,6 +40,11 @@ export class Joined {
     return this.exposes.filter((expose) => expose.type === type);
   }
 
+  /** What the device itself holds, in the radio's own unit. */
+  attribute(cluster: string, name: string) {
+    return this.device.getEndpoint(1).getClusterAttributeValue(cluster, name);
+  }
+
   /** Some models add their own clusters here. */
   async start() {
     const data = { device: this.device, options: {}, state: this.cache, deviceExposesChanged() {} };

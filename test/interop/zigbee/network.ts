@@ -17,8 +17,16 @@ const AT_ONCE = 40;
 const open = { tier: 1, undo: "restore", dry_run: false, hold: "1h" };
 const range = { min: 0, max: 100 };
 const mode = { enum: KINDS.thermostat.properties.mode?.values };
+const correction = {
+  calibration: { min: -5, max: 5 },
+  external_temperature: range,
+  external_sensor: { type: "boolean" },
+};
 const actions = {
-  "thermostat.set": { ...open, params: { setpoint: range, setpoint_low: range, setpoint_high: range, mode } },
+  "thermostat.set": {
+    ...open,
+    params: { setpoint: range, setpoint_low: range, setpoint_high: range, mode, ...correction },
+  },
   "cover.set": { ...open, params: { position: range } },
 };
 

@@ -5,6 +5,7 @@ import { wording } from "../../words/wording.js";
 
 function whoWords({ by, user }: OutsideChange): [string, string] {
   if (user) return [user, "In Home Assistant"];
+  if (by === "automation") return ["An automation", "In Home Assistant"];
   return by === "unknown"
     ? ["Found changed", "Nobody saw when, or by whom"]
     : ["At the device", "Or through another system"];
