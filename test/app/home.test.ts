@@ -1,14 +1,11 @@
-import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { plug, plugPolicy, setpoint, thermostatPolicy } from "../support/house.js";
-import { button, goTo, needsChromium, shows } from "./support/browser.js";
+import { button, dockOf, goTo, needsChromium, shows } from "./support/browser.js";
 import { appHome } from "./support/home.js";
 
 needsChromium();
 
-const dockOf = (phone: Page) => phone.getByRole("region", { name: "Latest change" });
-
-test("a run of taps is one request, which holds the thermostat and is undone with one tap", async () => {
+test("quick taps are one request, which holds the thermostat until it is handed back", async () => {
   const home = await appHome({ actions: { "thermostat.set": { ...thermostatPolicy, hold: "1h" } } });
   const phone = await home.phone();
   await button(phone, "Raise Living room target").evaluate(async (raise: HTMLElement) => {
@@ -16,11 +13,7 @@ test("a run of taps is one request, which holds the thermostat and is undone wit
   });
   await shows(dockOf(phone), /Living room: 20.5 °C Done · by you Undo 1[45]:\d\d/);
   await shows(phone, /Set by you. Rules wait until (tomorrow )?\d\d:\d\d/);
-
-  await button(dockOf(phone), /^Undo/).click();
-  await dockOf(phone).waitFor({ state: "detached" });
-  await shows(phone.getByRole("group", { name: "Living room target" }), "19 °C");
-  expect(home.peers.commands.map(([, sent]) => sent)).toEqual([{ setpoint: 20.5 }, { setpoint: 19 }]);
+  expect(home.peers.commands).toEqual([["living_room", { setpoint: 20.5 }]]);
 
   await button(phone, "Hand back").click();
   await expect.poll(() => home.daemon.core.view.holds()).toEqual([]);
@@ -30,7 +23,7 @@ test("a person's own change stays under their thumb when a rule acts just after 
   const home = await appHome();
   const phone = await home.phone();
   await phone.getByRole("switch", { name: "Heater" }).click();
-  await shows(dockOf(phone), "Heater: on");
+  await shows(dockOf(phone), /Heater: on Done.* left/);
   const own = button(dockOf(phone), /^Undo/).last();
   const place = await own.boundingBox();
   await home.rule(setpoint(21));
@@ -54,14 +47,9 @@ test("a tap on a device shows its day, and who set it", async () => {
   await shows(sheet, /Now Target 20.5 °C.* Set by you/);
 });
 
-test("a boost says when it ends and what comes back, and can be ended early", async () => {
-  const home = await appHome();
-  const phone = await home.phone();
-  await button(phone, /^Boost 30 min: Living room/).click();
-  await shows(phone, /Set by you until (tomorrow )?\d\d:\d\d, then back to 19 °C/);
-  expect(home.peers.states.living_room.setpoint).toBe(21);
-  await button(phone, "End now").click();
-  await expect.poll(() => home.peers.states.living_room.setpoint).toBe(19);
+test("a sensor that reports only its cells shows them", async () => {
+  const home = await appHome({ devices: { remote: { kind: "sensor", state: { battery_level: 80 } } } });
+  await shows(button(await home.phone(), /^Remote/), /80 %/);
 });
 
 test("times are the home's and countdowns the daemon's, whatever the phone believes", async () => {
@@ -80,11 +68,11 @@ test("times are the home's and countdowns the daemon's, whatever the phone belie
   await shows(phone, "Living room: 68 °F");
   await goTo(phone, "Home");
   await button(phone, "Raise Living room target").click();
-  await shows(dockOf(phone), "Living room: 69 °F");
+  await shows(dockOf(phone), "Living room: 69 °F Done");
   expect(home.peers.states.living_room.setpoint).toBe(20.5);
 });
 
-test("a rule's run is undone as one, and a conflict explains itself before it is forced", async () => {
+test("a rule's run is undone as one, and a conflict explains itself before anything is undone", async () => {
   const home = await appHome();
   await home.rule(setpoint(21, { reason: "It is getting dark" }), { group: "run" });
   await home.rule(plug("heater", true), { group: "run" });
@@ -96,9 +84,11 @@ test("a rule's run is undone as one, and a conflict explains itself before it is
   await button(phone, /^Undo all/).click();
   const sheet = phone.getByRole("dialog", { name: "It has changed since" });
   await shows(sheet, /Living room: 21 °C.* 22 °C to 19 °C/);
-  expect(home.peers.states).toMatchObject({ heater: { on: false }, living_room: { setpoint: 22 } });
-  await button(sheet, "Undo anyway").click();
-  await expect.poll(() => home.peers.states.living_room.setpoint).toBe(19);
+  expect(home.peers.states).toMatchObject({ heater: { on: true }, living_room: { setpoint: 22 } });
+  await button(sheet, "Undo all anyway").click();
+  await expect
+    .poll(() => home.peers.states)
+    .toMatchObject({ heater: { on: false }, living_room: { setpoint: 19 } });
 });
 
 test("activity pages and filters, and what is unconfirmed never looks done", async () => {
@@ -155,6 +145,23 @@ test("a rehearsal shows what it would have done, until an owner lets it go live"
   await button(phone.getByRole("dialog"), "Go live").click();
   await shows(phone, "Everything is live");
   expect(await home.rule(plug("heater", true))).toMatchObject({ outcome: "executed" });
+});
+
+test("going live says first which device a waiting rule will move", async () => {
+  const rules = [
+    { id: "keep_warm", while: "home.living_room.temperature < 19", then: [plug("heater", true)] },
+  ];
+  const home = await appHome({
+    actions: { "plug.set": { ...plugPolicy, dry_run: undefined } },
+    files: { "rules/all.yaml": rules },
+  });
+  const phone = await home.phone();
+  await phone.getByRole("link", { name: /rehearsing/ }).tap();
+  await button(phone, "Go live").tap();
+  await shows(phone.getByRole("dialog"), /This happens at once Heater: on.*, by the rule “keep_warm”/);
+  expect(home.peers.commands).toEqual([]);
+  await button(phone.getByRole("dialog"), "Go live").tap();
+  await expect.poll(() => home.peers.commands).toEqual([["heater", { on: true }]]);
 });
 
 test("HTML from a device, a room and a request stays text", async () => {

@@ -8,7 +8,7 @@ interface Looks {
   /** Its name for a screen reader, where the visible words are missing or say too little. */
   label?: string;
   disabled?: boolean;
-  /** What it acts on, if that can change while its words stay. The tap guard then lets it settle again. */
+  /** What it acts on, where its words do not tell. The tap guard lets it settle again when this changes. */
   subject?: string;
   children?: ComponentChildren;
 }

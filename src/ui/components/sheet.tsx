@@ -29,16 +29,16 @@ export function Sheet({ title, tools, children }: SheetProps): VNode {
       onClose={closeSheet}
       onClick={({ target }) => target === dialog.current && closeSheet()}
     >
-      <header>
+      <div class="sheet-head">
         <h2 id={titleId} tabIndex={-1} autofocus>
           {title}
         </h2>
         {tools}
         <Button look="plain" icon="cross" label="Close" onPress={closeSheet} />
-      </header>
+        {/* All outside a modal dialog is inert, so it needs a region of its own. */}
+        <ToastRegion />
+      </div>
       <div class="sheet-body stack">{children}</div>
-      {/* All outside a modal dialog is inert, so it needs a region of its own. */}
-      <ToastRegion />
     </dialog>
   );
 }

@@ -4,6 +4,7 @@ import { useStore } from "../state/store.js";
 import { Button } from "./button.js";
 import { Icon } from "./icon.js";
 
+/** News has a place of its own in a title bar, so that it covers no control. */
 export function ToastRegion(): VNode {
   const shown = useStore(toast);
   return (

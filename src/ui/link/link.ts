@@ -146,7 +146,9 @@ function beat(): void {
   );
 }
 
-function heard(method: string, news: unknown): void {
+function heard(name: string, news: unknown): void {
+  // To the screens, a change that is on its way is a row like any other.
+  const method = name === "action.started" ? "action.updated" : name;
   if (link.value.status === "live") heardAtMs = homeNowMs();
   applyNews(method, news);
   for (const listener of listeners) listener(method, news);

@@ -4,6 +4,7 @@ import { capitalise, nameWords } from "../../model/words/names.js";
 import { REASONS } from "../../model/words/people.js";
 import { Awaiting, Badge, Empty, Note, Row, Section } from "../components/blocks.js";
 import { CallButton } from "../components/button.js";
+import { confirmFirst } from "../components/sheet.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
 import { groupsOf } from "../state/groups.js";
@@ -81,6 +82,19 @@ function pauseWords({ by, since, reason, devices }: RulePause): string {
     : `It paused itself${scope}. ${reason}`;
 }
 
+async function pause({ id, protective }: RuleStatus): Promise<unknown> {
+  const onConfirm = (): Promise<unknown> => call("rules.pause", { id });
+  if (!protective) return onConfirm();
+  return confirmFirst({
+    title: `Pause “${nameWords(id)}”?`,
+    consequence:
+      "This rule protects your home. It will do nothing, whatever happens, until someone resumes it.",
+    confirm: "Pause it",
+    look: "danger",
+    onConfirm,
+  });
+}
+
 function RuleCard({ rule }: { rule: RuleStatus }): VNode {
   const { id, description, trigger, devices, protective, paused, last_run } = rule;
   const state = stateOf(rule);
@@ -98,7 +112,7 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
         detail={state.words}
       >
         {isPerson() && (
-          <CallButton onPress={() => call(paused ? "rules.resume" : "rules.pause", { id })}>
+          <CallButton onPress={() => (paused ? call("rules.resume", { id }) : pause(rule))}>
             {paused ? "Resume" : "Pause"}
           </CallButton>
         )}

@@ -2,11 +2,11 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { ToastRegion } from "../components/toast.js";
 import { link } from "../link/link.js";
-import { PairScreen } from "../screens/pair-screen.js";
+import { PairAgainScreen, PairScreen } from "../screens/pair-screen.js";
 import { houseStore } from "../state/house.js";
 import { sheet } from "../state/overlays.js";
 import { route } from "../state/route.js";
-import { token } from "../state/session.js";
+import { offeredCode, token } from "../state/session.js";
 import { useStore } from "../state/store.js";
 import { ClockBanner, OutOfDateBanner } from "./banners.js";
 import { Doorstep } from "./doorstep.js";
@@ -18,7 +18,9 @@ export function App(): VNode {
   const paired = useStore(token) !== undefined;
   const known = useStore(houseStore) !== undefined;
   const { status } = useStore(link);
+  const code = useStore(offeredCode);
   if (!paired) return <PairScreen />;
+  if (known && code) return <PairAgainScreen code={code} />;
   if (known) return <Shell outOfDate={status === "lost"} />;
   if (status !== "lost") return <Doorstep title="Hearthgate" />;
   return (
@@ -47,13 +49,14 @@ function Shell({ outOfDate }: { outOfDate: boolean }): VNode {
           <h1 ref={heading} tabIndex={-1}>
             {screen.title}
           </h1>
+          {!openSheet && <ToastRegion />}
           <StopButton />
         </div>
       </header>
       <main>
         <screen.View />
       </main>
-      {openSheet ?? <ToastRegion />}
+      {openSheet}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import { options } from "preact";
 const SETTLE_MS = 500;
 /** A control that shifts by less is still under the finger. */
 const SLACK_PX = 12;
-const CONTROLS = "button, a, summary, select, dialog, [role=slider]";
+const CONTROLS = "button, a, summary, select, dialog, .slider .track";
 /** The style sheet lets no pointer reach a control with this attribute. */
 const UNSETTLED = "data-unsettled";
 
@@ -32,7 +32,7 @@ function meaningOf(control: Element): string {
   if (!control.matches("button.button, [role=switch]")) return "";
   const countdown = control.querySelector("[role=timer]")?.textContent ?? "";
   const words = control.getAttribute("aria-label") ?? control.textContent?.replace(countdown, "");
-  return `${words} ${control.getAttribute("aria-checked")} ${control.getAttribute("data-subject")}`;
+  return control.getAttribute("data-subject") ?? `${words} ${control.getAttribute("aria-checked")}`;
 }
 
 function survey(): Map<Element, Sighting> {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { Store, useStore } from "./store.js";
 
 // The phone's own date may be wrong. The daemon says what time it is, and a monotonic timer runs on from there.
 
@@ -12,12 +12,12 @@ export function homeNowMs(): number {
   return offsetMs + performance.now();
 }
 
+/** One beat for all, so that every countdown moves in the same render. */
+const seconds = new Store(0);
+setInterval(() => seconds.set(seconds.value + 1), 1000);
+
 /** The home's time, with a new render every second. */
 export function useHomeNowMs(): number {
-  const [, setTicks] = useState(0);
-  useEffect(() => {
-    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 1000);
-    return () => clearInterval(timer);
-  }, []);
+  useStore(seconds);
   return homeNowMs();
 }

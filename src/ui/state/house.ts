@@ -1,6 +1,7 @@
 import type { Activity } from "../../model/action.js";
 import type { Notifications, Snapshot } from "../../model/api.js";
 import type { Device } from "../../model/device.js";
+import type { Source } from "../../model/source.js";
 import { Store, useStore } from "./store.js";
 
 const RECENT_ACTIVITY = 100;
@@ -21,6 +22,10 @@ export function useHouse(): Snapshot {
 
 export function deviceOf(id: string | undefined): Device | undefined {
   return house().devices.find((device) => device.id === id);
+}
+
+export function isMe({ kind, name }: Source): boolean {
+  return kind === "person" && name === house().me.name;
 }
 
 export function isOwner(): boolean {

@@ -1,6 +1,6 @@
 import { messageOf } from "../../model/errors.js";
-import { closeAllSheets, closeSheet, sheet, showToast } from "./overlays.js";
-import { pair, pairingCodeIn, pairingProblem, token } from "./session.js";
+import { closeAllSheets, closeSheet, sheet, toast } from "./overlays.js";
+import { offeredCode, pair, pairingCodeIn, pairingProblem, token } from "./session.js";
 import { Store } from "./store.js";
 
 const SHEET_ENTRY = "sheet";
@@ -12,13 +12,20 @@ async function followHash(): Promise<void> {
   // The code is a secret, so it leaves the address bar and the history before anything else happens.
   if (code) history.replaceState(null, "", "#/");
   closeAllSheets();
+  toast.set(undefined);
   scrollTo(0, 0);
   route.set(location.hash);
   if (!code) return;
-  await pair(code).catch((error) => {
-    if (token.value) showToast("quiet", `${messageOf(error)} This phone stays paired as before.`);
-    else pairingProblem.set(messageOf(error));
-  });
+  offeredCode.set(code);
+  await pairIfFree();
+}
+
+/** There is nothing to ask about if the phone is not paired, or turns out to be so no longer. */
+async function pairIfFree(): Promise<void> {
+  const code = offeredCode.value;
+  if (!code || token.value) return;
+  offeredCode.set(undefined);
+  await pair(code).catch((error) => pairingProblem.set(messageOf(error)));
 }
 
 /** An open sheet has an entry of its own in the history, so that Back closes it and stays on the screen. */
@@ -46,6 +53,7 @@ function letBackCloseSheets(): void {
 export function startRouting(): Promise<void> {
   addEventListener("hashchange", () => void followHash());
   token.subscribe(closeAllSheets);
+  token.subscribe(() => void pairIfFree());
   letBackCloseSheets();
   return followHash();
 }

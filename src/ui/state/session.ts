@@ -28,6 +28,9 @@ timeEnrolment();
 /** Why this phone is not paired, where there is something to say. */
 export const pairingProblem = new Store<string | undefined>(undefined);
 
+/** The code of a pairing link that was opened on a phone that is paired already. It is used only after a yes. */
+export const offeredCode = new Store<string | undefined>(undefined);
+
 export function signOut(why?: string): void {
   pairingProblem.set(why);
   token.set(undefined);

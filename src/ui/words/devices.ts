@@ -34,5 +34,7 @@ function highlights(device: Device): (string | false)[] {
 export function summaryWords(device: Device): string {
   if (!device.available) return device.stale ? "Has gone silent" : "Not reachable";
   const parts = [...highlights(device), device.state.battery_low === true && "Cells low"];
-  return parts.filter(Boolean).join(" · ") || "No readings yet";
+  // The charge of its cells is left out, unless it is all that there is to say.
+  const cells = "battery_level" in device.state && readingWords(device, "battery_level");
+  return parts.filter(Boolean).join(" · ") || cells || "No readings yet";
 }

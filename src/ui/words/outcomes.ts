@@ -1,6 +1,7 @@
 import type { Outcome, Result } from "../../model/action.js";
 import { isOnItsWay } from "../../model/progress.js";
 import type { IconName } from "../components/icon.js";
+import { house } from "../state/house.js";
 import type { Tone } from "../state/overlays.js";
 
 export interface Status {
@@ -21,9 +22,20 @@ export const OUTCOMES: Record<Outcome, Status> = {
   observed: { label: "Looked", tone: "quiet", icon: "eye" },
 };
 
-export function statusOf({ outcome, reason, undone_by }: Result): Status {
+function undoStatus(undo: Result | undefined): Status {
+  if (!undo || undo.outcome === "executed") return { label: "Undone", tone: "quiet", icon: "undo" };
+  return undo.outcome === "unconfirmed" && !isOnItsWay(undo)
+    ? { label: "Undo not confirmed", tone: "warn", icon: "question" }
+    : { label: "Being undone", tone: "quiet", icon: "clock" };
+}
+
+export function statusOf({
+  outcome,
+  reason,
+  undone_by,
+}: Pick<Result, "outcome" | "reason" | "undone_by">): Status {
   if (isOnItsWay({ outcome, reason })) return { label: "On its way", tone: "quiet", icon: "clock" };
-  if (undone_by) return { label: "Undone", tone: "quiet", icon: "undo" };
+  if (undone_by) return undoStatus(house().activity.find(({ id }) => id === undone_by));
   if (reason === "rejected") return { label: "Rejected", tone: "quiet", icon: "cross" };
   if (reason === "expired") return { label: "Expired", tone: "quiet", icon: "clock" };
   return OUTCOMES[outcome];

@@ -39,6 +39,10 @@ export function button(within: Page | Locator, name: string | RegExp) {
   return within.getByRole("button", { name, exact: true });
 }
 
+export function dockOf(phone: Page) {
+  return phone.getByRole("region", { name: "Latest change" });
+}
+
 /** Waits until the words are there, and otherwise fails with the words that are. */
 export async function shows(within: Page | Locator, words: string | RegExp) {
   const element = "goto" in within ? within.locator("body") : within;

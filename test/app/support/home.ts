@@ -29,6 +29,15 @@ const DEVICES: Record<string, DeviceSpec> = {
   heater: { kind: "plug", state: { on: false } },
 };
 
+/** For a device or a model to wait on, until the test lets it answer. */
+export function heldBack() {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  return { released, release };
+}
+
 /** A whole daemon in this process, with HTTP devices, a scripted model, and phones to pair with it. */
 export async function appHome(options: HomeOptions = {}) {
   const specs = Object.entries({ ...DEVICES, ...options.devices });

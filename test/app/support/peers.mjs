@@ -23,6 +23,8 @@ export async function startPeers(states = {}) {
   const notices = [];
   /** Devices that take a command and do nothing. */
   const deaf = new Set();
+  /** By device: a promise that it waits for before it takes a command. */
+  const slow = new Map();
   /** The model's answers: `{ calls: [[tool, input]] }` or `{ say }`. A promise in `after` holds one back. */
   const script = [];
   const server = createServer(async (request, response) => {
@@ -37,6 +39,7 @@ export async function startPeers(states = {}) {
       notices.push(body);
     } else if (body) {
       commands.push([id, body]);
+      await slow.get(id);
       if (!deaf.has(id)) Object.assign(states[id], body);
     }
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(answer));
@@ -50,6 +53,7 @@ export async function startPeers(states = {}) {
     commands,
     notices,
     deaf,
+    slow,
     script,
     stop: () => server.close().closeAllConnections(),
   };

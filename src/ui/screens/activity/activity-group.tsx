@@ -1,21 +1,22 @@
 import type { VNode } from "preact";
 import type { Activity } from "../../../model/action.js";
 import { capitalise } from "../../../model/words/names.js";
+import { isOvertaken } from "../../acts/tap-runs.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Badge, Row } from "../../components/blocks.js";
 import { Arguments } from "../../components/change.js";
 import { iconOfSource } from "../../components/pictures.js";
 import type { Group } from "../../state/groups.js";
 import { statusOf } from "../../words/outcomes.js";
-import { PURPOSES } from "../../words/requests.js";
+import { purposeWords } from "../../words/requests.js";
 import { wording } from "../../words/wording.js";
 
-/** All that one rule run, agent turn or tap asked for. */
+/** All that one rule run, agent turn or run of taps asked for. */
 export function ActivityGroup({ items }: { items: Group<Activity> }): VNode {
   const undoable = useUndoable(items);
   const { source, at, purpose } = items[0];
   const reasons = new Set(items.flatMap(({ request }) => (purpose ? [] : (request.reason ?? []))));
-  const detail = [wording.format(at, "clock"), purpose && PURPOSES[purpose]].filter(Boolean).join(" · ");
+  const detail = [wording.format(at, "clock"), purposeWords(items[0])].filter(Boolean).join(" · ");
   return (
     <li class="activity">
       <Row icon={iconOfSource(source)} title={capitalise(wording.source(source))} detail={detail}>
@@ -24,9 +25,12 @@ export function ActivityGroup({ items }: { items: Group<Activity> }): VNode {
       {[...reasons].map((reason) => (
         <blockquote key={reason}>{reason}</blockquote>
       ))}
-      {items.toReversed().map((item) => (
-        <Entry key={item.id} item={item} undoable={undoable.includes(item)} />
-      ))}
+      {items
+        .filter((item) => !isOvertaken(item, items))
+        .toReversed()
+        .map((item) => (
+          <Entry key={item.id} item={item} undoable={undoable.includes(item)} />
+        ))}
     </li>
   );
 }

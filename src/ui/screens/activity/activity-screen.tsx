@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { Outcome } from "../../../model/action.js";
+import type { Activity, Outcome } from "../../../model/action.js";
 import { capitalise } from "../../../model/words/names.js";
 import { Awaiting, Empty, Section } from "../../components/blocks.js";
 import { CallButton } from "../../components/button.js";
@@ -30,15 +30,18 @@ const RESULTS = (
 /** The filters, and how far back the person has asked to see. */
 const kept = personalStore<{ filter: Filter; downTo?: number }>("activity", sessionStorage);
 
+/** A key that is shared by all of one rule run, agent turn or run of taps. */
+function runOf({ id, group, purpose, request }: Activity): string {
+  return group ? `${group} ${purpose}` : (request.series ?? id);
+}
+
 export function ActivityScreen(): VNode {
   const { devices } = useHouse();
   const { filter = {}, downTo } = useStore(kept) ?? {};
   // Only a reload keeps the older pages. The next visit starts at the newest.
   useEffect(() => () => kept.set(kept.value && { filter: kept.value.filter }), []);
   const { entries, problem, showOlder } = useActivity(filter, PAGE, downTo);
-  const runs = groupsOf(entries ?? [], (entry) =>
-    isRequest(entry) && entry.group ? `${entry.group} ${entry.purpose}` : entry,
-  );
+  const runs = groupsOf(entries ?? [], (entry) => (isRequest(entry) ? runOf(entry) : entry));
   const select = (key: keyof Filter, label: string, any: string, options: [string, string][]): VNode => (
     <Select
       label={label}

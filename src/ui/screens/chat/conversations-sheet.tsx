@@ -1,13 +1,23 @@
 import type { VNode } from "preact";
 import { capitalise, nameWords } from "../../../model/words/names.js";
 import { Awaiting, Row } from "../../components/blocks.js";
-import { CallButton } from "../../components/button.js";
-import { Sheet } from "../../components/sheet.js";
+import { Button } from "../../components/button.js";
+import { confirmFirst, Sheet } from "../../components/sheet.js";
 import { useAnswer, useTask } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
 import { closeSheet } from "../../state/overlays.js";
 import { wording } from "../../words/wording.js";
 import { openConversation } from "./chat-state.js";
+
+function askToDelete(id: string, title: string): void {
+  confirmFirst({
+    title: "Delete this conversation?",
+    consequence: `“${title}” cannot be had back. What it changed in your home stays as it is.`,
+    confirm: "Delete",
+    look: "danger",
+    onConfirm: () => call("agent.forget", { id }),
+  });
+}
 
 export function ConversationsSheet(): VNode {
   const { answer, problem } = useAnswer("agent.conversations", {}, "agent.updated");
@@ -32,13 +42,9 @@ export function ConversationsSheet(): VNode {
               />
             </button>
             {!rule && (
-              <CallButton
-                look="plain"
-                label={`Delete “${title}”`}
-                onPress={() => call("agent.forget", { id })}
-              >
+              <Button look="plain" label={`Delete “${title}”`} onPress={() => askToDelete(id, title)}>
                 Delete
-              </CallButton>
+              </Button>
             )}
           </li>
         ))}

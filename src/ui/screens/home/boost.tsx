@@ -21,7 +21,9 @@ export function BoostButton({ device, control }: { device: Device; control: Cont
       disabled={!device.available || boosted}
       onPress={() => ask({ action: control.action, device: device.id, params, for: `${BOOST_MINUTES}m` })}
     >
-      Boost {BOOST_MINUTES} min
+      <span>
+        Boost <small>{BOOST_MINUTES} min</small>
+      </span>
     </CallButton>
   );
 }

@@ -5,13 +5,13 @@ import { KINDS } from "../../../model/kinds/index.js";
 import type { Value } from "../../../model/property.js";
 import { nearestAllowed } from "../../../model/rounding.js";
 import { labelOf, nameWords } from "../../../model/words/names.js";
-import { ask } from "../../acts/ask.js";
+import { tapValue, useDraft } from "../../acts/tap-runs.js";
 import { Button } from "../../components/button.js";
 import { Segments, Select, Switch } from "../../components/fields.js";
-import { useLive, useTask } from "../../link/hooks.js";
+import { Slider } from "../../components/slider.js";
+import { useLive } from "../../link/hooks.js";
 import { wording } from "../../words/wording.js";
 import { stepFrom } from "./steps.js";
-import { useDraft } from "./use-draft.js";
 
 const MOST_SEGMENTS = 4;
 
@@ -24,35 +24,36 @@ interface ControlProps {
 interface InputProps extends ControlProps {
   property: Control["params"][string];
   label: string;
-  send(value: Value): Promise<unknown>;
+  /** The value that has been tapped and not yet answered for. */
+  draft: Value | undefined;
+  disabled: boolean;
+  send(value: Value): void;
 }
 
 /** The control that suits a property's type. It shows what the device has reported, never what was only asked. */
 export function PropertyControl(props: ControlProps): VNode | null {
   const { device, control, name } = props;
   const property = control.params[name];
+  const setting = { action: control.action, device: device.id, name };
+  const draft = useDraft(setting);
+  const disabled = !useLive() || !device.available;
   if (!property) return null;
   const isOnlyName = name === "on" || name === "value";
   const label = isOnlyName
     ? wording.device(device.id)
     : `${wording.device(device.id)} ${labelOf(name, device).toLowerCase()}`;
-  const send = (value: Value): Promise<unknown> =>
-    ask({ action: control.action, device: device.id, params: { [name]: value } });
+  const send = (value: Value): void => tapValue(setting, value);
   const Input = property.type === "number" ? NumberInput : ChoiceInput;
-  return <Input {...props} property={property} label={label} send={send} />;
+  return <Input {...props} property={property} label={label} draft={draft} disabled={disabled} send={send} />;
 }
 
-function ChoiceInput({ device, name, property, label, send }: InputProps): VNode {
-  const task = useTask();
-  const shared = {
-    label,
-    disabled: !task.ready || !device.available,
-    onChange: (value: Value) => task.run(() => send(value)),
-  };
+function ChoiceInput({ device, name, property, label, draft, disabled, send }: InputProps): VNode {
+  const busy = draft !== undefined;
+  const shared = { label, disabled: disabled || busy, onChange: send };
   const value = device.state[name];
   if (property.type === "boolean") {
-    const disabled = shared.disabled || property.enum?.includes(value !== true) === false;
-    return <Switch {...shared} disabled={disabled} on={value === true} busy={task.busy} />;
+    const isBarred = property.enum?.includes(value !== true) === false;
+    return <Switch {...shared} disabled={shared.disabled || isBarred} on={value === true} busy={busy} />;
   }
   const options = (property.values ?? []).map((option) => [option, nameWords(option)] as const);
   const present = value as string | undefined;
@@ -63,32 +64,14 @@ function ChoiceInput({ device, name, property, label, send }: InputProps): VNode
   return <Select {...shared} value={present ?? ""} options={options} hidesLabel />;
 }
 
-function NumberInput({ device, name, property, label, send }: InputProps): VNode {
-  const [draft, setDraft] = useDraft(send);
-  const disabled = !useLive() || !device.available;
-  const value = draft ?? (device.state[name] as number | undefined);
-  const words = wording.value(device, name, value);
-  const shown = <output aria-busy={draft !== undefined}>{words}</output>;
+function NumberInput({ device, name, property, label, draft, disabled, send }: InputProps): VNode {
+  const value = (draft ?? device.state[name]) as number | undefined;
+  const words = (shown: number | undefined): string => wording.value(device, name, shown);
+  const busy = draft !== undefined;
 
   if (property.unit === "%" && !property.enum) {
-    const { min = 0, max = 100 } = property;
-    return (
-      <div class="slider">
-        <input
-          type="range"
-          aria-label={label}
-          aria-valuetext={words}
-          min={min}
-          max={max}
-          step={property.step}
-          value={value}
-          disabled={disabled}
-          style={{ "--filled": `${(100 * ((value ?? min) - min)) / (max - min)}%` }}
-          onInput={({ currentTarget }) => setDraft(currentTarget.valueAsNumber)}
-        />
-        {shown}
-      </div>
-    );
+    const { min = 0, max = 100, step } = property;
+    return <Slider {...{ label, value, min, max, step, busy, disabled, words }} onChange={send} />;
   }
 
   const stepButton = (direction: 1 | -1): VNode => {
@@ -105,14 +88,14 @@ function NumberInput({ device, name, property, label, send }: InputProps): VNode
         icon={direction > 0 ? "plus" : "minus"}
         label={`${direction > 0 ? "Raise" : "Lower"} ${label}`}
         disabled={disabled || next === undefined || conflict !== undefined}
-        onPress={() => next !== undefined && setDraft(next)}
+        onPress={() => next !== undefined && send(next)}
       />
     );
   };
   return (
     <fieldset class="stepper" aria-label={label}>
       {stepButton(-1)}
-      {shown}
+      <output aria-busy={busy}>{words(value)}</output>
       {stepButton(1)}
     </fieldset>
   );

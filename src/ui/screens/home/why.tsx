@@ -4,13 +4,14 @@ import type { Explanation } from "../../../model/rules.js";
 import { labelOf, outsideWords } from "../../../model/words/names.js";
 import { Section } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
+import { leaseEndWords } from "../../words/requests.js";
 import { wording } from "../../words/wording.js";
 
 type Cause = Explanation["values"][number];
 
-function causeWords({ cause, source, by, user }: Cause): string {
+function causeWords({ cause, source, ended_by, by, user }: Cause): string {
   if (cause === "outside") return `Changed ${outsideWords({ by, user })}`;
-  if (cause === "lease_end") return "Put back when its time was up";
+  if (cause === "lease_end") return leaseEndWords(ended_by);
   return `${cause === "undo" ? "Put back" : "Set"}${source ? ` by ${wording.source(source)}` : ""}`;
 }
 

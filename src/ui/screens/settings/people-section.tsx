@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
-import { Awaiting, Row, Section } from "../../components/blocks.js";
+import { Awaiting, Note, Row, Section } from "../../components/blocks.js";
 import { Button } from "../../components/button.js";
 import { ConfirmSheet } from "../../components/sheet.js";
 import { useAnswer } from "../../link/hooks.js";
 import { call } from "../../link/link.js";
-import { house } from "../../state/house.js";
+import { house, isOwner } from "../../state/house.js";
 import { openSheet } from "../../state/overlays.js";
 import { signOut, token } from "../../state/session.js";
 import { ROLES } from "../../words/requests.js";
@@ -66,6 +66,18 @@ export function RevokeSheet({ name }: { name: string }): VNode {
       onConfirm={revoke}
     >
       <p>{isMe ? "This phone" : name} loses access at once. Coming back takes a new pairing code.</p>
+      {isMe && isOwner() && <LastOwnerNote />}
     </ConfirmSheet>
+  );
+}
+
+function LastOwnerNote(): VNode | null {
+  const tokens = useAnswer("token.list", {}).answer?.tokens ?? [];
+  if (tokens.filter(({ role }) => role === "owner").length !== 1) return null;
+  return (
+    <Note tone="bad" icon="alert">
+      You are the only owner. No phone could then resume after a stop, or let anyone in, until someone runs{" "}
+      <code>hearthgate pair</code> on the home server.
+    </Note>
   );
 }
