@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { KIND_NAMES } from "../../src/model/kinds/index.js";
 import { fountainHome, registerFountain } from "../support/fountain.js";
+import { scratchFolder, writeInto } from "../support/house.js";
 
 test("the door, the policy and live state name no kind", () => {
   const kinds = `(${KIND_NAMES.join("|")})`;
@@ -46,4 +48,26 @@ test("a new kind, from one file and one line, gets bounds, undo, leases and an a
   await set({ jet: "spray" });
   await house.stopCleanly();
   expect(pond.state.jet).toBe("still");
+});
+
+test("a kind does not compile until what keeps it safe is decided", async () => {
+  const { default: ts } = await import("typescript");
+  const safety = ["defaults", "forced", "rest", "putBackOnStop", "gridDraw"];
+  const directory = scratchFolder();
+  writeInto(
+    directory,
+    "kind.mts",
+    [
+      `import type { KindDefinition } from ${JSON.stringify(resolve("src/model/kinds/definition.js"))};`,
+      ...safety.map((key) => `({}) as Omit<KindDefinition, "${key}"> satisfies KindDefinition;`),
+    ].join("\n"),
+  );
+  const file = join(directory, "kind.mts");
+  const program = ts.createProgram([file], { strict: true, module: ts.ModuleKind.NodeNext, types: [] });
+  const missing = program
+    .getSemanticDiagnostics(program.getSourceFile(file))
+    .map(
+      ({ messageText }) => /'(\w+)' is missing/.exec(ts.flattenDiagnosticMessageText(messageText, " "))?.[1],
+    );
+  expect(missing).toEqual(safety);
 });
