@@ -30,15 +30,20 @@ export function withLineFeeds(text: string): string {
   return text.replace(/\r(?!\n)/g, "\n");
 }
 
-function checkSyntax(document: Document, complain: Complain): void {
+function checkSyntax(document: Document, text: string, complain: Complain): void {
   for (const { code, message, pos } of [...document.errors, ...document.warnings]) {
     if (code === "TAG_RESOLVE_FAILED") continue;
     // What follows a colon is the offending text, which may be a secret.
     const fault = code === "MULTIPLE_DOCS" ? "The file holds several documents" : message.split(": ")[0];
+    const line = text.slice(text.lastIndexOf("\n", pos[0] - 1) + 1);
     complain(
       pos[0],
-      `${fault}. Check the indentation, and put a value in quotes if it holds any of : # { } * ! &.`,
+      /^ *\t/.test(line) && code !== "DUPLICATE_KEY"
+        ? `${fault}. YAML takes no tabs as indentation, so indent this line with spaces.`
+        : `${fault}. Check the indentation, and put a value in quotes if it holds any of : # { } * ! &.`,
     );
+    // After any other fault the parser has lost its place, and complains of each word that follows.
+    if (code !== "DUPLICATE_KEY") break;
   }
   visit(document, {
     Node(_key, node) {
@@ -77,7 +82,8 @@ export function parseYaml<Schema extends z.ZodType>(
   { empty = {}, environment }: ParseOptions = {},
 ): LoadedFile<z.output<Schema>> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(withLineFeeds(text), { lineCounter, prettyErrors: false, merge: true });
+  const source = withLineFeeds(text);
+  const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number, sentence: string): string => {
     const { line, col } = lineCounter.linePos(offset);
     return `${name}:${line}:${col}: ${sentence}`;
@@ -94,7 +100,7 @@ export function parseYaml<Schema extends z.ZodType>(
 
   let data: unknown;
   try {
-    checkSyntax(document, complain);
+    checkSyntax(document, source, complain);
     if (found.length === 0) {
       if (environment) fillVariables(document, environment, complain);
       data = contents();

@@ -92,6 +92,13 @@ test.each([
   expect(problemsIn(homeWith({ [CONFIG]: text })).join()).toContain(cause);
 });
 
+test("one tab is one problem, however much of the file it spoils", () => {
+  const rules = "- id: a\n\tdescription: Warm\n  while: 'true'\n  then:\n    - { notify: Hello }\n";
+  expect(problemsIn(homeWith({ [CONFIG]: GOOD, "rules/a.yaml": rules }))).toEqual([
+    expect.stringMatching(/^rules\/a.yaml:2:.*no tabs/),
+  ]);
+});
+
 test("a file in another encoding, and a folder that is no home, are named as such", () => {
   const directory = homeWith({ [CONFIG]: "" });
   writeFileSync(join(directory, CONFIG), `\ufeff${GOOD}`, "utf16le");
