@@ -22,9 +22,15 @@ const externalInput = z.strictObject({
 });
 export type ExternalInput = z.infer<typeof externalInput>;
 
+/** Any name but ours is a foreign mode, so `Heat` would silently leave the valve with no way to heat. */
+const modeName = identifier.refine(
+  (name) => name === name.toLowerCase(),
+  "has a capital. Write a mode's name in small letters",
+);
+
 const quirks = z.strictObject({
   /** Each mode, with the keys that set it and by which it is known. */
-  modes: z.record(identifier, payload).optional(),
+  modes: z.record(modeName, payload).optional(),
   /** The values under which it runs its own timetable. */
   timetable: z.record(z.string(), z.array(value)).optional(),
   with_setpoint: payload.optional(),

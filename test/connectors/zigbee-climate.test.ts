@@ -270,6 +270,14 @@ describe("a home's own quirks", () => {
     });
     expect(() => loadHome(directory)).toThrow(/quirks.yaml:1:.*list of model names.*\n.*:3:3:.*"timetable"/);
   });
+
+  test("a mode with a capital is refused, and never taken for a foreign one", () => {
+    const directory = folderWith({
+      "config/hearthgate.yaml": { timezone: "UTC" },
+      [FILE]: "- models: [Z1]\n  source: Tried\n  modes:\n    Heat: { system_mode: auto }\n",
+    });
+    expect(() => loadHome(directory)).toThrow(/quirks.yaml:4:5:.*Heat has a capital/);
+  });
 });
 
 test.each(["H10", "FC600", "FC600NH"])(
