@@ -3,14 +3,14 @@ import { HOUR_MS } from "../model/duration.js";
 import { own } from "../model/json.js";
 import { KINDS, type State } from "../model/kinds.js";
 import { ourUnit } from "../model/units.js";
-import { MAX_SENSOR_PROPERTIES, unitOf } from "./reports.js";
+import { MAX_PROPERTIES, unitOf } from "./reports.js";
 
 /** A day and a little, so that a daily report is enough. */
 const DEFAULT_MAX_AGE_MS = 25 * HOUR_MS;
 /** What is stored may lag by this share of the age. A busy meter then costs one write an hour. */
 const STORED_LAG_SHARE = 1 / 25;
 /** Names that a sensor has stopped using are remembered too, up to here. */
-const MAX_MEASUREMENTS = 2 * MAX_SENSOR_PROPERTIES;
+const MAX_MEASUREMENTS = 2 * MAX_PROPERTIES;
 /** What a device says of its own cell and radio, and its counters. Many report these only when they change. */
 const RESTING_NAME = /batt|voltage|linkquality|rssi|energy|total|count/i;
 

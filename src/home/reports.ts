@@ -5,7 +5,7 @@ import { convert, isUnit, ourUnit, parseQuantity, saysUnknown, unitByName } from
 import { plausible } from "./plausible.js";
 
 const MAX_TEXT_LENGTH = 256;
-export const MAX_SENSOR_PROPERTIES = 64;
+export const MAX_PROPERTIES = 64;
 const STARTS_AS_NUMBER = /^\s*[+\-−]?\.?\d/;
 const PROPERTY_NAME = /^[A-Za-z][\w-]{0,63}$/;
 /** A code such as "007", or more digits than a number can hold. */
@@ -123,9 +123,9 @@ export function sortReport(
       if (value === NONSENSE || (value === UNREADABLE && !isNew)) sorted.invalidProperties.push(name);
       continue;
     }
-    room ??= isNew ? MAX_SENSOR_PROPERTIES - Object.keys(device.state).length : undefined;
+    room ??= isNew ? MAX_PROPERTIES - Object.keys(device.state).length : undefined;
     if (!isNew || (room !== undefined && room-- > 0)) sorted.values[name] = value;
-    else sorted.invalidProperties.push("more properties than a sensor may have");
+    else sorted.invalidProperties.push("more properties than a device may have");
   }
   return sorted;
 }

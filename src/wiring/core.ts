@@ -3,7 +3,6 @@ import { addressOf } from "../../connectors/settings.js";
 import { Door } from "../door/door.js";
 import { Home } from "../home/home.js";
 import { NO_RECORDING, Recorder } from "../home/recorder.js";
-import { withVariables } from "../home/variables.js";
 import type { Clock } from "../model/clock.js";
 import type { Connector } from "../model/connector.js";
 import { SECOND_MS } from "../model/duration.js";
@@ -19,6 +18,7 @@ import { openStore, type Store } from "../store/store.js";
 import { scrubberFor } from "./secrets.js";
 import type { Core, Service } from "./service.js";
 import { currencyOf, type Settings } from "./settings.js";
+import { withVariables } from "./variables.js";
 
 export interface CoreOptions {
   directory: string;
