@@ -1,0 +1,376 @@
+import { describe, expect, test } from "vitest";
+import { OWNER, verdict } from "../support/house.js";
+import { holiday, LOUNGE, lounge, ROOM_POLICY, roomHouse, STUDY } from "./support.js";
+
+const left = (params: Record<string, unknown>, rest = {}) => ({
+  action: "thermostat.set",
+  device: "left",
+  params,
+  ...rest,
+});
+
+describe("a valve", () => {
+  test("that loses commands is asked again, and a person is told if it stays deaf", async () => {
+    const house = await roomHouse();
+    house.device("left").respond = () => undefined;
+    await house.ask(lounge({ setpoint: 22 }));
+    await house.advance("5m");
+    expect([house.valves(), house.told("command_lost")]).toEqual([[20, 22], ["Left does not answer"]]);
+    expect(house.room().problems).toEqual([expect.stringContaining("Left does not follow the room.")]);
+    house.device("left").respond = (params) => params;
+    await house.advance("10m");
+    expect([house.valves(), house.room().problems]).toEqual([[22, 22], []]);
+  });
+
+  test("that was away gets the target when it returns", async () => {
+    const house = await roomHouse();
+    await house.advance("1m");
+    house.device("left").leave();
+    await house.ask(lounge({ setpoint: 22 }));
+    expect(house.room().problems).toEqual(["Left cannot be reached."]);
+    await house.report("left", {});
+    expect(house.valves()).toEqual([22, 22]);
+  });
+
+  test("whose command lands after an undo is put right", async () => {
+    const house = await roomHouse();
+    house.device("left").respond = () => undefined;
+    await house.undo(await house.ask(lounge({ setpoint: 22 })));
+    await house.advance("15s");
+    house.device("left").respond = (params) => params;
+    await house.report("left", { setpoint: 22 });
+    await house.advance("2m");
+    expect([house.target(), house.valves()]).toEqual(["20 week", [20, 20]]);
+  });
+
+  test("is sent nothing at a restart, or while nothing changes", async () => {
+    const house = await roomHouse();
+    await house.restart();
+    await house.advance("5h");
+    expect(house.device("left").received).toHaveLength(1);
+  });
+
+  test("that reads warm is shifted, at most every ten minutes, and not while the sensor is unknown", async () => {
+    const house = await roomHouse();
+    await house.report("left", { temperature: 21.5 });
+    expect(house.valves()).toEqual([23, 20]);
+    await house.report("left", { temperature: 28 });
+    await house.advance("9m");
+    expect(house.valves()).toEqual([23, 20]);
+    await house.advance("2m");
+    expect(house.valves()).toEqual([25, 20]);
+    house.device("wall").leave();
+    await house.settle();
+    expect([house.valves(), house.room().temperature]).toEqual([[20, 20], 23.25]);
+  });
+
+  test("that a rule sets is left so until the target changes, and one that it leases until the lease ends", async () => {
+    const house = await roomHouse();
+    await house.ask(left({ setpoint: 18 }), house.rule());
+    await house.advance("1h");
+    expect(house.valves()).toEqual([18, 20]);
+    await house.until("21:30");
+    await house.ask(left({ setpoint: 24 }, { for: "1h" }), house.rule());
+    await house.until("22:29");
+    expect(house.valves()).toEqual([24, 17]);
+    await house.advance("2m");
+    expect(house.valves()).toEqual([17, 17]);
+  });
+
+  test("keeps its setpoint under the kill switch, with no card, and follows again after it", async () => {
+    const house = await roomHouse();
+    await house.controls.engage(OWNER);
+    await house.until("22:30");
+    expect([house.valves(), house.view.approvals()]).toEqual([[20, 20], []]);
+    await house.controls.release(OWNER);
+    await house.settle();
+    expect(house.valves()).toEqual([17, 17]);
+  });
+
+  test("goes back with the rollback of an agent's request for its room", async () => {
+    const house = await roomHouse();
+    await house.advance("1h");
+    await house.ask(lounge({ setpoint: 26 }), house.agent());
+    await house.controls.engage(OWNER, { rollback: true });
+    await house.advance("1s");
+    expect([house.target(), house.valves()]).toEqual(["20 week", [20, 20]]);
+  });
+});
+
+describe("a dial", () => {
+  test("sets the room as a person, less the shift, and its hold does not outlast the next slot", async () => {
+    const house = await roomHouse({ states: { left: { temperature: 21.5 } } });
+    await house.until("21:00");
+    await house.report("left", { setpoint: 24 });
+    await house.report("left", { setpoint: 25 });
+    await house.advance("2s");
+    expect([house.target(), house.valves()]).toEqual(["22 person", [25, 22]]);
+    expect(house.view.activity({ action: "room.set" })).toMatchObject([{ source: { kind: "person" } }]);
+    await house.until("22:00");
+    expect(house.valves()).toEqual([20, 17]);
+  });
+
+  test("turned past the policy's limit sets the room to that limit", async () => {
+    const house = await roomHouse();
+    await house.advance("1h");
+    await house.report("left", { setpoint: 35 });
+    await house.advance("2s");
+    expect([house.target(), house.valves()]).toEqual(["30 person", [30, 30]]);
+  });
+
+  test("switches the room off and on", async () => {
+    const house = await roomHouse();
+    await house.advance("1h");
+    await house.report("left", { mode: "off", setpoint: 5 });
+    await house.advance("2s");
+    expect(house.device("right").state.mode).toBe("off");
+    await house.advance("1h");
+    await house.report("left", { mode: "heat", setpoint: 21 });
+    await house.advance("2s");
+    expect(house.device("right").state).toMatchObject({ mode: "heat", setpoint: 21 });
+  });
+
+  test("loses to an open window, and leaves no valve stranded when it closes", async () => {
+    const house = await roomHouse({ states: { window: { open: true } } });
+    await house.advance("10m");
+    await house.report("left", { setpoint: 25 });
+    await house.advance("2s");
+    expect(house.valves()).toEqual([10, 10]);
+    await house.report("window", { open: false });
+    expect(house.valves()).toEqual([20, 20]);
+  });
+
+  test("is also a person's request to one valve, and a device's own change is none", async () => {
+    const house = await roomHouse();
+    await house.ask(left({ setpoint: 22 }), house.member);
+    await house.advance("2s");
+    expect(house.room()).toMatchObject({ setpoint: 22, by: { name: "member" } });
+    await house.advance("1h");
+    house.device("right").report({ setpoint: 16 }, { origin: "device" });
+    await house.advance("2s");
+    expect([house.target(), house.valves()]).toEqual(["22 person", [22, 22]]);
+  });
+});
+
+describe("a heater plug", () => {
+  const study = () => roomHouse({ rooms: { study: STUDY } });
+
+  test("follows its sensor, on a short lease that is renewed with no gap", async () => {
+    const house = await study();
+    await house.advance("1h");
+    expect(house.device("heater").received.every(({ on }) => on)).toBe(true);
+    expect(Date.parse(house.view.leases("heater")[0]?.until ?? "") - house.clock.now()).toBeLessThanOrEqual(
+      900_000,
+    );
+    const switched = [];
+    for (const temperature of [19.9, 20, 19.8, 19.7]) {
+      await house.report("desk", { temperature });
+      switched.push(house.isOn("heater"));
+    }
+    expect(switched).toEqual([true, false, false, true]);
+  });
+
+  test("goes off while its sensor is unknown, and a person is told", async () => {
+    const house = await study();
+    house.device("desk").leave();
+    await house.advance("61m");
+    expect([house.isOn("heater"), house.told()]).toEqual([false, ["Study has no temperature"]]);
+  });
+
+  test.each([18, 5])("goes off under the kill switch and at a stop, at %d °C", async (temperature) => {
+    const house = await study();
+    await house.report("desk", { temperature });
+    await house.controls.engage(OWNER);
+    await house.settle();
+    expect(house.isOn("heater")).toBe(false);
+    await house.controls.release(OWNER);
+    await house.settle();
+    expect(house.isOn("heater")).toBe(true);
+    await house.stopCleanly();
+    expect(house.isOn("heater")).toBe(false);
+  });
+
+  test("that is found on in a warm room is switched off", async () => {
+    const house = await roomHouse({
+      rooms: { study: STUDY },
+      states: { heater: { on: true }, desk: { temperature: 23 } },
+    });
+    expect(house.isOn("heater")).toBe(false);
+  });
+});
+
+describe("the heat source", () => {
+  const climate = { heat_source: { device: "boiler", min_on: "10m", min_off: "5m" } };
+  const restsOn = { boiler: { safe: { on: true } } };
+
+  test("keeps its least on and off times, also through crashes", async () => {
+    const house = await roomHouse({ climate });
+    await house.advance("1m");
+    await house.warmTo(21);
+    await house.restart({ after: "1m" });
+    await house.advance("479s");
+    expect([house.isOn("boiler"), house.status.heat_source?.waits_until]).toEqual([
+      true,
+      "2031-01-14T11:10:00.000Z",
+    ]);
+    await house.advance("1s");
+    expect(house.isOn("boiler")).toBe(false);
+    await house.warmTo(18);
+    await house.restart();
+    await house.advance("299s");
+    expect(house.isOn("boiler")).toBe(false);
+    await house.advance("1s");
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
+  test("takes a valve's own word, and an unknown temperature for demand", async () => {
+    const house = await roomHouse({
+      climate,
+      states: { left: { heating: false }, right: { heating: false } },
+    });
+    expect(house.isOn("boiler")).toBe(false);
+    await house.report("right", { heating: true });
+    expect(house.isOn("boiler")).toBe(true);
+    await house.warmTo(22);
+    await house.report("right", { heating: false });
+    await house.advance("15m");
+    expect(house.isOn("boiler")).toBe(false);
+    for (const id of ["left", "right", "wall"]) house.device(id).leave();
+    await house.settle();
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
+  test("comes to rest under the kill switch before its least run is over, and then waits out its rest", async () => {
+    const house = await roomHouse({ climate });
+    await house.controls.engage(OWNER);
+    await house.controls.release(OWNER);
+    await house.advance("299s");
+    expect(house.device("boiler").received).toEqual([{ on: true }, { on: false }]);
+    await house.advance("1s");
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
+  test("waits out its rest after a power dip", async () => {
+    const house = await roomHouse({ climate });
+    await house.advance("20m");
+    house.device("boiler").report({ on: false }, { origin: "device" });
+    await house.advance("299s");
+    expect(house.isOn("boiler")).toBe(false);
+    await house.advance("1s");
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
+  test("ends a frost run on time under the kill switch, and a person is told of the room", async () => {
+    const house = await roomHouse({ climate });
+    await house.warmTo(5);
+    await house.controls.engage(OWNER);
+    await house.advance("14m");
+    expect(house.isOn("boiler")).toBe(true);
+    await house.advance("2m");
+    expect([house.isOn("boiler"), house.told()]).toEqual([false, ["Lounge is close to freezing"]]);
+  });
+
+  test("that rests on is on after a stop, and is kept off while no room wants heat", async () => {
+    const house = await roomHouse({
+      climate,
+      settings: restsOn,
+      states: { boiler: { on: true }, wall: { temperature: 22 } },
+    });
+    await house.advance("3h");
+    expect(house.device("boiler").received.every(({ on }) => !on)).toBe(true);
+    expect(house.isOn("boiler")).toBe(false);
+    await house.stopCleanly();
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
+  test("that rests on still answers to a wear limit when it starts", async () => {
+    const actions = { "plug.set": { ...ROOM_POLICY["plug.set"], min_interval: "30m" } };
+    const states = { boiler: { on: true }, wall: { temperature: 22 } };
+    const house = await roomHouse({ climate, settings: restsOn, actions, states });
+    await house.warmTo(15);
+    await house.advance("29m");
+    expect(house.isOn("boiler")).toBe(false);
+    await house.advance("2m");
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
+  test("does not run for a room that needs none", async () => {
+    const rooms = {
+      lounge: { ...LOUNGE, thermostats: ["left"], calls_heat_source: false },
+      hall: { thermostats: ["right"] },
+    };
+    const house = await roomHouse({ climate, rooms, states: { right: { temperature: 22 } } });
+    expect([house.room().heating, house.isOn("boiler")]).toEqual([true, false]);
+  });
+});
+
+describe("a person is told", () => {
+  test("of a room that gets no nearer its target, and not of one that is slow", async () => {
+    const house = await roomHouse();
+    for (const temperature of [12, 13, 14]) {
+      await house.warmTo(temperature);
+      await house.advance("2h");
+    }
+    expect(house.told()).toEqual([]);
+    await house.advance("61m");
+    expect(house.told()).toEqual(["Lounge stays too cold"]);
+  });
+
+  test("of a window that stays open", async () => {
+    const house = await roomHouse({ states: { window: { open: true } } });
+    await house.advance("3h");
+    expect(house.told()).toEqual(["A window is still open in Lounge"]);
+  });
+});
+
+describe("a member's policy", () => {
+  const thermostats = (keys: object) => ({ "thermostat.set": { ...ROOM_POLICY["thermostat.set"], ...keys } });
+  const nursery = thermostats({ devices: { left: { params: { setpoint: { min: 18, max: 22 } } } } });
+  const week = (setpoint: number) => ({
+    action: "week.set",
+    device: "lounge",
+    params: { week: { daily: { "06:00": 20, "22:00": setpoint } } },
+  });
+
+  test("bounds a request for its room, and for its week", async () => {
+    const house = await roomHouse({ actions: nursery });
+    expect(verdict(await house.ask(lounge({ setpoint: 23 })))).toBe("denied/bounds");
+    expect(verdict(await house.ask(week(16), house.agent()))).toBe("denied/bounds");
+    expect(verdict(await house.ask(week(18), house.agent()))).toBe("executed/ok");
+  });
+
+  test("stops a setback and a shift at its bounds, and an open window then means off", async () => {
+    const house = await roomHouse({ actions: nursery, states: { left: { temperature: 23 } } });
+    expect(house.valves()).toEqual([22, 20]);
+    await house.ask(holiday());
+    expect(house.valves()).toEqual([18, 12]);
+    await house.report("window", { open: true });
+    await house.advance("2m");
+    expect(house.device("left").state.mode).toBe("off");
+  });
+
+  test.each([
+    [{ tier: 3 }, "proposed/tier"],
+    [{ dry_run: true }, "dry_run/dry_run"],
+    [{ params: { setpoint: { min: 18, max: 22 } } }, "denied/bounds"],
+    [{ max_move: { setpoint: { by: 2, within: "1h" } } }, "proposed/cap"],
+    [{ caps: [{ count: 1, per: "day" }] }, "proposed/cap"],
+  ])("%j for agents holds for a room, a week, a holiday and presence", async (agent, expected) => {
+    const config = { variables: { in: { initial: true } } };
+    const climate = { presence: { devices: ["in"] } };
+    const house = await roomHouse({ actions: thermostats({ sources: { agent } }), config, climate });
+    const away = [
+      { action: "presence.set", params: { home: false } },
+      { action: "variable.set", device: "in", params: { value: false } },
+    ];
+    for (const request of [lounge({ setpoint: 16 }), week(12), holiday(), ...away])
+      expect([request.action, verdict(house.agent().preview(request))]).toEqual([request.action, expected]);
+  });
+
+  test("never makes a person's change wait out a rehearsal", async () => {
+    const house = await roomHouse({ actions: thermostats({ dry_run: undefined }) });
+    await house.ask(lounge({ setpoint: 22 }));
+    expect(house.valves()).toEqual([22, 22]);
+    expect(house.rule().preview(holiday()).outcome).toBe("dry_run");
+  });
+});
