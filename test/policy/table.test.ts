@@ -91,7 +91,7 @@ actions:
     const tiers = table()
       .variants("thermostat.set")
       .map(({ tier }) => tier);
-    expect(tiers).toEqual([2, 2, 2, 2, 2, 2, 3, 2]);
+    expect(tiers).toEqual([2, 2, 2, 2, 2, 2, 2, 2, 3, 2]);
     expect(table().variants("other")).toEqual([]);
   });
 
