@@ -63,6 +63,7 @@ test("an agent that has lost its standing says why, and an owner restores it", a
   await shows(phone, /Has to ask first until .* Asked for more than your limits allow/);
   await goTo(phone, "Agents");
   await button(phone, "Restore trust").click();
+  await button(phone.getByRole("dialog"), "Restore trust").click();
   await shows(phone, "All in good standing");
   expect(home.daemon.core.view.standings()).toEqual([]);
 });

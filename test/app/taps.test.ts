@@ -29,6 +29,7 @@ test("three calm taps are one change, and a double tap on its Undo takes back th
       await shows(dockOf(anna), `Living room: ${degrees} °C Done`);
     }
   });
+  await anna.reload();
   await goTo(ben, "Activity");
   await shows(
     ben.getByRole("main").getByRole("listitem").first(),
@@ -181,7 +182,7 @@ test("a tap does not land on a row that has just taken another's place", async (
   expect(home.daemon.core.view.activity({})).toHaveLength(2);
 });
 
-test("a double tap pauses a rule, cancels one one-off and restores one agent", async () => {
+test("a double tap pauses a rule, and one on a yes calls off one one-off or restores one agent", async () => {
   const rules = [{ id: "new_year", when: { cron: "0 0 1 1 *" }, then: [plug("heater", false)] }];
   const home = await appHome({
     files: { "rules/all.yaml": rules },
@@ -197,23 +198,28 @@ test("a double tap pauses a rule, cancels one one-off and restores one agent", a
     for (const degrees of [31, 32, 33]) await agent.submit(setpoint(degrees));
   }
   const phone = await pacedPhone(home);
+  const sheet = phone.getByRole("dialog");
   // These screens read their lists again in an effect, which waits for the next frame.
   const untilOne = (name: string) => () =>
     expect.poll(() => phone.clock.runFor(20).then(() => button(phone, name).count())).toBe(1);
 
   await goTo(phone, "Rules");
   await doubleTap(button(phone, "Pause"), untilOne("Resume"));
-  await doubleTap(button(phone, "Cancel").first(), untilOne("Cancel"));
+  await button(phone, "Call off").first().tap();
+  await doubleTap(button(sheet, "Call it off"), untilOne("Call off"));
   await goTo(phone, "Agents");
-  await doubleTap(button(phone, "Restore trust").first(), untilOne("Restore trust"));
+  await button(phone, "Restore trust").first().tap();
+  await doubleTap(button(sheet, "Restore trust"), untilOne("Restore trust"));
+  await shows(phone.getByRole("heading", { level: 1 }), "Agents");
   await goTo(phone, "Rules");
   await shows(phone, "Paused by you");
-  expect(await button(phone, "Cancel").count()).toBe(1);
+  expect(await button(phone, "Call off").count()).toBe(1);
   expect(home.daemon.core.view.standings()).toHaveLength(1);
 });
 
-test("a double tap on Send does not cancel the message, and one on Delete only asks", async () => {
-  const home = await appHome();
+test("a double tap on Send does not cancel the message, and one on Delete or Forget only asks", async () => {
+  const home = await appHome({ actions: { "note.write": { ...plugPolicy, params: { text: {} } } } });
+  await home.rule({ action: "note.write", params: { text: "Ben sleeps late" } });
   const answer = heldBack();
   home.peers.script.push({ say: "Good evening.", after: answer.released });
   const phone = await pacedPhone(home);
@@ -229,6 +235,12 @@ test("a double tap on Send does not cancel the message, and one on Delete only a
   await doubleTap(button(phone, "Delete “Hello”"), () => question.waitFor());
   await button(question, "Delete").tap();
   await shows(phone.getByRole("dialog"), "There are none yet");
+  await button(phone, "Close").tap();
+
+  await goTo(phone, "Agents");
+  await doubleTap(button(phone, "Forget"), () => shows(phone.getByRole("dialog"), "“Ben sleeps late”"));
+  await button(phone.getByRole("dialog"), "Forget").tap();
+  await phone.getByText("What it remembers").waitFor({ state: "detached" });
 });
 
 test("a guest's link, the last owner's sign-out and pausing a protective rule ask first, and Back says no", async () => {

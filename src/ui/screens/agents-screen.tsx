@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import type { AgentStatus } from "../../model/agent.js";
 import { capitalise } from "../../model/words/names.js";
 import { Facts, Note, Row, Section } from "../components/blocks.js";
-import { CallButton } from "../components/button.js";
+import { Button } from "../components/button.js";
+import { confirmFirst } from "../components/sheet.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
 import { isPerson, useHouse } from "../state/house.js";
@@ -63,6 +64,16 @@ function Assistant({
   );
 }
 
+function askToForget(id: string, text: string): void {
+  confirmFirst({
+    title: "Forget this?",
+    consequence: `“${text}” cannot be had back.`,
+    confirm: "Forget",
+    look: "danger",
+    onConfirm: () => call("agent.forget_note", { id }),
+  });
+}
+
 function Notes(): VNode | null {
   const { answer } = useAnswer("agent.notes", {}, "agent.updated", "action.updated");
   if (!answer?.notes.length) return null;
@@ -75,9 +86,9 @@ function Notes(): VNode | null {
             title={text}
             detail={capitalise(wording.time(at)) + (tainted ? " · written after reading outside text" : "")}
           >
-            <CallButton look="plain" onPress={() => call("agent.forget_note", { id })}>
+            <Button look="plain" onPress={() => askToForget(id, text)}>
               Forget
-            </CallButton>
+            </Button>
           </Row>
         ))}
       </div>

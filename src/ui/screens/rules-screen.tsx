@@ -3,7 +3,7 @@ import type { OneOff, RulePause, RuleStatus } from "../../model/rules.js";
 import { capitalise, nameWords } from "../../model/words/names.js";
 import { REASONS } from "../../model/words/people.js";
 import { Awaiting, Badge, Empty, Note, Row, Section } from "../components/blocks.js";
-import { CallButton } from "../components/button.js";
+import { Button, CallButton } from "../components/button.js";
 import { confirmFirst } from "../components/sheet.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
@@ -43,13 +43,17 @@ export function RulesScreen(): VNode {
 }
 
 function OneOffRow({ oneOff: { id, at, source, request } }: { oneOff: OneOff }): VNode {
+  const title = wording.request({ request, params: request.params });
+  const askToCancel = (): void =>
+    confirmFirst({
+      title: "Call it off?",
+      consequence: `“${title}” is planned for ${wording.time(at)}. It would have to be asked for again.`,
+      confirm: "Call it off",
+      onConfirm: () => call("one_offs.cancel", { id }),
+    });
   return (
-    <Row
-      icon="clock"
-      title={wording.request({ request, params: request.params })}
-      detail={`${capitalise(wording.time(at))} · by ${wording.source(source)}`}
-    >
-      {isPerson() && <CallButton onPress={() => call("one_offs.cancel", { id })}>Cancel</CallButton>}
+    <Row icon="clock" title={title} detail={`${capitalise(wording.time(at))} · by ${wording.source(source)}`}>
+      {isPerson() && <Button onPress={askToCancel}>Call off</Button>}
     </Row>
   );
 }

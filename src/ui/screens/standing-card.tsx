@@ -3,7 +3,8 @@ import type { Standing } from "../../model/oversight.js";
 import type { Source } from "../../model/source.js";
 import { capitalise, count } from "../../model/words/names.js";
 import { Row } from "../components/blocks.js";
-import { CallButton } from "../components/button.js";
+import { Button } from "../components/button.js";
+import { confirmFirst } from "../components/sheet.js";
 import { TaintNote } from "../components/taint.js";
 import { call } from "../link/link.js";
 import { isOwner } from "../state/house.js";
@@ -24,6 +25,14 @@ export function StandingCard({ standing }: { standing: Standing }): VNode {
   const { id, source, autonomous, strikes, taint, until } = standing;
   const name = capitalise(wording.source(source));
   const asks = `Has to ask first${until ? ` until ${wording.time(until)}` : ""}`;
+  const restore = autonomous ? "Clear its record" : "Restore trust";
+  const askToRestore = (): void =>
+    confirmFirst({
+      title: `${restore}?`,
+      consequence: `${name} starts with a clean record, and acts by itself within your limits.`,
+      confirm: restore,
+      onConfirm: () => call("standing.restore", { id }),
+    });
   return (
     <article class="card padded stack tight" aria-label={name}>
       <Row
@@ -43,11 +52,7 @@ export function StandingCard({ standing }: { standing: Standing }): VNode {
         </div>
       )}
       <TaintNote taint={taint} />
-      {isOwner() && (
-        <CallButton onPress={() => call("standing.restore", { id })}>
-          {autonomous ? "Clear its record" : "Restore trust"}
-        </CallButton>
-      )}
+      {isOwner() && <Button onPress={askToRestore}>{restore}</Button>}
     </article>
   );
 }
