@@ -1,5 +1,5 @@
 import type { Params } from "../model/action.js";
-import { isForced } from "../model/behaviour.js";
+import { isForced, restingValue } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { isRecord, mapValues, own } from "../model/json.js";
 import { KINDS, type Value } from "../model/kinds.js";
@@ -119,7 +119,7 @@ function leaseFor(
   const value = candidate.params[property] as Value;
   const restored = reversal?.restores?.[property];
   if (restored?.lease) return restored.lease;
-  const { forced, rest } = KINDS[device.kind];
+  const { forced } = KINDS[device.kind];
   const canBeForced = forced?.property === property;
   // A forced value always gets a lease, even when an undo restores it.
   const leaseMs =
@@ -129,7 +129,7 @@ function leaseFor(
   const earlierValue = before?.lease ? before.lease.returnsTo : (putAside ?? before)?.value;
   const returnsTo = canBeForced
     ? forced.rest
-    : (context.returnsTo?.[property] ?? earlierValue ?? device.safe[property] ?? rest[property]);
+    : (context.returnsTo?.[property] ?? earlierValue ?? restingValue(device, property));
   return {
     actionId: id,
     source,

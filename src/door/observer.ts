@@ -1,5 +1,5 @@
 import type { Attribution, Observation } from "../home/home.js";
-import { isDormant, isInternal } from "../model/behaviour.js";
+import { isDormant, isInternal, restingValue } from "../model/behaviour.js";
 import { own } from "../model/json.js";
 import type { Property, Value } from "../model/kinds.js";
 import type { DoorContext } from "./context.js";
@@ -66,6 +66,7 @@ export class Observer {
       personal: isChange && (origin ?? (corrects(name) ? "device" : device.outside_change)) === "person",
       byHand: origin === "person",
       byBridge: bridgeOnly,
+      safe: values[name] === restingValue(device, name),
       follows: canTell ? commandBehind(device, records.of(device.id), name, timing) : undefined,
       property,
       holdMs: table.holdMs(device),

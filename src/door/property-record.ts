@@ -43,6 +43,8 @@ export interface ReportEvent {
   /** The device itself says that a person did it. */
   byHand?: boolean;
   byBridge?: boolean;
+  /** The value is the device's safe one, or else its kind's rest. */
+  safe?: boolean;
   /** The command to another property that explains a change of this one. */
   follows?: Omit<SideEffect, "before">;
   property: Partial<Property>;
@@ -258,7 +260,9 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
     ...stillToReport(record.pending.slice(0, place + 1), arrived, report.value !== record.reported),
     ...record.pending.slice(place + 1),
   ];
-  const lastCommand = record.lastCommand && { ...record.lastCommand, atMs: nowMs };
+  // A person's change forgets the last command, but one that arrives after it can still have side effects.
+  const command = record.lastCommand ?? { actionId: newest.actionId, moves: true };
+  const lastCommand = { ...command, atMs: nowMs };
   const echoes = echoesAfter(record, report, newest.actionId, nowMs);
   const confirmed = withLeases({ ...record, stamp: newest.stamp, pending, lastCommand, echoes }, (lease) =>
     arrived.some(({ ends }) => ends === lease.actionId) ? undefined : lease,
@@ -267,6 +271,8 @@ function confirm(record: PropertyRecord, report: ReportEvent, nowMs: number): Pr
   if (
     !newest.overtaken ||
     !newest.starts ||
+    // A command that was confirmed before may have arrived then, and this may be a hand. A safe value can stay.
+    (newest.confirmed && report.safe) ||
     confirmed.lease ||
     reported === undefined ||
     reported === report.value

@@ -2,12 +2,18 @@ import type { Params } from "./action.js";
 import type { Device } from "./device.js";
 import { mapValues, own } from "./json.js";
 import { KINDS } from "./kinds/index.js";
+import type { Value } from "./property.js";
 import { roundToDevice, sameValue } from "./rounding.js";
 
 /** Whether these values take a device out of its own control, as a battery's `charge` does. */
 export function isForced(device: Device | undefined, params: Params): boolean {
   const forced = device && KINDS[device.kind].forced;
   return !!forced && (params[forced.property] ?? forced.rest) !== forced.rest;
+}
+
+/** Where a setting is left when nothing better is known: at the device's safe value, or else at its kind's rest. */
+export function restingValue({ kind, safe }: Device, property: string): Value | undefined {
+  return safe[property] ?? KINDS[kind].rest[property];
 }
 
 /** The property that switches this one on and off, if there is one. */

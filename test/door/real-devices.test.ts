@@ -72,6 +72,19 @@ describe("side effects", () => {
     expect(house.view.holds().map(({ property }) => property)).toEqual(["setpoint", "mode"]);
   });
 
+  test("a command that arrives after a person's change still explains its side effect", async () => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    await house.rule().submit(climate({ mode: "off" }));
+    await house.advance("1m");
+    valve.respond = () => undefined;
+    void house.rule().submit(setpoint(21));
+    await house.advance("1m");
+    valve.report({ setpoint: 7 });
+    valve.report({ setpoint: 21, mode: "heat" });
+    expect(house.view.holds().map(({ property }) => property)).toEqual(["setpoint"]);
+  });
+
   test("a valve that is off already, and answers off at 22 with 7 a moment later, holds nothing", async () => {
     const { house, valve } = await forgetfulValve();
     await house.rule().submit(climate({ mode: "off" }));
@@ -297,3 +310,24 @@ test("a valve that has no modes takes heat at 18 as the setpoint alone", async (
   expect(verdict(await house.rule().submit(climate({ mode: "off", setpoint: 18 })))).toBe("denied/bounds");
   expect(house.device("living_room").received).toEqual([{ setpoint: 18 }]);
 });
+
+test.each([false, true])(
+  "after a lost command and a lease of on: %s, a plug that is flipped and flipped back ends off",
+  async (on) => {
+    const house = await testHouse({ actions, devices: { pump: { kind: "plug", state: { on } } } });
+    const pump = house.device("pump");
+    const { respond } = pump;
+    pump.respond = () => undefined;
+    void house.rule().submit(plug("pump", !on, { for: "30m" }));
+    await house.advance("15s");
+    pump.respond = respond;
+    await house.rule().submit(plug("pump", on, { for: "30m" }));
+    for (const next of [!on, on]) {
+      await house.advance("1m");
+      pump.report({ on: next });
+    }
+    await house.advance("1m");
+    // The second flip looks like the leased command, arriving late. Off is safe whichever it was.
+    expect(pump.state.on).toBe(false);
+  },
+);
