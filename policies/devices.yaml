@@ -4,7 +4,7 @@
 #   tier 2  runs by itself while under its caps
 #   tier 3  waits for a person
 #
-# Under `sources`, any key can differ for a person, rule, planner, agent or gateway.
+# Under `sources`, any key can differ for a person, rule, planner, agent, gateway or the rooms' controller.
 # Under `devices`, any key can differ for one device:
 #
 #   devices:
@@ -36,6 +36,17 @@ actions:
         params:
           setpoint: { min: 10, max: 28 } # Wide enough for an open window or a holiday, also in cooling.
           mode: { enum: ["off", heat, cool, auto] }
+      controller:
+        # It carries out the rooms' targets, which have met their askers' bounds already.
+        tier: 1
+        undo: restore
+        caps: []
+        params:
+          setpoint: { min: 5, max: 33 } # 10 for a window or frost, and 5 above a target for a valve that reads warm.
+          mode: { enum: ["off", heat, cool, auto] }
+          calibration: { type: number } # These three tell a valve what the room's sensor reads.
+          external_temperature: { type: number }
+          external_sensor: { type: boolean }
       agent:
         tier: 2
         caps:
@@ -83,6 +94,14 @@ actions:
       - { count: 100, per: day, each: device }
     sources:
       person: { tier: 1, caps: [] } # Caps are for what acts by itself.
+      controller:
+        # It switches only the rooms' heaters and the heat source.
+        tier: 2
+        undo: restore
+        params:
+          on: { type: boolean }
+        caps:
+          - { count: 300, per: day, each: device }
       agent: { tier: 3 } # A plug may feed a freezer. Give an agent the harmless ones by name.
     devices:
       # The freezer is not here, so an agent can only propose to switch it.

@@ -1,4 +1,4 @@
-import { Argument, type Command, InvalidArgumentError } from "commander";
+import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../model/time-units.js";
 import { homeOf } from "./options.js";
 import { parsePort } from "./port.js";
@@ -32,9 +32,19 @@ export function addSetupCommands(program: Command): void {
 
   program
     .command("discover")
-    .description("list what Zigbee2MQTT, Tasmota and Home Assistant know, and add the devices you choose")
+    .description(
+      "list what Zigbee2MQTT, Tasmota and Home Assistant know, and add the devices and rooms you choose",
+    )
     .option("--add <id...>", "add these, by the ids in the list")
     .option("--all", "add all that are new")
+    .option("--rooms", "add the rooms that the devices suggest, and the policy that rooms need")
+    .option("--heat-source <id>", "the plug that switches the boiler or heat pump")
+    .addOption(
+      new Option("--rests <state>", "where the heat source stays while nothing may switch it").choices([
+        "on",
+        "off",
+      ]),
+    )
     .option("--mdns", "also search the network for Shelly devices")
     .option("--base-topic <topic>", "Zigbee2MQTT's, if it is not zigbee2mqtt")
     .action(async (flags: DiscoverFlags, command: Command) => {

@@ -1,7 +1,7 @@
 import { MINUTE_MS } from "../model/duration.js";
 import { roundToStep } from "../model/rounding.js";
 
-const MAX_SHIFT = 5;
+export const MAX_SHIFT = 5;
 const STEP = 0.5;
 const INTERVAL_MS = 10 * MINUTE_MS;
 /** More than half a step, so that a reading on the edge between two steps does not wear the battery out. */

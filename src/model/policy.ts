@@ -82,6 +82,15 @@ export interface Cap {
   limit: number;
 }
 
+/** How many of each cap period fit in a day. A month counts as one, since its whole cap can be spent in a day. */
+const PERIODS_A_DAY = { minute: 1440, hour: 24, day: 1, month: 1 } as const;
+
+export function mostADay(caps: readonly Cap[], unit: Cap["unit"]): number {
+  return Math.min(
+    ...caps.filter((cap) => cap.unit === unit).map(({ limit, per }) => limit * PERIODS_A_DAY[per]),
+  );
+}
+
 /** One action's policy for one kind of source and one device, with every override and default applied. */
 export interface Policy {
   tier: Tier;

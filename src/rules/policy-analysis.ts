@@ -4,7 +4,7 @@ import type { Device } from "../model/device.js";
 import { DAY_MS, formatDuration, parseDuration } from "../model/duration.js";
 import { mapValues, own } from "../model/json.js";
 import { kindOfAction } from "../model/kinds.js";
-import type { Cap, Policy } from "../model/policy.js";
+import { mostADay, type Policy } from "../model/policy.js";
 import { settable } from "../model/settable.js";
 import type { SourceKind } from "../model/source.js";
 import { type ActionStep, actionStepsOf, type Rule } from "./rule.js";
@@ -16,17 +16,8 @@ export interface Policies {
   resolve(action: string, kind: SourceKind, device?: string): Policy | undefined;
 }
 
-/** How many of each cap period fit in a day. A month counts as one, since its whole cap can be spent in a day. */
-const PERIODS_A_DAY = { minute: 1440, hour: 24, day: 1, month: 1 } as const;
-
 function runsByItself(policy: Policy | undefined): policy is Policy {
   return policy !== undefined && (policy.tier === 1 || policy.tier === 2) && policy.dryRun !== true;
-}
-
-function mostADay(caps: readonly Cap[], unit: Cap["unit"]): number {
-  return Math.min(
-    ...caps.filter((cap) => cap.unit === unit).map(({ limit, per }) => limit * PERIODS_A_DAY[per]),
-  );
 }
 
 /** The policy as it applies to a rule: without count caps if the rule is protective. */

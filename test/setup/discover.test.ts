@@ -6,9 +6,9 @@ import { promisify } from "node:util";
 import { connect } from "mqtt";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { withDevices } from "../../src/cli/setup/add-devices.js";
 import { type DiscoverFlags, discover } from "../../src/cli/setup/discover.js";
 import { init } from "../../src/cli/setup/init.js";
+import { withEntries } from "../../src/config/additions.js";
 import { loadHome } from "../../src/wiring/home-files.js";
 import { fakeZigbee2mqtt, MODELS, numeric } from "../connectors/fakes/zigbee2mqtt.js";
 import { entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
@@ -179,6 +179,8 @@ test.skipIf(lacks("script", "--version"))(
 );
 
 describe("adding to a config", () => {
+  const withDevices = (text: string, devices: Record<string, object>) =>
+    withEntries(text, ["devices"], devices);
   const added = { fan: { kind: "plug", limits: { on: {} } } };
   test.each([
     ["no section", "timezone: UTC # Here.\n"],

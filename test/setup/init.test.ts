@@ -113,10 +113,11 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
         ["Where is it", "http://127.0.0.1:1\r"],
         ["long-lived token", "a-typed-token\r"],
         ["MQTT devices", "\r"],
+        ["devices and rooms now", "y"],
       ],
     );
     expect(code).toBe(0);
-    expect(screen).toContain("signs Zoë in");
+    expect(screen).toMatch(/cannot be read.*Add your devices and rooms with.*signs Zoë in/s);
     expect(screen).not.toContain("a-typed-token");
     expect(loadHome(home).config.content).toMatchObject({
       timezone: "Europe/Vienna",

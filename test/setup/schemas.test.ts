@@ -33,7 +33,7 @@ test("each file of a new home names a schema that is there, and passes it", asyn
   const files = readdirSync(home, { recursive: true, encoding: "utf8" }).filter((name) =>
     name.endsWith(".yaml"),
   );
-  expect(files).toHaveLength(4);
+  expect(files).toHaveLength(5);
   for (const name of files) {
     const text = readFileSync(join(home, name), "utf8");
     const schema = /^# yaml-language-server: \$schema=(\S+)/.exec(text)?.[1] ?? "";

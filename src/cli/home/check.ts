@@ -1,7 +1,10 @@
+import { blockOf } from "../../config/additions.js";
 import { ConfigError } from "../../model/problem.js";
+import { commandedMembers } from "../../rules/room-members.js";
 import { unreportedReads } from "../../rules/unreported.js";
 import { notFailingSafe } from "../../wiring/connectors.js";
 import { type HomeFiles, loadHome } from "../../wiring/home-files.js";
+import { controllerWarnings, missingRoomPolicy } from "../../wiring/room-policy.js";
 import { lastGoodOf } from "../../wiring/stored-home.js";
 import { unreportedProperties } from "../../wiring/unreported.js";
 import { unattendedReport } from "../rules/unattended.js";
@@ -17,6 +20,21 @@ function loadOrExplain(directory: string): HomeFiles {
   }
 }
 
+function policyLines(home: HomeFiles): string[] {
+  const additions = missingRoomPolicy(home).flatMap(({ file, path, entries }) => [
+    "",
+    `# In ${file}:`,
+    ...blockOf(path, entries),
+  ]);
+  return additions.length > 0
+    ? [
+        "",
+        'The rooms need these lines in the policy. "hearthgate discover --rooms" adds them, and any new rooms.',
+        ...additions,
+      ]
+    : [];
+}
+
 /** A warning does not fail the check: the home runs, and may be meant that way. */
 export function check(directory: string): void {
   const home = loadOrExplain(directory);
@@ -24,6 +42,10 @@ export function check(directory: string): void {
   const { lines, warnings } = unattendedReport(home);
   const unreported = unreportedProperties(home.config.content, directory);
   warnings.push(...rules.flatMap((rule) => unreportedReads(rule, unreported)));
+  warnings.push(
+    ...rules.flatMap((rule) => commandedMembers(rule, home.config.content)),
+    ...controllerWarnings(home),
+  );
   console.log(
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,
   );
@@ -34,5 +56,7 @@ export function check(directory: string): void {
       `\nThese have no timer of their own, so a lease ends only while Hearthgate runs: ${unguarded.join(", ")}.`,
     );
   }
+  const needed = policyLines(home);
+  if (needed.length > 0) console.log(needed.join("\n"));
   if (warnings.length > 0) console.error(["", "Warnings:", ...warnings].join("\n"));
 }

@@ -19,6 +19,8 @@ export interface InitFlags {
 export interface Answers extends InitFlags {
   mqttPassword?: string;
   homeAssistantToken?: string;
+  /** Goes straight on to the devices, the rooms and the heat source. */
+  searchNow?: boolean;
 }
 
 export const PASSWORD_VARIABLE = "MQTT_PASSWORD";

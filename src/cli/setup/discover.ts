@@ -1,7 +1,4 @@
-import { readFileSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { CONNECTORS } from "../../../connectors/settings.js";
-import { parseYaml } from "../../config/yaml-file.js";
 import { type Clock, systemClock } from "../../model/clock.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { CallError, messageOf } from "../../model/errors.js";
@@ -14,16 +11,16 @@ import {
   searches,
   withEmbeddedBroker,
 } from "../../wiring/discovery.js";
+import { addDevices } from "../../wiring/home-edits.js";
 import { scrubberFor } from "../../wiring/secrets.js";
-import { settings } from "../../wiring/settings.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { printable, table } from "../plain-text.js";
-import { withDevices } from "./add-devices.js";
 import { type Candidate, entryFor, nameCandidates } from "./naming.js";
+import { checkRoomFlags, type RoomFlags, setUpRooms } from "./rooms.js";
 import { daemonsDevices, surroundingsOf } from "./surroundings.js";
 import { answerTo, hasTerminal } from "./terminal.js";
 
-export interface DiscoverFlags {
+export interface DiscoverFlags extends RoomFlags {
   add?: string[];
   all?: boolean;
   mdns?: boolean;
@@ -32,7 +29,7 @@ export interface DiscoverFlags {
 
 async function search(
   around: Surroundings,
-  { mdns, baseTopic }: DiscoverFlags,
+  { mdns, baseTopic, rooms, heatSource }: DiscoverFlags,
 ): Promise<{ found: Find[]; faults: string[] }> {
   const { mqtt } = around.settings;
   const freshBroker = mqtt !== undefined && "embedded" in mqtt && !(await daemonsDevices(around.directory));
@@ -41,7 +38,8 @@ async function search(
   if (freshBroker)
     console.error(`Starting the embedded broker, and giving devices ${REJOIN_MS / SECOND_MS} s to connect.`);
   const results = await (freshBroker ? withEmbeddedBroker(around, searchAll) : searchAll());
-  if (results.length === 0) {
+  // Rooms can be made of devices that were written by hand.
+  if (results.length === 0 && !rooms && !heatSource) {
     throw new CallError(
       "invalid",
       `There is nowhere to look. Add "mqtt" or "home_assistant" to ${CONFIG_FILE}, or use --mdns.`,
@@ -92,13 +90,8 @@ async function choose(candidates: readonly Candidate[], { add, all }: DiscoverFl
 }
 
 function addToConfig(home: string, chosen: readonly Candidate[]): void {
-  const path = realpathSync(join(home, CONFIG_FILE));
   const devices = Object.fromEntries(chosen.map((candidate) => [candidate.id, entryFor(candidate)]));
-  const text = withDevices(readFileSync(path, "utf8"), devices);
-  // Only a file that loads replaces the old one, and in one step.
-  parseYaml(CONFIG_FILE, text, settings, { environment: process.env });
-  writeFileSync(`${path}.new`, text, { mode: statSync(path).mode, flush: true });
-  renameSync(`${path}.new`, path);
+  addDevices(home, devices);
   const ids = Object.keys(devices).join(", ");
   console.log(`Added ${ids} to ${CONFIG_FILE}. They take effect when the daemon next starts.`);
 }
@@ -109,6 +102,7 @@ export async function discover(
   flags: DiscoverFlags,
   clock: Clock = systemClock,
 ): Promise<boolean> {
+  checkRoomFlags(flags);
   const around = surroundingsOf(home, clock);
   const { found, faults } = await search(around, flags);
   for (const fault of faults) console.error(printable(scrubberFor(around.settings)(fault)));
@@ -117,12 +111,13 @@ export async function discover(
   if (candidates.length > 0) printList(candidates);
   for (const { name, model, unusable } of found.filter((find) => "unusable" in find))
     console.error(printable(`Left out: ${name} (${model}). ${unusable}`));
-  if (found.length === 0)
+  if (found.length === 0 && !flags.rooms)
     console.error("No device was found. For those that do not announce themselves, see docs/devices.md.");
 
   const ids = await choose(candidates, flags);
   const chosen = candidates.filter(({ id, configured }) => !configured && ids.includes(id));
   if (chosen.length > 0) addToConfig(home, chosen);
+  await setUpRooms(home, flags);
   // A Home Assistant that has refused the token is not asked again, since it may ban the address.
   if (faults.length > 0) return false;
   const asked = await Promise.all([...CONNECTORS.keys()].map((name) => askDeviceFaults(around, name)));

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { parseYaml } from "../../config/yaml-file.js";
 import { HOUR_MS } from "../../model/duration.js";
 import { CallError, messageOf } from "../../model/errors.js";
+import { ConfigError } from "../../model/problem.js";
 import { appUrl, isLoopback } from "../../server/address.js";
 import { loadPolicy } from "../../wiring/home-files.js";
 import { settings } from "../../wiring/settings.js";
@@ -35,17 +36,30 @@ function writeHome(home: string, files: Record<string, string>): void {
   }
 }
 
-function nextSteps(home: string, answers: Answers): string[] {
+/** The home is written by now, so a search that fails or is cancelled only leaves that step for later. */
+async function findDevices(home: string): Promise<boolean> {
+  try {
+    return await (await import("./discover.js")).discover(home, {});
+  } catch (error) {
+    if (!(error instanceof CallError || error instanceof ConfigError)) throw error;
+    console.error("The search for devices and rooms did not finish.");
+    return false;
+  }
+}
+
+function nextSteps(home: string, answers: Answers, hasSearched: boolean): string[] {
   const variables = secretVariables(answers);
+  const addDevices =
+    answers.mqtt || answers.homeAssistant
+      ? 'Add your devices and rooms with "hearthgate discover".'
+      : `Add your devices to ${CONFIG_FILE}, or find Shelly devices with "hearthgate discover --mdns".`;
   return [
     ...(home === process.cwd() ? [] : [`Go there, or give each command --home ${home}`]),
     ...(variables.length > 0 ? [`Keep ${variables.join(" and ")} set for each command.`] : []),
     ...(answers.mqtt === "embedded"
       ? [`Point your MQTT devices here. Their login is in ${CONFIG_FILE}.`]
       : []),
-    answers.mqtt || answers.homeAssistant
-      ? 'Add your devices with "hearthgate discover".'
-      : `Add your devices to ${CONFIG_FILE}, or find Shelly devices with "hearthgate discover --mdns".`,
+    ...(hasSearched ? [] : [addDevices]),
     'Start the daemon with "hearthgate run".',
   ];
 }
@@ -60,13 +74,14 @@ export async function init(home: string, flags: InitFlags): Promise<void> {
   const environment = Object.fromEntries(secretVariables(answers).map((name) => [name, "to come"]));
   const config = parseYaml(CONFIG_FILE, files[CONFIG_FILE] ?? "", settings, { environment });
   writeHome(home, files);
+  const hasSearched = answers.searchNow === true && (await findDevices(home));
 
   const owner = { name: answers.owner ?? "owner", role: "owner" } as const;
   const { url } = await withAccess(home, ({ pairings }) =>
     pairings.create(owner, appUrl(config.content), { lifetimeMs: HOUR_MS }),
   );
   const steps = [
-    ...nextSteps(home, answers),
+    ...nextSteps(home, answers, hasSearched),
     `Open this link. It signs ${owner.name} in as an owner, once, within an hour. "hearthgate pair NAME" makes another.`,
   ];
   const rehearsals = rehearsalLines(loadPolicy(home, undefined));

@@ -1,9 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { parseDocument, visit } from "yaml";
-import { DEMO_HOME } from "../../demo/files.js";
+import { mapValues } from "../../model/json.js";
 import { machineTimeZone } from "../../model/local-time.js";
+import { demoFile, firstPolicy } from "../../wiring/first-policy.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { type Answers, PASSWORD_VARIABLE, TOKEN_VARIABLE } from "./answers.js";
 import { schemaFiles, schemaLine } from "./schemas.js";
@@ -64,6 +62,9 @@ ${homeAssistantSection(answers)}
 # \`hearthgate discover\` adds to these. For other devices, see docs/devices.md.
 devices: {}
 
+# \`hearthgate discover\` proposes these from the devices, each with a week. See docs/rooms.md.
+rooms: {}
+
 # Where to tell you that something waits for a person.
 # notify:
 #   - ntfy: https://ntfy.sh/a-topic-that-nobody-can-guess
@@ -72,19 +73,6 @@ devices: {}
 # agent:
 #   model: { provider: openai-compatible, base_url: "http://127.0.0.1:11434/v1", name: qwen3 }
 `;
-}
-
-function demoFile(name: string): string {
-  return readFileSync(join(DEMO_HOME, name), "utf8");
-}
-
-/** The demo's policy, less its exceptions for its own devices, and with every rehearsal still to come. */
-function devicePolicyText(): string {
-  const policy = parseDocument(demoFile("policies/devices.yaml"));
-  visit(policy, {
-    Pair: (_key, { key }) => (["devices", "dry_run"].includes(String(key)) ? visit.REMOVE : undefined),
-  });
-  return policy.toString({ lineWidth: 0 });
 }
 
 function exampleRulesText(): string {
@@ -96,8 +84,7 @@ function exampleRulesText(): string {
 export function newHomeFiles(answers: Answers): Record<string, string> {
   return {
     [CONFIG_FILE]: schemaLine("config") + configText(answers),
-    "policies/devices.yaml": schemaLine("policy") + devicePolicyText(),
-    "policies/wishes.yaml": schemaLine("policy") + demoFile("policies/wishes.yaml"),
+    ...mapValues(firstPolicy(), (text) => schemaLine("policy") + text),
     "rules/heating.yaml": schemaLine("rules") + exampleRulesText(),
     ...schemaFiles(),
   };

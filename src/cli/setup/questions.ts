@@ -50,5 +50,8 @@ export async function ask(flags: InitFlags): Promise<Answers> {
 
   if (!answers.mqtt) Object.assign(answers, await askBroker());
   if (answers.mqttUsername) answers.mqttPassword = await secret("The broker's password");
+  // The devices of an embedded broker have yet to be given its password.
+  if (answers.homeAssistant || (answers.mqtt && answers.mqtt !== "embedded"))
+    answers.searchNow = await answerTo(confirm({ message: "Look for your devices and rooms now?" }));
   return answers;
 }
