@@ -1,5 +1,6 @@
 import type { Params } from "../model/action.js";
-import { SET_PRESENCE } from "../model/climate.js";
+import { SET_HOLIDAY, SET_PRESENCE } from "../model/climate.js";
+import { isoTime } from "../model/clock.js";
 import { DAY_MS } from "../model/duration.js";
 import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handler.js";
 import { own } from "../model/json.js";
@@ -153,7 +154,7 @@ export class Actions {
     return this.commit(this.house.advance(room ? withSlots(restored, room, now) : restored, now), call);
   }
 
-  private commit(plans: Plans, { device, terms }: HandlerCall): HandlerOutcome {
+  private commit(plans: Plans, { action, device, terms }: HandlerCall): HandlerOutcome {
     const { clock, steady } = this.context;
     const setOffAtMs = terms.personAtMs === undefined ? undefined : steady.toWall(terms.personAtMs);
     const personAtMs = terms.person === undefined ? setOffAtMs : clock.now();
@@ -161,6 +162,9 @@ export class Actions {
       if (personAtMs !== undefined && (device ?? room.id) === room.id) room.notePerson(personAtMs);
     this.house.commit(plans);
     this.settle();
-    return { status: "done" };
+    const { booked } = plans.holiday;
+    const dates = action === SET_HOLIDAY &&
+      booked && { from: isoTime(booked.fromMs), until: isoTime(booked.untilMs) };
+    return { status: "done", data: dates || undefined };
   }
 }

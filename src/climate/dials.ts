@@ -43,7 +43,11 @@ export class Dials {
 
   deviceChanged({ device, outside }: DeviceChange): void {
     if (outside?.origin === "person" && !outside.sideEffect && !outside.correction)
-      this.begin(device.id, outside.properties, DIAL);
+      this.begin(
+        device.id,
+        outside.properties,
+        outside.user ? { ...DIAL, name: `${outside.user} in Home Assistant` } : DIAL,
+      );
   }
 
   actionConcluded({

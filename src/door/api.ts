@@ -39,6 +39,7 @@ export function clientOf(
 
 export function viewOf({
   door,
+  agentPause,
   cards,
   holdsAndLeases,
   rehearsals,
@@ -62,6 +63,7 @@ export function viewOf({
     rehearsals: () => rehearsals.list(),
     standings: () => trust.standings(),
     killSwitch: () => door.switchState.state(),
+    agentPause: () => agentPause.state(),
     clock: () => clockWatch.state(),
     policy: (action, kind, device) => door.table.resolve(action, kind, device),
     listedActions: () => [...door.table.actions],
@@ -69,8 +71,18 @@ export function viewOf({
 }
 
 export function controlsOf(modules: DoorModules): DoorControls {
-  const { door, undo, approvals, killSwitch, holdsAndLeases, leases, rehearsals, trust, clockWatch } =
-    modules;
+  const {
+    door,
+    agentPause,
+    undo,
+    approvals,
+    killSwitch,
+    holdsAndLeases,
+    leases,
+    rehearsals,
+    trust,
+    clockWatch,
+  } = modules;
   const person = (caller: Caller, verb: string): Source => {
     requirePerson(caller, verb);
     return sourceOf(caller);
@@ -110,6 +122,13 @@ export function controlsOf(modules: DoorModules): DoorControls {
     reject: (caller, id) => approvals.reject(caller, id),
     engage: (caller, options) => killSwitch.engage(caller, door.store.scrubbed(options)),
     release: (caller) => killSwitch.release(caller),
+    async pauseAgents(caller, paused) {
+      const stored = agentPause.set(caller, paused);
+      // The planner runs an agent's goal by leases in that agent's name.
+      if (agentPause.state().paused)
+        leases.end(sourceOf(caller), ({ source, owner }) => source.kind === "agent" && owner === "planner");
+      return stored;
+    },
     endHold: (caller, device, property) =>
       stored(() => {
         const by = person(caller, "end a hold");

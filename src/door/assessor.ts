@@ -11,6 +11,7 @@ import type { Earlier } from "../model/records.js";
 import { type Decision, decide } from "../policy/checks.js";
 import type { Candidate, Facts } from "../policy/facts.js";
 import { unlistedPolicy } from "../policy/resolve.js";
+import type { AgentPause } from "./agent-pause.js";
 import { type DoorContext, handlerOf } from "./context.js";
 import { withMoves } from "./moves.js";
 import { currentLease, earlierOf } from "./property-record.js";
@@ -67,6 +68,7 @@ export class Assessor {
     private readonly door: DoorContext,
     private readonly trust: Trust,
     private readonly rehearsals: Rehearsals,
+    private readonly agentPause: AgentPause,
   ) {}
 
   assess(submission: Submission): Assessment {
@@ -117,6 +119,7 @@ export class Assessor {
       earlier: mapValues(earlier, ({ value }) => value),
       restorable: handler?.undo !== undefined,
       handlerFault: grants.includes("restore") ? undefined : handlerFaultOf(handler, candidate),
+      paused: source.kind === "agent" && this.agentPause.state().paused,
       distrust: this.trust.distrust(source, taint),
       answers:
         context.answers && taint.length === 0

@@ -1,5 +1,6 @@
 import type { Sender } from "../model/connector.js";
 import type { Source } from "../model/source.js";
+import { AgentPause } from "./agent-pause.js";
 import { Approvals } from "./approvals.js";
 import { Assessor } from "./assessor.js";
 import { Cards } from "./cards.js";
@@ -34,6 +35,7 @@ export class DoorModules {
   readonly leases: Leases;
   readonly holdsAndLeases: HoldsAndLeases;
   readonly killSwitch: KillSwitch;
+  readonly agentPause: AgentPause;
   readonly clockWatch: ClockWatch;
 
   constructor(
@@ -45,7 +47,8 @@ export class DoorModules {
     this.revocations = new Revocations(door, dismiss);
     this.trust = new Trust(door);
     this.rehearsals = new Rehearsals(door);
-    this.assessor = new Assessor(door, this.trust, this.rehearsals);
+    this.agentPause = new AgentPause(door);
+    this.assessor = new Assessor(door, this.trust, this.rehearsals, this.agentPause);
     this.cards = new Cards(door, this.assessor);
     this.executor = new Executor(door, this.assessor, dispatcher, this.cards, this.trust);
     this.observer = new Observer(door, dispatcher);

@@ -51,6 +51,7 @@ export type Outcome = z.infer<typeof outcome>;
 export const reason = z.enum([
   "ok",
   "kill_switch",
+  "paused",
   "default_deny",
   "tier",
   "no_undo",

@@ -19,7 +19,16 @@ import type { CallFault } from "./errors.js";
 import type { HouseEvents } from "./events.js";
 import { property, state, value } from "./kinds.js";
 import { type Notice, noticeEvent } from "./notice.js";
-import { approval, clockState, hold, killState, lease, rehearsal, standing } from "./oversight.js";
+import {
+  approval,
+  clockState,
+  hold,
+  killState,
+  lease,
+  pauseState,
+  rehearsal,
+  standing,
+} from "./oversight.js";
 import { explanation, oneOff, ruleStatus } from "./rules.js";
 import { role, source } from "./source.js";
 
@@ -79,13 +88,16 @@ export const snapshot = z.object({
   /** The one origin on which passkeys work, if there is one. */
   passkey_origin: z.string().optional(),
   kill_switch: killState,
+  agent_pause: pauseState,
+  /** The rooms, the holiday, who is home and the heat source. */
+  climate: climateStatus,
   devices: z.array(device),
   /** By device. Empty for a viewer. */
   controls: z.record(z.string(), control),
   holds: z.array(hold),
   leases: z.array(lease),
   approvals: z.array(approval),
-  /** The newest 50, or fewer if they are large. Newest first. */
+  /** The newest 50, or fewer if they are large, without the room controller's. Newest first. */
   activity: z.array(activity),
   rehearsals: z.array(rehearsal),
   standings: z.array(standing),
@@ -158,6 +170,9 @@ export const calls = {
       action: id.optional(),
       group: id.optional(),
       outcome: outcome.optional(),
+      except_kind: source.shape.kind
+        .optional()
+        .describe("Leave out one kind of source, such as `controller`"),
       reads: z.boolean().optional().describe("Include reads"),
       outside: z
         .boolean()
@@ -179,6 +194,8 @@ export const calls = {
   "approval.reject": call(proof.pick({ code: true }).extend({ id }), result),
 
   "kill.get": call(nothing, killState),
+  "pause.get": call(nothing, pauseState),
+  "pause.set": call(z.strictObject({ paused: z.boolean() }), pauseState),
   "kill.set": call(engagement.extend({ engaged: z.boolean() }), killState),
   "kill.engage": call(engagement, killState),
   "kill.release": call(nothing, killState),
@@ -286,6 +303,7 @@ export interface Notifications {
   "outside.changed": OutsideChange;
   "approval.updated": HouseEvents["approval.updated"];
   "kill.changed": HouseEvents["kill.changed"];
+  "pause.changed": HouseEvents["pause.changed"];
   "claims.changed": HouseEvents["claims.changed"];
   "clock.changed": HouseEvents["clock.changed"];
   /** Controls, rehearsals, standings, tokens or second factors have changed. Call `home.snapshot` again. */

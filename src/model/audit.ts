@@ -31,6 +31,7 @@ export interface AuditData {
     outcome?: "denied";
     reason?: Reason;
   };
+  agent_pause: { paused: boolean };
   kill_switch: { engaged: boolean; reason?: string; rollback?: boolean | string[] };
   outside_change: {
     property: string;

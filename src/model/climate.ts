@@ -126,3 +126,7 @@ export const climateStatus = z.object({
     .optional(),
 });
 export type ClimateStatus = z.infer<typeof climateStatus>;
+
+export function noRooms({ setback }: ClimateSettings): ClimateStatus {
+  return { rooms: [], presence: { home: true, devices: [], setback } };
+}

@@ -8,7 +8,16 @@ import type {
   UndoPreview,
 } from "./action.js";
 import type { Ground } from "./ground.js";
-import type { Approval, ClockState, Hold, KillState, Lease, Rehearsal, Standing } from "./oversight.js";
+import type {
+  Approval,
+  ClockState,
+  Hold,
+  KillState,
+  Lease,
+  PauseState,
+  Rehearsal,
+  Standing,
+} from "./oversight.js";
 import type { Policy } from "./policy.js";
 import type { Caller, Source, SourceKind } from "./source.js";
 
@@ -51,6 +60,7 @@ export interface ActivityQuery {
   group?: string;
   outcome?: Outcome;
   sourceKind?: Source["kind"];
+  exceptKind?: Source["kind"];
   /** Reads are left out unless this is set. */
   reads?: boolean;
   fromMs?: number;
@@ -71,6 +81,7 @@ export interface DoorView {
   /** Every agent with a strike or a taint that still counts. */
   standings(): Standing[];
   killSwitch(): KillState;
+  agentPause(): PauseState;
   clock(): ClockState;
   /** The policy in force, with its overrides applied. Undefined for an unlisted action. */
   policy(action: string, kind: SourceKind, device?: string): Policy | undefined;
@@ -101,6 +112,7 @@ export interface DoorControls {
   /** Resolves as soon as the kill switch is engaged and stored. The reversals follow. */
   engage(caller: Caller, options?: { reason?: string; rollback?: boolean | string[] }): Promise<KillState>;
   release(caller: Caller): Promise<KillState>;
+  pauseAgents(caller: Caller, paused: boolean): Promise<PauseState>;
   endHold(caller: Caller, device: string, property?: string): Promise<void>;
   endLease(caller: Caller, device: string, property?: string): Promise<void>;
   endRehearsal(caller: Caller, action: string): Promise<void>;

@@ -2,7 +2,7 @@ import type { Activity } from "./action.js";
 import type { Cancel } from "./clock.js";
 import type { ButtonPress, DeviceChange } from "./device.js";
 import type { Notice } from "./notice.js";
-import type { Approval, ClockState, Hold, KillState, Lease } from "./oversight.js";
+import type { Approval, ClockState, Hold, KillState, Lease, PauseState } from "./oversight.js";
 import type { Source } from "./source.js";
 
 export interface HouseEvents {
@@ -17,6 +17,8 @@ export interface HouseEvents {
   "action.updated": Activity;
   "approval.updated": Approval;
   "kill.changed": KillState;
+  /** The agents were paused, or resumed. */
+  "pause.changed": PauseState;
   /** A hold or lease on this device began, moved or ended. */
   "claims.changed": { device: string; holds: Hold[]; leases: Lease[] };
   /** The policy was loaded again, or a rehearsal ended. */

@@ -100,6 +100,13 @@ export const killState = z.object({
 });
 export type KillState = z.infer<typeof killState>;
 
+export const pauseState = z.object({
+  paused: z.boolean(),
+  by: z.string().optional(),
+  since: z.string().optional(),
+});
+export type PauseState = z.infer<typeof pauseState>;
+
 export const clockState = z.object({
   now: z.string(),
   /** The wall clock is well behind the latest time in the audit log. Schedules wait. */

@@ -22,7 +22,7 @@ export type Source = z.infer<typeof source>;
 export const BUILT_IN_AGENT: Source = { kind: "agent", name: "assistant" };
 export const PLANNER: Source = { kind: "planner", name: "planner" };
 export const CONTROLLER: Source = { kind: "controller", name: "rooms" };
-/** Whoever turned a valve by hand. No token can have this name, since it has a space. */
+/** Whoever turned a valve by hand. */
 export const DIAL: Source = { kind: "person", name: "somebody at a dial" };
 
 /** The holder of a token. */

@@ -9,6 +9,10 @@ import { type Candidate, type Check, deny, type Facts, type Grant, propose } fro
 const killSwitch: Check = (_request, { engaged, approved }) =>
   engaged ? (approved ? deny : propose)("kill_switch", "The kill switch is engaged.") : undefined;
 
+/** A person's yes passes it, also on a card from before the pause. */
+const pause: Check = (_request, { paused, approved }) =>
+  paused && !approved ? propose("paused", "The agents are paused, so a person decides.") : undefined;
+
 const listed: Check = ({ action }, facts) => {
   if (facts.listed) return undefined;
   const bounded = facts.device ? "Only the device's own limits bound it." : "Nothing bounds it.";
@@ -64,6 +68,7 @@ const dryRun: Check = ({ action, source, protective }, { policy, rehearsing, app
 /** In the order in which their reasons are reported. */
 const CHECKS: readonly Check[] = [
   killSwitch,
+  pause,
   listed,
   reversible,
   trust,
@@ -83,7 +88,18 @@ const CHECKS: readonly Check[] = [
 
 const FOR_READS: readonly Check[] = [target, bounds];
 const FOR_MEMBERS: readonly Check[] = [listed, bounds, tier, dryRun, caps, creep];
-const AGAINST_AUTONOMY: readonly Check[] = [reversible, trust, lease, hold, tier, dryRun, caps, wear, creep];
+const AGAINST_AUTONOMY: readonly Check[] = [
+  pause,
+  reversible,
+  trust,
+  lease,
+  hold,
+  tier,
+  dryRun,
+  caps,
+  wear,
+  creep,
+];
 
 /** The checks that each grant lifts. */
 const LIFTS: Readonly<Record<Grant, readonly Check[]>> = {

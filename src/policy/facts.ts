@@ -42,6 +42,8 @@ export interface Facts {
   /** Nobody is there to answer a card. */
   unattended: boolean;
   engaged: boolean;
+  /** The source is an agent, and a person has paused the agents. */
+  paused?: boolean;
   listed: boolean;
   /** The action's policy, or the defaults if it is not listed. */
   policy: Policy;

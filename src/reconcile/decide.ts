@@ -15,7 +15,7 @@ import {
 } from "./target.js";
 
 /** Temporary reasons for a proposal. A polite target waits them out instead of raising a card. */
-const PASSING: readonly Reason[] = ["kill_switch", "hold", "unavailable"];
+const PASSING: readonly Reason[] = ["kill_switch", "paused", "hold", "unavailable"];
 
 export type Decision =
   | { type: "ask" }

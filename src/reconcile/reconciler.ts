@@ -95,6 +95,7 @@ export class Reconciler {
       ),
       events.on("claims.changed", ({ device }) => this.evaluate(device)),
       events.on("kill.changed", () => this.evaluateAll()),
+      events.on("pause.changed", () => this.evaluateAll()),
       events.on("policy.changed", () => this.evaluateAll()),
     ];
   }

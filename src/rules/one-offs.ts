@@ -17,7 +17,7 @@ import type { EngineContext } from "./engine/context.js";
 
 const MAX_PER_SOURCE = 50;
 const MAX_AHEAD_MS = 366 * DAY_MS;
-/** How long a one-off waits for the daemon or its device to come back. */
+/** How long a one-off waits for the daemon or its device to come back, or for its agent to be resumed. */
 const CATCH_UP_MS = HOUR_MS;
 
 const scheduling = z.strictObject({
@@ -80,6 +80,7 @@ export class OneOffs {
     const { events } = this.context;
     this.cancels = [
       events.on("clock.changed", () => this.wake()),
+      events.on("pause.changed", () => this.wake()),
       events.on("token.revoked", () => {
         this.wake();
         this.context.onUpdate();
@@ -120,7 +121,8 @@ export class OneOffs {
     for (const [id, stored] of view.clock().behind ? [] : this.active()) {
       const { device } = stored.request;
       const away = device !== undefined && home.device(device)?.available === false;
-      const dueMs = stored.atMs + (away ? CATCH_UP_MS : 0);
+      const isHeld = stored.source.kind === "agent" && view.agentPause().paused;
+      const dueMs = stored.atMs + (away || isHeld ? CATCH_UP_MS : 0);
       if (away) this.awaited.add(device);
       if (dueMs <= clock.now()) void this.run(id, stored);
       else nextMs = Math.min(nextMs, stored.atMs > clock.now() ? stored.atMs : dueMs);
@@ -146,7 +148,9 @@ export class OneOffs {
     this.keyValues.putLater(id, undefined);
     onUpdate();
     if (clock.now() - atMs >= CATCH_UP_MS) {
-      this.tell(id, stored, "The device or Hearthgate was away for an hour after it was due.");
+      const isPaused = source.kind === "agent" && this.context.view.agentPause().paused;
+      const cause = isPaused ? "The agents were paused" : "The device or Hearthgate was away";
+      this.tell(id, stored, `${cause} for an hour after it was due.`);
       return;
     }
     try {

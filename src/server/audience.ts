@@ -2,7 +2,7 @@ import { HOUSEHOLD } from "../model/access.js";
 import type { Device } from "../model/device.js";
 import { own } from "../model/json.js";
 import type { Value } from "../model/kinds.js";
-import type { KillState } from "../model/oversight.js";
+import type { KillState, PauseState } from "../model/oversight.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 
 // What each role may read. Nothing that a program reads here taints it, so it gets no free text but its own:
@@ -37,4 +37,8 @@ export function deviceFor(caller: Caller, device: Device): Device {
 
 export function switchFor(caller: Caller, state: KillState): KillState {
   return seesAll(caller) ? state : { engaged: state.engaged, since: state.since };
+}
+
+export function pauseFor(caller: Caller, state: PauseState): PauseState {
+  return seesAll(caller) ? state : { paused: state.paused, since: state.since };
 }

@@ -2,7 +2,7 @@ import type { Notifications } from "../model/api.js";
 import type { Cancel } from "../model/clock.js";
 import type { Events } from "../model/events.js";
 import { type Caller, READERS } from "../model/source.js";
-import { deviceFor, isOwn, maySee, seesAll, switchFor } from "./audience.js";
+import { deviceFor, isOwn, maySee, pauseFor, seesAll, switchFor } from "./audience.js";
 import type { Publish } from "./sockets.js";
 
 const reads = ({ role }: Caller): boolean => READERS.includes(role);
@@ -34,6 +34,7 @@ export function feedSockets(events: Events, publish: Publish): Cancel {
     events.on("kill.changed", (state) =>
       tell("kill.changed", everyone, (caller) => switchFor(caller, state)),
     ),
+    events.on("pause.changed", (state) => tell("pause.changed", reads, (caller) => pauseFor(caller, state))),
     events.on("claims.changed", (claims) => tell("claims.changed", reads, () => claims)),
     events.on("clock.changed", (state) => tell("clock.changed", reads, () => state)),
     events.on("policy.changed", stale),

@@ -58,6 +58,7 @@ export class ActionTable {
       "group_id = ?": query.group,
       "outcome = ?": query.outcome,
       "source_kind = ?": query.sourceKind,
+      "source_kind != ?": query.exceptKind,
       "listed = ?": query.reads ? undefined : 1,
       "at_ms >= ?": query.fromMs,
       "at_ms < ?": query.toMs,

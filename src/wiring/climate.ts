@@ -1,7 +1,7 @@
 import { Controller } from "../climate/controller.js";
 import { climateProblems } from "../climate/problems.js";
 import { implement } from "../model/api.js";
-import type { ClimateStatus } from "../model/climate.js";
+import { type ClimateStatus, noRooms } from "../model/climate.js";
 import type { LoadedFile } from "../model/problem.js";
 import { READERS } from "../model/source.js";
 import type { Core, Service } from "./service.js";
@@ -20,10 +20,10 @@ export function roomProblems(config: LoadedFile<Settings>): string[] {
 export function wireClimate(core: Core): ClimateService {
   const { rooms, climate } = core.settings;
   const controller = Object.keys(rooms).length > 0 ? new Controller(core) : undefined;
-  const status = (): ClimateStatus =>
-    controller?.status() ?? { rooms: [], presence: { home: true, devices: [], setback: climate.setback } };
+  const status = (): ClimateStatus => controller?.status() ?? noRooms(climate);
   return {
     status,
+    climate: status,
     commands: [
       implement("rooms.list", {
         summary: "Each room's target and week, the holiday, who is home, and the heat source",

@@ -44,6 +44,7 @@ declare module "../model/key-value-store.js" {
     addresses: string;
     agent_conversations: StoredConversation;
     agent_notes: Note;
+    agent_pause: Engagement;
     agent_usage: Usage;
     ages: Measurements;
     "climate.heat_source": HeatSourceMemory;

@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { HOUSEHOLD, type OpenCommand } from "../model/access.js";
 import type { Calls } from "../model/api.js";
+import { type ClimateStatus, noRooms } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
 import { messageOf } from "../model/errors.js";
@@ -63,7 +64,13 @@ function metricsEndpoint(
   };
 }
 
-function ownCommands(core: Core, access: Access, listening: () => ServerSettings, status: Status): Command[] {
+function ownCommands(
+  core: Core,
+  access: Access,
+  listening: () => ServerSettings,
+  status: Status,
+  climate: () => ClimateStatus,
+): Command[] {
   const { view, controls, home, history, audit, clock, settings } = core;
   const door = { view, controls };
   const { timezone, temperature_unit } = settings;
@@ -75,6 +82,7 @@ function ownCommands(core: Core, access: Access, listening: () => ServerSettings
       view,
       clock,
       status,
+      climate,
       factorsOf: (caller) => access.factorsOf(caller),
       about: () => ({
         timezone,
@@ -116,9 +124,11 @@ export function wireServer(
     fault: core.fault(),
     files: fileReport().map(core.scrub),
   });
+  const climate = (): ClimateStatus =>
+    services.find((service) => service.climate)?.climate?.() ?? noRooms(core.settings.climate);
   const table: CallTable = {
     commands: [
-      ...ownCommands(core, access, listening, status),
+      ...ownCommands(core, access, listening, status, climate),
       ...services.flatMap((service) => service.commands ?? []),
     ],
     openCommands: [redeemCommand(access), ...services.flatMap((service) => service.openCommands ?? [])],

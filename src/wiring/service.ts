@@ -1,4 +1,5 @@
 import type { Audit } from "../model/audit.js";
+import type { ClimateStatus } from "../model/climate.js";
 import type { Clock, SteadyClock } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
 import type { DeviceListener } from "../model/connector.js";
@@ -51,6 +52,7 @@ export interface Service {
   /** Finds what carries out an action that is for no device. */
   handlers?: FindHandler;
   rooms?: RoomKeeper;
+  climate?(): ClimateStatus;
   estimateCost?: EstimateCost;
   start?(): void | Promise<void>;
   stop?(): void | Promise<void>;

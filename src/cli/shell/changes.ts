@@ -39,7 +39,9 @@ export async function newest(
 /** Newest first. Under the switch, that is all whose window was open when it was engaged. */
 export async function undoableChanges(daemon: DaemonClient, killSwitch: KillState): Promise<Activity[]> {
   const moment = killSwitch.since ?? (await daemon.call("clock.get", {})).now;
-  const acted = await newest(daemon, { outcome: "executed" }, { outcome: "unconfirmed" });
+  // What the room controller does follows from a room's target, and is undone by undoing that.
+  const asked = { except_kind: "controller" } as const;
+  const acted = await newest(daemon, { ...asked, outcome: "executed" }, { ...asked, outcome: "unconfirmed" });
   return acted.filter(({ undo_until }) => undo_until && Date.parse(undo_until) > Date.parse(moment));
 }
 

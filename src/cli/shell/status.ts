@@ -46,7 +46,7 @@ function leaseLine(
 }
 
 function sectionsOf(report: Report): Sections {
-  const { daemon, clock, devices } = report;
+  const { daemon, clock, devices, agent_pause: pause } = report;
   const words = wordsOf(report);
   const at: ShowTime = (time) => words.time(time);
   const until = (time: string | undefined): string => (time ? ` until ${at(time)}` : "");
@@ -57,6 +57,7 @@ function sectionsOf(report: Report): Sections {
     Files: daemon.files ?? [],
     Clock: clock.behind ? ["is behind the audit log, so schedules wait"] : [],
     "Kill switch": [switchLine(report.kill_switch, at)],
+    Agents: pause.paused ? [`are paused by ${pause.by}`] : [],
     Devices: [`${devices.length - away.length} of ${devices.length} available`],
     Unavailable: away.map(({ id, stale }) => words.device(id) + (stale ? ", silent for too long" : "")),
     Waiting: report.approvals.map(

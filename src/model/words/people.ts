@@ -7,7 +7,7 @@ import type { TargetReason } from "../kinds/room.js";
 import { isOnItsWay } from "../progress.js";
 import { toCelsius, toFahrenheit } from "../rounding.js";
 import type { Source } from "../source.js";
-import { DAY_MS, parseDuration } from "../time-units.js";
+import { DAY_MS, parseDuration, WEEKDAYS } from "../time-units.js";
 import {
   ACTIONS,
   actionWords,
@@ -65,6 +65,7 @@ export const REASONS: Record<Reason, string> = {
   default_deny: "Your home has no limits set for this kind of request.",
   tier: "This always needs a person’s yes.",
   no_undo: "This cannot be undone.",
+  paused: "The assistant and other agents are paused.",
   trust: "This agent has to ask first for now.",
   bounds: "That is outside the limits set for your home.",
   hold: "An earlier change has priority for now.",
@@ -175,8 +176,30 @@ export class PeopleWords {
   value(device: Device | undefined, name: string, value: unknown): string {
     if (value === undefined) return "Unknown";
     if (typeof value === "number") return this.amount(value, unitOf(device, name));
+    if (name === "week" && device && isRecord(value)) return this.week(value).join("; ");
     if (typeof value === "boolean") return (yesAndNo(device, name) ?? ["Yes", "No"])[value ? 0 : 1];
     return typeof value === "string" ? nameWords(value) : this.argument(value, false);
+  }
+
+  /** A week in any spelling, a line for each run of days that are alike: `Mon–Fri: 06:30 21 °C, 22:00 17 °C`. */
+  week(week: Params): string[] {
+    const runs: { days: string[]; slots: string }[] = [];
+    for (const [days, given] of Object.entries(week)) {
+      const times = Object.entries(isRecord(given) ? given : {});
+      const slots = times
+        .map(([time, setpoint]) => `${time}\u00a0${this.amount(Number(setpoint), "°C")}`)
+        .join(", ");
+      const last = runs.at(-1);
+      const index = (WEEKDAYS as readonly string[]).indexOf(days);
+      if (last?.slots === slots && index > 0 && last.days.at(-1) === WEEKDAYS[index - 1])
+        last.days.push(days);
+      else runs.push({ days: [days], slots });
+    }
+    const lines = runs.map(({ days, slots }) => {
+      const ends = [...new Set([days[0], days.at(-1)])].map((day) => capitalise(day ?? ""));
+      return `${ends.join("–")}: ${slots || "no change"}`;
+    });
+    return lines.length > 0 ? lines : ["No times"];
   }
 
   /** `target`, for the middle of a sentence. */
@@ -342,6 +365,12 @@ export class PeopleWords {
     };
     const device = typeof params.device === "string" ? this.device(params.device) : undefined;
     if (action === "goal.cancel") return device;
+    if (action === "presence.set" && typeof params.home === "boolean")
+      return params.home ? "somebody" : "nobody";
+    if (action === "holiday.set" && moment("until")) {
+      const warmth = typeof params.setpoint === "number" ? `${this.amount(params.setpoint, "°C")} ` : "";
+      return `${warmth}from ${moment("from") ?? "now"} until ${moment("until")}`;
+    }
     const aimed = own(GOAL_AIMS, action);
     if (aimed) {
       const [aim, by] = [this.aim({ [aimed]: params[aimed] }), moment("by")];

@@ -43,6 +43,8 @@ export class AuditReplayer {
           ? controls.engage(person, { rollback: ids || data.rollback === true })
           : controls.release(person);
       }
+      case "agent_pause":
+        return controls.pauseAgents(person, data.paused);
       case "approval":
         return data.status === "rejected" && !data.outcome && controls.reject(person, this.cardOf(id));
       case "hold":

@@ -185,6 +185,7 @@ class Rerun {
     );
     const inForce = [
       ...options.audit.query({ kind: "kill_switch", toMs: startMs, limit: 1 }),
+      ...options.audit.query({ kind: "agent_pause", toMs: startMs, limit: 1 }),
       ...options.audit.query({ kind: "rule_pause", toMs: startMs, limit: -1 }).reverse(),
     ];
     return joined([

@@ -66,8 +66,8 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       summary: "List requests with their latest results, newest first",
       route: { method: "GET", path: "/v1/activity" },
       roles: READERS,
-      run({ action, group, outcome, reads, outside, ...page }, caller) {
-        const filters = { action, group, outcome, reads };
+      run({ action, group, outcome, reads, outside, except_kind, ...page }, caller) {
+        const filters = { action, group, outcome, reads, exceptKind: except_kind };
         // An outside change has no action, group or outcome, and counts as a person's.
         const mixes =
           outside &&

@@ -8,7 +8,7 @@ import { DAY_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import type { History, Sample } from "../../model/history.js";
 import { type Caller, READERS, type Source } from "../../model/source.js";
-import { deviceFor, maySee, maySeeValue, switchFor } from "../audience.js";
+import { deviceFor, maySee, maySeeValue, pauseFor, switchFor } from "../audience.js";
 import { controlsFor } from "./controls.js";
 import { readPage } from "./paging.js";
 
@@ -22,11 +22,13 @@ export interface HomeParts {
   clock: Clock;
   factorsOf(caller: Caller): Factors;
   status(): Calls["daemon.status"]["result"];
+  climate(): Snapshot["climate"];
   /** What the config says of the home. */
   about(): Pick<Snapshot, "timezone" | "temperature_unit" | "currency" | "public_url" | "passkey_origin">;
 }
 
-function snapshotFor(caller: Caller, { home, view, factorsOf, about }: HomeParts): Snapshot {
+function snapshotFor(caller: Caller, { home, view, factorsOf, about, climate }: HomeParts): Snapshot {
+  const rooms = climate();
   const devices = home.devices();
   const visible = (item: { source: Source }): boolean => maySee(caller, item);
   return {
@@ -34,12 +36,16 @@ function snapshotFor(caller: Caller, { home, view, factorsOf, about }: HomeParts
     ...about(),
     clock: view.clock(),
     kill_switch: switchFor(caller, view.killSwitch()),
+    agent_pause: pauseFor(caller, view.agentPause()),
+    climate: rooms,
     devices: devices.map((device) => deviceFor(caller, device)),
-    controls: controlsFor(caller, devices, view),
+    controls: controlsFor(caller, devices, view, rooms.rooms),
     holds: view.holds(),
     leases: view.leases(),
     approvals: view.approvals().filter(visible),
-    activity: readPage({ limit: RECENT_ACTIONS }, caller, (query) => view.activity(query)).items,
+    activity: readPage({ limit: RECENT_ACTIONS }, caller, (query) =>
+      view.activity({ ...query, exceptKind: "controller" }),
+    ).items,
     rehearsals: view.rehearsals(),
     standings: view.standings().filter(visible),
   };

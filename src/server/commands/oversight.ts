@@ -3,7 +3,7 @@ import type { Command } from "../../model/command.js";
 import type { DoorControls, DoorView } from "../../model/door.js";
 import { PEOPLE, READERS } from "../../model/source.js";
 import { type Access, purposeOf } from "../access/access.js";
-import { maySee, switchFor } from "../audience.js";
+import { maySee, pauseFor, switchFor } from "../audience.js";
 
 interface Door {
   view: DoorView;
@@ -53,6 +53,18 @@ export function switchCommands({ view, controls }: Door): Command[] {
       roles: PEOPLE,
       run: ({ engaged, ...options }, caller) =>
         engaged ? controls.engage(caller, options) : controls.release(caller),
+    }),
+    implement("pause.get", {
+      summary: "See whether the agents are paused",
+      route: { method: "GET", path: "/v1/agent-pause" },
+      roles: READERS,
+      run: (_, caller) => pauseFor(caller, view.agentPause()),
+    }),
+    implement("pause.set", {
+      summary: "Pause the agents, so that all their changes wait for a person, or resume them",
+      route: { method: "PUT", path: "/v1/agent-pause" },
+      roles: PEOPLE,
+      run: ({ paused }, caller) => controls.pauseAgents(caller, paused),
     }),
     implement("kill.engage", {
       summary: "Engage the kill switch",

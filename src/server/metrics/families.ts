@@ -38,6 +38,7 @@ function doorFamilies({ view, audit }: MetricParts): Family[] {
   const distrusted = view.standings().filter(({ autonomous }) => !autonomous);
   return [
     gauge("hearthgate_kill_switch_engaged", "1 while the kill switch is engaged.", view.killSwitch().engaged),
+    gauge("hearthgate_agents_paused", "1 while the agents are paused.", view.agentPause().paused),
     gauge("hearthgate_clock_behind", "1 while the clock is behind the audit log.", view.clock().behind),
     gauge("hearthgate_approvals_waiting", "Cards that wait for a person.", view.approvals().length),
     gauge("hearthgate_holds", "Properties that a person holds.", view.holds().length),

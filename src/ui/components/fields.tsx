@@ -8,7 +8,7 @@ type Attributes = Pick<
 
 interface FieldProps extends Attributes {
   label: string;
-  type?: "text" | "number" | "time";
+  type?: "text" | "number" | "time" | "date";
   value: string;
   onChange(value: string): void;
 }

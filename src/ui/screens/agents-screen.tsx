@@ -6,6 +6,7 @@ import { Button } from "../components/button.js";
 import { confirmFirst } from "../components/sheet.js";
 import { useAnswer } from "../link/hooks.js";
 import { call } from "../link/link.js";
+import { PauseCard } from "../shell/agent-pause.js";
 import { isPerson, useHouse } from "../state/house.js";
 import { wording } from "../words/wording.js";
 import { StandingCard } from "./standing-card.js";
@@ -15,6 +16,7 @@ export function AgentsScreen(): VNode {
   const status = useAnswer("agent.status", {}, "agent.updated").answer;
   return (
     <div class="page">
+      <PauseCard always />
       <Note>
         After three mistakes in an hour, an agent has to ask before every change. Time or an owner restores
         it.

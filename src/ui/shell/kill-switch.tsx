@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import type { ClimateStatus } from "../../model/climate.js";
 import { Note } from "../components/blocks.js";
 import { Button, CallButton } from "../components/button.js";
 import { Icon } from "../components/icon.js";
@@ -8,6 +9,7 @@ import { call } from "../link/link.js";
 import { isOwner, isPerson, useHouse } from "../state/house.js";
 import { closeSheet, openSheet } from "../state/overlays.js";
 import { wording } from "../words/wording.js";
+import { PauseButton } from "./agent-pause.js";
 
 function engage(rollback: boolean): Promise<void> {
   return call("kill.engage", { rollback }).then(closeSheet);
@@ -24,14 +26,43 @@ export function StopButton(): VNode | null {
   );
 }
 
+/** What stopping everything does to the heating. */
+function heatingWords({ rooms, heat_source: source }: ClimateStatus): string[] {
+  const heated = rooms.filter(({ heaters }) => heaters.length > 0).map(({ name }) => name);
+  const boiler = source && wording.device(source.device);
+  return [
+    source && !source.rests_on && `${boiler} goes off, so the house will get cold.`,
+    source?.rests_on && `${boiler} stays on, under its own thermostat.`,
+    heated.length > 0 && `The heaters go off in: ${heated.join(", ")}.`,
+    rooms.length > 0
+      ? "Valves keep their present setting. Weeks, open windows and frost protection no longer move them."
+      : "Thermostats keep their present setting. Schedules and frost rules no longer move them.",
+  ].flatMap((sentence) => sentence || []);
+}
+
 function StopSheet(): VNode {
   const live = useLive();
+  const { climate, agent_pause } = useHouse();
   return (
-    <Sheet title="Stop everything?">
-      <p>
-        No rule, assistant or phone can change anything until an owner resumes. Boosts and other timed changes
-        end now. Devices otherwise stay as they are, and their own buttons still work.
-      </p>
+    <Sheet title="Stop what?">
+      <div class="stack tight">
+        <h3>Only the assistant</h3>
+        <p>
+          {agent_pause.paused ? "It is paused. " : ""}It and other agents must ask before every change. The
+          heating, rules and phones carry on.
+        </p>
+        <PauseButton onDone={closeSheet} />
+      </div>
+      <div class="stack tight">
+        <h3>Everything</h3>
+        <p>
+          No rule, assistant or phone can change anything until an owner resumes. Boosts and other timed
+          changes end now. The devices’ own buttons still work.
+        </p>
+        <Note tone="warn" icon="flame">
+          {heatingWords(climate).join(" ")}
+        </Note>
+      </div>
       {!live && (
         <Note tone="bad">Your home is out of reach, so it cannot be stopped from this phone right now.</Note>
       )}
@@ -51,7 +82,8 @@ function ResumeSheet(): VNode {
   return (
     <ConfirmSheet title="Resume?" confirm="Resume" onConfirm={() => call("kill.release", {})}>
       <p>
-        Rules and the planner go back to work at once. Requests that came in meanwhile keep waiting for a yes.
+        Rooms, rules and the planner go back to work at once. Requests that came in meanwhile keep waiting for
+        a yes.
       </p>
     </ConfirmSheet>
   );

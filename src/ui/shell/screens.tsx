@@ -8,6 +8,8 @@ import { ChatScreen } from "../screens/chat/chat-screen.js";
 import { EnergyScreen } from "../screens/energy/energy-screen.js";
 import { HomeScreen } from "../screens/home/home-screen.js";
 import { RehearsalScreen } from "../screens/rehearsal-screen.js";
+import { AwayScreen } from "../screens/rooms/away-screen.js";
+import { WeekScreen } from "../screens/rooms/week-screen.js";
 import { RulesScreen } from "../screens/rules-screen.js";
 import { SettingsScreen } from "../screens/settings/settings-screen.js";
 
@@ -60,8 +62,18 @@ export const SCREENS: readonly Screen[] = [
   MORE,
 ];
 
+/** Screens that are reached from Home, and have no tab of their own. A week's is followed by its room's id. */
+const BELOW_HOME: readonly Screen[] = [
+  { hash: "#/away", title: "Away", icon: "suitcase", View: AwayScreen },
+  { hash: "#/week/", title: "Week", icon: "calendar", View: WeekScreen },
+];
+
 export function screenAt(hash: string): Screen {
-  return SCREENS.find((screen) => screen.hash === hash) ?? HOME;
+  return (
+    SCREENS.find((screen) => screen.hash === hash) ??
+    BELOW_HOME.find((screen) => hash.startsWith(screen.hash)) ??
+    HOME
+  );
 }
 
 function MoreScreen(): VNode {

@@ -1,5 +1,6 @@
 import type { Activity } from "../../model/action.js";
 import type { Notifications, Snapshot } from "../../model/api.js";
+import type { RoomStatus } from "../../model/climate.js";
 import type { Device } from "../../model/device.js";
 import type { Source } from "../../model/source.js";
 import { Store, useStore } from "./store.js";
@@ -22,6 +23,10 @@ export function useHouse(): Snapshot {
 
 export function deviceOf(id: string | undefined): Device | undefined {
   return house().devices.find((device) => device.id === id);
+}
+
+export function roomOf(id: string | undefined): RoomStatus | undefined {
+  return house().climate.rooms.find((room) => room.id === id);
 }
 
 export function isMe({ kind, name }: Source): boolean {
@@ -54,9 +59,13 @@ type Changes = {
 
 const changes: Changes = {
   "device.updated": (device, { devices }) => ({ devices: upsert(devices, device) }),
-  "action.updated": (item, { activity }) => ({
-    activity: withActivity(activity, item).slice(0, RECENT_ACTIVITY),
-  }),
+  // What the room controller does follows from a room's target, and is no change of its own to show or undo.
+  "action.updated": (item, { activity }) =>
+    item.source.kind === "controller"
+      ? {}
+      : { activity: withActivity(activity, item).slice(0, RECENT_ACTIVITY) },
+  "rooms.updated": (climate) => ({ climate }),
+  "pause.changed": (state) => ({ agent_pause: state }),
   "approval.updated": (approval, { approvals }) => ({
     approvals: upsert(approvals, approval).filter(({ status }) => status === "waiting"),
   }),

@@ -22,7 +22,7 @@ export const SCENES = {
   more: { at: "more", until: "What runs by itself" },
   settings: { at: "settings", until: "Member since" },
   pairing: { at: "settings", press: ["Pair a phone"], until: "Whose phone" },
-  stop: { at: "", press: ["Stop"], until: "Stop everything?" },
+  stop: { at: "", press: ["Stop"], until: "Stop what?" },
   stopped: { at: "", press: ["Stop", "Stop everything"], until: "Everything is stopped" },
   resume: { at: "", press: ["Resume"], until: "Resume?" },
   "sign-out": { at: "settings", press: ["Sign out"], until: "Sign out?" },

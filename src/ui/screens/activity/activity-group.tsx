@@ -38,7 +38,10 @@ export function ActivityGroup({ items }: { items: Group<Activity> }): VNode {
 function Entry({ item, undoable }: { item: Activity; undoable: boolean }): VNode {
   const { request, params, before, approved_by, outcome } = item;
   const notes = [
-    before && request.device && `Was ${wording.values(request.device, before)}.`,
+    before &&
+      Object.keys(before).length > 0 &&
+      request.device &&
+      `Was ${wording.values(request.device, before)}.`,
     approved_by && `Approved by ${wording.person(approved_by)}.`,
     wording.verdict(item),
   ].filter(Boolean);

@@ -21,6 +21,7 @@ const ASKERS = Object.entries({
   rule: "Rules",
   agent: "Agents",
   planner: "Planner",
+  controller: "Room controller",
   gateway: "Programs",
 });
 const RESULTS = (

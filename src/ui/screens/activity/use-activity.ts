@@ -38,8 +38,14 @@ function keyOf(entry: Entry): string | number {
   return isRequest(entry) ? entry.id : entry.sequence;
 }
 
+/** The room controller's many commands show only when they, or one device's, are asked for. */
+function leftOut({ source_kind, device }: Filter): "controller" | undefined {
+  return source_kind || device ? undefined : "controller";
+}
+
 function passes(entry: Entry, filter: Filter): boolean {
   if (isRequest(entry) && entry.tier === 0) return false;
+  if (isRequest(entry) && entry.source.kind === leftOut(filter)) return false;
   const has: Filter = isRequest(entry)
     ? {
         device: entry.request.device,
@@ -73,7 +79,13 @@ export function useActivity(filter: Filter, limit: number, downTo = Infinity): A
       activity,
       outside = [],
       next,
-    } = await call("activity.list", { ...filter, limit, before, outside: true });
+    } = await call("activity.list", {
+      ...filter,
+      limit,
+      before,
+      outside: true,
+      except_kind: leftOut(filter),
+    });
     return { entries: [...entries, ...activity, ...outside], next };
   }
 

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import type { Reason } from "../../../model/action.js";
+import type { Params, Reason } from "../../../model/action.js";
 import type { CapLeft } from "../../../model/ground.js";
-import { own } from "../../../model/json.js";
+import { isRecord, own } from "../../../model/json.js";
+import { kindOfAction } from "../../../model/kinds/index.js";
 import type { Approval } from "../../../model/oversight.js";
 import { ACTIONS, actionWords, durationWords } from "../../../model/words/names.js";
 import { REASONS } from "../../../model/words/people.js";
@@ -10,7 +11,7 @@ import { Arguments, Change } from "../../components/change.js";
 import { Countdown } from "../../components/countdown.js";
 import { iconOfSource } from "../../components/pictures.js";
 import { TaintNote } from "../../components/taint.js";
-import { deviceOf } from "../../state/house.js";
+import { deviceOf, roomOf } from "../../state/house.js";
 import { wording } from "../../words/wording.js";
 import { Decision } from "./decision.js";
 
@@ -18,6 +19,7 @@ const PERIODS = { minute: "this minute", hour: "this hour", day: "today", month:
 
 const LAPSED: Partial<Record<Reason, string>> = {
   kill_switch: "Everything was stopped when this was asked.",
+  paused: "The agents were paused when this was asked.",
   hold: "An earlier change had priority when this was asked.",
   cap: "It went over an allowance when it was asked.",
   trust: "This agent had to ask first at the time.",
@@ -30,12 +32,33 @@ function Asked({ approval }: { approval: Approval }): VNode {
   return (
     <>
       <p class="asked">{wording.request(approval)}</p>
-      <details>
-        <summary>Exactly as asked</summary>
-        {exact}
-      </details>
+      {Object.keys(approval.params).length > 0 && (
+        <details>
+          <summary>Exactly as asked</summary>
+          {exact}
+        </details>
+      )}
     </>
   );
+}
+
+function Wanted({ approval }: { approval: Approval }): VNode {
+  const { request, params } = approval;
+  const device = deviceOf(request.device);
+  const room = roomOf(request.device);
+  if (room && isRecord(params.week)) {
+    const lines = (week: Params): string => wording.week(week).join("\n");
+    return (
+      <Facts
+        facts={[
+          ["Week now", lines(room.week)],
+          ["New week", <strong key="new">{lines(params.week)}</strong>],
+        ]}
+      />
+    );
+  }
+  if (!device || !kindOfAction(request.action)) return <Asked approval={approval} />;
+  return <Change device={device} from={device.state} to={params} />;
 }
 
 function capFact({ unit, per, limit, left }: CapLeft): [string, string] {
@@ -46,8 +69,7 @@ function capFact({ unit, per, limit, left }: CapLeft): [string, string] {
 
 /** `place` is the card's position in its list: one that slides under a finger counts as new. */
 export function ApprovalCard({ approval, place }: { approval: Approval; place: number }): VNode {
-  const { request, params, source, reasons, lapsed, details, cost } = approval;
-  const device = deviceOf(request.device);
+  const { request, source, reasons, lapsed, details, cost } = approval;
   const title = request.device ? wording.device(request.device) : actionWords(request.action);
   const terms: [string, string][] = approval.caps.map(capFact);
   if (cost !== undefined) terms.unshift(["Amount", wording.money(cost)]);
@@ -65,7 +87,7 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
       </header>
       {request.reason && <blockquote>{request.reason}</blockquote>}
       <div class="inset">
-        {device ? <Change device={device} from={device.state} to={params} /> : <Asked approval={approval} />}
+        <Wanted approval={approval} />
         {terms.length > 0 && <Facts facts={terms} />}
       </div>
       <div class="stack tight">

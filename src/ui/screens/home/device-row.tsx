@@ -50,7 +50,7 @@ export function DeviceRow({ device }: { device: Device }): VNode {
           type="button"
           class="tappable"
           aria-haspopup="dialog"
-          onClick={() => openSheet(<DeviceSheet id={device.id} />)}
+          onClick={() => openSheet(<DeviceSheet id={device.id} />, { returns: true })}
         >
           {isNamedAfterRoom && <span class="unseen">{wording.device(device.id)}</span>}
           <Row

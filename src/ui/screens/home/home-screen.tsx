@@ -1,20 +1,17 @@
 import type { VNode } from "preact";
-import type { Device } from "../../../model/device.js";
-import { nameWords } from "../../../model/words/names.js";
 import { Empty, Section } from "../../components/blocks.js";
-import { groupsOf } from "../../state/groups.js";
 import { useHouse } from "../../state/house.js";
-
+import { RoomRow } from "../rooms/room-row.js";
 import { DeviceRow } from "./device-row.js";
+import { PlaceRow } from "./place-row.js";
+import { placesOf } from "./places.js";
 import { StatusChips } from "./status-chips.js";
 import { UndoDock } from "./undo-dock.js";
 
-function roomOf({ room }: Device): string {
-  return room ? nameWords(room) : "Whole home";
-}
-
 export function HomeScreen(): VNode {
-  const { devices } = useHouse();
+  const { devices, climate } = useHouse();
+  const places = placesOf(climate.rooms, devices);
+  const folded = places.filter((place) => place.folded);
   return (
     <>
       <div class="page wide">
@@ -24,16 +21,35 @@ export function HomeScreen(): VNode {
             Add the first one to <code>config/hearthgate.yaml</code> on your home server.
           </Empty>
         )}
+        {climate.rooms.length > 0 && (
+          <ul class="rooms" aria-label="Rooms">
+            {climate.rooms.map((room) => (
+              <RoomRow key={room.id} room={room} />
+            ))}
+          </ul>
+        )}
         <div class="columns">
-          {groupsOf(devices, roomOf).map((room) => (
-            <Section key={roomOf(room[0])} title={roomOf(room[0])}>
-              <ul class="card list">
-                {room.map((device) => (
-                  <DeviceRow key={device.id} device={device} />
+          {places.map(
+            (place) =>
+              !place.folded && (
+                <Section key={place.title} title={place.title}>
+                  <ul class="card list">
+                    {place.devices.map((device) => (
+                      <DeviceRow key={device.id} device={device} />
+                    ))}
+                  </ul>
+                </Section>
+              ),
+          )}
+          {folded.length > 0 && (
+            <Section title={climate.rooms.length > 0 ? "Elsewhere" : "Places"}>
+              <div class="card list">
+                {folded.map((place) => (
+                  <PlaceRow key={place.title} place={place} />
                 ))}
-              </ul>
+              </div>
             </Section>
-          ))}
+          )}
         </div>
       </div>
       <UndoDock />

@@ -1,11 +1,12 @@
 import type { VNode } from "preact";
 import { Icon } from "../../components/icon.js";
 import { useHouse } from "../../state/house.js";
+import { isSetBack, whereaboutsWords } from "../../words/rooms.js";
 import { PasskeyOffer } from "../settings/passkey-section.js";
 
 /** One line that is always there, so that news in it moves no control below. */
 export function StatusChips(): VNode {
-  const { approvals, rehearsals, standings } = useHouse();
+  const { approvals, rehearsals, standings, climate, agent_pause } = useHouse();
   const doubted = standings.filter(({ autonomous }) => !autonomous);
   return (
     <div class="chips">
@@ -13,6 +14,18 @@ export function StatusChips(): VNode {
         <Icon name={approvals.length > 0 ? "clock" : "shield"} />
         {approvals.length > 0 ? `${approvals.length} waiting` : "Nothing waiting"}
       </a>
+      {climate.rooms.length > 0 && (
+        <a class="button" href="#/away" data-tone={isSetBack(climate) ? "warn" : undefined}>
+          <Icon name={climate.holiday ? "suitcase" : "person"} />
+          {whereaboutsWords(climate)}
+        </a>
+      )}
+      {agent_pause.paused && (
+        <a class="button" href="#/agents" data-tone="warn">
+          <Icon name="pause" />
+          Assistant paused
+        </a>
+      )}
       {doubted.length > 0 && (
         <a class="button" href="#/agents" data-tone="warn">
           <Icon name="spark" />

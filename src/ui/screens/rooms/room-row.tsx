@@ -1,0 +1,33 @@
+import type { VNode } from "preact";
+import type { RoomStatus } from "../../../model/climate.js";
+import { Row } from "../../components/blocks.js";
+import { Icon } from "../../components/icon.js";
+import { openSheet } from "../../state/overlays.js";
+import { reasonWords, warmthWords } from "../../words/rooms.js";
+import { RoomSheet } from "./room-sheet.js";
+import { RoomTarget } from "./room-target.js";
+
+/** A room at a glance: how warm it is, its target, why, and the next change. */
+export function RoomRow({ room }: { room: RoomStatus }): VNode {
+  const [problem] = room.problems;
+  return (
+    <li class="room" data-tone={problem ? "warn" : room.heating ? "warm" : undefined}>
+      <div class="device-head">
+        <button
+          type="button"
+          class="tappable"
+          aria-haspopup="dialog"
+          onClick={() => openSheet(<RoomSheet id={room.id} />)}
+        >
+          <Row title={room.name} detail={warmthWords(room)} />
+        </button>
+        <RoomTarget room={room} />
+      </div>
+      <small class="room-why">
+        {problem && <Icon name="alert" />}
+        {problem && "Needs a look · "}
+        {reasonWords(room)}
+      </small>
+    </li>
+  );
+}
