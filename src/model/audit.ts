@@ -99,8 +99,8 @@ export interface AuditQuery<Kind extends AuditKind = AuditKind> {
   before?: number;
   /** Only rows with a higher `sequence`. */
   after?: number;
-  /** Leaves out the rows whose data has this `by`. */
-  notBy?: string;
+  /** Leaves out the rows whose data has one of these as `by`. */
+  notBy?: string[];
   limit?: number;
   kind?: Kind;
   device?: string;

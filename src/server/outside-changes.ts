@@ -23,13 +23,13 @@ export function announceOutsideChanges(audit: Pick<Audit, "watch">, events: Pick
 export function withOutsideChanges(
   requests: readonly Activity[],
   audit: Pick<Audit, "query">,
-  { before, limit, device, fromMs, toMs }: AuditQuery & { limit: number },
+  { before, limit, device, fromMs, toMs, sourceKind }: AuditQuery & { limit: number },
 ): (Activity | OutsideChange)[] {
   // Nothing older than a full page of requests can be on this page, so the search stops there.
   const after = requests[limit - 1]?.sequence;
   const rows = audit.query({
     kind: "outside_change",
-    notBy: LEFT_OUT,
+    notBy: sourceKind === "person" ? [LEFT_OUT, "automation"] : [LEFT_OUT],
     before,
     after,
     limit,

@@ -99,7 +99,8 @@ export class AuditLog implements Audit {
       "source_name = ?": query.sourceName,
       "at_ms >= ?": query.fromMs,
       "at_ms < ?": query.toMs,
-      "content ->> '$.data.by' IS NOT ?": query.notBy,
+      "ifnull(content ->> '$.data.by', '') NOT IN (SELECT value FROM json_each(?))":
+        query.notBy && JSON.stringify(query.notBy),
     });
     return this.prepare<StoredRow>(
       `SELECT content, hash FROM audit WHERE ${clause} ORDER BY sequence DESC LIMIT ?`,

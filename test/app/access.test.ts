@@ -95,3 +95,14 @@ test("the first load is under 100 kB on the wire, with a chart too", async () =>
   expect(bytes).toBeGreaterThan(30_000);
   expect(bytes).toBeLessThan(100_000);
 });
+
+test("open settings follow a new phone and newly enrolled codes", async () => {
+  const home = await appHome();
+  const phone = await home.phone();
+  await goTo(phone, "Settings");
+  await shows(phone, /hearthgate token totp .* Owner since/);
+  home.daemon.services.server.access.tokens.create({ name: "Ben", role: "member" });
+  await shows(phone, "Ben Member since");
+  await home.authenticator("Anna");
+  await shows(phone, "One-time codes Set up");
+});

@@ -1,6 +1,6 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { GATEWAY, plug, plugPolicy, setpoint, thermostatPolicy } from "../support/house.js";
+import { GATEWAY, OWNER, plug, plugPolicy, setpoint, thermostatPolicy } from "../support/house.js";
 import { button, goTo, needsChromium, shows } from "./support/browser.js";
 import { appHome } from "./support/home.js";
 
@@ -72,9 +72,10 @@ test("a person's own tier 3 tap confirms on the spot, with a one-time code", asy
   await expect.poll(() => home.peers.states.heater.on).toBe(true);
 });
 
-test("a passkey, enrolled just after pairing, approves a card", async () => {
+test("a passkey, enrolled just after pairing and a reload, approves a card", async () => {
   const home = await appHome({ actions: guardedPlug });
   const phone = await home.phone();
+  await phone.reload();
   await addVirtualPasskeyStore(phone);
   await button(phone, "Add a passkey").click();
   await button(phone, "Create the passkey").click();
@@ -112,4 +113,26 @@ test("money takes an owner who types the amount, and a member can only reject it
   await card.getByLabel("Type the amount").fill("120,50");
   await button(card, "Approve").click();
   await expect.poll(() => outcomeOf(plumber)).toBe("permitted");
+});
+
+test("an open card follows its budget, and says which of its reasons have lapsed", async () => {
+  const params = { amount_eur: { min: 0, max: 500 } };
+  const payment = { tier: 3, money: true, params, cost: "amount_eur", caps: [{ amount: 800, per: "month" }] };
+  const home = await appHome({ actions: { "mcp.send_payment": payment }, config: { currency: "GBP" } });
+  const { permits, controls } = home.daemon.core;
+  for (const amount_eur of [300, 7])
+    await permits.decide(GATEWAY, { action: "mcp.send_payment", params: { amount_eur } });
+  const phone = await home.phone();
+  await goTo(phone, "Approvals");
+  const first = phone.getByRole("article").filter({ hasText: "£300.00" });
+  await first.getByLabel("Type the amount").fill("300");
+  await button(first, "Approve").tap();
+  await shows(phone.getByRole("article"), "Amount £7.00 Left this month £500.00 of £800.00");
+
+  await controls.engage(OWNER, {});
+  await home.rule(setpoint(21));
+  const card = phone.getByRole("article", { name: "Living room" });
+  await shows(card, "Everything is stopped");
+  await controls.release(OWNER);
+  await shows(card, "Everything was stopped when this was asked. That no longer applies.");
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { batteryPolicy, plug } from "../support/house.js";
+import { OWNER, plug, plugPolicy, setpoint, thermostatPolicy } from "../support/house.js";
 import { button, goTo, needsChromium, shows } from "./support/browser.js";
 import { appHome } from "./support/home.js";
 
@@ -24,44 +24,35 @@ test("a rule shows its next run and its last result, and can be paused", async (
   await expect.poll(() => home.peers.states.heater.on).toBe(true);
 });
 
-test("the Energy screen shows the price, and a goal gets a plan, a reason and a cost", async () => {
-  const anything = { tier: 1, undo: "restore", dry_run: false };
+test("a rule that only rehearses, or has no model to ask, does not look at work, and its result stays fresh", async () => {
+  const cold = "home.living_room.temperature < 19";
+  const rules = [
+    { id: "keep_warm", while: cold, then: [plug("heater", true)] },
+    { id: "review", when: "home.away.value", then: [{ agent: "Look at the home." }] },
+    { id: "setback", when: "home.away.value", then: [setpoint(17)] },
+  ];
   const home = await appHome({
-    devices: {
-      battery: { kind: "battery", state: { mode: "auto", power_w: 0, reserve: 10, soc: 40, flow_w: 0 } },
-      meter: { kind: "sensor", readings: { load_w: "number" }, state: { load_w: 400 } },
-    },
     actions: {
-      "battery.set": batteryPolicy,
-      "goal.plug": { ...anything, params: { device: {}, duration: {}, by: {} } },
-      "goal.cancel": { ...anything, params: { device: {} } },
+      "plug.set": { ...plugPolicy, dry_run: true },
+      "thermostat.set": { ...thermostatPolicy, tier: 3 },
+      "variable.set": { tier: 1, undo: "restore", dry_run: false, params: { value: {} } },
     },
-    config: {
-      energy: {
-        import_price: { source: "fixed", price: 0.25 },
-        battery: { device: "battery", capacity_kwh: 10, max_charge_w: 5000 },
-        load: { device: "meter", property: "load_w" },
-        rated_w: { heater: 2000 },
-      },
-    },
+    config: { agent: {}, variables: { away: { initial: false } } },
+    files: { "rules/all.yaml": rules },
   });
   const phone = await home.phone();
-  await goTo(phone, "Energy");
-  await phone.locator("canvas").waitFor();
-  await shows(phone, /Per kWh €0.25.* No goals/);
+  await goTo(phone, "Rules");
+  const card = (name: string) => phone.getByRole("article", { name });
+  await shows(card("Keep warm"), /^Keep warm Only rehearsing, so it changes nothing/);
 
-  const inHalfADay = new Date(Date.now() + 12 * 3_600_000);
-  await button(phone, "Add a goal").click();
-  await phone.getByLabel("Device").selectOption("Heater");
-  await phone.getByLabel("Hours to run").fill("1.5");
-  await phone
-    .getByLabel(/^By/)
-    .fill(inHalfADay.toLocaleTimeString("en-GB", { timeZone: "Europe/Berlin", timeStyle: "short" }));
-  await button(phone, "Set the goal").click();
-  await shows(
-    phone,
-    /The plan .*Heater: on .* €0\.25 .* Heater: on for 1 hour 30 minutes by .* Adds about €0.75 to the bill/,
-  );
-  await button(phone, "Cancel the goal for Heater").click();
-  await shows(phone, "No goals");
+  const { bind, controls, view } = home.daemon.core;
+  await bind({ kind: "person", ...OWNER }).submit({
+    action: "variable.set",
+    device: "away",
+    params: { value: true },
+  });
+  await shows(card("Review"), "The assistant has no model, so it was not asked.");
+  await shows(card("Setback"), "Waiting");
+  await controls.reject(OWNER, view.approvals()[0]?.id ?? "");
+  await shows(card("Setback"), "Rejected");
 });

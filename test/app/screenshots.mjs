@@ -13,6 +13,7 @@ const IN_THE_DOCS = ["home", "approvals", "energy"];
 async function takeForDocs(page) {
   // A phone that has just been paired is offered a passkey. The pictures show an ordinary day.
   await page.getByRole("navigation").waitFor();
+  await page.evaluate(() => sessionStorage.clear());
   await page.reload();
   for (const name of IN_THE_DOCS) {
     await visit(page, SCENES[name]);

@@ -68,7 +68,7 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       roles: READERS,
       run({ action, group, outcome, reads, outside, except_kind, ...page }, caller) {
         const filters = { action, group, outcome, reads, exceptKind: except_kind };
-        // An outside change has no action, group or outcome, and counts as a person's.
+        // An outside change has no action, group or outcome. Unless an automation made it, it counts as a person's.
         const mixes =
           outside &&
           seesAll(caller) &&

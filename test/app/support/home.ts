@@ -3,6 +3,7 @@ import type { BrowserContextOptions } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { type Daemon, startDaemon } from "../../../src/daemon.js";
 import type { ActionRequest, RequestContext } from "../../../src/model/action.js";
+import { systemClock } from "../../../src/model/clock.js";
 import type { Role } from "../../../src/model/source.js";
 import { silentLog } from "../../../src/wiring/log.js";
 import {
@@ -22,6 +23,8 @@ interface HomeOptions {
   actions?: object;
   config?: object;
   files?: Record<string, unknown>;
+  /** What the daemon's clock says at its start. */
+  startMs?: number;
 }
 
 const DEVICES: Record<string, DeviceSpec> = {
@@ -73,8 +76,10 @@ export async function appHome(options: HomeOptions = {}) {
     peers,
     daemon: undefined as unknown as Daemon,
 
-    async start() {
-      home.daemon = await startDaemon({ directory, log: silentLog });
+    async start(startMs?: number) {
+      const aheadMs = startMs === undefined ? 0 : startMs - Date.now();
+      const clock = { ...systemClock, now: () => Date.now() + aheadMs };
+      home.daemon = await startDaemon({ directory, clock, log: silentLog });
       await expect.poll(() => home.daemon.core.home.devices().every(({ available }) => available)).toBe(true);
     },
 
@@ -102,6 +107,6 @@ export async function appHome(options: HomeOptions = {}) {
     await home.daemon?.stop();
     peers.stop();
   });
-  await home.start();
+  await home.start(options.startMs);
   return home;
 }

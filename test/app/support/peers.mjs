@@ -25,7 +25,7 @@ export async function startPeers(states = {}) {
   const deaf = new Set();
   /** By device: a promise that it waits for before it takes a command. */
   const slow = new Map();
-  /** The model's answers: `{ calls: [[tool, input]] }` or `{ say }`. A promise in `after` holds one back. */
+  /** The model's answers: `{ calls: [[tool, input]] }` or `{ say }`, or a failure's `{ status }`. `after` holds one back. */
   const script = [];
   const server = createServer(async (request, response) => {
     const id = request.url.split("/")[1];
@@ -34,6 +34,7 @@ export async function startPeers(states = {}) {
     if (id === "v1") {
       const step = script.shift() ?? { say: "The script has run out." };
       await step.after;
+      if (step.status) return response.writeHead(step.status).end();
       answer = completion(step);
     } else if (id === "ntfy") {
       notices.push(body);

@@ -17,7 +17,11 @@ export function OutsideEntry({ change }: { change: OutsideChange }): VNode {
   const [who, how] = whoWords(change);
   return (
     <li class="activity">
-      <Row icon="person" title={who} detail={`${wording.format(at, "clock")} · ${how}`} />
+      <Row
+        icon={change.by === "automation" ? "calendar" : "person"}
+        title={who}
+        detail={`${wording.format(at, "clock")} · ${how}`}
+      />
       <div class="entry inset">
         <div class="entry-words">
           <p>{wording.state(device, { [property]: to })}</p>

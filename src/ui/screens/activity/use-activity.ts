@@ -53,7 +53,7 @@ function passes(entry: Entry, filter: Filter): boolean {
         source_kind: entry.source.kind,
         outcome: entry.outcome,
       }
-    : { device: entry.device, source_kind: "person" };
+    : { device: entry.device, source_kind: entry.by === "automation" ? undefined : "person" };
   return Object.entries(filter).every(
     ([key, wanted]) => wanted === undefined || has[key as keyof Filter] === wanted,
   );
