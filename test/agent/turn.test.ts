@@ -131,6 +131,29 @@ test("a person can have four turns open, and a stop ends them", async () => {
   expect((await Promise.all(turns)).map(({ ending }) => ending)).toEqual(Array(4).fill("interrupted"));
 });
 
+test("a message that is sent again under its id gives the same turn, while that runs and afterwards", async () => {
+  const house = await agentHouse();
+  house.model.script = [warm(21), "Done."];
+  const send = () => house.wired.agent.send("owner", { text: "Warmer", message_id: "m1" });
+  const turns = [...(await Promise.all([send(), send()])), await send()];
+  expect(new Set(turns.map(({ id }) => id)).size).toBe(1);
+  expect(house.device("living_room").received).toEqual([{ setpoint: 21 }]);
+});
+
+test("a turn that a crash cut short is kept as interrupted, with what it had changed", async () => {
+  const house = await agentHouse();
+  void house.say([warm(21), HANG]);
+  await expect.poll(() => house.model.results().length).toBe(1);
+  await house.settle();
+  await house.restart();
+  const { conversations } = await house.command("agent.conversations");
+  expect(await house.command("agent.conversation", { id: conversations[0].id })).toMatchObject({
+    running: false,
+    turns: [{ ending: "interrupted", account: expect.stringContaining("did not end") }],
+    activity: [{ outcome: "executed", params: { setpoint: 21 } }],
+  });
+});
+
 test("with no model, the agent says how to connect one", async () => {
   const house = await agentHouse({ agent: { model: undefined } });
   expect(await house.say([])).toMatchObject({

@@ -8,14 +8,17 @@ import { startShowHouse } from "./support/show-house.mjs";
 
 needsChromium();
 
-/** What axe finds, and besides that a page wider than the screen or a control under 44 px high. */
+/** What axe finds, a page wider than the screen, a control under 44 px high, and words that are meant for programs. */
 function faultsOf(page: Page) {
   return page.evaluate(async () => {
     const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
       resultTypes: ["violations"],
     });
     const controls = [...document.querySelectorAll<HTMLElement>("a, button, input, select, summary")];
+    const code = [...document.querySelectorAll<HTMLElement>("code, pre")];
+    const words = code.reduce((text, { innerText }) => text.replace(innerText, ""), document.body.innerText);
     return [
+      ...(words.match(/\w+_\w+|[{}]|\*\*|\b\d+m?s\b|\d{4}-\d\d-\d\d/g) ?? []).map((raw) => `raw: ${raw}`),
       ...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),
       ...controls.flatMap((one) =>
         one.checkVisibility() && one.offsetHeight < 44 ? `small: ${one.outerHTML}` : [],

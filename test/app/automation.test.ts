@@ -28,8 +28,8 @@ test("a rule that only rehearses, or has no model to ask, does not look at work,
   const cold = "home.living_room.temperature < 19";
   const rules = [
     { id: "keep_warm", while: cold, then: [plug("heater", true)] },
-    { id: "review", when: "home.away.value", then: [{ agent: "Look at the home." }] },
-    { id: "setback", when: "home.away.value", then: [setpoint(17)] },
+    { id: "review", when: { condition: "home.away.value" }, then: [{ agent: "Look at the home." }] },
+    { id: "setback", when: { condition: "home.away.value" }, then: [setpoint(17)] },
   ];
   const home = await appHome({
     actions: {

@@ -83,7 +83,7 @@ describe("people are told", () => {
   test("of a change by its names, in the home's unit, and with no count of seconds", async () => {
     const { house, lastNotice } = await americanHouse();
     await house.rule("warm_up").submit(setpoint(21, { for: "2827s" }));
-    expect(lastNotice()).toBe("Done by the rule “warm_up”: Den: 70 °F for 47 minutes.");
+    expect(lastNotice()).toBe("Done by the rule “warm up”: Den: 70 °F for 47 minutes.");
   });
 
   test("of a bound in whole °F that pass it, and why says the same", async () => {

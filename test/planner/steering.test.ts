@@ -206,6 +206,12 @@ test("with no energy section it is off, and a config that names a wrong device i
   );
 });
 
+test("a home has one currency", async () => {
+  await expect(energyHome({ config: { currency: "GBP" } })).rejects.toThrow(
+    "currency is GBP, but energy.currency is EUR",
+  );
+});
+
 test("against a controller that keeps reverting the battery it backs off, says so, and spares the cap", async () => {
   const home = await energyHome({
     actions: { "battery.set": { ...batteryPolicy, tier: 2, caps: [{ count: 20, per: "day" }] } },

@@ -93,6 +93,17 @@ describe("conditions and steps", () => {
     expect(house.sent("lamp")).toEqual([true]);
   });
 
+  test("why gives each reading with the time when it was recorded", async () => {
+    const house = await ruleHouse({ rules: stuffy({}, {}) });
+    await house.report("living_room", { humidity: 40 });
+    await house.advance("3h");
+    await house.report("living_room", { temperature: 17.5 });
+    await house.advance("1h");
+    expect(house.part.ruleBook.explain("living_room").sentences.join(" ")).toMatch(
+      /last recorded readings were [^;]*17\.5\s°C at [^;]*15:00; [^;]*40\s% at [^;]*12:00\./,
+    );
+  });
+
   test.each([
     ["home.living_room.setpoint + 1", 20],
     ["41 / 2", 20.5],

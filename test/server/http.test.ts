@@ -117,6 +117,24 @@ test("activity and the audit log are filtered, and paged with no gap or repeat",
   ]);
 });
 
+test("changes at a device are paged among the requests, and a program is not told of them", async () => {
+  const house = await servedHouse();
+  for (const value of [18, 20, 22]) {
+    await house.owner.act(setpoint(value));
+    await house.inner.advance("1h");
+    house.inner.device("living_room").report({ setpoint: value + 1 });
+  }
+  const values: number[] = [];
+  for (let query = ""; values.length === 0 || query; ) {
+    const { activity, outside, next } = await house.owner.get(`/v1/activity?outside=true&limit=4${query}`);
+    const page = [...activity, ...outside].sort((a, b) => b.sequence - a.sequence);
+    values.push(...page.map((entry) => entry.to ?? entry.params.setpoint));
+    query = next ? `&before=${next}` : "";
+  }
+  expect(values).toEqual([23, 22, 21, 20, 19, 18]);
+  expect((await house.as("agent").get("/v1/activity?outside=true")).outside).toEqual([]);
+});
+
 test("one call takes back a whole rule run", async () => {
   const house = await servedHouse();
   const rule = house.core.bind({ kind: "rule", name: "evening" });

@@ -144,8 +144,7 @@ export class PeopleWords {
   /** For the middle of a sentence. */
   source({ kind, name, role }: Source): string {
     if (kind === "person") return this.person(name);
-    // A rule is shown by its id, since that is what its owner looks for in the file.
-    if (kind === "rule") return `the rule “${name}”`;
+    if (kind === "rule") return `the rule “${name.replaceAll("_", " ")}”`;
     if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
     if (kind === "system") return "Hearthgate";
     if (kind === "controller") return "the room controller";

@@ -117,7 +117,11 @@ export function ApprovalCard({ approval, place }: { approval: Approval; place: n
           Expires in <Countdown until={approval.expires_at} />
         </small>
         {/* A tool has no other name that tells it from a similar one. */}
-        {!own(ACTIONS, request.action) && <small>{request.action}</small>}
+        {!own(ACTIONS, request.action) && (
+          <small>
+            <code>{request.action}</code>
+          </small>
+        )}
       </footer>
     </article>
   );
