@@ -6,6 +6,7 @@ import type { DoorClient, DoorView } from "../model/door.js";
 import type { Log, Scrub } from "../model/log.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
+import { capitalise } from "../model/words/names.js";
 import type { PeopleWords } from "../model/words/people.js";
 import { accountOf } from "./account.js";
 import type { Allowance } from "./allowance.js";
@@ -65,7 +66,8 @@ export class TurnRun {
     const { person, rule } = conversation.starter;
     const redact = redactor(parts.settings.redact);
     this.redact = (words) => redact(parts.scrub(words));
-    const asker = person === undefined ? `The rule "${rule}"` : person;
+    const asker =
+      person === undefined ? capitalise(parts.words.source({ kind: "rule", name: rule ?? "" })) : person;
     this.calls = new Calls({
       ...parts,
       tools: parts.tools(),

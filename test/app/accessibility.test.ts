@@ -15,8 +15,9 @@ function faultsOf(page: Page) {
       resultTypes: ["violations"],
     });
     const controls = [...document.querySelectorAll<HTMLElement>("a, button, input, select, summary")];
-    const code = [...document.querySelectorAll<HTMLElement>("code, pre")];
-    const words = code.reduce((text, { innerText }) => text.replace(innerText, ""), document.body.innerText);
+    const words = [...document.body.querySelectorAll(":not(code, pre)")]
+      .flatMap(({ childNodes }) => [...childNodes].flatMap(({ nodeValue }) => nodeValue ?? []))
+      .join(" ");
     return [
       ...(words.match(/\w+_\w+|[{}]|\*\*|\b\d+m?s\b|\d{4}-\d\d-\d\d/g) ?? []).map((raw) => `raw: ${raw}`),
       ...violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`)),

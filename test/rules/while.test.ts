@@ -127,7 +127,7 @@ describe("unknown values", () => {
     await house.advance("2m");
     expect(house.sent("living_room")).toEqual([17, 19]);
     expect(house.told("lease_ended")).toEqual([
-      expect.stringMatching(/"airing".*window was unavailable for 30m/),
+      expect.stringMatching(/"airing".*Window was unavailable for 30 minutes/),
     ]);
   });
 

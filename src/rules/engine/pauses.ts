@@ -53,8 +53,8 @@ export class Pauses {
 
   /** Pauses a rule on its own initiative: for the device `only`, or else for all. */
   pauseItself({ id, devices }: Paused, reason: string, only?: string): void {
-    const { audit, clock, notify } = this.context;
-    const note = `paused itself${only ? ` for ${only}` : ""}. ${reason}`;
+    const { audit, clock, notify, words } = this.context;
+    const note = `paused itself${only ? ` for ${words.device(only)}` : ""}. ${reason}`;
     noteOnRule(audit, id, only ? [only] : devices, { event: "paused", note });
     const message = `The rule "${id}" ${note} Resume it once that is settled.`;
     notify({ event: "rule_paused", title: "A rule has paused", message });

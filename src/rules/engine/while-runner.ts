@@ -1,7 +1,8 @@
 import type { Cancel } from "../../model/clock.js";
-import { formatDuration, MINUTE_MS } from "../../model/duration.js";
+import { MINUTE_MS } from "../../model/duration.js";
 import { newId } from "../../model/id.js";
 import { Stopwatch, Timer } from "../../model/timer.js";
+import { durationWords } from "../../model/words/names.js";
 import { OFF_STATE_PRIORITY } from "../../reconcile/claims.js";
 import type { OwnedTarget } from "../../reconcile/reconciler.js";
 import type { DeviceRequest } from "../../reconcile/target.js";
@@ -162,8 +163,9 @@ export class WhileRunner implements Runner {
       (read) => context.home.device(read)?.available === false,
     );
     const devices = [...new Set(this.run?.requests.map(({ device }) => device))];
-    const cause = absent.length > 0 ? `${absent.join(", ")} was unavailable` : "its condition was unknown";
-    const note = `let go${devices.length > 0 ? ` of ${devices.join(", ")}` : ""}, because ${cause} for ${formatDuration(UNKNOWN_MS)}.`;
+    const names = (ids: readonly string[]): string => ids.map((one) => context.words.device(one)).join(", ");
+    const cause = absent.length > 0 ? `${names(absent)} was unavailable` : "its condition was unknown";
+    const note = `let go${devices.length > 0 ? ` of ${names(devices)}` : ""}, because ${cause} for ${durationWords(UNKNOWN_MS)}.`;
     noteOnRule(context.audit, id, devices, { event: "let_go", note });
     context.notify({
       event: "lease_ended",

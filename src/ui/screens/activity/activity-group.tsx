@@ -58,7 +58,7 @@ function Entry({ item, undoable }: { item: Activity; undoable: boolean }): VNode
           Review
         </a>
       )}
-      {!request.device && Object.keys(params).length > 0 && (
+      {!wording.saysAll(item) && !item.reversal_of && Object.keys(params).length > 0 && (
         <details>
           <summary>Details</summary>
           <Arguments params={params} />
