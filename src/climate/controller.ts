@@ -8,6 +8,7 @@ import { Actions } from "./actions.js";
 import { RoomAlarms } from "./alarms.js";
 import { Foresight } from "./consequences.js";
 import { type ClimateContext, momentOf } from "./context.js";
+import type { Corrector } from "./corrector.js";
 import { Dials } from "./dials.js";
 import { nextEdge } from "./forecast.js";
 import { type Demand, HeatSource } from "./heat-source.js";
@@ -94,7 +95,7 @@ export class Controller {
   }
 
   /** The valves keep their setpoints. Heaters go off, and the heat source comes to rest. */
-  stop(): void {
+  async stop(): Promise<void> {
     this.running = false;
     for (const cancel of this.cancels) cancel();
     this.timer.clear();
@@ -102,10 +103,11 @@ export class Controller {
     this.members.stop();
     for (const { room } of this.rooms) for (const heater of room.heaters) heater.stop();
     this.heatSource?.stop();
+    await Promise.all(this.correctors().map((corrector) => corrector.stop()));
   }
 
-  idle(): Promise<void> {
-    return this.members.idle();
+  async idle(): Promise<void> {
+    await Promise.all([this.members, ...this.correctors()].map((part) => part.idle()));
   }
 
   status(): ClimateStatus {
@@ -116,6 +118,10 @@ export class Controller {
       ...houseStatus(this.house, plans, now, this.context.settings.climate.setback),
       heat_source: this.heatSource?.status(),
     };
+  }
+
+  private correctors(): Corrector[] {
+    return this.rooms.flatMap(({ room }) => room.valves.map(({ corrector }) => corrector));
   }
 
   private newKeeper(): RoomKeeper {

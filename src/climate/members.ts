@@ -71,7 +71,11 @@ export class Members {
 
   /** What the controller may set on a device. */
   bounds(device: Device): Record<string, Bound> {
-    return settable(device, this.context.view.policy(setActionOf(device.kind), "controller", device.id));
+    return settable(
+      device,
+      this.context.view.policy(setActionOf(device.kind), "controller", device.id),
+      true,
+    );
   }
 
   /** Replaces the wish for a device. With none, its lease ends and its plain values stay. */

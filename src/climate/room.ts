@@ -129,7 +129,11 @@ export class Room {
       follows: this.causeOf(plans, target),
     };
     const awaitsSensor = steadyMs < this.awaitsSensorUntilMs;
-    for (const valve of this.valves) valve.follow({ target, reason, context, sensor, awaitsSensor });
+    for (const valve of this.valves) {
+      // A valve that was fed its own reading would never see the room change.
+      const isSensor = valve.id === this.settings.sensor;
+      valve.follow({ target, reason, context, sensor: isSensor ? undefined : sensor, awaitsSensor });
+    }
     this.callsForHeat = this.valves.map((valve) => valve.wantsHeat(target, temperature)).includes(true);
     const setpoint = target.mode === "heat" && target.reason !== "window" ? target.setpoint : undefined;
     for (const heater of this.heaters) heater.follow({ setpoint, temperature: sensor, reason, context });

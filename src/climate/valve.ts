@@ -4,6 +4,7 @@ import type { Device } from "../model/device.js";
 import type { State } from "../model/kinds.js";
 import { type ClimateContext, readBoolean, readNumber } from "./context.js";
 import { nextShift, type Shift } from "./correction.js";
+import { Corrector } from "./corrector.js";
 import { needsHeat } from "./demand.js";
 import { isControllers, type Members } from "./members.js";
 import { Memory } from "./memory.js";
@@ -23,7 +24,7 @@ export interface Orders {
   target: Target;
   reason: string;
   context: RequestContext;
-  /** The reading of the room's own sensor. */
+  /** The reading of the room's own sensor, unless that is this valve. */
   sensor: number | undefined;
   /** The sensor has not reported since the start, and may yet. */
   awaitsSensor: boolean;
@@ -31,6 +32,7 @@ export interface Orders {
 
 /** A thermostat in a room. Its setpoint is a plain value, which stays if the daemon stops. */
 export class Valve {
+  readonly corrector: Corrector;
   private readonly memory: Memory<ValveMemory>;
   private targetKey?: string;
   private wasHeating = false;
@@ -44,6 +46,7 @@ export class Valve {
     private readonly members: Members,
   ) {
     this.memory = new Memory(context.keyValues("climate.valves"), id, { shift: { degrees: 0 } });
+    this.corrector = new Corrector(id, context, members);
   }
 
   get shift(): number {
@@ -80,7 +83,7 @@ export class Valve {
     const targetChanged = this.targetKey !== undefined && this.targetKey !== keyOf(target);
     this.targetKey = keyOf(target);
     if (targetChanged) this.memory.update({ concededAt: undefined });
-    this.correct(orders, targetChanged);
+    this.correct(device, orders, targetChanged);
     const values = this.isLeftToOthers(target) ? undefined : this.valuesFor(target, device);
     this.members.want(this.id, values && { values, reason, context });
   }
@@ -100,15 +103,21 @@ export class Valve {
     return this.wasHeating;
   }
 
-  private correct({ target, sensor, awaitsSensor }: Orders, targetChanged: boolean): void {
+  private correct(device: Device, { target, sensor, awaitsSensor }: Orders, targetChanged: boolean): void {
     const { shift } = this.memory.value;
     const nowMs = this.context.steady.now();
+    const goesBy = target.reason === "manual" ? undefined : sensor;
     if (this.keepsShift) this.memory.update({ shift: { ...shift, atMs: nowMs } });
-    else if (target.reason === "manual") this.memory.update({ shift: { degrees: 0 } });
-    else if (!awaitsSensor)
-      this.memory.update({
-        shift: nextShift(shift, { valve: this.temperature, sensor, targetChanged, nowMs }),
-      });
+    else if (!awaitsSensor || target.reason === "manual") {
+      const error = this.corrector.follow(
+        device,
+        goesBy,
+        target.mode === "off" || target.reason === "window",
+      );
+      if (goesBy === undefined) this.memory.update({ shift: { ...shift, degrees: 0 } });
+      else if (error !== undefined)
+        this.memory.update({ shift: nextShift(shift, error, targetChanged, nowMs) });
+    }
     this.keepsShift = false;
   }
 

@@ -1,6 +1,7 @@
 import type { Usage } from "../agent/allowance.js";
 import type { StoredConversation } from "../agent/conversations.js";
 import type { Snapshot } from "../climate/actions.js";
+import type { CorrectorMemory } from "../climate/corrector.js";
 import type { HeatSourceMemory } from "../climate/heat-source.js";
 import type { Plans } from "../climate/plans.js";
 import type { PresenceMemory } from "../climate/presence.js";
@@ -47,6 +48,7 @@ declare module "../model/key-value-store.js" {
     agent_pause: Engagement;
     agent_usage: Usage;
     ages: Measurements;
+    "climate.corrections": CorrectorMemory;
     "climate.heat_source": HeatSourceMemory;
     "climate.plans": Plans;
     "climate.presence": PresenceMemory;
