@@ -23,12 +23,14 @@ export type Method = "input" | "calibration" | "shift";
 /**
  * The best way to correct a valve, of those that it has and the policy allows. A calibration comes first: the valve
  * then follows the room between commands, which takes far fewer of them, and nothing goes stale if the daemon dies.
+ * Undefined while the valve has not reported the setting that its way would change.
  */
-export function methodOf({ properties, state }: Device, bounds: Bounds): Method {
-  if (bounds.calibration && typeof state.calibration === "number") return "calibration";
+export function methodOf({ properties, state }: Device, bounds: Bounds): Method | undefined {
+  if (bounds.calibration) return state.calibration === undefined ? undefined : "calibration";
   // An input that never lapses would keep a room cold, or hot, for as long as the daemon is down.
   const lapses = bounds.external_temperature && properties.external_temperature?.lapse_minutes;
-  return lapses && (bounds.external_sensor || !properties.external_sensor) ? "input" : "shift";
+  if (!lapses || (properties.external_sensor && !bounds.external_sensor)) return "shift";
+  return properties.external_sensor && state.external_sensor === undefined ? undefined : "input";
 }
 
 function limited(degrees: number): number {

@@ -43,7 +43,9 @@ export class Corrector {
    */
   follow(device: Device, sensor: number | undefined, isResting: boolean): number | undefined {
     const bounds = this.members.bounds(device);
-    const method = sensor === undefined ? "shift" : methodOf(device, bounds);
+    const best = sensor === undefined ? "shift" : methodOf(device, bounds);
+    if (!best && this.members.connectingForMs() > 0) return undefined;
+    const method = best ?? "shift";
     const { fedAtMs, found, before, misses = 0 } = this.memory.value;
     const { calibration, external_sensor } = device.state;
     if (method !== "input" && fedAtMs !== undefined) {

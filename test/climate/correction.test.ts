@@ -70,9 +70,16 @@ describe("an input", () => {
 
   test.each([
     ["never lapses", {}, { setpoint: 24 }],
-    ["stands beside a calibration", { ...VALVES.calibration.limits, ...VALVES.input.limits }, { calibration: -3 }],
+    [
+      "stands beside a calibration",
+      { ...VALVES.calibration.limits, ...VALVES.input.limits },
+      { calibration: -3 },
+    ],
   ])("that %s is not used", async (_, limits, command) => {
-    const { valve } = await start({ limits: { external_temperature: {}, ...limits }, state: { calibration: 0 } });
+    const { valve } = await start({
+      limits: { external_temperature: {}, ...limits },
+      state: { calibration: 0 },
+    });
     expect(valve.received).toEqual([command]);
   });
 
@@ -98,6 +105,16 @@ describe("a calibration", () => {
     wall.leave();
     await house.advance("1h");
     expect(valve.received).toEqual([{ calibration: -4 }, { calibration: -1 }]);
+  });
+
+  test("is waited for after a start, and a shift stands in if the valve never reports it", async () => {
+    const limits = { ...VALVES.calibration.limits, ...VALVES.input.limits };
+    const late = await correctedRoom({ limits, state: VALVES.input.state });
+    await late.advance("10s");
+    late.device("valve").report({ calibration: 0 });
+    await late.advance("1m");
+    expect(late.device("valve").received).toEqual([{ calibration: -3 }]);
+    expect((await start({ limits, state: VALVES.input.state })).valve.received).toEqual([{ setpoint: 24 }]);
   });
 
   test("leaves to a shift what lies beyond its range", async () => {

@@ -17,6 +17,8 @@ beforeAll(async () => {
   all = definitions.map((one, index) => new Joined(`0x${String(index + 1).padStart(16, "0")}`, one, zcl));
 }, TEN_MINUTES_MS);
 
+const named = (model: string) => all.find(({ definition }) => definition.model === model) as Joined;
+
 const within = (wanted: number, { min = wanted, max = wanted }: Theirs) =>
   Math.min(Math.max(wanted, min), max);
 
@@ -63,8 +65,8 @@ function isForcedOpen({ cache, definition }: Joined) {
 }
 
 /** A house in which each of these has reported. */
-async function houseInUse(models: Joined[]) {
-  const house = await discoveredHouse(models);
+async function houseInUse(models: Joined[], roomAt?: number) {
+  const house = await discoveredHouse(models, roomAt);
   await expect.poll(() => house.core.home.devices().every(({ available }) => available)).toBe(true);
   for (const joined of models) joined.publish();
   await house.caughtUp();
@@ -149,7 +151,6 @@ test("thermostats take a calibration", { timeout: TEN_MINUTES_MS }, async () => 
 test("valves take a room's temperature in their own unit, and give it up", {
   timeout: TEN_MINUTES_MS,
 }, async () => {
-  const named = (model: string) => all.find(({ definition }) => definition.model === model) as Joined;
   const [sonoff, danfoss, bosch, aqara] = ["TRVZB", "014G2461", "BTH-RA", "SRTS-A01"].map(named) as [
     Joined,
     Joined,
@@ -184,6 +185,33 @@ test("valves take a room's temperature in their own unit, and give it up", {
   for (const joined of [sonoff, danfoss]) await set(joined, { external_sensor: false });
   expect(held()).toEqual([1940, 0, -8000, 1940]);
   expect(house.core.view.holds()).toEqual([]);
+});
+
+test("a room corrects each valve in its own way, and a stop leaves no input", {
+  timeout: TEN_MINUTES_MS,
+}, async () => {
+  const models = ["TRVZB", "BTH-RA", "WT-A03E", "TV02-Zigbee", "014G2461", "SRTS-A01"].map(named);
+  const unfed = { local_temperature_calibration: () => 0, external_measured_room_sensor: () => -8000 };
+  await forEach(models, async (joined) => {
+    await use(joined, "climate", { ...IN_USE, ...unfed });
+    joined.cache.local_temperature = 19;
+  });
+  const house = await houseInUse(models, 16);
+  const states = () =>
+    models.map((joined) => house.device(house.entriesOf(joined, "thermostat")[0].id).state);
+  await expect
+    .poll(states, { timeout: 60_000 })
+    .toMatchObject([
+      ...Array(4).fill({ setpoint: 21, calibration: -3 }),
+      { setpoint: 21, external_temperature: 16 },
+      { setpoint: 24 },
+    ]);
+  expect(named("TRVZB").attribute("hvacThermostat", "localTemperatureCalibration")).toBe(-30);
+  expect(house.core.view.holds()).toEqual([]);
+  await house.stop();
+  await expect
+    .poll(() => named("014G2461").attribute("hvacThermostat", "danfossExternalMeasuredRoomSensor"))
+    .toBe(-8000);
 });
 
 test("covers confirm", { timeout: TEN_MINUTES_MS }, async () => {
@@ -233,7 +261,7 @@ test("the table of quirks names real models, each with the other names that the 
   ];
   for (const { models } of rowsOf(scratchFolder(), QUIRKS)) {
     if (models === "any") continue;
-    const named = all.filter(({ definition }) => models.includes(definition.model));
-    expect(new Set(models)).toEqual(new Set(named.flatMap(namesOf)));
+    const listed = all.filter(({ definition }) => models.includes(definition.model));
+    expect(new Set(models)).toEqual(new Set(listed.flatMap(namesOf)));
   }
 });

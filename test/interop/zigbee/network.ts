@@ -38,8 +38,11 @@ export async function forEach<Item>(items: readonly Item[], visit: (item: Item) 
   await Promise.all(Array.from({ length: AT_ONCE }, work));
 }
 
-/** The daemon on what `hearthgate discover` makes of a bridge with these devices. */
-export async function discoveredHouse(members: readonly Joined[]) {
+/**
+ * The daemon on what `hearthgate discover` makes of a bridge with these devices.
+ * With `roomAt`, the thermostats are in a room of that temperature, which wants 21 °C.
+ */
+export async function discoveredHouse(members: readonly Joined[], roomAt?: number) {
   const broker = await fakeBroker();
   const errors = new Map<Joined, string>();
   for (const joined of members) {
@@ -58,7 +61,7 @@ export async function discoveredHouse(members: readonly Joined[]) {
   const list = members.map(({ listing }) => listing);
   broker.publish("zigbee2mqtt/bridge/devices", list, true);
   broker.publish("zigbee2mqtt/bridge/state", { state: "online" }, true);
-  broker.publish("marker", { count: 0 }, true);
+  broker.publish("marker", { count: 0, temperature: roomAt }, true);
 
   const file = "config/hearthgate.yaml";
   const directory = folderWith({
@@ -71,6 +74,9 @@ export async function discoveredHouse(members: readonly Joined[]) {
   // A cover would have 90 s, which only a miss waits for.
   for (const entry of Object.values<Theirs>(config.devices)) entry.timeout = "15s";
   config.devices.marker = { kind: "sensor", connector: "mqtt", state_topic: "marker" };
+  const thermostats = entries.filter(({ kind }) => kind === "thermostat").map(({ id }) => id);
+  const room = { thermostats, sensor: "marker", first_week: { daily: { "00:00": 21 } } };
+  config.rooms = roomAt === undefined ? {} : { test_room: room };
   writeInto(directory, file, config);
   const { core, stop } = await startDaemon({ directory, log: silentLog });
   onTestFinished(stop);
@@ -89,6 +95,7 @@ export async function discoveredHouse(members: readonly Joined[]) {
 
   return {
     core,
+    stop,
     device,
     caughtUp,
     entriesOf: ({ address }: Joined, kind: string) =>
