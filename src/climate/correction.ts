@@ -7,7 +7,7 @@ import type { Bounds } from "./valve-values.js";
 // A valve sits on the radiator and reads warmer than the room. These pure functions say how to put that right.
 
 export const INTERVAL_MS = 10 * MINUTE_MS;
-const MAX_DEGREES = 5;
+export const MAX_SHIFT = 5;
 const SHIFT_STEP = 0.5;
 /** A smaller error is left alone, since each command wakes a valve that runs on batteries. */
 const WORTH = { shift: 0.5, calibration: 0.4, input: 0.4 };
@@ -34,7 +34,7 @@ export function methodOf({ properties, state }: Device, bounds: Bounds): Method 
 }
 
 function limited(degrees: number): number {
-  return Math.min(MAX_DEGREES, Math.max(-MAX_DEGREES, degrees));
+  return Math.min(MAX_SHIFT, Math.max(-MAX_SHIFT, degrees));
 }
 
 /** What is added to a valve's setpoint. */

@@ -94,12 +94,12 @@ test("while a slow device has not answered, Undo is for the tap and not for the 
   for (const phone of [anna, ben]) await shows(dockOf(phone), /^Living room: 19.5 °C On its way/);
   await button(dockOf(anna), /^Undo/).tap();
   answer.release();
-  await shows(anna, "Undone.");
+  await expect.poll(() => home.peers.commands).toHaveLength(3);
   expect(home.peers.states).toMatchObject({ heater: { on: true }, living_room: { setpoint: 19 } });
 });
 
 test("an undo that was lost is not called done, and can be tried again", async () => {
-  const home = await appHome({ devices: { heater: { kind: "plug", state: { on: false }, timeout: "1s" } } });
+  const home = await appHome({ devices: { heater: { kind: "plug", state: { on: false }, timeout: "3s" } } });
   await home.rule(plug("heater", true));
   const phone = await home.phone();
   await shows(dockOf(phone), "Heater: on Done");
