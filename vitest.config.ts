@@ -4,14 +4,8 @@ import { defineConfig } from "vitest/config";
 /** These simulate weeks of a home, or try thousands of cases. */
 const LONG_RUNS = [
   ...["faults/", "agent/audition", "connectors/any-message", "door/property-record", "rules/record"],
-  ...[
-    "planner/backtest",
-    "planner/goals",
-    "planner/steering",
-    "server/flood",
-    "climate/winter",
-    "server/properties",
-  ],
+  ...["planner/backtest", "planner/goals", "planner/steering", "server/flood", "server/properties"],
+  ...["climate/precedence", "climate/winter"],
 ];
 const READ_THE_BUILD = ["planner/optimiser", "server/app-files"];
 const STARTS_A_PROGRAM = /"node:child_process"|\/(process|programs|terminal|host|desktop)\.m?js"/;

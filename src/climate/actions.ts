@@ -155,9 +155,7 @@ export class Actions {
   }
 
   private commit(plans: Plans, { action, device, terms }: HandlerCall): HandlerOutcome {
-    const { clock, steady } = this.context;
-    const setOffAtMs = terms.personAtMs === undefined ? undefined : steady.toWall(terms.personAtMs);
-    const personAtMs = terms.person === undefined ? setOffAtMs : clock.now();
+    const personAtMs = terms.person === undefined ? terms.personAtMs : this.context.steady.now();
     for (const room of this.house.rooms.values())
       if (personAtMs !== undefined && (device ?? room.id) === room.id) room.notePerson(personAtMs);
     this.house.commit(plans);

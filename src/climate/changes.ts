@@ -11,6 +11,7 @@ import type { ClimateContext } from "./context.js";
 import { withOverride, withoutOverrides } from "./overrides.js";
 import { type Moment, type Plans, planOf, withPlan } from "./plans.js";
 import type { Room } from "./room.js";
+import { modeOfSetpoint } from "./target.js";
 import { BadParams, isSetpoint, parseWeek } from "./week.js";
 
 const LONGEST_HOLIDAY_DAYS = 366;
@@ -58,7 +59,9 @@ export const ROOM_CHANGES: Readonly<Record<string, Change<Room>>> = {
     ...ofRoomPlan,
     apply({ plans, now }, call, room) {
       const slotMs = room.scheduleIn(plans).at(now.wallMs)?.nextMs;
-      const changed = withPlan(plans, room.id, withOverride(planOf(plans, room.id), call, now, slotMs));
+      const setpointFor = modeOfSetpoint(plans, room.id, now, call.params.mode as RoomMode | undefined);
+      const plan = withOverride(planOf(plans, room.id), call, now, { slotMs, setpointFor });
+      const changed = withPlan(plans, room.id, plan);
       const stays =
         call.terms.leaseMs === undefined && room.target(changed, now).setBy.mode?.actionId === call.id;
       return stays ? withPlan(changed, room.id, { mode: call.params.mode as RoomMode }) : changed;

@@ -146,7 +146,6 @@ export class Controller {
     if (!this.running || !this.heard.has(id)) return;
     this.dials.deviceChanged(change);
     if (id === this.heatSource?.id) this.heatSource.follow();
-    if (this.house.presence.isArrival(change)) this.house.arrive(momentOf(this.context));
     this.lookSoon();
   }
 
@@ -166,7 +165,7 @@ export class Controller {
     this.timer.set(LOOK_EVERY_MS);
     try {
       const now = momentOf(this.context);
-      this.house.presence.observe(now.steadyMs);
+      this.house.sense(now);
       const plans = this.house.plans(now);
       this.house.commit(plans);
       this.isLookDue = false;

@@ -79,7 +79,7 @@ export class Dials {
   }
 
   private async follow(turn: Turn): Promise<void> {
-    const { bind, words, clock, log } = this.context;
+    const { bind, words, steady, log } = this.context;
     const { room, valve, by, properties } = turn;
     const params = this.paramsOf(turn);
     properties.clear();
@@ -87,13 +87,13 @@ export class Dials {
       const request = {
         action: SET_ROOM,
         device: room.id,
-        params,
+        params: params ?? {},
         reason: `Set at ${words.device(valve.id)}`,
       };
-      const asks = Object.keys(params).length > 0;
+      const asks = Object.keys(request.params).length > 0;
       const result = asks ? await bind(by).submit(request, { unattended: true }) : undefined;
-      // A window or frost overruled the dial, so its hold must not keep the valve from the room's next target.
-      if (result?.ground?.type === "outranked") room.notePerson(clock.now());
+      // The dial changed nothing or was overruled, so its hold must not keep the valve from the room's next target.
+      if ((params && !asks) || result?.ground?.type === "outranked") room.notePerson(steady.now());
     } catch (error) {
       log.error({ err: error, device: valve.id }, "A room could not follow its dial.");
     }
@@ -101,13 +101,16 @@ export class Dials {
     this.onDone();
   }
 
-  private paramsOf({ room, valve, properties }: Turn): Params {
+  /** Undefined for a mode that no room has. */
+  private paramsOf({ room, valve, properties }: Turn): Params | undefined {
     const { home, view } = this.context;
     const now = momentOf(this.context);
     const target = room.target(this.house.plans(now), now);
     const { setpoint, mode: shown = "heat" } = home.device(valve.id)?.state ?? {};
     const mode = shown === "auto" ? "heat" : shown;
-    if (mode !== "heat" && mode !== "cool" && mode !== "off") return {};
+    if (mode !== "heat" && mode !== "cool" && mode !== "off") return undefined;
+    // A valve can be off in a room that is on, as for a window. Turning it then does not ask for the room to go off.
+    if (mode === "off" && !properties.has("mode")) return {};
     const ofMode = mode === target.mode ? {} : { mode };
     if (mode === "off" || !properties.has("setpoint") || typeof setpoint !== "number") return ofMode;
     // A dial turned to its end means "as warm as is allowed", and is not refused.

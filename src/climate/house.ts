@@ -41,9 +41,9 @@ export class House {
     return advance(plans, now, this.presence.awayInMs(now.steadyMs) === 0);
   }
 
-  /** Somebody has come home, which ends what was said with `presence.set`. */
-  arrive(now: Moment): void {
-    this.presence.observe(now.steadyMs);
+  /** Takes in who is home. An arrival ends what was said with `presence.set`. */
+  sense(now: Moment): void {
+    if (!this.presence.observe(now.steadyMs)) return;
     const plans = this.plans(now);
     if (plans.presence.said) this.commit({ ...plans, presence: { stamp: "arrival", away: false } });
   }

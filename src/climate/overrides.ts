@@ -34,13 +34,13 @@ export function withOverride(
   plan: RoomPlan,
   call: HandlerCall,
   now: Moment,
-  slotMs: number | undefined,
+  { slotMs, setpointFor }: Pick<Override, "slotMs" | "setpointFor">,
 ): RoomPlan {
   const { id, source, params, terms } = call;
   const { leaseMs, standing, priority = 0 } = terms;
   const values = params as { setpoint?: number; mode?: RoomMode };
   const added: Override = {
-    ...{ actionId: id, source, rank: rankOf(call), priority, sinceMs: now.steadyMs, standing },
+    ...{ actionId: id, source, rank: rankOf(call), priority, sinceMs: now.steadyMs, standing, setpointFor },
     ...(leaseMs === undefined ? { slotMs } : { untilMs: now.steadyMs + leaseMs }),
     ...values,
   };
@@ -56,15 +56,12 @@ export function withOverride(
     return {
       ...plan,
       overrides: plan.overrides.map((one) =>
-        one === renewed ? { ...one, actionId: id, untilMs: added.untilMs } : one,
+        one === renewed ? { ...one, actionId: id, untilMs: added.untilMs, setpointFor } : one,
       ),
     };
-  // A setpoint for heating means nothing for cooling.
-  const turnsOver = values.mode !== undefined && (values.mode === "cool") !== (plan.mode === "cool");
   const kept = plan.overrides.flatMap((one) => {
     if (!replaces(added, one, call)) return [one];
-    const setpoint =
-      values.setpoint !== undefined || (turnsOver && leaseMs === undefined) ? undefined : one.setpoint;
+    const setpoint = values.setpoint === undefined ? one.setpoint : undefined;
     const mode = values.mode === undefined ? one.mode : undefined;
     return setpoint === undefined && mode === undefined ? [] : [{ ...one, setpoint, mode }];
   });

@@ -20,6 +20,8 @@ export interface Override {
   rank: Rank;
   priority: number;
   setpoint?: number;
+  /** The setpoint counts only in this mode, since one for heating means nothing for cooling. */
+  setpointFor: "heat" | "cool";
   mode?: RoomMode;
   /** Steady time. */
   sinceMs: number;
@@ -106,12 +108,13 @@ export function isLasting({ standing, rank, untilMs }: Override): boolean {
 export function advance(before: Plans, now: Moment, devicesAway: boolean): Plans {
   let plans = keepOverrides(before, (override) => endOf(override, now) > now.wallMs);
   const { booked, stamp } = plans.holiday;
-  if (booked && booked.untilMs <= now.wallMs) plans = { ...plans, holiday: { stamp } };
-  else if (isRunning(booked, now) && !booked.begun)
+  // One that came and went while the daemon was down has ended the overrides all the same.
+  if (booked && !booked.begun && booked.fromMs <= now.wallMs)
     plans = {
       ...keepOverrides(plans, isLasting, stamp),
       holiday: { stamp, booked: { ...booked, begun: true } },
     };
+  if (booked && booked.untilMs <= now.wallMs) plans = { ...plans, holiday: { stamp } };
 
   const { presence } = plans;
   const away = presence.said ? !presence.said.home : devicesAway;

@@ -1,5 +1,5 @@
 import type { ClimateStatus } from "../model/climate.js";
-import type { Device, DeviceChange } from "../model/device.js";
+import type { Device } from "../model/device.js";
 import { MINUTE_MS } from "../model/duration.js";
 import { type ClimateContext, readBoolean } from "./context.js";
 import { Memory } from "./memory.js";
@@ -10,6 +10,8 @@ const UNKNOWN_GRACE_MS = 10 * MINUTE_MS;
 export interface PresenceMemory {
   /** Since when every device has said that nobody is home, in steady time. */
   emptySinceMs?: number;
+  /** The devices whose last word was that nobody is home. */
+  absent?: string[];
 }
 
 /** The property that says whether somebody is home, for an entry of `climate.presence.devices`. */
@@ -42,8 +44,12 @@ export class Presence {
     }));
   }
 
-  observe(nowMs: number): void {
+  /** Takes in what the devices say, and tells whether somebody has come home, also while the daemon was down. */
+  observe(nowMs: number): boolean {
     const said = this.devices().map(({ home }) => home);
+    const names = this.sources.map(({ device, property }) => `${device}.${property}`);
+    const wasAbsent = names.map((name) => this.memory.value.absent?.includes(name) === true);
+    this.memory.update({ absent: names.filter((_, index) => !(said[index] ?? !wasAbsent[index])) });
     this.unknownSinceMs = said.includes(undefined) ? (this.unknownSinceMs ?? nowMs) : undefined;
     const { emptySinceMs } = this.memory.value;
     if (
@@ -53,17 +59,11 @@ export class Presence {
     )
       this.memory.update({ emptySinceMs: undefined });
     else if (this.unknownSinceMs === undefined) this.memory.update({ emptySinceMs: emptySinceMs ?? nowMs });
+    return said.some((home, index) => home && wasAbsent[index]);
   }
 
   /** How long it is until the house counts as empty: zero once it does, and `Infinity` while somebody is home. */
   awayInMs(nowMs: number): number {
     return Math.max(0, (this.memory.value.emptySinceMs ?? Infinity) + this.afterMs - nowMs);
-  }
-
-  isArrival({ device, previous }: DeviceChange): boolean {
-    return this.sources.some(
-      ({ device: id, property }) =>
-        id === device.id && previous.state[property] === false && device.state[property] === true,
-    );
   }
 }

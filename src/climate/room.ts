@@ -18,7 +18,7 @@ export interface RoomMemory {
   frost?: boolean;
   /** Since when a window has been open, in steady time. */
   openSinceMs?: number;
-  /** When a person last set the room, on the wall clock. Its members' earlier holds give way to that. */
+  /** When a person last set the room, in steady time. Its members' earlier holds give way to that. */
   personAtMs?: number;
 }
 
@@ -123,9 +123,10 @@ export class Room {
   follow(plans: Plans, target: Target, { steadyMs }: Moment): void {
     const { sensor, temperature } = this;
     const reason = `${this.name}: ${this.context.words.targetReason(target.reason)}`;
+    const { personAtMs } = this.memory.value;
     const context = {
       protective: isProtective(target),
-      personAtMs: this.memory.value.personAtMs,
+      personAtMs: personAtMs && this.context.steady.toWall(personAtMs),
       follows: this.causeOf(plans, target),
     };
     const awaitsSensor = steadyMs < this.awaitsSensorUntilMs;

@@ -48,20 +48,40 @@ function inMode(setpoint: number, mode: RoomMode): number {
   return isSetback ? Math.min(COOLING.warmest, 2 * COOLING.middle - setpoint) : setpoint;
 }
 
+/** A room's overrides that count, strongest first. */
+function inForce(plans: Plans, room: string, now: Moment): Override[] {
+  const isHoliday = isRunning(plans.holiday.booked, now);
+  return strongestFirst(planOf(plans, room).overrides).filter(
+    (one) => endOf(one, now) > now.wallMs && !(isHoliday && one.rank === "override"),
+  );
+}
+
+/** A setpoint keeps a lower rank from changing the mode that it was set for. A person may still switch a room off. */
+function keepsModeOut({ rank, setpoint, setpointFor }: Override, other: Override): boolean {
+  const isAbove = RANKS.indexOf(rank) < RANKS.indexOf(other.rank);
+  const isAllowed = other.mode === setpointFor || (other.mode === "off" && rank === "protection");
+  return setpoint !== undefined && isAbove && !isAllowed;
+}
+
+function modeOverride(overrides: readonly Override[]): Override | undefined {
+  return overrides.find((one) => one.mode && !overrides.some((other) => keepsModeOut(other, one)));
+}
+
+/** The mode that a setpoint is for, if it is asked for now, with this mode or with none. */
+export function modeOfSetpoint(plans: Plans, room: string, now: Moment, asked?: RoomMode): "heat" | "cool" {
+  const modes = [asked, modeOverride(inForce(plans, room, now))?.mode, planOf(plans, room).mode];
+  return modes.find((mode) => mode === "heat" || mode === "cool") ?? "heat";
+}
+
 /** The target that was asked for, before frost and windows have their say. */
 function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, now: Moment): Target {
-  const plan = planOf(plans, room);
   const holiday = isRunning(plans.holiday.booked, now) ? plans.holiday.booked : undefined;
-  const overrides = strongestFirst(plan.overrides).filter(
-    (one) => endOf(one, now) > now.wallMs && !(holiday && one.rank === "override"),
+  const overrides = inForce(plans, room, now);
+  const modeBy = { mode: modeOverride(overrides) };
+  const mode = modeBy.mode?.mode ?? planOf(plans, room).mode;
+  const override = overrides.find(
+    ({ setpoint, setpointFor }) => setpoint !== undefined && (mode === "off" || mode === setpointFor),
   );
-  // A person's setpoint is for the mode that the room was in, so it keeps a weaker override's mode out.
-  const forMode = overrides.find(
-    ({ mode, rank }) => mode !== undefined || (rank === "person" && !overrides.some(isPersonsMode)),
-  );
-  const mode = forMode?.mode ?? plan.mode;
-  const modeBy = { mode: forMode?.mode && forMode };
-  const override = overrides.find(({ setpoint }) => setpoint !== undefined);
   const overridden = override && {
     mode,
     setpoint: override.setpoint,
@@ -88,10 +108,6 @@ function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, 
   const saves =
     mode === "cool" ? setpoint > (usual.setpoint ?? -Infinity) : setpoint < (usual.setpoint ?? Infinity);
   return saves ? { mode, setpoint, reason: "away", setBy: modeBy } : usual;
-}
-
-function isPersonsMode({ rank, mode }: Override): boolean {
-  return rank === "person" && mode !== undefined;
 }
 
 /** What a room is to do, and why. It is pure, and the one place that knows the order of precedence. */

@@ -130,6 +130,27 @@ describe("a dial", () => {
     expect(house.device("right").state).toMatchObject({ mode: "heat", setpoint: 21 });
   });
 
+  test("has no hold that a step of the clock brings back", async () => {
+    const house = await roomHouse();
+    await house.advance("1h");
+    await house.report("left", { setpoint: 25 });
+    await house.advance("2s");
+    house.clock.step(10 * 3_600_000);
+    await house.advance("1m");
+    expect(house.valves()).toEqual([17, 17]);
+  });
+
+  test("of a valve that is off neither switches its room off nor holds the valve", async () => {
+    const house = await roomHouse({ settings: { right: { limits: { mode: { values: ["heat", "off"] } } } } });
+    await house.ask(lounge({ mode: "cool" }, { for: "1h" }));
+    await house.advance("30m");
+    await house.report("right", { setpoint: 25 });
+    await house.advance("2s");
+    expect(house.room().mode).toBe("cool");
+    await house.advance("31m");
+    expect(house.device("right").state).toMatchObject({ mode: "heat", setpoint: 20 });
+  });
+
   test("loses to an open window, and leaves no valve stranded when it closes", async () => {
     const house = await roomHouse({ states: { window: { open: true } } });
     await house.advance("10m");

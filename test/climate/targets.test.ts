@@ -194,7 +194,45 @@ describe("a mode", () => {
   });
 });
 
+describe("a setpoint", () => {
+  test("for heating is not cooled to, whoever set it", async () => {
+    const house = await roomHouse();
+    await house.ask(lounge({ setpoint: 16 }), house.rule());
+    await house.ask(lounge({ setpoint: 17 }));
+    await house.ask(lounge({ mode: "cool" }, { for: "1h" }));
+    expect([house.target(), house.valves()]).toEqual(["20 week", [20, 20]]);
+    await house.advance("1h");
+    expect(house.target()).toBe("17 person");
+    await house.ask(lounge({ mode: "cool" }));
+    expect(house.target()).toBe("20 week");
+  });
+
+  test("that a person sets while a rule cools the room does not heat it", async () => {
+    const house = await roomHouse();
+    await house.ask(lounge({ mode: "cool" }, { for: "1h" }), house.rule());
+    await house.ask(lounge({ setpoint: 26 }));
+    expect(house.room()).toMatchObject({ mode: "cool", setpoint: 26 });
+    await house.advance("1h");
+    expect(house.room()).toMatchObject({ mode: "heat", setpoint: 20 });
+  });
+
+  test("of a protective rule keeps a person from cooling to it, and not from switching off", async () => {
+    const house = await roomHouse();
+    await house.ask(lounge({ setpoint: 12 }, { for: "1h" }), house.rule(), { protective: true });
+    expect(verdict(await house.ask(lounge({ mode: "cool" })))).toBe("denied/hold");
+    expect(verdict(await house.ask(lounge({ mode: "off" })))).toBe("executed/ok");
+  });
+});
+
 describe("a holiday", () => {
+  test("that came and went while the daemon was down has ended the overrides", async () => {
+    const house = await roomHouse();
+    await house.ask(lounge({ setpoint: 22 }, { for: "12h" }));
+    await house.ask(holiday({ from: "13:00", until: "15:00" }));
+    await house.restart({ after: "4h" });
+    expect(house.target()).toBe("20 week");
+  });
+
   test("waits for its date, ends earlier overrides then, and ends by itself", async () => {
     const house = await roomHouse();
     await house.ask(holiday({ from: "2031-01-14 15:00", until: "2031-01-16" }));
@@ -277,6 +315,14 @@ describe("presence", () => {
     await house.report("phone", { present: false });
     await house.advance("30m");
     expect(house.target()).toBe("16 away");
+  });
+
+  test("as said in the app ends with an arrival while the daemon was down", async () => {
+    const house = await roomHouse({ climate, states: { phone: { present: false } } });
+    await house.ask(atHome(false));
+    house.device("phone").state.present = true;
+    await house.restart({ after: "5m" });
+    expect(house.target()).toBe("20 week");
   });
 
   test("never warms a room that is set further back, and lets a rule save more", async () => {

@@ -15,6 +15,7 @@ import { bare, hearthgate, nodeRed } from "./subjects.mjs";
 
 const ROUNDS = Number(process.env.ROUNDS ?? 7);
 const AUDIT_ROWS = Number(process.env.AUDIT_ROWS ?? 1_000_000);
+const WARM_UP = 200;
 const REACTIONS = 600;
 const DEVICES_AT_ONCE = 64;
 
@@ -24,8 +25,10 @@ const SUBJECTS = {
   small: { prepare: hearthgate({ pairs: 5 }) },
   busy: { prepare: hearthgate({ pairs: DEVICES_AT_ONCE }), burst: true },
   large: { prepare: hearthgate({ pairs: 250, rulesEach: 4, auditRows: AUDIT_ROWS }) },
+  room: { prepare: hearthgate({ pairs: 5, hasRoom: true }), hasRoom: true },
 };
 
+/** A title, a measure or a pair of them, and the two subjects. */
 const RATIOS = [
   ["Report to command, ms", "reactionMs", "small", "bare"],
   ["Reports a second that fire nothing", "quiet", "small", "Node-RED"],
@@ -35,6 +38,7 @@ const RATIOS = [
   ["Written for one action, kB", "writtenKB", "small", "bare"],
   ["Report to command, ms", "reactionMs", "large", "small"],
   ["Start, ms", "startMs", "large", "small"],
+  ["A room's new target to all its valves, against a plain rule, ms", ["roomMs", "ruleMs"], "room", "room"],
 ];
 
 function slowDisk(delayMs) {
@@ -46,16 +50,20 @@ function slowDisk(delayMs) {
 
 const env = { ...process.env, ...(process.env.SYNC_DELAY_MS && slowDisk(Number(process.env.SYNC_DELAY_MS))) };
 
-async function measure(words, driver, burst) {
+async function measure(words, driver, { burst, hasRoom }) {
   const startedMs = performance.now();
   const subject = spawn(process.execPath, words, { stdio: "ignore", env });
   const exited = once(subject, "exit");
   const steps = async () => {
     await driver.untilFirstCommand();
     const startMs = performance.now() - startedMs;
+    if (hasRoom) {
+      await driver.roomBesideRule(WARM_UP);
+      return driver.roomBesideRule(REACTIONS);
+    }
     await setTimeout(2000);
     const idleMiB = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${subject.pid}/status`, "utf8"))[1] / 1024;
-    await driver.reactionMs(200);
+    await driver.reactionMs(WARM_UP);
     const before = bytesWritten(subject.pid);
     const reactionMs = await driver.reactionMs(REACTIONS);
     const writtenKB = (bytesWritten(subject.pid) - before) / REACTIONS / 1000;
@@ -89,7 +97,7 @@ try {
     // The order rotates, so that no subject always follows the same one.
     for (const place of names.keys()) {
       const name = names[(place + round) % names.length];
-      rounds[round][name] = await measure(commands[name], driver, SUBJECTS[name].burst);
+      rounds[round][name] = await measure(commands[name], driver, SUBJECTS[name]);
     }
   }
 } finally {
@@ -102,8 +110,10 @@ console.log("| Measure | Subject | Against | Ratio (range) |\n| --- | --- | --- 
 for (const [title, key, ...pair] of RATIOS.filter(([, , ...pair]) =>
   pair.every((name) => names.includes(name)),
 )) {
-  const cells = pair.map((name) => `${name} ${show(median(rounds.map((round) => round[name][key])))}`);
-  const ratios = rounds.map((round) => round[pair[0]][key] / round[pair[1]][key]);
+  const keys = Array.isArray(key) ? key : [key, key];
+  const sides = pair.map((name, side) => rounds.map((round) => round[name][keys[side]]));
+  const cells = pair.map((name, side) => `${name} ${show(median(sides[side]))}`);
+  const ratios = sides[0].map((value, round) => value / sides[1][round]);
   const range = [Math.min(...ratios), Math.max(...ratios)].map(show).join(" to ");
   console.log(`| ${title} | ${cells.join(" | ")} | ${show(median(ratios))} (${range}) |`);
 }

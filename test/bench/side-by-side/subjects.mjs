@@ -11,6 +11,8 @@ import { PROGRAM, writeFiles } from "../support.mjs";
 const NODE_RED = "node-red@4.1.18";
 const CACHE = fileURLToPath(new URL("../../../node_modules/.cache/bench", import.meta.url));
 
+export const VALVES = ["valve0", "valve1", "valve2"];
+
 export function bare(folder, url) {
   return [fileURLToPath(new URL("bare.mjs", import.meta.url)), url, join(folder, "bare.db")];
 }
@@ -123,8 +125,35 @@ function fillAuditLog(folder, rows, pairs) {
   store.close();
 }
 
+const open = (params) => ({ tier: 1, undo: "restore", dry_run: false, params });
+
+/** A room of three valves, whose target two rules move as the level on sensor/room crosses ±1000. */
+function roomParts() {
+  const rule = (id, limit, setpoint) => ({
+    id,
+    when: { device: "room_switch", property: "level", ...limit },
+    then: [{ action: "room.set", device: "lounge", params: { setpoint } }],
+  });
+  const valve = (id) => ({
+    kind: "thermostat",
+    connector: "mqtt",
+    state_topic: id,
+    command_topic: `command/${id}`,
+  });
+  const policy = open({ setpoint: { min: 5, max: 30 } });
+  return {
+    devices: [
+      ["room_switch", { kind: "sensor", connector: "mqtt", state_topic: "sensor/room" }],
+      ...VALVES.map((id) => [id, valve(id)]),
+    ],
+    rooms: { lounge: { thermostats: VALVES, first_week: { daily: { "06:00": 19 } } } },
+    rules: [rule("warm", { above: 1000 }, 21), rule("cool", { below: -1000 }, 17)],
+    actions: { "room.set": policy, "thermostat.set": policy },
+  };
+}
+
 /** A home of sensors and plugs in pairs. Two rules of each pair fire, and any more only watch. */
-export function hearthgate({ pairs, rulesEach = 2, auditRows = 0 }) {
+export function hearthgate({ pairs, rulesEach = 2, auditRows = 0, hasRoom = false }) {
   return (folder, url, port) => {
     const numbers = Array.from({ length: pairs }, (_, n) => n);
     const devices = numbers.flatMap((n) => [
@@ -144,16 +173,17 @@ export function hearthgate({ pairs, rulesEach = 2, auditRows = 0 }) {
         { id: `yearly${n}`, when: { cron: `${n % 60} 3 1 1 *` }, then: then(false) },
       ].slice(0, rulesEach);
     });
-    const policy = { tier: 1, undo: "restore", dry_run: false, params: { on: { type: "boolean" } } };
+    const room = hasRoom ? roomParts() : { devices: [], rules: [] };
     writeFiles(folder, {
       "config/hearthgate.yaml": {
         timezone: "Europe/Berlin",
         http: { port },
         mqtt: { url },
-        devices: Object.fromEntries(devices),
+        devices: Object.fromEntries([...devices, ...room.devices]),
+        rooms: room.rooms,
       },
-      "policies/home.yaml": { actions: { "plug.set": policy } },
-      "rules/home.yaml": rules,
+      "policies/home.yaml": { actions: { "plug.set": open({ on: { type: "boolean" } }), ...room.actions } },
+      "rules/home.yaml": [...rules, ...room.rules],
     });
     fillAuditLog(folder, auditRows, pairs);
     return [PROGRAM, "run", "--home", folder];
