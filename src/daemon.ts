@@ -106,10 +106,11 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
     const climate = wireClimate(core);
     const rules = wireRules(core, loadedRules, {
       planner,
+      climate,
       agent: () => agent,
       onCreate: (name, text) => inForce.add(core, name, text),
     });
-    const agent: AgentService = wireAgent(core, { rules, planner });
+    const agent: AgentService = wireAgent(core, { rules, planner, climate });
     const maintenance = wireMaintenance(core, owned.store, options.onRestore);
     const services: Service[] = [
       climate,

@@ -14,7 +14,10 @@ const RULES = `You look after a home through tools. Change only what you are ask
 
 /** A small model picks its tool by likeness to these more than by the descriptions. They name the home's own devices. */
 function examplesFor(devices: readonly Device[]): string[] {
+  const hasRooms = devices.some(({ kind }) => kind === "room");
   return KIND_NAMES.flatMap((kind) => {
+    // An example would draw it to a room's own valve.
+    if (hasRooms && kind === "thermostat") return [];
     const { examples = [] } = KINDS[kind].words;
     const device = devices.find((one) => one.kind === kind)?.id;
     if (!device) return [];

@@ -76,7 +76,7 @@ export class Toolbox {
     return [
       homeRead(parts),
       historyRead(parts),
-      deviceWhy(parts.ruleBook),
+      deviceWhy(parts.ruleBook, parts.home),
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),
       ...(calendar ? calendarTools(calendar, parts) : []),
       ...noteTools(parts.notes, parts.clock),

@@ -16,8 +16,11 @@ export function addRuleCommands(program: Command): void {
 
   program
     .command("why")
-    .description("say who set a device's values, under which policy, and what was stopped")
-    .argument("<device>", "its id or name")
+    .description(
+      "say who set a device's values and what was stopped, why a room has its target, or why a rule does not run",
+    )
+    .argument("<device>", "the id or name of a device or a room, or the id of a rule")
+    .option("--rule", "it is the rule, though a device has the same name")
     .option("--at <time>", 'such as "07:30", "yesterday 22:00" or "2027-01-14 07:30" (default: now)')
     .option("--json", "print JSON")
     .action(async (device: string, flags: WhyFlags, command: Command) =>

@@ -1,15 +1,22 @@
-import { type ClimateStatus, ROOMS_UPDATED, type RoomStatus } from "../model/climate.js";
+import {
+  type ClimateStatus,
+  ROOMS_UPDATED,
+  type RoomExplanation,
+  type RoomStatus,
+} from "../model/climate.js";
 import { type Cancel, every } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
 import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import type { RoomKeeper } from "../model/handler.js";
 import { Timer } from "../model/timer.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { Actions } from "./actions.js";
 import { RoomAlarms } from "./alarms.js";
 import { Foresight } from "./consequences.js";
 import { type ClimateContext, momentOf } from "./context.js";
 import type { Corrector } from "./corrector.js";
 import { Dials } from "./dials.js";
+import { explainRoom } from "./explain.js";
 import { nextEdge } from "./forecast.js";
 import { type Demand, HeatSource } from "./heat-source.js";
 import { House } from "./house.js";
@@ -122,6 +129,11 @@ export class Controller {
 
   private correctors(): Corrector[] {
     return this.rooms.flatMap(({ room }) => room.valves.map(({ corrector }) => corrector));
+  }
+
+  explain(id: string, words: PeopleWords): RoomExplanation | undefined {
+    const room = this.house.rooms.get(id);
+    return room && explainRoom(room, this.status(), this.members, this.context, words);
   }
 
   private newKeeper(): RoomKeeper {

@@ -1,5 +1,5 @@
 import type { Activity, Params } from "../model/action.js";
-import { SET_ROOM } from "../model/climate.js";
+import { DIAL_REASON, SET_ROOM } from "../model/climate.js";
 import type { DeviceChange } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { setActionOf } from "../model/kinds.js";
@@ -88,7 +88,7 @@ export class Dials {
         action: SET_ROOM,
         device: room.id,
         params: params ?? {},
-        reason: `Set at ${words.device(valve.id)}`,
+        reason: DIAL_REASON + words.device(valve.id),
       };
       const asks = Object.keys(request.params).length > 0;
       const result = asks ? await bind(by).submit(request, { unattended: true }) : undefined;

@@ -3,17 +3,19 @@ import type { KeyValueStore } from "../model/key-value-store.js";
 import type { ClimateContext } from "./context.js";
 import type { Members } from "./members.js";
 import { leasesOf } from "./overrides.js";
+import { PastPlans } from "./past-plans.js";
 import { advance, type Moment, NO_PLANS, type Plans, planOf } from "./plans.js";
 import { Presence } from "./presence.js";
 import { Room } from "./room.js";
 
-const PLANS = "plans";
+export const PLANS = "plans";
 
 /** The rooms, who is home, and the plans in force. */
 export class House {
   readonly rooms: ReadonlyMap<string, Room>;
   readonly presence: Presence;
   private readonly store: KeyValueStore<Plans>;
+  private readonly past: PastPlans;
   private stored: Plans;
 
   constructor(
@@ -29,6 +31,7 @@ export class House {
     );
     this.presence = new Presence(context);
     this.store = context.keyValues("climate.plans");
+    this.past = new PastPlans(context.keyValues("climate.past_plans"));
     this.stored = this.store.get(PLANS) ?? NO_PLANS;
   }
 
@@ -54,6 +57,7 @@ export class House {
     if (plans === before) return;
     this.stored = plans;
     this.store.putLater(PLANS, plans);
+    this.past.note(before, plans, this.context.clock.now());
     this.onChange();
     const { events, view } = this.context;
     for (const device of this.rooms.keys()) {

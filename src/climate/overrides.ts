@@ -37,10 +37,11 @@ export function withOverride(
   { slotMs, setpointFor }: Pick<Override, "slotMs" | "setpointFor">,
 ): RoomPlan {
   const { id, source, params, terms } = call;
-  const { leaseMs, standing, priority = 0 } = terms;
+  const { leaseMs, standing, returnsTo, priority = 0 } = terms;
   const values = params as { setpoint?: number; mode?: RoomMode };
   const added: Override = {
-    ...{ actionId: id, source, rank: rankOf(call), priority, sinceMs: now.steadyMs, standing, setpointFor },
+    ...{ actionId: id, source, rank: rankOf(call), priority, sinceMs: now.steadyMs, standing },
+    ...{ setpointFor, returnsTo },
     ...(leaseMs === undefined ? { slotMs } : { untilMs: now.steadyMs + leaseMs }),
     ...values,
   };
@@ -56,7 +57,7 @@ export function withOverride(
     return {
       ...plan,
       overrides: plan.overrides.map((one) =>
-        one === renewed ? { ...one, actionId: id, untilMs: added.untilMs, setpointFor } : one,
+        one === renewed ? { ...one, actionId: id, untilMs: added.untilMs, setpointFor, returnsTo } : one,
       ),
     };
   const kept = plan.overrides.flatMap((one) => {
@@ -80,12 +81,15 @@ export function withoutOverrides(plan: RoomPlan, call: HandlerCall): RoomPlan {
 /** The overrides that have an end of their own, strongest first, as the door lists leases. */
 export function leasesOf(device: string, { overrides }: RoomPlan): KeptLease[] {
   const timed = strongestFirst(overrides).filter(({ untilMs }) => untilMs !== undefined);
-  return timed.flatMap(({ actionId, source, untilMs = 0, rank, standing = false, priority, ...values }) =>
-    OVERRIDDEN.flatMap((property) => {
-      const value = values[property];
-      const protective = rank === "protection";
-      const lease = { actionId, source, untilMs, standing, priority, protective, returnStamp: "" };
-      return value === undefined ? [] : [{ device, property, lease: { ...lease, value } }];
-    }),
+  return timed.flatMap(
+    ({ actionId, source, untilMs = 0, rank, standing = false, priority, returnsTo, ...values }) =>
+      OVERRIDDEN.flatMap((property) => {
+        const value = values[property];
+        const protective = rank === "protection";
+        const lease = { actionId, source, untilMs, standing, priority, protective, returnStamp: "" };
+        return value === undefined
+          ? []
+          : [{ device, property, lease: { ...lease, value, returnsTo: returnsTo?.[property] } }];
+      }),
   );
 }

@@ -1,6 +1,7 @@
 import type { Week } from "../model/climate.js";
 import { mapValues, own } from "../model/json.js";
 import type { RoomMode } from "../model/kinds/room.js";
+import type { State } from "../model/kinds.js";
 import type { Source } from "../model/source.js";
 
 // What people, rules and agents have asked of the rooms. It is stored as JSON, so a change here needs a migration.
@@ -31,6 +32,8 @@ export interface Override {
   slotMs?: number;
   /** A `while` rule renews it. */
   standing?: boolean;
+  /** That rule's `otherwise` values, which it asks for itself when it ends. */
+  returnsTo?: State;
 }
 
 /** `stamp` is the id of the request that last changed a piece. An undo conflicts if it is another's. */

@@ -29,7 +29,7 @@ import {
   rehearsal,
   standing,
 } from "./oversight.js";
-import { explanation, oneOff, ruleStatus } from "./rules.js";
+import { explanation, oneOff, ruleExplanation, ruleStatus } from "./rules.js";
 import { role, source } from "./source.js";
 
 // The daemon's own calls, by JSON-RPC method. The app and the command line take their types from here.
@@ -262,6 +262,7 @@ export const calls = {
   "rooms.list": call(nothing, climateStatus),
 
   "rules.list": call(nothing, z.object({ rules: z.array(ruleStatus) })),
+  "rules.why": call(byId, ruleExplanation),
   "rules.pause": call(byId, ruleStatus),
   "rules.resume": call(byId, ruleStatus),
   "one_offs.list": call(nothing, z.object({ one_offs: z.array(oneOff) })),

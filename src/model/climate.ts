@@ -3,7 +3,7 @@ import { type Device, identifier, newDevice } from "./device.js";
 import { duration } from "./duration.js";
 import { ROOM_MODES, TARGET_REASONS } from "./kinds/room.js";
 import { degrees } from "./kinds/thermostat.js";
-import { KINDS } from "./kinds.js";
+import { KINDS, state } from "./kinds.js";
 import { source } from "./source.js";
 
 export const SET_ROOM = "room.set";
@@ -68,8 +68,12 @@ export function newRoom(id: string, { name }: RoomSettings): Device {
 }
 
 /** The devices that a room commands. */
-export function membersOf({ thermostats, heaters }: RoomSettings): string[] {
+export function membersOf({ thermostats, heaters }: Pick<RoomSettings, "thermostats" | "heaters">): string[] {
   return [...thermostats, ...heaters];
+}
+
+export function roomOfMember(rooms: readonly RoomStatus[], device: string): string | undefined {
+  return rooms.find((room) => membersOf(room).includes(device))?.id;
 }
 
 export const roomStatus = z.object({
@@ -130,3 +134,25 @@ export type ClimateStatus = z.infer<typeof climateStatus>;
 export function noRooms({ setback }: ClimateSettings): ClimateStatus {
   return { rooms: [], presence: { home: true, devices: [], setback } };
 }
+
+export const roomExplanation = z.object({
+  status: roomStatus,
+  members: z.array(
+    z.object({
+      device: z.string(),
+      available: z.boolean(),
+      values: state,
+      /** What is added to the room's target for a valve that reads warmer than the room, in °C. */
+      shift: z.number().optional(),
+      /** Why it does not follow the room. */
+      obstacle: z.string().optional(),
+    }),
+  ),
+  /** Left out if the room calls on none. */
+  heat_source: climateStatus.shape.heat_source.unwrap().extend({ on: z.boolean().optional() }).optional(),
+  sentences: z.array(z.string()),
+});
+export type RoomExplanation = z.infer<typeof roomExplanation>;
+
+/** How the reason starts of a room's request that follows from a person's change to one of its valves. */
+export const DIAL_REASON = "Set at ";

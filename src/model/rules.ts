@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type ActionRequest, actionRequest, result } from "./action.js";
+import { roomExplanation } from "./climate.js";
 import { value } from "./kinds.js";
 import { source } from "./source.js";
 
@@ -93,10 +94,45 @@ export const explanation = z.object({
       policy: z.string().optional(),
     }),
   ),
+  /** For a room as it stands now, while the daemon runs. */
+  room: roomExplanation.omit({ sentences: true }).optional(),
   /** The explanation in plain words, then the requests that were stopped. It quotes no requester, so it does not taint. */
   sentences: z.array(z.string()),
 });
 export type Explanation = z.infer<typeof explanation>;
+
+/** Whatever is unknown has no `value`. */
+const conditionPart = z.object({
+  /** As it is written in the rule. */
+  text: z.string(),
+  value: z.boolean().optional(),
+  /** What it reads, such as `lounge.temperature` or `now.time`. A device's own text is left out. */
+  readings: z.array(z.object({ name: z.string(), value: value.optional() })),
+});
+export type ConditionPart = z.infer<typeof conditionPart>;
+
+const ruleCondition = z.object({
+  key: z.enum(["when", "if", "while", "until"]),
+  value: z.boolean().optional(),
+  /** The parts that `&&` and `||` join. */
+  parts: z.array(conditionPart),
+});
+export type RuleCondition = z.infer<typeof ruleCondition>;
+
+export const ruleExplanation = z.object({
+  status: ruleStatus,
+  /** One for each `device` of its `each`, or else just one. */
+  bodies: z.array(
+    z.object({
+      device: z.string().optional(),
+      conditions: z.array(ruleCondition),
+      /** The last time that it was due and did not run, with its `if` as it was then. A later run clears it. */
+      skipped: z.object({ at: z.string(), condition: ruleCondition.optional() }).optional(),
+    }),
+  ),
+  sentences: z.array(z.string()),
+});
+export type RuleExplanation = z.infer<typeof ruleExplanation>;
 
 export type Draft =
   | { ok: false; problems: readonly string[] }
@@ -107,6 +143,7 @@ export type Draft =
 export interface RuleBook {
   /** `at` is ISO, or local: `07:30` (the latest one), `yesterday 22:00`, `2027-01-14 07:30`. Left out, now. A model is told in °C. */
   explain(device: string, at?: string, reader?: "model"): Explanation;
+  explainRule(id: string, reader?: "model"): RuleExplanation;
   /** Checks the YAML of one rule, and replays the last week with it. It changes nothing. */
   draft(yaml: string): Promise<Draft>;
   /** Soonest first. */

@@ -86,7 +86,9 @@ export class Reconciler {
       events.on("device.changed", (change) => {
         const { device, previous, changed, unknown } = change;
         if (!this.states.has(device.id)) return;
-        const isSetting = (name: string): unknown => device.properties[name]?.writable;
+        // What outranked a request for a room may be gone, though the room has the same target.
+        const isSetting = (name: string): unknown =>
+          device.properties[name]?.writable || (device.kind === "room" && name === "reason");
         if (device.available !== previous.available || [...Object.keys(changed), ...unknown].some(isSetting))
           tell(device.id, { type: "device_changed", change });
       }),

@@ -17,6 +17,12 @@ export function ruleCommands(
       roles: READERS,
       run: () => ({ rules: ruleBook.rules() }),
     }),
+    implement("rules.why", {
+      summary: "Why a rule runs or does not, with the value of each part of its conditions",
+      route: { method: "GET", path: "/v1/rules/:id/why" },
+      roles: READERS,
+      run: ({ id }) => ruleBook.explainRule(id),
+    }),
     implement("rules.pause", {
       summary: "Stops a rule until it is resumed. A while rule's leases end",
       route: { method: "POST", path: "/v1/rules/:id/pause" },
@@ -45,7 +51,8 @@ export function ruleCommands(
       },
     }),
     implement("device.why", {
-      summary: "Who set a device's values, under which policy, and what was stopped",
+      summary:
+        "Who set a device's values, under which policy, and what was stopped. For a room, why it has its target",
       route: { method: "GET", path: "/v1/devices/:id/why" },
       roles: READERS,
       run: ({ id, at }) => ruleBook.explain(id, at),

@@ -1,5 +1,6 @@
 import type { Activity, Params } from "../model/action.js";
 import type { Audit, AuditRow } from "../model/audit.js";
+import type { RoomExplanation } from "../model/climate.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import type { DoorView } from "../model/door.js";
@@ -7,6 +8,7 @@ import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { AVAILABLE, type History, type Sample } from "../model/history.js";
 import { own } from "../model/json.js";
+import type { TargetReason } from "../model/kinds/room.js";
 import { formatLocalTime } from "../model/local-time.js";
 import { parseMoment } from "../model/moment.js";
 import type { Explanation } from "../model/rules.js";
@@ -25,16 +27,29 @@ export interface Records {
   view: Pick<DoorView, "activity">;
   audit: Pick<Audit, "query">;
   history: Pick<History, "latestAt">;
+  /** What only a running daemon knows, and only of the present. */
+  live?: {
+    room(id: string): RoomExplanation | undefined;
+    /** A sentence for each rule that was due to set the device, and did not run. */
+    skips(id: string): string[];
+  };
 }
 
 type Cause = Explanation["values"][number];
+type Findings = Pick<Explanation, "values" | "room" | "sentences">;
 
-/** Says who set a device's values, and what was stopped in the day before. It reads only what was recorded. */
+/** By its id, or by its name in any letter case. */
+export function deviceCalled(devices: readonly Device[], name: string): Device | undefined {
+  return (
+    devices.find(({ id }) => id === name) ??
+    devices.find((one) => one.name.toLowerCase() === name.toLowerCase())
+  );
+}
+
+/** Says who set a device's values, and what was stopped in the day before. */
 export function explain(records: Records, name: string, at?: string): Explanation {
   const { clock, timeZone, devices } = records;
-  const device =
-    devices.find(({ id }) => id === name) ??
-    devices.find((one) => one.name.toLowerCase() === name.toLowerCase());
+  const device = deviceCalled(devices, name);
   if (!device) {
     const ids = devices.map(({ id }) => id);
     throw new CallError("not_found", `There is no such device.${didYouMean(name, ids)}`);
@@ -48,7 +63,11 @@ export function explain(records: Records, name: string, at?: string): Explanatio
   }
   if (atMs > clock.now())
     throw new CallError("invalid", `${formatLocalTime(atMs, timeZone)} has not come yet.`);
-  return new Inquiry(records, device, atMs).explanation();
+  return new Inquiry(
+    at === undefined ? records : { ...records, live: undefined },
+    device,
+    atMs,
+  ).explanation();
 }
 
 class Inquiry {
@@ -69,6 +88,48 @@ class Inquiry {
   }
 
   explanation(): Explanation {
+    const { id, kind } = this.device;
+    const { words, live } = this.records;
+    const { sentences: told, ...causes } = kind === "room" ? this.ofRoom() : this.ofValues();
+    const sentences = [...told, ...this.stopped(), ...(live?.skips(id) ?? [])];
+    return {
+      device: id,
+      at: isoTime(this.atMs),
+      ...causes,
+      sentences:
+        sentences.length > 0
+          ? sentences
+          : [`Nothing had been recorded of ${words.device(id)} by ${this.time(this.atMs)}.`],
+    };
+  }
+
+  /** A room's target comes from its week and its plans, so the last request for it says little. */
+  private ofRoom(): Findings {
+    const { id } = this.device;
+    const { words, history, view, live } = this.records;
+    const present = live?.room(id);
+    if (present) {
+      const { sentences, ...room } = present;
+      return { values: [], room, sentences };
+    }
+    const samples = history.latestAt(id, this.atMs);
+    const [setpoint, mode, reason] = ["setpoint", "mode", "reason"].map(
+      (name) => samples.find(({ property }) => property === name)?.value ?? undefined,
+    );
+    if (reason === undefined) return { values: [], sentences: [] };
+    const set = view
+      .activity({ device: id, toMs: this.atMs + 1, limit: MAX_REQUESTS, outcome: "executed" })
+      .find(({ params }) => (reason === "off" ? params.mode === mode : params.setpoint === setpoint));
+    const isAsked = ["off", "protection", "person", "override"].includes(String(reason));
+    const target = words.state(id, mode === "off" || setpoint === undefined ? { mode } : { setpoint, mode });
+    const told = [
+      `${target} (${words.targetReason(reason as TargetReason)}).`,
+      isAsked && set && this.describeSet(set),
+    ];
+    return { values: [], sentences: [told.filter(Boolean).join(" "), ...this.readings(samples)] };
+  }
+
+  private ofValues(): Findings {
     const { id, properties } = this.device;
     const { words } = this.records;
     const samples = this.records.history.latestAt(id, this.atMs);
@@ -95,17 +156,8 @@ class Inquiry {
           ({ property, atMs }) =>
             `Its ${words.property(id, property)} had been unknown since ${this.time(atMs)}.`,
         ),
-      ...this.stopped(),
     ];
-    return {
-      device: id,
-      at: isoTime(this.atMs),
-      values: causes.map(({ cause }) => cause),
-      sentences:
-        sentences.length > 0
-          ? sentences
-          : [`Nothing had been recorded of ${words.device(id)} by ${this.time(this.atMs)}.`],
-    };
+    return { values: causes.map(({ cause }) => cause), sentences };
   }
 
   private causeOf(
@@ -239,9 +291,9 @@ class Inquiry {
     const isClosed = reason === "expired" || reason === "rejected";
     const [proposal] = isClosed ? this.records.audit.query({ actionId: id, kind: "decision", limit: 1 }) : [];
     const first = (proposal?.data ?? { reason, ground }) as Pick<Activity, "reason" | "ground">;
-    // Leave out `until`: it may be past, and would stop repeats from being joined.
-    const particulars = first.ground && this.records.words.ground({ ...first.ground, until: undefined });
-    return [REASONS[first.reason], particulars, proposal && REASONS[reason]].filter(Boolean).join(" ");
+    return [this.records.words.obstacle(first.reason, first.ground), proposal && REASONS[reason]]
+      .filter(Boolean)
+      .join(" ");
   }
 
   /** Leaves out what the device has no name or value for, since that is the requester's own text. */

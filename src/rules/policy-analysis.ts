@@ -7,7 +7,7 @@ import { kindOfAction } from "../model/kinds.js";
 import { mostADay, type Policy } from "../model/policy.js";
 import { settable } from "../model/settable.js";
 import type { SourceKind } from "../model/source.js";
-import { type ActionStep, actionStepsOf, type Rule } from "./rule.js";
+import { type ActionStep, actionStepsOf, type Rule, setsValues } from "./rule.js";
 
 // What the policy lets happen with nobody watching, and which rules it would never let through.
 
@@ -95,6 +95,11 @@ export function reachOfKind(
   return lines.all();
 }
 
+/** The device whose values a step sets. The parameters of any other step are not a device's. */
+function valuesOf({ request }: ActionStep, devices: ReadonlyMap<string, Device>): Device | undefined {
+  return setsValues(request) ? devices.get(request.device ?? "") : undefined;
+}
+
 /** The most that a rule can do by itself: its written values, and the policy's range for computed ones. */
 export function reachOfRule(rule: Rule, policies: Policies, devices: ReadonlyMap<string, Device>): string[] {
   const targets = new Map<
@@ -103,7 +108,7 @@ export function reachOfRule(rule: Rule, policies: Policies, devices: ReadonlyMap
   >();
   for (const step of actionStepsOf(rule)) {
     const { action, device: id, params } = step.request;
-    const [policy, device] = [asItBinds(policies.resolve(action, "rule", id), rule), devices.get(id ?? "")];
+    const [policy, device] = [asItBinds(policies.resolve(action, "rule", id), rule), valuesOf(step, devices)];
     if (!runsByItself(policy) || refusalOf(step, policy, device)) continue;
     const target = targets.get(`${action} ${id}`) ?? { action, id, policy, values: new Map() };
     targets.set(`${action} ${id}`, target);
@@ -162,7 +167,7 @@ export function refusedSteps(rule: Rule, policies: Policies, devices: ReadonlyMa
     const refusal = refusalOf(
       step,
       asItBinds(policies.resolve(action, "rule", device), rule),
-      devices.get(device ?? ""),
+      valuesOf(step, devices),
     );
     return refusal ? [rule.locate(`${action}${device ? ` on ${device}` : ""} ${refusal}`)] : [];
   });

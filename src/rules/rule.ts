@@ -1,5 +1,6 @@
 import type { ActionRequest } from "../model/action.js";
-import type { State, Value } from "../model/kinds.js";
+import { kindOfAction, type State, type Value } from "../model/kinds.js";
+import type { ConditionPart } from "../model/rules.js";
 import type { Slots } from "../model/slots.js";
 import type { Source } from "../model/source.js";
 import { type Facts, joinReads, type Reads } from "./facts.js";
@@ -10,6 +11,8 @@ export interface Formula<Answer> {
   reads: Reads;
   /** Each `device.property` that an expression names and does not test with `has()`. */
   needs?(): string[];
+  /** The parts of a condition, each with its value. */
+  parts?(facts: Facts): ConditionPart[];
   /** Undefined while a value that it needs is unknown. */
   evaluate(facts: Facts): Answer | undefined;
 }
@@ -100,6 +103,11 @@ export interface Rule {
 
 export function ruleSource(id: string): Source {
   return { kind: "rule", name: id };
+}
+
+/** Whether a request sets a device's values, which a rule goes on wanting. Any other is made once. */
+export function setsValues({ action, device }: ActionRequest): boolean {
+  return device !== undefined && kindOfAction(action) !== undefined;
 }
 
 export function actionStepsOf({ bodies }: Rule): ActionStep[] {

@@ -12,6 +12,7 @@ import { AGENT_UPDATED, type StartTurn } from "../model/agent.js";
 import type { LoadedFile } from "../model/problem.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
+import type { ClimateService } from "./climate.js";
 import type { PlannerService } from "./planner.js";
 import type { RulesService } from "./rules.js";
 import type { Core, Service } from "./service.js";
@@ -43,7 +44,11 @@ export function agentProblems(
 
 export function wireAgent(
   core: Core,
-  { rules, planner }: { rules: RulesService; planner: PlannerService },
+  {
+    rules,
+    planner,
+    climate,
+  }: { rules: RulesService; planner: PlannerService; climate?: Pick<ClimateService, "status"> },
 ): AgentService {
   const { directory, clock, log, scrub, notify, home, view, history, audit, words } = core;
   const { agent: settings, timezone: timeZone } = core.settings;
@@ -60,6 +65,7 @@ export function wireAgent(
     history,
     notes,
     ruleBook: rules.ruleBook,
+    rooms: () => climate?.status().rooms ?? [],
     plannerTools: planner.tools,
   });
   const tools: ListTools = () => toolbox.tools();

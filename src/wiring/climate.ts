@@ -1,14 +1,17 @@
 import { Controller } from "../climate/controller.js";
 import { climateProblems } from "../climate/problems.js";
 import { implement } from "../model/api.js";
-import { type ClimateStatus, noRooms } from "../model/climate.js";
+import { type ClimateStatus, noRooms, type RoomExplanation } from "../model/climate.js";
 import type { LoadedFile } from "../model/problem.js";
 import { READERS } from "../model/source.js";
+import type { PeopleWords } from "../model/words/people.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
 export interface ClimateService extends Service {
   status(): ClimateStatus;
+  /** Undefined for what is no room. */
+  explain(id: string, words: PeopleWords): RoomExplanation | undefined;
   /** Resolves when the requests under way are done, for a simulated clock to wait on. */
   idle(): Promise<void>;
 }
@@ -24,6 +27,7 @@ export function wireClimate(core: Core): ClimateService {
   return {
     status,
     climate: status,
+    explain: (id, words) => controller?.explain(id, words),
     commands: [
       implement("rooms.list", {
         summary: "Each room's target and week, the holiday, who is home, and the heat source",

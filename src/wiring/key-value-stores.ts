@@ -51,6 +51,8 @@ declare module "../model/key-value-store.js" {
     "climate.corrections": CorrectorMemory;
     "climate.heat_source": HeatSourceMemory;
     "climate.plans": Plans;
+    /** By the time from which each was in force. */
+    "climate.past_plans": Plans;
     "climate.presence": PresenceMemory;
     "climate.rooms": RoomMemory;
     /** By the id of a request. */

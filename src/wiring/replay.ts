@@ -1,4 +1,7 @@
+import { PLANS } from "../climate/house.js";
+import { PastPlans } from "../climate/past-plans.js";
 import { declareDevices } from "../home/devices.js";
+import type { ClimateSections } from "../model/climate.js";
 import { DAY_MS } from "../model/duration.js";
 import type { EnergyView } from "../model/energy.js";
 import type { EstimateCost } from "../model/handler.js";
@@ -9,6 +12,7 @@ import type { OpenSandbox } from "../rules/replay/sandbox.js";
 import { summariseDraft } from "../rules/replay/summary.js";
 import type { Rule } from "../rules/rule.js";
 import type { Store } from "../store/store.js";
+import { type ClimateService, wireClimate } from "./climate.js";
 import { createCore } from "./core.js";
 import { silentLog } from "./log.js";
 import { wirePlanner } from "./planner.js";
@@ -40,7 +44,7 @@ async function settle(store: Store): Promise<void> {
   if (store.committer.busy) await store.idle();
 }
 
-function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox {
+function sandboxOf({ settings, policyTable, prices, keyValues }: ReplayedHome): OpenSandbox {
   return async ({ clock, connector, variables, handlers }) => {
     const asTheyWere = mapValues(settings.variables, (variable, id) => ({
       ...variable,
@@ -48,6 +52,7 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
     }));
     // History keeps no repeats, so it cannot tell a value's age. It says when each became unknown.
     const devices = mapValues(settings.devices, (device) => ({ ...device, max_age: "never" as const }));
+    let climate: ClimateService | undefined;
     const owned = createCore({
       directory: "",
       dataDirectory: "",
@@ -58,7 +63,7 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
       connector,
       clock,
       log: silentLog,
-      services: () => [{ handlers, estimateCost }],
+      services: () => [...(climate ? [climate] : []), { handlers, estimateCost }],
     });
     const { core } = owned;
     const energy = await prices(core);
@@ -69,8 +74,35 @@ function sandboxOf({ settings, policyTable, prices }: ReplayedHome): OpenSandbox
     );
     await owned.start();
     await owned.connect();
-    return { ...core, energy, settle: () => settle(owned.store), stop: () => owned.stop() };
+    const plans = new PastPlans(keyValues("climate.past_plans")).at(clock.now());
+    core.keyValues("climate.plans").put(PLANS, plans);
+    const stopRooms = (): void => {
+      void climate?.stop?.();
+      climate = undefined;
+    };
+    const startRooms = (): void => {
+      stopRooms();
+      climate = wireClimate(core);
+      void climate.start?.();
+    };
+    return {
+      ...core,
+      energy,
+      startRooms,
+      stopRooms,
+      settle: () => settle(owned.store),
+      stop: () => owned.stop(),
+    };
   };
+}
+
+function devicesOfRooms({ rooms, climate }: ClimateSections): string[] {
+  return [
+    ...Object.values(rooms).flatMap(({ thermostats, sensor, windows }) =>
+      [...thermostats, ...windows, sensor ?? []].flat(),
+    ),
+    ...(climate.presence?.devices ?? []).map((entry) => entry.split(".")[0] ?? ""),
+  ];
 }
 
 export function replayHome(
@@ -85,6 +117,7 @@ export function replayHome(
     devices: declareDevices(settings),
     timeZone: settings.timezone,
     location: settings.location,
+    readByRooms: devicesOfRooms(settings),
     staleAfterMs: (device) => own(settings.devices, device)?.stale_after,
     rehearsalEnds: new Map(terms.map(([action, { untilMs }]) => [action, untilMs])),
     openSandbox: sandboxOf(home),

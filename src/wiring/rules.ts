@@ -6,18 +6,22 @@ import { declareDevices } from "../home/devices.js";
 import type { StartTurn } from "../model/agent.js";
 import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
+import { DAY_MS } from "../model/duration.js";
 import { ConfigError } from "../model/problem.js";
 import { ADD_RULE_ACTION, RULES_UPDATED, type RuleBook, SCHEDULE_ACTION } from "../model/rules.js";
+import type { PeopleWords } from "../model/words/people.js";
 import { ruleCommands } from "../rules/commands.js";
 import { Drafts } from "../rules/drafts.js";
 import { Engine } from "../rules/engine/engine.js";
 import { explain } from "../rules/explain.js";
+import { describeSkip, explainRule } from "../rules/explain-rule.js";
 import { compileRules, type RuleFile } from "../rules/load/compile.js";
 import { ruleFile } from "../rules/load/schema.js";
 import { OneOffs } from "../rules/one-offs.js";
 import { type Rule, ruleSource, usesCron } from "../rules/rule.js";
 import { wakeHourly } from "../rules/wake-up.js";
 import { Tokens } from "../server/access/tokens.js";
+import type { ClimateService } from "./climate.js";
 import type { PlannerService } from "./planner.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
@@ -34,6 +38,7 @@ export interface RulesService extends Service {
 
 interface RulesNeeds {
   planner: Pick<PlannerService, "energy">;
+  climate?: Pick<ClimateService, "explain">;
   agent: () => { startTurn: StartTurn };
   /** An approved draft has become a file. */
   onCreate?: (name: string, text: string) => void;
@@ -89,7 +94,7 @@ function wireDrafts(
 export function wireRules(
   core: Core,
   rules: LoadedRules,
-  { planner, agent, onCreate }: RulesNeeds,
+  { planner, climate, agent, onCreate }: RulesNeeds,
 ): RulesService {
   const { clock, log, events, home, view, audit, history, keyValues, notify, words } = core;
   const { timezone: timeZone, location } = core.settings;
@@ -120,18 +125,21 @@ export function wireRules(
     [ADD_RULE_ACTION, drafts.handler],
   ]);
 
+  const wordsFor = (reader?: "model"): PeopleWords => (reader === "model" ? words.inCelsius() : words);
   const ruleBook: RuleBook = {
-    explain: (device, at, reader) =>
-      explain(
-        {
-          ...shared,
-          words: reader === "model" ? words.inCelsius() : words,
-          history,
-          devices: home.devices(),
-        },
-        device,
-        at,
-      ),
+    explain(device, at, reader) {
+      const words = wordsFor(reader);
+      const live = {
+        room: (id: string) => climate?.explain(id, words),
+        skips: (id: string) =>
+          engine
+            .skipsFor(id)
+            .filter(({ skip }) => clock.now() - skip.atMs < DAY_MS)
+            .map(({ rule, skip }) => describeSkip(rule, skip, words)),
+      };
+      return explain({ ...shared, words, history, devices: home.devices(), live }, device, at);
+    },
+    explainRule: (id, reader) => explainRule(engine.findings(id), wordsFor(reader)),
     draft: (yaml) => drafts.draft(yaml),
     oneOffs: () => oneOffs.list(),
     rules: () => engine.statuses(),

@@ -1,5 +1,6 @@
 import type { ActionRequest, Params } from "../../model/action.js";
 import { describeBound } from "../../model/bound.js";
+import { membersOf, type RoomStatus } from "../../model/climate.js";
 import type { Device, HomeView } from "../../model/device.js";
 import type { DoorView } from "../../model/door.js";
 import { own } from "../../model/json.js";
@@ -12,6 +13,7 @@ import { deviceVerdictOf, takes, text, toolName } from "./action-tool.js";
 export interface DeviceToolParts {
   home: HomeView;
   view: Pick<DoorView, "policy">;
+  rooms(): RoomStatus[];
   timeZone: string;
 }
 
@@ -31,7 +33,20 @@ export function deviceRequest(
   return { action, device, params, for: lease || undefined, reason: reason || undefined } as ActionRequest;
 }
 
-function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: DeviceToolParts): Tool {
+/** Steers a model from the valves and heaters among some devices to their rooms. */
+function roomHints(devices: readonly Device[], rooms: readonly RoomStatus[]): string[] {
+  return rooms.flatMap((room) => {
+    const members = membersOf(room).filter((member) => devices.some(({ id }) => id === member));
+    return members.length > 0 ? `Use room_set on ${room.id} in place of ${members.join(", ")}.` : [];
+  });
+}
+
+function deviceTool(
+  deviceKind: Kind,
+  devices: Device[],
+  rooms: readonly RoomStatus[],
+  { view, timeZone }: DeviceToolParts,
+): Tool {
   const action = setActionOf(deviceKind);
   const { tool, hints } = KINDS[deviceKind].words;
   const byReach = new Map<string, string[]>();
@@ -50,6 +65,7 @@ function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: Dev
     risk: "write_reversible",
     description: [
       tool,
+      ...roomHints(devices, rooms),
       ...Object.keys(properties).flatMap((name) => own(hints, name) ?? []),
       ...reaches,
     ].join(" "),
@@ -70,8 +86,9 @@ function deviceTool(deviceKind: Kind, devices: Device[], { view, timeZone }: Dev
 /** One tool for each kind of device that the home has and that can be set. */
 export function deviceTools(parts: DeviceToolParts): Tool[] {
   const all = parts.home.devices().filter((device) => Object.keys(settable(device, undefined)).length > 0);
+  const rooms = parts.rooms();
   return KIND_NAMES.flatMap((deviceKind) => {
     const devices = all.filter((device) => device.kind === deviceKind);
-    return devices.length > 0 ? deviceTool(deviceKind, devices, parts) : [];
+    return devices.length > 0 ? deviceTool(deviceKind, devices, rooms, parts) : [];
   });
 }

@@ -12,18 +12,23 @@ import { deviceRequest } from "./devices.js";
 const RULE_EXAMPLE =
   '{id: night, when: {at: "23:30"}, then: [{action: thermostat.set, device: DEVICE, params: {setpoint: 19}}]}';
 
-export function deviceWhy(ruleBook: RuleBook): ActionTool {
+export function deviceWhy(ruleBook: RuleBook, home: HomeView): ActionTool {
   const question = z.strictObject({ device: z.string(), at: z.string().nullish() });
   return {
     action: "device.why",
     risk: "read",
-    description: "Find out why a device is or was as it is: who changed it, and what was stopped.",
+    description:
+      "Find out why a device or room is or was as it is: who changed it, and what was stopped. For a rule's id, why it does not run.",
     parameters: takes({ device: text(), at: text("A past time, HH:MM. Leave out for now") }, ["device"]),
     handler: {
       read: true,
       ...handling(question, ({ device, at }) => {
         try {
-          return { status: "done", data: ruleBook.explain(device, at || undefined, "model").sentences };
+          const isRule = !home.device(device) && ruleBook.rules().some(({ id }) => id === device);
+          const { sentences } = isRule
+            ? ruleBook.explainRule(device, "model")
+            : ruleBook.explain(device, at || undefined, "model");
+          return { status: "done", data: sentences };
         } catch (error) {
           if (error instanceof CallError) return { status: "refused", detail: error.message };
           throw error;

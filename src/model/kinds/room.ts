@@ -48,6 +48,9 @@ export const room = {
     examples: [
       ["DEVICE to 20", "room_set", { setpoint: 20 }],
       ["DEVICE 22 for 45 minutes", "room_set", { setpoint: 22, for: "45m" }],
+      ["What is the temperature in the DEVICE?", "home_read", {}],
+      ["How warm was the DEVICE yesterday?", "history_read", { hours: 48 }],
+      ["Why is the DEVICE like this?", "device_why", {}],
     ],
   },
   app: {

@@ -167,6 +167,11 @@ export class PeopleWords {
     return `${this.digits(amount, unit === "°C" || unit === "kWh" ? 1 : 0)}\u00a0${unit}`;
   }
 
+  /** As `amount`, for a step between two values. */
+  difference(amount: number, unit?: string): string {
+    return this.showsFahrenheit(unit) ? `${this.digits(amount * 1.8, 1)}\u00a0°F` : this.amount(amount, unit);
+  }
+
   money(amount: number, currency = this.reader.currency?.(), maximumFractionDigits?: number): string {
     const style = currency ? { style: "currency" as const, currency } : { minimumFractionDigits: 2 };
     return amount.toLocaleString(this.locale, { ...style, maximumFractionDigits, signDisplay: "negative" });
@@ -297,6 +302,13 @@ export class PeopleWords {
     return `${REASONS[reason]} ${this.particulars(reason, detail, ground ? [ground] : [])}`.trim();
   }
 
+  /** What stopped a request, at any time since. It has no `detail`, which can quote the requester, and no end, which may be past. */
+  obstacle(reason: Reason, ground: Ground | undefined): string {
+    return [REASONS[reason], ground && this.ground({ ...ground, until: undefined })]
+      .filter(Boolean)
+      .join(" ");
+  }
+
   /** What there is to add to a reason's own sentence, if anything. */
   particulars(reason: Reason, detail: string, grounds: readonly Ground[]): string {
     // A tool's grounds have no device to take labels from, so most of them fall back to `detail`.
@@ -345,10 +357,7 @@ export class PeopleWords {
       case "wear":
         return `${name} must rest for ${durationWords(ground.rest_ms)} between changes${until && `, so it waits${until}`}.`;
       case "max_move": {
-        const unit = unitOf(this.deviceOf(id), ground.property);
-        const by = this.showsFahrenheit(unit)
-          ? `${this.digits(ground.by * 1.8, 1)}\u00a0°F`
-          : this.amount(ground.by, unit);
+        const by = this.difference(ground.by, unitOf(this.deviceOf(id), ground.property));
         return `The ${this.property(id, ground.property)} of ${name} may move by ${by} at most in ${durationWords(ground.within_ms)}.`;
       }
     }

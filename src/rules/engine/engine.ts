@@ -7,6 +7,7 @@ import type { Caller } from "../../model/source.js";
 import { didYouMean } from "../../model/suggest.js";
 import { Reconciler } from "../../reconcile/reconciler.js";
 import type { Pursuit } from "../../reconcile/target.js";
+import { type RuleFindings, type Skip, skipKey } from "../explain-rule.js";
 import { ENERGY, Facts } from "../facts.js";
 import type { Body, Rule } from "../rule.js";
 import { Alarms } from "./alarms.js";
@@ -142,6 +143,25 @@ export class Engine {
         return { device: request.device, detail, ...(isRehearsed && { rehearsed: request }) };
       }),
     };
+  }
+
+  findings(id: string): RuleFindings {
+    const { running } = this.entry(id);
+    const skipOf = (member: string): Skip | undefined => running.recall(skipKey(member));
+    return { rule: running.rule, status: this.status(id), facts: this.services.facts, skipOf };
+  }
+
+  /** The runs that would have set a device, and were skipped. */
+  skipsFor(device: string): { rule: string; skip: Skip }[] {
+    return [...this.entries.values()].flatMap(({ running }) =>
+      [...running.rule.bodies].flatMap(([member, body]) => {
+        const sets =
+          body.kind === "when" &&
+          body.steps.some((step) => step.type === "action" && step.request.device === device);
+        const skip = sets ? running.recall<Skip>(skipKey(member)) : undefined;
+        return skip ? { rule: running.id, skip } : [];
+      }),
+    );
   }
 
   pause(id: string, caller: Caller): RuleStatus {

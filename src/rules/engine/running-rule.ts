@@ -5,7 +5,7 @@ import type { Source } from "../../model/source.js";
 import type { Reconciler, TargetOwner } from "../../reconcile/reconciler.js";
 import { type Target, type Terms, USUAL_TERMS } from "../../reconcile/target.js";
 import type { Facts } from "../facts.js";
-import { commandedDevices, type Rule, requestOf, ruleSource, type Step } from "../rule.js";
+import { commandedDevices, type Rule, requestOf, ruleSource, type Step, setsValues } from "../rule.js";
 import type { Alarms } from "./alarms.js";
 import type { EngineContext } from "./context.js";
 import { noteOnRule } from "./notes.js";
@@ -76,12 +76,12 @@ export class RunningRule implements TargetOwner {
     this.services.memory.putLater(`${this.id}/${key}`, item);
   }
 
-  /** Starts a run, and performs its steps that have no device. `command` is called to perform the rest. */
-  run(steps: readonly Step[], command: (group: string) => void): void {
+  /** Starts a run, and performs its steps that set no device's values. `command` is called to perform the rest. */
+  run(steps: readonly Step[], command: (group: string) => void, personAtMs?: number): void {
     const { context, lastRuns } = this.services;
     const group = newId();
     command(group);
-    for (const step of steps) this.perform(step, group);
+    for (const step of steps) this.perform(step, group, personAtMs);
     lastRuns.putLater(this.id, { atMs: context.clock.now(), group });
     context.onUpdate();
   }
@@ -137,17 +137,21 @@ export class RunningRule implements TargetOwner {
     context.onUpdate();
   }
 
-  private perform(step: Step, group: string): void {
+  private perform(step: Step, group: string, personAtMs: number | undefined): void {
     const { context, facts, reconciler } = this.services;
     if (step.type === "agent") {
       void this.askAgent(step.prompt, group);
     } else if (step.type === "notify") {
       const message = `${step.text.evaluate(facts)} (rule "${this.id}")`;
       context.notify({ event: "message", title: this.rule.description ?? this.id, message, rule: this.id });
-    } else if (!step.request.device) {
+    } else if (!setsValues(step.request)) {
       const request = requestOf(step, facts);
       if (request)
-        void reconciler.submit(this, this.withReason(request), { group, protective: this.protective });
+        void reconciler.submit(this, this.withReason(request), {
+          group,
+          personAtMs,
+          protective: this.protective,
+        });
     }
   }
 }

@@ -1,7 +1,8 @@
-import { parseDuration } from "../../model/duration.js";
+import { SET_ROOM } from "../../model/climate.js";
+import { HOUR_MS, parseDuration } from "../../model/duration.js";
 import type { DeviceRequest, Target } from "../../reconcile/target.js";
 import type { Facts } from "../facts.js";
-import { requestOf, type Step } from "../rule.js";
+import { requestOf, type Step, setsValues } from "../rule.js";
 import type { RunningRule } from "./running-rule.js";
 
 /** A step of a run, as it is stored. */
@@ -11,12 +12,15 @@ export interface StepRecord {
   origin: "edge" | "schedule" | "timetable";
   /** When the run was due. This and the next two times are on the wall clock. */
   slotMs: number;
-  /** A step with a lease is not worth making after this. */
+  /** A step with a lease, or for a room, is not worth making after this. */
   expiresMs?: number;
   /** When a person set the run off. */
   personAtMs?: number;
   actionId?: string;
 }
+
+/** A room's step that waited for longer would override a later slot of its week than it was meant for. */
+const ROOM_STEP_MS = HOUR_MS;
 
 const KEEP: Readonly<Record<StepRecord["origin"], Target["keep"]>> = {
   edge: "once",
@@ -24,11 +28,11 @@ const KEEP: Readonly<Record<StepRecord["origin"], Target["keep"]>> = {
   timetable: "until_replaced",
 };
 
-/** The requests of the steps that have a device, or undefined while any computed parameter is unknown. */
+/** The requests of the steps that set a device's values, or undefined while any computed parameter is unknown. */
 export function deviceRequests(steps: readonly Step[], facts: Facts): DeviceRequest[] | undefined {
   const requests = steps.flatMap((step) => (step.type === "action" ? [requestOf(step, facts)] : []));
   if (requests.includes(undefined)) return undefined;
-  return requests.filter((request): request is DeviceRequest => request?.device !== undefined);
+  return requests.filter((request): request is DeviceRequest => request !== undefined && setsValues(request));
 }
 
 export interface Occasion extends Pick<StepRecord, "origin" | "slotMs" | "personAtMs"> {
@@ -58,19 +62,24 @@ export class Runs {
     const { facts, reconciler } = this.rule.services;
     const requests = deviceRequests(steps, facts);
     if (!requests) return false;
-    this.rule.run(steps, (group) => {
-      for (const [index, request] of requests.entries()) {
-        if (this.rule.leavesAlone(request.device)) continue;
-        const leaseMs = parseDuration(request.for ?? "");
-        const expiresMs = leaseMs === undefined ? undefined : slotMs + Math.max(leaseMs, lateMs);
-        this.pursue(
-          { request, group, origin, slotMs, expiresMs, personAtMs },
-          wanted,
-          `${this.prefix}${group}/${index}`,
-        );
-        reconciler.evaluate(request.device);
-      }
-    });
+    this.rule.run(
+      steps,
+      (group) => {
+        for (const [index, request] of requests.entries()) {
+          if (this.rule.leavesAlone(request.device)) continue;
+          const leaseMs = parseDuration(request.for ?? "");
+          const worthMs = leaseMs ?? (request.action === SET_ROOM ? ROOM_STEP_MS : undefined);
+          const expiresMs = worthMs === undefined ? undefined : slotMs + Math.max(worthMs, lateMs);
+          this.pursue(
+            { request, group, origin, slotMs, expiresMs, personAtMs },
+            wanted,
+            `${this.prefix}${group}/${index}`,
+          );
+          reconciler.evaluate(request.device);
+        }
+      },
+      personAtMs,
+    );
     return true;
   }
 

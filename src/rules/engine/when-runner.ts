@@ -2,6 +2,7 @@ import type { Cancel } from "../../model/clock.js";
 import { anySlots, type Slots } from "../../model/slots.js";
 import { Timer } from "../../model/timer.js";
 import { FIGHT_WINDOW_MS } from "../../reconcile/target.js";
+import { conditionOf, type Skip, skipKey } from "../explain-rule.js";
 import { joinReads, type Reads } from "../facts.js";
 import { type PressTrigger, readsOfSteps, type StateTrigger, type WhenBody } from "../rule.js";
 import type { Alarm } from "./alarms.js";
@@ -23,13 +24,15 @@ export class WhenRunner implements Runner {
   private dueMs?: number;
   private readonly firstReports: Timer;
   private firedMs = -Infinity;
+  private hasSkipped: boolean;
 
   constructor(
     private readonly rule: RunningRule,
-    member: string,
+    private readonly member: string,
     private readonly body: WhenBody,
   ) {
     this.runs = new Runs(rule, member, this.allowed);
+    this.hasSkipped = rule.recall(skipKey(member)) !== undefined;
     this.reads = joinReads([body.guard, readsOfSteps(body.steps)]);
     this.devices = body.steps.flatMap((step) => (step.type === "action" && step.request.device) || []);
     this.firstReports = new Timer(rule.services.context.clock, () => this.runIfDue());
@@ -84,9 +87,10 @@ export class WhenRunner implements Runner {
     const allowed = this.allowed();
     const { steps, catchUpMs: lateMs } = this.body;
     this.dueMs = undefined;
-    if (allowed === false) return;
-    if (allowed && this.runs.make(steps, { origin: "schedule", slotMs, lateMs, wanted: this.allowed }))
-      return;
+    const ran =
+      allowed && this.runs.make(steps, { origin: "schedule", slotMs, lateMs, wanted: this.allowed });
+    this.noteTry(ran, allowed);
+    if (ran || allowed === false) return;
     const waitMs = Math.max(0, ...[...this.reads].map((read) => watchers.awaitedForMs(read)));
     if (waitMs === 0) {
       this.noteUnknown();
@@ -151,10 +155,22 @@ export class WhenRunner implements Runner {
 
   private fire(wanted: () => boolean, personAtMs?: number): void {
     const allowed = this.allowed();
-    if (allowed === false) return;
     const slotMs = this.rule.services.context.clock.now();
-    if (!allowed || !this.runs.make(this.body.steps, { origin: "edge", slotMs, personAtMs, wanted }))
-      this.noteUnknown();
+    const ran = allowed && this.runs.make(this.body.steps, { origin: "edge", slotMs, personAtMs, wanted });
+    this.noteTry(ran, allowed);
+    if (!ran && allowed !== false) this.noteUnknown();
+  }
+
+  /** Keeps why the latest try did not run, since the values will have moved on by the time that somebody asks. */
+  private noteTry(ran: boolean | undefined, allowed: boolean | undefined): void {
+    if (ran && !this.hasSkipped) return;
+    const { facts, context } = this.rule.services;
+    const guard = allowed || !this.body.guard ? undefined : conditionOf("if", this.body.guard, facts);
+    this.hasSkipped = !ran;
+    this.rule.remember(
+      skipKey(this.member),
+      ran ? undefined : ({ atMs: context.clock.now(), guard } satisfies Skip),
+    );
   }
 
   private noteUnknown(): void {

@@ -7,7 +7,7 @@ import { OFF_STATE_PRIORITY } from "../../reconcile/claims.js";
 import type { OwnedTarget } from "../../reconcile/reconciler.js";
 import type { DeviceRequest } from "../../reconcile/target.js";
 import { joinReads } from "../facts.js";
-import { type ActionStep, readsOfSteps, type WhileBody } from "../rule.js";
+import { type ActionStep, readsOfSteps, setsValues, type WhileBody } from "../rule.js";
 import { noteOnRule } from "./notes.js";
 import type { Runner, RunningRule } from "./running-rule.js";
 import { deviceRequests } from "./runs.js";
@@ -61,7 +61,9 @@ export class WhileRunner implements Runner {
     const { context, watchers } = rule.services;
     this.key = whileKey(member);
     const stored = rule.recall<Stored>(this.key) ?? {};
-    this.steps = body.steps.filter((step) => step.type === "action").filter(({ request }) => request.device);
+    this.steps = body.steps
+      .filter((step) => step.type === "action")
+      .filter(({ request }) => setsValues(request));
     this.run = stored.run && { ...stored.run, requests: this.carriedOver(stored.run.requests) };
     this.offGroup = stored.offGroup;
     this.personAtMs = stored.personAtMs;

@@ -3,7 +3,14 @@ import { setActionOf } from "../../model/kinds.js";
 import { parseTimeOfDay } from "../../model/moment.js";
 import { weeklySlots } from "../../model/slots.js";
 import { WEEKDAYS } from "../../model/time-units.js";
-import type { Formula, TimetableBody, TimetableEntry, WhenBody, WhileBody } from "../rule.js";
+import {
+  type Formula,
+  setsValues,
+  type TimetableBody,
+  type TimetableEntry,
+  type WhenBody,
+  type WhileBody,
+} from "../rule.js";
 import { RuleFault } from "./house.js";
 import type { WrittenRule, WrittenTrigger } from "./schema.js";
 import { actionStep, type CompiledAction, compileStep } from "./steps.js";
@@ -79,7 +86,7 @@ function leaseFault(
   { it }: Scope,
 ): string | undefined {
   const { device, params } = request;
-  if (!device) return undefined;
+  if (!setsValues(request)) return undefined;
   if (request.for)
     return 'A "while" rule\'s lease lasts as long as its condition. Remove "for", or use "at_least".';
   if (it && it.id !== device) {
@@ -100,6 +107,12 @@ export function timetableBody(written: WrittenRule, scope: RuleScope): Timetable
   const named = attempt(() => {
     const devices = house.select(written, []) ?? (it && [it]);
     if (!devices) throw new RuleFault(["timetable"], 'A timetable needs a "device", a "group" or a "room".');
+    const room = devices.find(({ kind }) => kind === "room");
+    if (room)
+      throw new RuleFault(
+        ["timetable"],
+        `${room.id} is a room, whose only timetable is its week. Set that in the app, or with week.set.`,
+      );
     return devices;
   });
   const taken = new Set<string>();

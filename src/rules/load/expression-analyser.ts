@@ -33,6 +33,8 @@ export class ExpressionAnalyser {
   readonly room = new Map<string, Device[]>();
   /** Each `device.property` that it names. */
   readonly values = new Set<string>();
+  /** Each value of `now`, `sun` and `energy` that it names. */
+  readonly houseValues = new Set<string>();
   /** Those of `values` that the expression tests with `has()`, and so can do without. */
   readonly tested = new Set<string>();
   /** The end offset of each integer literal, where `.0` is to be added. */
@@ -134,6 +136,7 @@ export class ExpressionAnalyser {
     const root = this.rootAt(from);
     const fields = root && own<Fields>(HOUSE_FIELDS, root);
     if (!fields) return undefined;
+    this.houseValues.add(`${root}.${name}`);
     if (root === "sun" && !this.house.settings.location) this.complain(NEEDS_LOCATION, from.start);
     return (
       own(fields, name) ?? this.complain(absent(`value of ${root} called`, name, Object.keys(fields)), at)

@@ -1,12 +1,16 @@
 import type { Environment, ParseResult } from "@marcbachmann/cel-js";
 import type { Device } from "../../model/device.js";
+import { own } from "../../model/json.js";
 import type { Value } from "../../model/kinds.js";
 import type { KeyPath } from "../../model/problem.js";
+import type { ConditionPart } from "../../model/rules.js";
 import { ENERGY, type Facts, joinReads, TIME } from "../facts.js";
 import { cel } from "../libraries.js";
 import type { Formula } from "../rule.js";
+import { clausesOf } from "./clauses.js";
 import { type Complain, ExpressionAnalyser, ROOTS } from "./expression-analyser.js";
 import { type House, RuleFault } from "./house.js";
+import { readingOf, rounded } from "./readings.js";
 import { baseEnvironment, celFields, celShape, HOUSE_FIELDS } from "./vocabulary.js";
 
 const OPEN_DEVICE = "map<string, dyn>";
@@ -24,6 +28,14 @@ export interface Place {
 export interface Expression<Answer> extends Formula<Answer> {
   /** Each `device.property` that it names. */
   values: ReadonlySet<string>;
+  /** Each value of `now`, `sun` and `energy` that it names. */
+  houseValues: ReadonlySet<string>;
+}
+
+function complainAt({ path, offset = 0 }: Place): Complain {
+  return (sentence, at) => {
+    throw new RuleFault(path, sentence, offset + at);
+  };
 }
 
 /** Turns CEL into formulas. All is checked against the house's types, then run on plain live values. */
@@ -35,7 +47,34 @@ export class Expressions {
   constructor(private readonly house: House) {}
 
   condition(text: string, place: Place): Expression<boolean> {
-    return this.compile(text, place, "bool") as Expression<boolean>;
+    let clauses: ((facts: Facts) => ConditionPart)[] | undefined;
+    const parts = (facts: Facts): ConditionPart[] => {
+      // Most conditions are never explained, so their parts are compiled on first use.
+      clauses ??= clausesOf(this.parse(text, complainAt(place)).ast).map((clause) =>
+        this.part(clause, place),
+      );
+      return clauses.map((clause) => clause(facts));
+    };
+    return { ...(this.compile(text, place, "bool") as Expression<boolean>), parts };
+  }
+
+  private part(text: string, place: Place): (facts: Facts) => ConditionPart {
+    const { evaluate, values, houseValues } = this.compile(text, place, "bool") as Expression<boolean>;
+    const { devices } = this.house;
+    return (facts) => ({
+      text: text.replace(/\s+/g, " "),
+      value: evaluate(facts),
+      readings: [
+        ...[...values].flatMap((name) => {
+          const [id = "", property = ""] = name.split(".");
+          return readingOf(devices.get(id) as Device, property, facts);
+        }),
+        ...[...houseValues].map((name) => {
+          const [root, field] = name.split(".") as [keyof typeof HOUSE_FIELDS, string];
+          return { name, value: rounded(own<Value | undefined>({ ...facts[root]() }, field)) };
+        }),
+      ],
+    });
   }
 
   /** Compiles text with `{{ CEL }}` in it. An unknown value is shown as "unknown". */
@@ -53,10 +92,9 @@ export class Expressions {
     };
   }
 
-  compile(text: string, { path, it, offset = 0 }: Place, wanted?: CelType): Expression<Value> {
-    const complain: Complain = (sentence, at) => {
-      throw new RuleFault(path, sentence, offset + at);
-    };
+  compile(text: string, place: Place, wanted?: CelType): Expression<Value> {
+    const { it } = place;
+    const complain = complainAt(place);
     const analyser = new ExpressionAnalyser(this.house, it, complain);
     analyser.walk(this.parse(text, complain).ast);
 
@@ -148,6 +186,7 @@ function formulaOf(
   return {
     reads,
     values,
+    houseValues: analyser.houseValues,
     needs: () => [...values].filter((value) => !analyser.tested.has(value)),
     evaluate(facts) {
       const context: Record<string, unknown> = {};
@@ -171,5 +210,5 @@ function asValue(answer: unknown, wanted: CelType | undefined): Value | undefine
 }
 
 function show(value: Value | undefined): string {
-  return String(typeof value === "number" ? Number(value.toFixed(3)) : (value ?? "unknown"));
+  return String(rounded(value) ?? "unknown");
 }

@@ -43,7 +43,7 @@ export class House {
     for (const device of devices) {
       this.devices.set(device.id, device);
       for (const group of new Set(device.groups)) join(this.group, group, device);
-      if (device.room) join(this.room, roomKey(device.room), device);
+      if (device.room && device.kind !== "room") join(this.room, roomKey(device.room), device);
     }
   }
 
@@ -51,13 +51,22 @@ export class House {
   device(written: string, path: KeyPath): Device {
     const exact = this.devices.get(written);
     if (exact) return exact;
-    const named = [...this.devices.values()].filter(
-      ({ name }) => name.toLowerCase() === written.toLowerCase(),
-    );
+    const all = [...this.devices.values()].filter(({ name }) => name.toLowerCase() === written.toLowerCase());
+    // A valve is often named as its room is, and a rule from before the room means the valve.
+    const named = all.length > 1 ? all.filter(({ kind }) => kind !== "room") : all;
     if (named.length === 1 && named[0]) return named[0];
     if (named.length === 0) throw new RuleFault(path, absent("device", written, this.devices.keys()));
     const ids = named.map(({ id }) => id).join(", ");
     throw new RuleFault(path, `Several devices are called "${written}". Use one of: ${ids}.`);
+  }
+
+  /** The room of the config's `rooms` that an action for rooms means by `room` or `device`, by its id or name. */
+  heatedRoom({ room, device, group }: WrittenTarget): Device | undefined {
+    if (group !== undefined || (room === undefined) === (device === undefined)) return undefined;
+    const key = roomKey(room ?? device ?? "");
+    return [...this.devices.values()].find(
+      ({ id, kind, name }) => kind === "room" && [id, name].map(roomKey).includes(key),
+    );
   }
 
   /** The devices that `device`, `group` or `room` names, or undefined where none of them is written. */

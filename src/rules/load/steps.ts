@@ -2,7 +2,7 @@ import type { Params } from "../../model/action.js";
 import { fitToDevice } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
 import { isRecord, mapValues, own } from "../../model/json.js";
-import { kindOfAction, setActionOf, type Value } from "../../model/kinds.js";
+import { kindNamedBy, kindOfAction, setActionOf, type Value } from "../../model/kinds.js";
 import type { KeyPath } from "../../model/problem.js";
 import type { ActionStep, Step } from "../rule.js";
 import type { Expression } from "./expression.js";
@@ -29,10 +29,11 @@ export function compileStep(written: WrittenStep, path: KeyPath, scope: Scope): 
     const request = { ...step.request, ...(lease && { for: lease }), ...(reason && { reason }) };
     if (!otherwise) return { ...step, request };
     const names = (values: Params): string => Object.keys(values).sort().join(", ");
-    if (!device || names(otherwise) !== names(params)) {
-      const fix = device
-        ? `Give a value for each of: ${names(params)}.`
-        : "Only a device has one. Remove it.";
+    if (!device || !kindOfAction(action) || names(otherwise) !== names(params)) {
+      const fix =
+        device && kindOfAction(action)
+          ? `Give a value for each of: ${names(params)}.`
+          : "Only a device's values have one. Remove it.";
       throw new RuleFault(
         [...path, "otherwise"],
         `"otherwise" is the off state of what the step sets. ${fix}`,
@@ -46,8 +47,9 @@ export function compileStep(written: WrittenStep, path: KeyPath, scope: Scope): 
 /** The devices that a step commands: the named ones of the action's kind, or `[undefined]` if it takes no device. */
 function targetsOf(written: WrittenAction, path: KeyPath, { house, it }: Scope): (Device | undefined)[] {
   const { action } = written;
-  const kind = kindOfAction(action);
-  const named = house.select(written, path);
+  const kind = kindNamedBy(action);
+  const room = kind === "room" && house.heatedRoom(written);
+  const named = room ? [room] : house.select(written, path);
   if (!kind) {
     if (!named) return [undefined];
     const fitting = named.map((device) => setActionOf(device.kind));
@@ -68,7 +70,7 @@ export function actionStep(
   path: KeyPath,
   { expressions, it }: Scope,
 ): CompiledAction {
-  if (device) checkParams(device, fitToDevice(params, device), path);
+  if (device && kindOfAction(action)) checkParams(device, fitToDevice(params, device), path);
   const fixed = Object.entries(params).filter(([, item]) => expressionIn(item) === undefined);
   const computed = Object.entries(params).filter(([, item]) => expressionIn(item) !== undefined);
   return {

@@ -10,6 +10,7 @@ import { cronFault, cronSlots, singleSlot, sunSlots } from "../slots.js";
 import type { Expressions } from "./expression.js";
 import { NEEDS_LOCATION } from "./expression-analyser.js";
 import { absent, type House, RuleFault } from "./house.js";
+import { readingOf } from "./readings.js";
 import type { WrittenTrigger } from "./schema.js";
 import { fieldsOf, propertyFault } from "./vocabulary.js";
 
@@ -120,9 +121,16 @@ function stateTrigger(written: WrittenState, path: KeyPath, device: Device): Sta
   });
   const within = (value: Value, margin: number): boolean | undefined =>
     typeof value === "number" ? value > above - margin && value < below + margin : undefined;
+  const condition = testing((value) => (becomes === undefined ? within(value, 0) : value === becomes));
+  const text = describeTrigger({ ...written, for: undefined }).replace(/^when /, "");
   return {
     type: "state",
-    condition: testing((value) => (becomes === undefined ? within(value, 0) : value === becomes)),
+    condition: {
+      ...condition,
+      parts: (facts) => [
+        { text, value: condition.evaluate(facts), readings: readingOf(device, property, facts) },
+      ],
+    },
     rearm: hysteresis ? testing((value) => within(value, hysteresis) === false) : undefined,
     forMs: written.for ?? 0,
     watches: { device: device.id, property },

@@ -1,11 +1,14 @@
 import type { Params } from "../../model/action.js";
 import type { AuditRow, Decision } from "../../model/audit.js";
+import { CANCEL_HOLIDAY, SET_HOLIDAY, SET_PRESENCE } from "../../model/climate.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import { canonicalJson } from "../../model/json.js";
 import { type Source, sourceKey } from "../../model/source.js";
 
 /** How far apart a recorded request and its replayed counterpart may be, since a replay has no stalls. */
 export const SAME_TIME_MS = 2 * MINUTE_MS;
+
+const HOUSE_ACTIONS = [SET_HOLIDAY, CANCEL_HOLIDAY, SET_PRESENCE];
 
 /** A request with the door's verdict, as the audit log has it. */
 export interface Ask extends Decision {
@@ -19,16 +22,25 @@ export function askOf({ kind, action_id: id, at, source, data }: AuditRow): Ask 
   const ask = (kind === "decision" || kind === "intent") && data;
   if (!ask || !id || !source || ask.tier === 0) return undefined;
   // Skip other sources' requests that have no device, since a replay lacks their real handlers.
-  if (ask.request.device === undefined && source.kind !== "rule") return undefined;
+  if (
+    ask.request.device === undefined &&
+    source.kind !== "rule" &&
+    !HOUSE_ACTIONS.includes(ask.request.action)
+  )
+    return undefined;
   return { ...ask, params: ask.params ?? ask.request.params, id, atMs: Date.parse(at), source };
 }
 
-/** Leaves out what says nothing of a rule or a policy: renewals, and the ends of leases that are not a rule's. */
+/**
+ * Leaves out what says nothing of a rule or a policy: renewals, the ends of leases that are not a rule's, and the room
+ * controller's permitted commands, which follow each reading more closely than history keeps it.
+ */
 export function comparable(asks: readonly Ask[]): Ask[] {
   const sources = new Map(asks.map(({ id, source }) => [id, source]));
   const leased = new Map<string | undefined, Map<string, string>>();
   return asks.filter(
     ({ request: { device }, purpose, reversal_of = "", standing, outcome, source, params }) => {
+      if (source.kind === "controller" && outcome === "permitted") return false;
       const leases = leased.get(device) ?? new Map<string, string>();
       const terms = canonicalJson([source.name, params]);
       const renews = standing && Object.keys(params).every((name) => leases.get(name) === terms);

@@ -1,5 +1,6 @@
 import type { RequestContext } from "../../model/action.js";
 import type { AuditRow } from "../../model/audit.js";
+import { DIAL_REASON, SET_ROOM } from "../../model/climate.js";
 import { canonicalJson } from "../../model/json.js";
 import { type Caller, sourceKey } from "../../model/source.js";
 import type { Engine } from "../engine/engine.js";
@@ -7,7 +8,7 @@ import { type Ask, askOf } from "./asks.js";
 import type { RecordedDevices } from "./recorded-devices.js";
 import type { Sandbox } from "./sandbox.js";
 
-/** Replays what people, agents, the planner and other systems did. Rules' requests come from the engine instead. */
+/** Replays what people, agents, the planner and other systems did. Rules and rooms make their own requests again. */
 export class AuditReplayer {
   private readonly asks = new Map<string, Ask>();
 
@@ -78,7 +79,8 @@ export class AuditReplayer {
       });
     }
     if (purpose === "undo") return bind(source).undoGroup(parent?.group ?? "");
-    if (purpose || source.kind === "rule") return undefined;
+    const followsDial = request.action === SET_ROOM && request.reason?.startsWith(DIAL_REASON);
+    if (purpose || source.kind === "rule" || source.kind === "controller" || followsDial) return undefined;
     return bind(source).submit({ ...request, id }, this.contextOf(ask));
   }
 

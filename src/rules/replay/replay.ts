@@ -8,7 +8,7 @@ import type { EnergyFacts } from "../../model/energy.js";
 import { CallError } from "../../model/errors.js";
 import type { ActionHandler } from "../../model/handler.js";
 import type { History } from "../../model/history.js";
-import type { State } from "../../model/kinds.js";
+import { KINDS, type State } from "../../model/kinds.js";
 import { SimulatedClock } from "../../model/simulated-clock.js";
 import { Engine } from "../engine/engine.js";
 import { ENERGY } from "../facts.js";
@@ -40,6 +40,8 @@ export interface ReplayOptions {
   maxRequests?: number;
   rules: readonly Rule[];
   devices: readonly Device[];
+  /** The devices whose readings the rooms go by. */
+  readByRooms: readonly string[];
   timeZone: string;
   location?: Location;
   staleAfterMs(device: string): number | undefined;
@@ -140,7 +142,10 @@ class Rerun {
     private readonly sandbox: Sandbox,
   ) {
     this.replayer = new AuditReplayer(sandbox, connector, () => this.engine);
-    this.reads = new Set(options.rules.flatMap((rule) => [...readsOfRule(rule)]));
+    this.reads = new Set([
+      ...options.readByRooms,
+      ...options.rules.flatMap((rule) => [...readsOfRule(rule)]),
+    ]);
   }
 
   /** Gives the replay's own audit rows, oldest first. */
@@ -158,7 +163,7 @@ class Rerun {
       await this.advanceTo(toMs - 1);
       return sandbox.audit.query({ limit: -1 }).reverse();
     } finally {
-      this.engine?.stop();
+      this.stopEngine();
       await sandbox.stop();
     }
   }
@@ -175,7 +180,7 @@ class Rerun {
       isRead: (id: string) => this.reads.has(id),
     };
     const byDevice: Happening[][] = [];
-    for (const device of options.devices.filter(({ kind }) => kind !== "variable")) {
+    for (const device of options.devices.filter(({ kind }) => !KINDS[kind].virtual)) {
       byDevice.push(readingsOf(device, stage));
       await setImmediate();
     }
@@ -208,7 +213,7 @@ class Rerun {
     return { atMs, play: () => void act().catch(overlook) };
   }
 
-  /** No rule ran while the daemon was down. */
+  /** No rule and no room ran while the daemon was down. */
   private outages(readings: readonly Happening[]): Happening[] {
     const reportTimes = readings.filter(({ madeUp }) => !madeUp).map(({ atMs }) => atMs);
     return outagesIn(this.rows, reportTimes).flatMap(({ fromMs, toMs }) => [
@@ -220,6 +225,7 @@ class Rerun {
   private stopEngine(): void {
     this.engine?.stop();
     this.engine = undefined;
+    this.sandbox.stopRooms();
   }
 
   /** The door as a rule sees it, until the rules have asked too often. */
@@ -260,6 +266,7 @@ class Rerun {
       if (clock.now() >= options.fromMs) counts.set(rule, (counts.get(rule) ?? 0) + 1);
     };
     this.engine?.stop();
+    sandbox.startRooms();
     this.engine = new Engine({
       ...sandbox,
       clock,

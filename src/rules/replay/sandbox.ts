@@ -15,6 +15,9 @@ export interface Sandbox
   controls: DoorControls;
   energy: Pick<EnergyView, "factsAt">;
   bind(source: Source): DoorClient;
+  /** Starts the room controller afresh, as a start of the daemon does. */
+  startRooms(): void;
+  stopRooms(): void;
   /** Resolves once all that can happen with no time passing has happened. */
   settle(): Promise<void>;
   stop(): Promise<void>;

@@ -1,0 +1,98 @@
+import type { ClimateStatus, RoomExplanation, RoomStatus } from "../model/climate.js";
+import { capitalise } from "../model/words/names.js";
+import type { PeopleWords } from "../model/words/people.js";
+import type { ClimateContext } from "./context.js";
+import type { Members } from "./members.js";
+import type { Room } from "./room.js";
+
+type Member = RoomExplanation["members"][number];
+type Facts = Omit<RoomExplanation, "sentences">;
+
+const SHOWN = ["setpoint", "mode", "on", "temperature"];
+
+function targetWords({ mode, setpoint }: Pick<RoomStatus, "mode" | "setpoint">, words: PeopleWords): string {
+  if (mode === "off") return "off";
+  const degrees = setpoint === undefined ? "no target" : words.amount(setpoint, "°C");
+  return mode === "cool" ? `${degrees}, cooling` : degrees;
+}
+
+function ofTarget(room: RoomStatus, { holiday, presence }: ClimateStatus, words: PeopleWords): string[] {
+  const { name, reason, next, temperature, sensor } = room;
+  const by = reason === "holiday" ? holiday?.by : reason === "away" ? presence.by : room.by;
+  const why = `${words.targetReason(reason)}${by ? `, as ${words.source(by)} asked` : ""}`;
+  const measure = sensor && room.problems.length === 0 ? ` by ${words.device(sensor)}` : "";
+  return [
+    `${name}: ${targetWords(room, words)} (${why}).`,
+    next ? `Next: ${targetWords(next, words)}, from ${words.time(next.at)}.` : "No change is planned.",
+    temperature === undefined
+      ? "Its temperature is unknown."
+      : `It is ${words.amount(temperature, "°C")}${measure}, and it ${room.heating ? "wants" : "wants no"} heat.`,
+  ];
+}
+
+function ofMember({ device, available, values, shift, obstacle }: Member, words: PeopleWords): string {
+  if (!available) return `${words.device(device)} cannot be reached.`;
+  const shifted =
+    shift &&
+    `That is ${words.difference(Math.abs(shift), "°C")} ${shift > 0 ? "above" : "below"} the room's target, since it reads ${shift > 0 ? "warmer" : "colder"} than the room.`;
+  return [`${words.state(device, values)}.`, shifted, obstacle && `It does not follow the room. ${obstacle}`]
+    .filter(Boolean)
+    .join(" ");
+}
+
+function ofHeatSource(source: NonNullable<Facts["heat_source"]>, words: PeopleWords): string {
+  const { device, on, demand, waits_until, problem } = source;
+  const state = on === undefined ? "" : `${on ? "on" : "off"}, and `;
+  return [
+    `${words.device(device)}, the heat source: ${state}${demand ? "a room" : "no room"} wants heat.`,
+    waits_until && `It waits out its shortest ${demand ? "rest" : "run"}, until ${words.time(waits_until)}.`,
+    problem,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
+/** How a room stands now: its target and why, what each member has, and the heat source. */
+export function explainRoom(
+  room: Room,
+  house: ClimateStatus,
+  members: Members,
+  { home, view }: ClimateContext,
+  words: PeopleWords,
+): RoomExplanation {
+  const status = house.rooms.find(({ id }) => id === room.id) as RoomStatus;
+  const memberOf = (id: string, shift?: number): Member => {
+    const { available = false, state = {} } = home.device(id) ?? {};
+    const other = view.leases(id).find(({ source }) => source.kind !== "controller");
+    return {
+      device: id,
+      available,
+      values: Object.fromEntries(
+        SHOWN.flatMap((name) => (state[name] === undefined ? [] : [[name, state[name]]])),
+      ),
+      shift: other || status.reason === "window" || status.mode === "off" ? undefined : shift,
+      obstacle:
+        members.obstacle(id) ?? (other && `${capitalise(words.source(other.source))} has control of it.`),
+    };
+  };
+  const source = room.valves.length > 0 && room.settings.calls_heat_source ? house.heat_source : undefined;
+  const boiler = source && home.device(source.device);
+  const facts: Facts = {
+    status,
+    members: [
+      ...room.valves.map(({ id, shift }) => memberOf(id, shift)),
+      ...room.heaters.map(({ id }) => memberOf(id)),
+    ],
+    heat_source: source && { ...source, on: boiler?.available ? boiler.state.on === true : undefined },
+  };
+  const open = status.windows.filter((id) => home.device(id)?.available && home.device(id)?.state.open);
+  const { sensor } = room.settings;
+  const sentences = [
+    ...ofTarget(status, house, words),
+    ...(sensor && room.sensor === undefined ? [`${words.device(sensor)} gives no temperature.`] : []),
+    ...open.map((id) => `${words.device(id)} is open.`),
+    ...facts.members.map((member) => ofMember(member, words)),
+    ...(facts.heat_source ? [ofHeatSource(facts.heat_source, words)] : []),
+  ];
+  return { ...facts, sentences };
+}
