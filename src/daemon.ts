@@ -1,25 +1,16 @@
 import { mkdirSync } from "node:fs";
+import type { Contact } from "./home/home.js";
 import { type Clock, systemClock } from "./model/clock.js";
-import type { OpenKeyValueStore } from "./model/key-value-store.js";
+import { messageOf } from "./model/errors.js";
 import type { Log } from "./model/log.js";
-import type { Notify } from "./model/notice.js";
+import { Entrance } from "./server/entrance.js";
 import { lockHome } from "./store/daemon-lock.js";
-import { type AgentService, wireAgent } from "./wiring/agent.js";
-import { wireBroker } from "./wiring/broker.js";
-import { type ClimateService, wireClimate } from "./wiring/climate.js";
-import { wireConnectors } from "./wiring/connectors.js";
-import { createCore } from "./wiring/core.js";
-import { FilesInForce } from "./wiring/files-in-force.js";
-import { wireGateways } from "./wiring/gateways.js";
-import { createLog, logWhatHappens } from "./wiring/log.js";
-import { wireMaintenance } from "./wiring/maintenance.js";
-import { wireNotices } from "./wiring/notices.js";
-import { type PlannerService, wirePlanner } from "./wiring/planner.js";
-import { wirePresence } from "./wiring/presence.js";
-import { type RulesService, wireRules } from "./wiring/rules.js";
+import { HomeBroker } from "./wiring/broker.js";
+import { FilesInForce, type Loaded } from "./wiring/files-in-force.js";
+import type { HomeFiles } from "./wiring/home-files.js";
+import { createLog } from "./wiring/log.js";
+import { type Run, type RunFiles, startRun } from "./wiring/run.js";
 import { scrubberFor } from "./wiring/secrets.js";
-import { type ServerService, wireServer } from "./wiring/server.js";
-import type { Core, Service } from "./wiring/service.js";
 import type { Settings } from "./wiring/settings.js";
 import { dataDirectoryOf } from "./wiring/stored-home.js";
 
@@ -33,121 +24,127 @@ export interface DaemonOptions {
   onDamage?: (error: Error) => void;
   /** A restore is waiting. The daemon should be stopped, and started again once that is over. */
   onRestore?: () => void;
+  /** At a reload neither config could start, so nothing runs. The daemon should be stopped. */
+  onFailure?: (error: unknown) => void;
 }
 
-export interface Daemon {
-  core: Core;
-  services: {
-    server: ServerService;
-    rules: RulesService;
-    agent: AgentService;
-    planner: PlannerService;
-    climate: ClimateService;
-  };
-  /** Loads the policies and rules again. On any problem it keeps the old ones, says why, and returns false. */
-  reload(): boolean;
+/** `core` and `services` are new after each change of the config. */
+export interface Daemon extends Readonly<Pick<Run, "core" | "services">> {
+  /** Puts the files on disk in force. On any problem it keeps the old ones, says why, and gives false. */
+  reload(): Promise<boolean>;
   stop(): Promise<void>;
 }
 
-/** Runs the steps of a shutdown, last first. One that fails does not keep the others from running. */
-async function unwind(steps: (() => unknown)[], log: Log): Promise<void> {
-  for (let step = steps.pop(); step; step = steps.pop()) {
-    try {
-      await step();
-    } catch (error) {
-      log.error({ err: error }, "A service did not stop cleanly.");
-    }
-  }
-}
-
-/** The one place where all is wired together. How each service is put together is in `wiring/`. */
+/** Holds the home's lock, its ports and its broker, and within them one run after another: see `wiring/run.ts`. */
 export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
-  const { directory, clock = systemClock, onDamage } = options;
+  const { directory, clock = systemClock, adjust = (settings) => settings } = options;
   const dataDirectory = dataDirectoryOf(directory);
   const inForce = new FilesInForce(directory);
-  const { config, policy, rules: loadedRules } = inForce.files;
-  const settings = options.adjust?.(config.content) ?? config.content;
-  const log = options.log ?? (await createLog(scrubberFor(settings)));
+  const runFilesOf = ({ config, policy, rules }: HomeFiles, mappingsFrom: string): RunFiles => ({
+    settings: adjust(config.content),
+    policy,
+    rules,
+    mappingsFrom,
+  });
+  const first = runFilesOf(inForce.files, inForce.configFrom);
+  // The log goes on hiding a secret that has left the config, since it may still be valid.
+  const scrubs = [scrubberFor(first.settings)];
+  const log = options.log ?? (await createLog((line) => scrubs.reduce((text, scrub) => scrub(text), line)));
   mkdirSync(dataDirectory, { recursive: true, mode: 0o700 });
-  const shutdown: (() => unknown)[] = [lockHome(dataDirectory)];
-  const start = async (service: Service): Promise<void> => {
-    shutdown.push(() => service.stop?.());
-    await service.start?.();
+  const unlock = lockHome(dataDirectory);
+  const entrance = new Entrance({ directory, dataDirectory, clock, log });
+  const broker = new HomeBroker(log);
+  const stopping = new AbortController();
+  /** Reloads take turns, and a stop comes after them. */
+  let queue: Promise<unknown> = Promise.resolve();
+  let stopped: Promise<void> | undefined;
+
+  const begin = async (files: RunFiles, contacts?: Map<string, Contact>): Promise<Run> => {
+    // The ports come first, so that a config whose port is in use has commanded nothing by the time that shows.
+    await broker.follow(files.settings, files.mappingsFrom);
+    await entrance.open(files.settings);
+    return startRun({ ...options, clock, log, entrance, inForce }, files, contacts);
+  };
+  const leave = async (): Promise<void> => {
+    entrance.close();
+    await broker.stop().finally(unlock);
+  };
+  let run = await begin(first).catch(async (error: unknown) => {
+    await leave();
+    throw error;
+  });
+  inForce.started(run.core);
+
+  /** Starts a run on the new files, or else on the old ones again. */
+  const handOver = async (files: Loaded): Promise<boolean> => {
+    const next = runFilesOf(files, directory);
+    const { core, services } = run;
+    const before = { settings: core.settings, policy: core.policyTable(), rules: services.rules.loaded() };
+    scrubs.unshift(scrubberFor(next.settings));
+    const contacts = await run.handOver(next.settings);
+    try {
+      run = await begin(next, contacts);
+    } catch (error) {
+      run = await begin({ ...before, mappingsFrom: inForce.mappingsCopy }, contacts).catch(
+        (again: unknown) => {
+          stopping.abort();
+          options.onFailure?.(again);
+          throw again;
+        },
+      );
+      inForce.refuse(run.core, [`The new config cannot start. ${messageOf(error)}`]);
+      return false;
+    }
+    inForce.adopt(run.core, files);
+    return true;
   };
 
-  try {
-    await start(wireBroker(settings, log, inForce.configFrom));
-    const notify: Notify = (notice) => core.notify(notice);
-    const keyValues: OpenKeyValueStore = (name) => core.keyValues(name);
-    const connector = await wireConnectors(
-      { directory, settings, clock, log, notify, keyValues },
-      { mappingsFrom: inForce.configFrom },
-    );
-    const owned = createCore({
-      directory,
-      dataDirectory,
-      settings,
-      policy,
-      connector,
-      clock,
-      log,
-      onDamage,
-      services: () => services,
+  const apply = async (): Promise<boolean> => {
+    let files = inForce.read(run.core);
+    if (files?.isNewConfig) {
+      await run.settled(stopping.signal);
+      if (stopping.signal.aborted) return false;
+      // They may have changed during the wait.
+      files = inForce.read(run.core);
+    }
+    if (!files) return false;
+    if (files.isNewConfig) return handOver(files);
+    run.load(files);
+    inForce.adopt(run.core, files);
+    return true;
+  };
+
+  const reload = (): Promise<boolean> => {
+    const reloaded = queue.then(async () => {
+      if (stopping.signal.aborted) return false;
+      try {
+        const before = run;
+        const isLoaded = await apply();
+        run.doubtPolicy(inForce.doubtsPolicy);
+        if (isLoaded)
+          log.info(`The ${run === before ? "" : "config, "}policies and rules were loaded again.`);
+        return isLoaded;
+      } catch (error) {
+        log.error({ err: error }, "The reload failed.");
+        return false;
+      }
     });
-    const { core } = owned;
-    shutdown.push(() => owned.stop());
-    owned.doubtPolicy(inForce.doubtsPolicy);
-    logWhatHappens(core.events, log);
+    queue = reloaded;
+    return reloaded;
+  };
 
-    // First to start and last to stop, so that what the others have to say at either end goes out.
-    const notices = wireNotices(core);
-    await start(notices);
-    const planner = await wirePlanner(core);
-    const climate = wireClimate(core);
-    const rules = wireRules(core, loadedRules, {
-      planner,
-      climate,
-      agent: () => agent,
-      onCreate: (name, text) => inForce.add(core, name, text),
-    });
-    const agent: AgentService = wireAgent(core, { rules, planner, climate });
-    const maintenance = wireMaintenance(core, owned.store, options.onRestore);
-    const services: Service[] = [
-      climate,
-      planner,
-      rules,
-      agent,
-      wireGateways(core, { agent }),
-      wirePresence(core),
-      maintenance,
-    ];
-    const server = wireServer(core, [notices, ...services], () => inForce.report());
-
-    await owned.start();
-    // At a stop this runs once every source has stopped asking, and while the devices can still be reached.
-    shutdown.push(() => owned.putBack());
-    for (const service of services) await start(service);
-    await owned.connect();
-    await start(server);
-    inForce.started(core);
-
-    const reload = (): boolean => {
-      const isLoaded = inForce.reload(core, (files) => {
-        owned.loadPolicy(files.policy);
-        rules.reload(files.rules);
-      });
-      owned.doubtPolicy(inForce.doubtsPolicy);
-      if (isLoaded) log.info("The policies and rules were loaded again.");
-      return isLoaded;
-    };
-    return {
-      core,
-      services: { server, rules, agent, planner, climate },
-      reload,
-      stop: () => unwind(shutdown, log),
-    };
-  } catch (error) {
-    await unwind(shutdown, log);
-    throw error;
-  }
+  return {
+    get core() {
+      return run.core;
+    },
+    get services() {
+      return run.services;
+    },
+    reload,
+    stop() {
+      stopping.abort();
+      stopped ??= queue.then(() => run.stop()).then(leave);
+      return stopped;
+    },
+  };
 }

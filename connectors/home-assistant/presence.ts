@@ -68,8 +68,9 @@ export class Presence {
     this.shown = state;
   }
 
-  async stop(): Promise<void> {
-    this.retain(`${this.settings.id}/availability`, "offline");
+  /** `isStaying` is for a reload, which is too short to be shown as an absence. */
+  async stop(isStaying = false): Promise<void> {
+    if (!isStaying) this.retain(`${this.settings.id}/availability`, "offline");
     await this.link.close();
   }
 

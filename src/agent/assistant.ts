@@ -102,6 +102,10 @@ export class Assistant {
     return turns.length;
   }
 
+  async idle(): Promise<void> {
+    while (this.open.size > 0) await Promise.all([...this.open].map(({ ended }) => ended));
+  }
+
   async stop(): Promise<void> {
     for (const { stop } of this.open) stop.abort(INTERRUPTED);
     await Promise.all([...this.open].map(({ ended }) => ended));

@@ -4,7 +4,7 @@ import { homeOf } from "./options.js";
 export function addHomeCommands(program: Command): void {
   program
     .command("run")
-    .description("run the daemon; SIGTERM stops it, and SIGHUP reloads the policies and rules")
+    .description("run the daemon; SIGTERM stops it, and SIGHUP reloads the config, policies and rules")
     .action(async (_options, command: Command) => {
       (await import("./home/heap.js")).letHeapGrow(false);
       await (await import("./home/run.js")).run(homeOf(command));

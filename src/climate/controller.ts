@@ -1,5 +1,6 @@
 import {
   type ClimateStatus,
+  membersOf,
   ROOMS_UPDATED,
   type RoomExplanation,
   type RoomStatus,
@@ -8,6 +9,7 @@ import { type Cancel, every } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
 import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import type { RoomKeeper } from "../model/handler.js";
+import { own } from "../model/json.js";
 import { Timer } from "../model/timer.js";
 import type { PeopleWords } from "../model/words/people.js";
 import { Actions } from "./actions.js";
@@ -103,14 +105,25 @@ export class Controller {
 
   /** The valves keep their setpoints. Heaters go off, and the heat source comes to rest. */
   async stop(): Promise<void> {
-    this.running = false;
-    for (const cancel of this.cancels) cancel();
-    this.timer.clear();
-    this.dials.stop();
-    this.members.stop();
-    for (const { room } of this.rooms) for (const heater of room.heaters) heater.stop();
+    this.halt();
+    for (const { room } of this.rooms) for (const heater of room.heaters) heater.leave();
     this.heatSource?.stop();
     await Promise.all(this.correctors().map((corrector) => corrector.stop()));
+  }
+
+  /** For a reload: only the members that the next config no longer has are stopped. */
+  async handOver(
+    { rooms, climate, devices }: ClimateContext["settings"],
+    idAfter: (id: string) => string | undefined,
+  ): Promise<void> {
+    this.halt();
+    const staying = new Set<string | undefined>(Object.values(rooms).flatMap(membersOf));
+    const members = this.rooms.flatMap(({ room }) => [...room.valves, ...room.heaters]);
+    await Promise.all(members.filter(({ id }) => !staying.has(idAfter(id))).map((member) => member.leave()));
+    const [{ heatSource }, next] = [this, climate.heat_source?.device];
+    if (!heatSource) return;
+    if (next === undefined || next !== idAfter(heatSource.id)) heatSource.stop();
+    else await heatSource.restAt(own(devices, next)?.safe?.on === true);
   }
 
   async idle(): Promise<void> {
@@ -134,6 +147,14 @@ export class Controller {
   explain(id: string, words: PeopleWords): RoomExplanation | undefined {
     const room = this.house.rooms.get(id);
     return room && explainRoom(room, this.status(), this.members, this.context, words);
+  }
+
+  private halt(): void {
+    this.running = false;
+    for (const cancel of this.cancels) cancel();
+    this.timer.clear();
+    this.dials.stop();
+    this.members.stop();
   }
 
   private newKeeper(): RoomKeeper {

@@ -1,3 +1,4 @@
+import { waitAtMost } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { HOUR_MS, SECOND_MS } from "../model/duration.js";
 import { type State, setActionOf } from "../model/kinds.js";
@@ -76,20 +77,32 @@ export class Corrector {
   }
 
   /** A calibration stays about right, like a shift. A temperature does not, so the valve goes back to its own sensor. */
-  async stop(): Promise<void> {
-    const { home, clock } = this.context;
-    const device = home.device(this.id);
-    if (!device?.properties.external_sensor || this.memory.value.fedAtMs === undefined) return;
-    if (device.state.external_sensor !== true && !this.asking) return;
-    this.memory.update({ triedAtMs: undefined });
-    await new Promise<void>((resolve) => {
-      const cancel = clock.after(RELEASE_MS, resolve);
-      void this.submit({ external_sensor: false }).then(cancel).then(resolve);
-    });
+  stop(): Promise<void> {
+    return this.giveBack({});
+  }
+
+  /** The valve is no longer in a room, so it also gets back the calibration that it had. */
+  async leave(): Promise<void> {
+    const { found } = this.memory.value;
+    await this.giveBack(found === undefined ? {} : { calibration: found });
+    this.memory.update({ found: undefined, before: undefined, fedAtMs: undefined, misses: 0 });
   }
 
   async idle(): Promise<void> {
     await this.asking;
+  }
+
+  private async giveBack(values: State): Promise<void> {
+    const { home, clock } = this.context;
+    const { properties, state } = home.device(this.id) ?? {};
+    const isFed =
+      properties?.external_sensor &&
+      this.memory.value.fedAtMs !== undefined &&
+      (state?.external_sensor === true || this.asking);
+    const params = isFed ? { ...values, external_sensor: false } : values;
+    if (Object.keys(params).length === 0) return;
+    this.memory.update({ triedAtMs: undefined });
+    await waitAtMost(clock, RELEASE_MS, this.submit(params));
   }
 
   /** Whether it asked. */

@@ -80,6 +80,14 @@ export class HeatSource {
     if (lease && !lease.protective) this.context.bind(CONTROLLER).endLeases(this.id);
   }
 
+  /** Before its place of rest changes. Its lease would return to the old one, so the value becomes a plain one. */
+  async restAt(restsOn: boolean): Promise<void> {
+    const lease = this.context.view.leases(this.id).find(isControllers);
+    if (restsOn === this.restsOn || !lease || lease.owed) return;
+    const request = { action: "plug.set", device: this.id, params: { on: restsOn } };
+    await this.context.bind(CONTROLLER).submit({ ...request, reason: "This is where it rests from now on" });
+  }
+
   status(): NonNullable<ClimateStatus["heat_source"]> {
     const { home, steady } = this.context;
     const { phase } = this.memory.value;

@@ -16,13 +16,16 @@ export interface HeaterOrders {
 
 /** A plug that heats. It has no thermostat of its own, so it is only ever on by a short lease that is renewed. */
 export class Heater {
-  private isWanted = false;
+  private isWanted: boolean;
 
   constructor(
     readonly id: string,
     private readonly context: ClimateContext,
     private readonly members: Members,
-  ) {}
+  ) {
+    // A run that was under way before a reload or a crash goes on to the target.
+    this.isWanted = context.view.leases(id).some((lease) => isControllers(lease) && !lease.owed);
+  }
 
   get isOn(): boolean {
     return readBoolean(this.context.home, this.id, "on") === true;
@@ -47,7 +50,8 @@ export class Heater {
     this.members.want(this.id, isLeased || engaged ? undefined : { values: { on: false }, reason, context });
   }
 
-  stop(): void {
+  /** It goes off, since nothing will regulate it. */
+  leave(): void {
     this.context.bind(CONTROLLER).endLeases(this.id);
   }
 }

@@ -17,6 +17,8 @@ export interface ValveMemory {
   found?: State;
   /** The target at which a rule or an agent set it directly. That stands until the target changes. */
   concededAt?: string;
+  /** Whether it last called for heat. Just under the target, that decides whether it still does. */
+  heating?: boolean;
 }
 
 /** What a room tells its members at each look. */
@@ -35,7 +37,6 @@ export class Valve {
   readonly corrector: Corrector;
   private readonly memory: Memory<ValveMemory>;
   private targetKey?: string;
-  private wasHeating = false;
   /** Somebody is turning its dial, and the room has yet to follow. */
   isDialled = false;
   private keepsShift = false;
@@ -92,15 +93,28 @@ export class Valve {
   wantsHeat(target: Target, temperature: number | undefined): boolean {
     const { home } = this.context;
     const { state = {}, available } = home.device(this.id) ?? {};
+    const { heating: wasHeating = false } = this.memory.value;
     const isOwn = target.reason === "manual" || this.isLeftToOthers(target);
     const isShut = !isOwn && (target.mode !== "heat" || target.reason === "window");
     const setpoint = isOwn ? Number(state.setpoint) - this.shift : Number(target.setpoint);
-    this.wasHeating =
+    const heating =
       !isShut &&
       !(available && (state.mode === "off" || state.mode === "cool")) &&
       (readBoolean(home, this.id, "heating") ??
-        (temperature === undefined || needsHeat(temperature, setpoint, this.wasHeating)));
-    return this.wasHeating;
+        (temperature === undefined || needsHeat(temperature, setpoint, wasHeating)));
+    if (heating !== wasHeating) this.memory.update({ heating });
+    return heating;
+  }
+
+  /** It keeps its setpoint and gets back its own reading. A room that it joins later starts afresh. */
+  async leave(): Promise<void> {
+    this.memory.update({
+      shift: { degrees: 0 },
+      found: undefined,
+      concededAt: undefined,
+      heating: undefined,
+    });
+    await this.corrector.leave();
   }
 
   private correct(device: Device, { target, sensor, awaitsSensor }: Orders, targetChanged: boolean): void {

@@ -1,4 +1,5 @@
 import { isForced } from "../model/behaviour.js";
+import { waitAtMost } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { KINDS } from "../model/kinds.js";
@@ -42,9 +43,6 @@ export async function putBack(door: DoorContext, executor: Executor, leases: Lea
       leased.some(([, one]) => one.actionId === actionId),
     );
   }
-  await new Promise<void>((resolve) => {
-    const cancel = door.clock.after(CONFIRM_WITHIN_MS, resolve);
-    void executor.idle().then(cancel).then(resolve);
-  });
+  await waitAtMost(door.clock, CONFIRM_WITHIN_MS, executor.idle());
   tellWhatStays(door);
 }

@@ -14,6 +14,8 @@ import { PropertyRecords } from "./property-records.js";
 import { takeRenames } from "./renames.js";
 import { undoOffer } from "./undo-offer.js";
 
+const NEW_CONFIG: Source = { kind: "system", name: "change of the config" };
+
 export interface DoorOptions extends Omit<DoorContext, "timeline" | "journal" | "records" | "switchState"> {
   sender: Sender;
   /** By device id: its address, which lets a renamed device keep its holds and leases. */
@@ -64,6 +66,16 @@ export class Door {
   /** The first half of a clean stop, while the devices can still be reached. */
   putBack(): Promise<void> {
     return putBack(this.context, this.modules.executor, this.modules.leases);
+  }
+
+  /** Ends every lease on some devices, which are about to leave the config. */
+  release(devices: readonly string[]): void {
+    for (const device of devices) this.modules.leases.end(NEW_CONFIG, () => true, device);
+  }
+
+  /** Resolves when no request is under way. */
+  idle(): Promise<void> {
+    return this.modules.executor.idle();
   }
 
   async stop(): Promise<void> {

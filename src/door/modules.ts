@@ -55,9 +55,9 @@ export class DoorModules {
     this.intake = new Intake(door, this.executor, this.revocations);
     this.approvals = new Approvals(door, this.executor, this.cards, this.trust, this.revocations);
     this.permits = new PermitIssuer(door, this.intake, this.executor, this.assessor, this.revocations);
-    this.undo = new Undo(door, this.executor, this.trust);
-    this.leases = new Leases(door, this.executor, dispatcher);
     this.holdsAndLeases = new HoldsAndLeases(door);
+    this.undo = new Undo(door, this.executor, this.trust, this.holdsAndLeases);
+    this.leases = new Leases(door, this.executor, dispatcher);
     this.killSwitch = new KillSwitch(door, this.leases, this.undo);
     this.clockWatch = new ClockWatch(door);
   }

@@ -8,6 +8,7 @@ import type { Source } from "../model/source.js";
 import type { Grant } from "../policy/facts.js";
 import { type DoorContext, handlerOf } from "./context.js";
 import type { Executor } from "./executor.js";
+import type { HoldsAndLeases } from "./holds-and-leases.js";
 import { earlierOf } from "./property-record.js";
 import { isSameSeries } from "./series.js";
 import { withSideEffects } from "./side-effects.js";
@@ -45,6 +46,7 @@ export class Undo {
     private readonly door: DoorContext,
     private readonly executor: Executor,
     private readonly trust: Trust,
+    private readonly holdsAndLeases: HoldsAndLeases,
   ) {
     door.events.on("action.concluded", (activity) => this.followReversal(activity));
   }
@@ -118,7 +120,9 @@ export class Undo {
       alongside: () => {
         void journal.amend(parent.id, { undoneBy: submission.id });
         if (options.hold === false) this.restoreHolds(parent);
-        if (options.by.kind === "person") this.trust.strike(parent, "undone");
+        if (options.by.kind !== "person") return;
+        this.trust.strike(parent, "undone");
+        if (!options.rollback?.sweep) this.holdRoom(parent, options.by);
       },
     });
     if (reversal.outcome === "failed") await journal.amend(parent.id, { undoneBy: undefined });
@@ -135,6 +139,13 @@ export class Undo {
     if (outcome === "unconfirmed" && parent.undoneBy === id)
       void journal.amend(parent.id, { undoneBy: undefined });
     if (outcome === "executed" && !parent.undoneBy) void journal.amend(parent.id, { undoneBy: id });
+  }
+
+  /** No command carries a hold to a room, and without one a `while` rule would set it again at once. */
+  private holdRoom({ request, context }: ActionRecord, by: Source): void {
+    const device = this.door.home.device(request.device ?? "");
+    if (device && context.standing && handlerOf(this.door, request))
+      this.holdsAndLeases.holdAgainst(by, device);
   }
 
   private restoreHolds({ source, request, earlier }: ActionRecord): void {

@@ -1,6 +1,6 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
-import type { Device, DeviceChange, HomeView } from "../model/device.js";
+import type { Device, DeviceChange, DeviceSettings, HomeView } from "../model/device.js";
 import { MINUTE_MS, SECOND_MS } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
@@ -48,13 +48,18 @@ interface Entry {
   replayedAtMs: Map<string, number>;
   loggedInvalid: Set<string>;
   heardAtMs: number;
-  pollMs?: number;
+  abilities?: Abilities;
   cancelWatch?: Cancel;
   cancelAgeing?: Cancel;
 }
 
+/** How a device has been heard from. A reload of the config hands it on, since many devices speak only now and then. */
+export type Contact = Pick<Device, "available" | "stale"> &
+  Pick<Entry, "sinceStart" | "sinceAbsence" | "wasLost" | "heardAtMs" | "abilities">;
+
 export interface HomeOptions {
   inventory: Inventory;
+  contacts?: ReadonlyMap<string, Contact>;
   recorder: Recording;
   clock: Clock;
   /** Steady time, which runs on between starts and takes no step of the wall clock. */
@@ -62,6 +67,13 @@ export interface HomeOptions {
   events: EventBus;
   words: PeopleWords;
   log: Log;
+}
+
+function describedBy(
+  settings: DeviceSettings,
+  abilities: Abilities,
+): Pick<Device, "properties" | "fails_safe"> {
+  return { properties: propertiesOf(settings, abilities), fails_safe: abilities.failsSafe ?? false };
 }
 
 /** Live state. Connectors write to it through `listener`, and everyone else only reads. */
@@ -88,11 +100,17 @@ export class Home implements HomeView {
         heardAtMs: clock.monotonic(),
       });
     }
+    for (const [id, { available, stale, ...heard }] of options.contacts ?? []) {
+      const [entry, settings] = [this.entries.get(id), own(inventory.devices, id)];
+      if (!entry || !settings) continue;
+      const described = heard.abilities && describedBy(settings, heard.abilities);
+      Object.assign(entry, heard, { device: { ...entry.device, ...described, available, stale } });
+    }
   }
 
   start(): void {
     for (const entry of this.entries.values()) {
-      this.watchSilence(entry);
+      if (!entry.device.stale) this.watchSilence(entry);
       this.forgetOld(entry);
       this.saveAges(entry);
       this.awaitAgeing(entry, FIRST_REPORT_MS);
@@ -113,6 +131,15 @@ export class Home implements HomeView {
 
   devices(): Device[] {
     return [...this.entries.values()].map(({ device }) => device);
+  }
+
+  contacts(): Map<string, Contact> {
+    return new Map(
+      [...this.entries].map(([id, { device, sinceStart, sinceAbsence, wasLost, heardAtMs, abilities }]) => {
+        const { available, stale } = device;
+        return [id, { available, stale, sinceStart, sinceAbsence, wasLost, heardAtMs, abilities }];
+      }),
+    );
   }
 
   /** What the connectors report to. `observe` hears of each report before the state changes. */
@@ -144,7 +171,7 @@ export class Home implements HomeView {
       device: entry.device,
       values,
       unknown,
-      pollMs: entry.pollMs,
+      pollMs: entry.abilities?.pollMs,
       followed: (name) => entry.sinceAbsence.has(name),
       corrects: (name) =>
         this.options.clock.monotonic() - (entry.replayedAtMs.get(name) ?? -Infinity) <= CORRECTION_MS,
@@ -186,12 +213,9 @@ export class Home implements HomeView {
     const entry = this.entries.get(id);
     const settings = own(this.options.inventory.devices, id);
     if (!entry || !settings) return;
-    entry.pollMs = abilities.pollMs;
+    entry.abilities = abilities;
     this.options.recorder.saveUnreported(id, neverReported(settings, abilities));
-    this.change(entry, {
-      properties: propertiesOf(settings, abilities),
-      fails_safe: abilities.failsSafe ?? false,
-    });
+    this.change(entry, describedBy(settings, abilities));
   }
 
   private absorb(entry: Entry, values: State, retained: boolean, attribution: Attribution): void {

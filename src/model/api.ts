@@ -327,6 +327,8 @@ export interface Problem {
 
 /** The code with which the daemon closes a socket whose token is wrong or has been revoked. */
 export const CLOSE_UNAUTHORIZED = 4401;
+/** The code with which it closes every socket as a new config takes over: WebSocket's "service restart". */
+export const CLOSE_RELOADING = 1012;
 
 /** What the app's service worker gets in a push. */
 export interface PushMessage extends Pick<Notice, "event" | "title" | "message"> {

@@ -47,6 +47,25 @@ export function every(clock: Clock, intervalMs: number, callback: () => void): C
   return () => cancel();
 }
 
+/** Resolves when `work` has settled, the time is up, or `signal` aborts. */
+export function waitAtMost(
+  clock: Clock,
+  limitMs: number,
+  work: Promise<unknown>,
+  signal?: AbortSignal,
+): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      cancel();
+      signal?.removeEventListener("abort", end);
+      resolve();
+    };
+    const cancel = clock.after(limitMs, end);
+    signal?.addEventListener("abort", end);
+    work.then(end, end);
+  });
+}
+
 export function isoTime(timeMs: number): string {
   return new Date(timeMs).toISOString();
 }

@@ -61,8 +61,10 @@ export class Peer {
     }
   }
 
-  drop(): void {
-    this.socket.terminate();
+  /** With a code, what has been sent still arrives. */
+  drop(closeCode?: number): void {
+    if (closeCode === undefined) this.socket.terminate();
+    else this.socket.close(closeCode);
   }
 
   /** One large answer may still be on its way, or a phone could never get past its snapshot. */

@@ -33,6 +33,7 @@ export class SocketTransport {
   private readonly peers = new Set<Peer>();
   private server?: WebSocketServer;
   private stopChecks?: Cancel;
+  private isStopped = false;
 
   constructor(private readonly parts: TransportParts) {}
 
@@ -41,13 +42,13 @@ export class SocketTransport {
   }
 
   async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    socket.on("error", () => socket.destroy());
     try {
       checkHost(request.headers, this.parts.settings);
       checkOrigin(request.headers, this.parts.settings);
       if (request.url?.split("?")[0] !== "/v1/ws")
         throw new CallError("not_found", "The socket is at /v1/ws.");
       const { WebSocketServer } = await import("ws");
+      if (this.isStopped) throw new CallError("unavailable", "The config is being reloaded. Try again.");
       this.server ??= new WebSocketServer({
         noServer: true,
         clientTracking: false,
@@ -72,8 +73,9 @@ export class SocketTransport {
     }
   };
 
-  stop(): void {
-    for (const peer of this.peers) this.drop(peer);
+  stop(closeCode?: number): void {
+    this.isStopped = true;
+    for (const peer of this.peers) this.drop(peer, closeCode);
   }
 
   private add(socket: WebSocket, request: IncomingMessage): void {
@@ -105,8 +107,8 @@ export class SocketTransport {
     if (oldest && others.length + 1 >= limit) this.drop(oldest);
   }
 
-  private drop(peer: Peer): void {
-    peer.drop();
+  private drop(peer: Peer, closeCode?: number): void {
+    peer.drop(closeCode);
     this.peers.delete(peer);
     if (this.peers.size > 0) return;
     this.stopChecks?.();

@@ -22,6 +22,8 @@ export interface AgentService extends Service {
   tools: ListTools;
   startTurn: StartTurn;
   send: Assistant["send"];
+  /** Resolves when no turn is running. */
+  idle(): Promise<void>;
 }
 
 function loadRubric(directory: string): Rubric {
@@ -86,6 +88,7 @@ export function wireAgent(
     tools,
     startTurn: assistant.startTurn,
     send: (person, message) => assistant.send(person, message),
+    idle: () => assistant.idle(),
     commands: agentCommands({
       settings,
       assistant,

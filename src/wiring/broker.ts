@@ -1,18 +1,31 @@
 import type { RunningBroker } from "../../connectors/embedded-broker/broker.js";
+import { canonicalJson } from "../model/json.js";
 import type { Log } from "../model/log.js";
 import { commandTopicTest } from "./connectors.js";
-import type { Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
-export function wireBroker(settings: Settings, log: Log, directory: string): Service {
-  const { mqtt } = settings;
-  if (!mqtt || !("embedded" in mqtt)) return {};
-  let broker: RunningBroker | undefined;
-  return {
-    async start() {
-      const { startBroker } = await import("../../connectors/embedded-broker/broker.js");
-      broker = await startBroker(mqtt, commandTopicTest(settings, directory), log);
-    },
-    stop: () => broker?.stop(),
-  };
+/** The embedded broker, if the config has one. It outlasts a reload, and with it its clients and retained messages. */
+export class HomeBroker {
+  private running?: RunningBroker & { settings: string };
+  private isCommandTopic: (topic: string) => boolean = () => false;
+
+  constructor(private readonly log: Log) {}
+
+  /** Starts, keeps, replaces or stops the broker. Mappings are read in `mappingsFrom`. */
+  async follow(settings: Settings, mappingsFrom: string): Promise<void> {
+    const { mqtt } = settings;
+    if (!mqtt || !("embedded" in mqtt)) return this.stop();
+    this.isCommandTopic = commandTopicTest(settings, mappingsFrom);
+    if (this.running?.settings === canonicalJson(mqtt)) return;
+    await this.stop();
+    const { startBroker } = await import("../../connectors/embedded-broker/broker.js");
+    const broker = await startBroker(mqtt, (topic) => this.isCommandTopic(topic), this.log);
+    this.running = { ...broker, settings: canonicalJson(mqtt) };
+  }
+
+  async stop(): Promise<void> {
+    const { running } = this;
+    this.running = undefined;
+    await running?.stop();
+  }
 }

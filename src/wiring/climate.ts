@@ -5,6 +5,7 @@ import { type ClimateStatus, noRooms, type RoomExplanation } from "../model/clim
 import type { LoadedFile } from "../model/problem.js";
 import { READERS } from "../model/source.js";
 import type { PeopleWords } from "../model/words/people.js";
+import { idAfter } from "./handover.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 
@@ -40,6 +41,7 @@ export function wireClimate(core: Core): ClimateService {
     rooms: controller?.keeper,
     start: () => controller?.start(),
     stop: () => controller?.stop(),
+    handOver: (next) => controller?.handOver(next, (id) => idAfter(id, core.settings, next)),
     idle: async () => controller?.idle(),
   };
 }

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { addressOf } from "../../connectors/settings.js";
 import { Door } from "../door/door.js";
-import { Home } from "../home/home.js";
+import { type Contact, Home } from "../home/home.js";
 import { NO_RECORDING, Recorder } from "../home/recorder.js";
 import type { Clock } from "../model/clock.js";
 import type { Connector } from "../model/connector.js";
@@ -30,6 +30,8 @@ export interface CoreOptions {
   settings: Settings;
   policy: PolicyTable;
   connector: Connector;
+  /** What the run before a reload knew of the devices. */
+  contacts?: ReadonlyMap<string, Contact>;
   /** A function, because the services are wired from this core. It is not called before `start`. */
   services(): readonly Service[];
   clock: Clock;
@@ -51,6 +53,11 @@ export interface OwnedCore {
   doubtPolicy(isDoubted: boolean): void;
   /** Before a clean stop: puts back forced battery modes, and leased plugs that have no timer. */
   putBack(): Promise<void>;
+  /** Before a handover: ends every lease on the devices that are leaving. */
+  release(devices: readonly string[]): void;
+  /** Resolves when no request is under way. */
+  idle(): Promise<void>;
+  contacts(): Map<string, Contact>;
   /** Concludes what is under way, and writes all that is waiting. */
   stop(): Promise<void>;
 }
@@ -81,6 +88,7 @@ export function createCore(options: CoreOptions): OwnedCore {
   const home = new Home({
     words,
     inventory: settings,
+    contacts: options.contacts,
     recorder: options.unrecorded ? NO_RECORDING : recorder,
     clock,
     steadyNow: () => store.audit.timeline.now(),
@@ -149,6 +157,9 @@ export function createCore(options: CoreOptions): OwnedCore {
     loadPolicy: (policy) => door.loadPolicy(policy),
     doubtPolicy: (isDoubted) => door.doubtPolicy(isDoubted),
     putBack: () => door.putBack(),
+    release: (devices) => door.release(devices),
+    idle: () => door.idle(),
+    contacts: () => home.contacts(),
     async stop() {
       await door.stop();
       await connector.stop();

@@ -6,7 +6,7 @@ import { addressOf, CONNECTORS, definitionOf, devicesOf } from "../../connectors
 import type { Cancel } from "../model/clock.js";
 import type { Report } from "../model/connector.js";
 import { SECOND_MS } from "../model/duration.js";
-import { wireBroker } from "./broker.js";
+import { HomeBroker } from "./broker.js";
 import { rowsOf, wireConnectors } from "./connectors.js";
 import type { Core } from "./service.js";
 import type { Settings } from "./settings.js";
@@ -49,12 +49,12 @@ export async function withEmbeddedBroker<Outcome>(
   { settings, log, directory }: Surroundings,
   use: () => Promise<Outcome>,
 ): Promise<Outcome> {
-  const broker = wireBroker(settings, log, directory);
-  await broker.start?.();
+  const broker = new HomeBroker(log);
+  await broker.follow(settings, directory);
   try {
     return await use();
   } finally {
-    await broker.stop?.();
+    await broker.stop();
   }
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { mappingFile } from "../../connectors/mapping/files.js";
 import { collect, loadFolder } from "../config/folder.js";
 import type { LastGood, Texts } from "../config/last-good.js";
@@ -10,23 +11,23 @@ import { PolicyTable } from "../policy/table.js";
 import { compileRules, type RuleFile } from "../rules/load/compile.js";
 import { policyOfLastRun } from "../store/last-run.js";
 import { ownTables } from "./connectors.js";
-import {
-  type HomeFiles,
-  loadConfig,
-  loadHome,
-  loadPolicy,
-  loadPolicyAndRules,
-  type Places,
-} from "./home-files.js";
+import { type HomeFiles, loadConfig, loadHome, loadPolicy, type Places } from "./home-files.js";
 import { ruleFilesIn } from "./rules.js";
 import type { Core } from "./service.js";
 import { dataDirectoryOf, lastGoodOf } from "./stored-home.js";
 
-const ON_OLD_CONFIG = "Hearthgate runs on the last config that loaded. Mend the files, and restart it.";
+const ON_OLD_CONFIG = "Hearthgate runs on the last config that loaded. Mend the files, and reload.";
 const ON_OLD_FILES =
   "Hearthgate runs on the last policies and rules that loaded. Mend the files, and reload.";
-const NOT_RELOADED = "Nothing was reloaded, and the policies and rules from before stay in force.";
+const NOT_RELOADED = "Nothing was reloaded, and the files from before stay in force.";
 const ONLY_PROPOSALS = "Until the policy on disk is in force, agents and gateways can only propose.";
+
+/** Files that have been read and checked, and are not in force yet. */
+export interface Loaded extends HomeFiles {
+  mappings: Texts;
+  /** The config or a mapping says something else than the one in force, so the services must start anew. */
+  isNewConfig: boolean;
+}
 
 type Teller = Pick<Core, "notify" | "log">;
 
@@ -102,14 +103,12 @@ function lossesSince(copy: string, { rules, policy }: HomeFiles): string[] {
 /** The files that the daemon runs on: those on disk if they load, and else the last that did. */
 export class FilesInForce {
   files: HomeFiles;
-  /** The folder whose `mappings/` go with the config. */
+  /** The folder whose `mappings/` go with the config at the start. */
   readonly configFrom: string;
   /** The policy on disk is not the one in force, and may have been meant to forbid more. */
   doubtsPolicy = false;
   private readonly copy: LastGood;
-  private readonly mappings: Texts;
-  /** Only a restart ends it, since no reload reads the config. */
-  private readonly configTrouble: string[] = [];
+  private mappings: Texts;
   private trouble: string[] = [];
   private losses: string[] = [];
 
@@ -124,8 +123,12 @@ export class FilesInForce {
     this.mappings = textsOf(mappingsIn(this.configFrom));
     if (!from) return;
     this.doubtsPolicy = from.policies !== directory;
-    if (from.config === directory) this.trouble = [ON_OLD_FILES, ...problems];
-    else this.configTrouble = [ON_OLD_CONFIG, ...problems];
+    this.trouble = [from.config === directory ? ON_OLD_FILES : ON_OLD_CONFIG, ...problems];
+  }
+
+  /** A folder with the mappings that are in force, whatever has become of the home's own. */
+  get mappingsCopy(): string {
+    return this.copy.folder ?? this.directory;
   }
 
   /** What a person should know about the files, a line each. */
@@ -139,24 +142,37 @@ export class FilesInForce {
     this.keep(teller);
   }
 
-  /** Loads the policies and rules again: both, or on any problem neither. */
-  reload(teller: Teller, apply: (files: HomeFiles) => void): boolean {
-    const { directory } = this;
-    const { config, devices, policy } = this.files;
+  /** The whole home as it is on disk. On any problem it tells a person, and gives nothing. */
+  read(teller: Teller): Loaded | undefined {
     try {
-      const files = loadPolicyAndRules(directory, config);
-      apply(files);
-      this.files = files;
+      const files = loadHome(this.directory);
+      const mappings = textsOf(mappingsIn(this.directory));
+      const isNewConfig = !isDeepStrictEqual(
+        [files.config.content, mappings],
+        [this.files.config.content, this.mappings],
+      );
+      return { ...files, mappings, isNewConfig };
     } catch (error) {
-      this.trouble = [NOT_RELOADED, ...messageOf(error).split("\n")];
-      this.doubtsPolicy = tryTo(() => loadPolicy(directory, devices))?.hash !== policy.hash;
-      this.tellProblems(teller);
-      return false;
+      this.refuse(teller, messageOf(error).split("\n"));
+      return undefined;
     }
+  }
+
+  /** Once the daemon runs on them. */
+  adopt(teller: Teller, files: Loaded): void {
+    this.files = files;
+    this.mappings = files.mappings;
     this.trouble = [];
     this.doubtsPolicy = false;
     this.keep(teller);
-    return true;
+  }
+
+  /** The files on disk stay out of force, for these reasons. */
+  refuse(teller: Teller, problems: readonly string[]): void {
+    const { devices, policy } = this.files;
+    this.trouble = [NOT_RELOADED, ...problems];
+    this.doubtsPolicy = tryTo(() => loadPolicy(this.directory, devices))?.hash !== policy.hash;
+    this.tellProblems(teller);
   }
 
   /** For a rule file that the daemon has written and loaded itself. */
@@ -179,7 +195,7 @@ export class FilesInForce {
   }
 
   private problems(): string[] {
-    const [summary, ...details] = [...this.trouble, ...this.configTrouble];
+    const [summary, ...details] = this.trouble;
     return summary ? [...new Set([summary, ...(this.doubtsPolicy ? [ONLY_PROPOSALS] : []), ...details])] : [];
   }
 

@@ -53,21 +53,6 @@ export function loadPolicy(directory: string, devices: readonly Device[] | undef
   return new PolicyTable(files, devices);
 }
 
-/** What a reload replaces: both, or on any problem neither. */
-export function loadPolicyAndRules(
-  directory: string,
-  config: LoadedFile<Settings>,
-  problems: string[] = [],
-  from: Places = allIn(directory),
-): HomeFiles {
-  const devices = declareDevices(config.content);
-  const policy = collect(problems, () => loadPolicy(from.policies, devices));
-  const written = ruleFilesIn(from.rules);
-  const rules = collect(problems, () => compileRuleFiles(written, config.content, devices));
-  if (!policy || !rules || problems.length > 0) throw new ConfigError(problems);
-  return { config, devices, policy, rules, ruleFiles: written.files };
-}
-
 /** Reads and checks a whole home. It throws a `ConfigError` with every problem that can be seen. */
 export function loadHome(directory: string, from: Places = allIn(directory)): HomeFiles {
   const problems: string[] = [];
@@ -77,13 +62,27 @@ export function loadHome(directory: string, from: Places = allIn(directory)): Ho
     problems.push(...ruleFilesIn(directory).problems);
     throw new ConfigError(problems);
   }
-  problems.push(
+  return homeWith(config, directory, from);
+}
+
+/** Checks a config, which need not be on disk yet, with the rest of its home. */
+export function homeWith(
+  config: LoadedFile<Settings>,
+  directory: string,
+  from: Places = allIn(directory),
+): HomeFiles {
+  const problems = [
     ...inventoryProblems(config),
     ...connectionProblems(config, from.config),
     ...serverProblems(config, directory),
     ...agentProblems(config, directory, from.policies),
     ...plannerProblems(config),
     ...roomProblems(config),
-  );
-  return loadPolicyAndRules(directory, config, problems, from);
+  ];
+  const devices = declareDevices(config.content);
+  const policy = collect(problems, () => loadPolicy(from.policies, devices));
+  const written = ruleFilesIn(from.rules);
+  const rules = collect(problems, () => compileRuleFiles(written, config.content, devices));
+  if (!policy || !rules || problems.length > 0) throw new ConfigError(problems);
+  return { config, devices, policy, rules, ruleFiles: written.files };
 }

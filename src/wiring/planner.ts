@@ -43,7 +43,19 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerSer
     watchTopic: (topic, onMessage) => watchTopic(core, topic, onMessage),
     solve: solve ?? solveInWorker,
   };
-  return assemblePlanner(context);
+  const planner = assemblePlanner(context);
+  return {
+    ...planner,
+    async handOver({ energy: next }) {
+      await planner.stop?.();
+      // The next planner takes up the leases of the devices that it still plans for.
+      const battery = energy.battery?.device;
+      const isLeft = (device: string): boolean =>
+        !next || (device === battery && next.battery?.device !== battery);
+      for (const { device, property, source, owner } of view.leases())
+        if (owner === "planner" && isLeft(device)) core.bind(source).endLeases(device, [property]);
+    },
+  };
 }
 
 function plannerOff(): PlannerService {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Presence, PresenceHost } from "../../connectors/home-assistant/presence.js";
 import { type Cancel, every } from "../model/clock.js";
 import { MINUTE_MS } from "../model/duration.js";
@@ -29,6 +30,10 @@ export function wirePresence(core: Core): Service {
   if (!mqtt || !shown) return {};
   let presence: Presence | undefined;
   let cancels: Cancel[] = [];
+  const stop = async (isStaying: boolean): Promise<void> => {
+    for (const cancel of cancels) cancel();
+    await presence?.stop(isStaying);
+  };
   return {
     async start() {
       const { Presence } = await import("../../connectors/home-assistant/presence.js");
@@ -45,9 +50,7 @@ export function wirePresence(core: Core): Service {
         cancels.push(events.on(name, refresh));
       }
     },
-    async stop() {
-      for (const cancel of cancels) cancel();
-      await presence?.stop();
-    },
+    stop: () => stop(false),
+    handOver: (next) => stop(isDeepStrictEqual([mqtt, shown], [next.mqtt, next.show_in_home_assistant])),
   };
 }

@@ -34,6 +34,8 @@ export type LoadedRules = readonly Rule[];
 export interface RulesService extends Service {
   ruleBook: RuleBook;
   reload(rules: LoadedRules): void;
+  /** Those of the last load, and the drafts that were approved since. */
+  loaded(): LoadedRules;
 }
 
 interface RulesNeeds {
@@ -149,6 +151,7 @@ export function wireRules(
     ruleBook,
     commands: ruleCommands(ruleBook, engine, oneOffs),
     reload: load,
+    loaded: () => engine.rules(),
     start() {
       load(rules);
       oneOffs.start();

@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { HOUSEHOLD, type OpenCommand } from "../model/access.js";
-import type { Calls } from "../model/api.js";
+import { type Calls, CLOSE_RELOADING } from "../model/api.js";
 import { type ClimateStatus, noRooms } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
@@ -19,6 +19,7 @@ import {
   claimCommands,
   switchCommands,
 } from "../server/commands/oversight.js";
+import { Entrance } from "../server/entrance.js";
 import { Tally } from "../server/metrics/tally.js";
 import { announceOutsideChanges } from "../server/outside-changes.js";
 import { Server, type Traffic } from "../server/server.js";
@@ -34,6 +35,8 @@ export interface ServerService extends Service {
   /** Where a person opens the app. With `http.port: 0`, ask after the start. */
   url(): string;
   port(): number;
+  /** Ends a handover. Until then the sockets stay open, so that their calls get their answers. */
+  leave(): void;
 }
 
 export interface OpenService extends Service {
@@ -105,11 +108,12 @@ function ownCommands(
 export function wireServer(
   core: Core,
   services: readonly OpenService[],
-  fileReport: () => string[] = () => [],
+  { entrance = new Entrance(core), fileReport }: { entrance?: Entrance; fileReport?: () => string[] } = {},
 ): ServerService {
-  const { keyValues, audit, clock, log, events, directory, dataDirectory } = core;
+  const { keyValues, audit, clock, log, events } = core;
   const { http, tls } = core.settings;
-  const listening = (): ServerSettings => ({ http: { ...http, port: server.port }, tls });
+  const port = (): number => entrance.port ?? http.port;
+  const listening = (): ServerSettings => ({ http: { ...http, port: port() }, tls });
   const access = new Access({ keyValues, audit, clock }, () => passkeyOrigin(listening()));
   announceOutsideChanges(audit, events);
   const require = createRequire(import.meta.url);
@@ -122,7 +126,7 @@ export function wireServer(
     // Counted back from now, since the clock of a Pi is often wrong as it starts.
     started_at: isoTime(clock.now() - (clock.monotonic() - startedMs)),
     fault: core.fault(),
-    files: fileReport().map(core.scrub),
+    files: fileReport?.().map(core.scrub) ?? [],
   });
   const climate = (): ClimateStatus =>
     services.find((service) => service.climate)?.climate?.() ?? noRooms(core.settings.climate);
@@ -142,9 +146,8 @@ export function wireServer(
     identify: access.tokens.identify,
     accessMark: () => JSON.stringify(access.list()),
     settings: http,
-    certificate: tls && (() => readCertificate(directory, tls)),
+    entrance,
     appDirectory: join(dirname(manifest), "dist", "ui"),
-    dataDirectory,
     fault: () => core.fault(),
     events,
     clock,
@@ -154,13 +157,19 @@ export function wireServer(
     access,
     table,
     url,
-    port: () => server.port,
+    port,
     async start() {
-      await server.start();
+      await entrance.open(core.settings);
+      server.start();
       // Until now the shell could not reach the daemon, and wrote to the database instead.
       core.controls.endRevoked();
       log.info(`The app and the API are at ${url()}`);
     },
-    stop: () => server.stop(),
+    handOver: () => entrance.serve(undefined),
+    leave: () => server.stop(CLOSE_RELOADING),
+    stop() {
+      server.stop();
+      entrance.close();
+    },
   };
 }

@@ -56,4 +56,6 @@ export interface Service {
   estimateCost?: EstimateCost;
   start?(): void | Promise<void>;
   stop?(): void | Promise<void>;
+  /** Takes the place of `stop` at a reload, for a service whose stop would switch a device or tell someone. */
+  handOver?(next: Settings): void | Promise<void>;
 }

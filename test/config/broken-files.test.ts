@@ -104,9 +104,9 @@ test("a first start refuses a broken file", async () => {
 test("outsiders only propose while the policy on disk is not in force, and a good reload ends that", async () => {
   const home = await newHome();
   await home.start();
-  const after = (name: string, content: unknown) => {
+  const after = async (name: string, content: unknown) => {
     home.write(name, content);
-    home.daemon.reload();
+    await home.daemon.reload();
     return home.outsiders();
   };
   expect(await after(POLICY, "actions: {")).toBe(PROPOSE);
@@ -120,7 +120,7 @@ test("a start falls back on what the last reload loaded", async () => {
   const home = await newHome();
   await home.start();
   home.write(RULES, rule("later"));
-  home.daemon.reload();
+  await home.daemon.reload();
   home.write(RULES, HALF_WRITTEN);
   await home.start();
   expect(home.rules()).toEqual(["later", "frost"]);
@@ -131,12 +131,12 @@ test("a person hears once when a file's rules have all gone, but not when they h
   await home.start();
   home.remove(RULES);
   home.write("rules/moved.yaml", rule("evening"));
-  home.daemon.reload();
+  await home.daemon.reload();
   home.write("rules/frost.yaml", "");
   await home.start();
   home.remove("rules/moved.yaml");
   home.remove(POLICY);
-  home.daemon.reload();
+  await home.daemon.reload();
   await home.start();
   await home.daemon.stop();
   expect(home.hook.messages()).toEqual([

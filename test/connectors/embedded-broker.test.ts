@@ -2,7 +2,7 @@ import { connectAsync, type IClientOptions } from "mqtt";
 import { expect, onTestFinished, test } from "vitest";
 import { doorLogin } from "../../connectors/embedded-broker/login.js";
 import { embeddedBroker } from "../../connectors/embedded-broker/settings.js";
-import { wireBroker } from "../../src/wiring/broker.js";
+import { HomeBroker } from "../../src/wiring/broker.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { freePort } from "../support/process.js";
 import { loadConfig } from "./bench.js";
@@ -24,10 +24,12 @@ async function begin() {
   const mqtt = embeddedBroker.parse({ embedded: true, port: await freePort(), ...LOGIN });
   const warnings: unknown[] = [];
   const log = { ...silentLog, warn: (said: unknown) => warnings.push(said) };
-  const wire = () => wireBroker(loadConfig({ mqtt, devices }).content, log, ".");
-  const broker = wire();
-  await broker.start?.();
-  onTestFinished(() => broker.stop?.());
+  const start = async () => {
+    const broker = new HomeBroker(log);
+    onTestFinished(() => broker.stop());
+    await broker.follow(loadConfig({ mqtt, devices }).content, ".");
+  };
+  await start();
   const { url, ...door } = doorLogin(mqtt);
   const join = async (options: IClientOptions) => {
     const client = await connectAsync(url, { reconnectPeriod: 0, ...options });
@@ -38,7 +40,7 @@ async function begin() {
   const heard: string[] = [];
   listener.on("message", (topic) => heard.push(topic));
   await listener.subscribeAsync("#");
-  return { join, door, heard, warnings, wire };
+  return { join, door, heard, warnings, start };
 }
 
 test("only the door's commands reach the devices, and each dropped topic is logged once", async () => {
@@ -77,8 +79,8 @@ test("a wrong or missing password is refused, and is not logged", async () => {
 });
 
 test("a port in use is explained", async () => {
-  const { wire } = await begin();
-  await expect(wire().start?.()).rejects.toThrow(/cannot listen.*mqtt\.port/);
+  const { start } = await begin();
+  await expect(start()).rejects.toThrow(/cannot listen.*mqtt\.port/);
 });
 
 test("off loopback it needs a password", () => {

@@ -40,7 +40,9 @@ test("a new kind, from one file and one line, gets bounds, undo, leases and an a
   await house.advance("2m");
   expect(pond.state.jet).toBe("still");
 
-  expect(deviceTools({ home: house.core.home, view: house.view, timeZone: "UTC" })).toMatchObject([
+  expect(
+    deviceTools({ home: house.core.home, view: house.view, rooms: () => [], timeZone: "UTC" }),
+  ).toMatchObject([
     { name: "fountain_set", description: "Run a fountain. pond: jet still or spray, height 1 to 4 m." },
   ]);
   expect(shellyDevice.shape.kind.options).not.toContain("fountain");

@@ -23,18 +23,18 @@ test("the app and the agent are offered only the values of an enum that the devi
       "plug.set": { ...plugPolicy, params: { on: { enum: [false] } } },
     },
   });
-  const controls = controlsFor(OWNER, core.home.devices(), view);
+  const controls = controlsFor(OWNER, core.home.devices(), view, []);
   expect(controls.living_room?.params).toEqual({
     setpoint: expect.objectContaining({ enum: [17, 21], min: 17, max: 21 }),
   });
   expect(controls.lamp?.params.on).toMatchObject({ enum: [false] });
-  const [tool] = deviceTools({ home: core.home, view, timeZone: "UTC" });
+  const [tool] = deviceTools({ home: core.home, view, rooms: () => [], timeZone: "UTC" });
   expect(tool?.description).toMatch(/living_room: setpoint 17 or 21 °C\.$/);
 });
 
 test("a policy of whole numbers makes the app step in whole numbers", async () => {
   const { core, view } = await testHouse({ actions: bounded({ setpoint: { type: "integer" } }) });
-  expect(controlsFor(OWNER, core.home.devices(), view).living_room?.params.setpoint?.step).toBe(1);
+  expect(controlsFor(OWNER, core.home.devices(), view, []).living_room?.params.setpoint?.step).toBe(1);
 });
 
 test("the config's limits replace the kind's, but only narrow what a device says of itself", async () => {

@@ -222,7 +222,7 @@ describe("the loader refuses", () => {
     ],
     [
       `thermostat.set: { ${undone}, max_move: { ^temperature: { by: 1, within: 1h } } }`,
-      "Use one of: setpoint, setpoint_low, setpoint_high, mode.",
+      "Use one of: setpoint, setpoint_low, setpoint_high, mode,",
     ],
     [`variable.set: { ${undone}, params: { ^whatever: { min: 1 } } }`, "Use one of: value."],
     [

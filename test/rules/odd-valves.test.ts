@@ -117,7 +117,7 @@ test("in a new home frost runs the boiler, and a person is told when a change at
   await house.advance("1m");
   await house.report("boiler", { on: false });
   await house.advance("30m");
-  expect(house.told("protective_blocked")).toEqual([expect.stringContaining("boiler_for_frost")]);
+  expect(house.told("protective_blocked")).toEqual([expect.stringContaining("boiler for frost")]);
   await house.advance("31m");
   expect(house.device("boiler").state.on).toBe(true);
 });

@@ -85,9 +85,7 @@ describe("conditions and steps", () => {
     house.device("living_room").leave();
     for (const co2 of [1300, 900]) await house.report("window", { co2 });
     expect(house.sent("lamp")).toEqual([]);
-    expect(house.part.ruleBook.explain("lamp").sentences.at(-1)).toContain(
-      "a value that it reads was unknown",
-    );
+    expect(house.part.ruleBook.explain("lamp").sentences.at(-1)).toContain("living_room.mode was unknown");
     await house.report("living_room", {});
     await house.report("window", { co2: 1300 });
     expect(house.sent("lamp")).toEqual([true]);

@@ -39,7 +39,7 @@ async function leaveHouseSafe({ core }: Daemon, damage: Error): Promise<void> {
   ]);
 }
 
-/** One life of the daemon, until a signal or a restore ends it. It throws if the database is damaged. */
+/** One life of the daemon, until a signal or a restore ends it. It throws if the daemon cannot go on. */
 async function serve(
   directory: string,
   stopped: Promise<"stop">,
@@ -47,6 +47,7 @@ async function serve(
 ): Promise<"stop" | "restore"> {
   let daemon: Daemon | undefined;
   let damage: Error | undefined;
+  let failure: unknown;
   let end: (why: "stop" | "restore") => void = () => {};
   const ended = new Promise<"stop" | "restore">((resolve) => {
     end = resolve;
@@ -60,8 +61,13 @@ async function serve(
     end("stop");
   };
 
+  const onFailure = (error: unknown): void => {
+    failure = error;
+    end("stop");
+  };
+
   process.on("SIGHUP", reload);
-  daemon = await startDaemon({ directory, onDamage, onRestore: () => end("restore") }).catch(
+  daemon = await startDaemon({ directory, onDamage, onFailure, onRestore: () => end("restore") }).catch(
     (error: unknown) => {
       throw damage ?? error;
     },
@@ -71,10 +77,10 @@ async function serve(
   systemd.ready();
   letHeapGrow(true);
   const why = await Promise.race([stopped, ended]);
-  if (damage) await leaveHouseSafe(daemon, damage);
+  if (damage && !failure) await leaveHouseSafe(daemon, damage);
   process.off("SIGHUP", reload);
   await daemon.stop();
-  if (damage) throw damage;
+  if (damage ?? failure) throw damage ?? failure;
   process.off("unhandledRejection", logFailure);
   daemon.core.log.info(why === "stop" ? "Stopped." : "Paused for a restore.");
   return why;

@@ -73,6 +73,7 @@ export async function appHome(options: HomeOptions = {}) {
 
   const home = {
     url,
+    directory,
     peers,
     daemon: undefined as unknown as Daemon,
 
