@@ -10,41 +10,89 @@ http: { host: 127.0.0.1, port: 8470 }
 # A broker inside the daemon. For one that you already run: { url: "mqtt://broker.lan:1883" }
 mqtt: { embedded: true }
 
+# A room has one target, from its week or from whoever has set it. Its valves follow.
+rooms:
+  living_room:
+    name: Living room
+    thermostats: [sofa_valve, bay_valve]
+    sensor: wall_sensor # It rules. The valve behind the sofa reads 3 °C too warm.
+    first_week: # Until somebody edits it in the app.
+      mon-fri: { "06:30": 21, "22:00": 17 }
+      sat,sun: { "08:00": 21, "23:00": 17 }
+  bedroom:
+    name: Bedroom
+    thermostats: [bedroom_valve]
+    windows: [window]
+    first_week:
+      daily: { "06:30": 18, "22:00": 17 }
+  nursery:
+    name: Nursery
+    thermostats: [nursery_valve]
+    first_week:
+      daily: { "06:30": 20, "19:00": 19 }
+  bathroom:
+    name: Bathroom
+    thermostats: [bathroom_valve]
+    first_week:
+      daily: { "06:00": 22, "09:00": 19, "18:00": 22, "22:00": 17 }
+
+hot_water:
+  tank:
+    plug: immersion
+    sensor: tank_probe
+    first_week:
+      daily: { "04:00": 55, "06:00": 45 }
+
+climate:
+  heat_source: { device: boiler } # It runs while a room wants heat.
+
 devices:
   # With no mapping, a device speaks flat JSON, such as {"setpoint": 21}.
-  living_room:
+  sofa_valve:
     kind: thermostat
-    name: Living room
-    room: Living room
-    groups: [valves] # A rule can ask for a whole group, or a whole room.
+    name: Sofa radiator
     connector: mqtt
-    state_topic: home/living_room
-    command_topic: home/living_room/set
-  bedroom:
+    state_topic: home/sofa_valve
+    command_topic: home/sofa_valve/set
+  bay_valve:
     kind: thermostat
-    name: Bedroom
-    room: Bedroom
-    groups: [valves]
+    name: Bay window radiator
     connector: mqtt
-    state_topic: home/bedroom
-    command_topic: home/bedroom/set
-  nursery:
+    state_topic: home/bay_valve
+    command_topic: home/bay_valve/set
+  bedroom_valve:
     kind: thermostat
-    name: Nursery
-    room: Nursery
-    groups: [valves]
+    name: Bedroom radiator
     connector: mqtt
-    state_topic: home/nursery
-    command_topic: home/nursery/set
+    state_topic: home/bedroom_valve
+    command_topic: home/bedroom_valve/set
+  nursery_valve:
+    kind: thermostat
+    name: Nursery radiator
+    connector: mqtt
+    state_topic: home/nursery_valve
+    command_topic: home/nursery_valve/set
     stale_after: 2h # Silent for this long, it is unavailable, and a person is told.
-  bathroom:
+  bathroom_valve:
     kind: thermostat
-    name: Bathroom
-    room: Bathroom
-    groups: [valves]
+    name: Towel rail
     connector: mqtt
-    state_topic: home/bathroom
-    command_topic: home/bathroom/set
+    state_topic: home/bathroom_valve
+    command_topic: home/bathroom_valve/set
+  boiler:
+    kind: plug
+    name: Boiler
+    room: Utility room
+    connector: mqtt
+    state_topic: home/boiler
+    command_topic: home/boiler/set
+    safe: { on: false } # Where it rests under the kill switch, and when Hearthgate stops.
+  immersion:
+    kind: plug
+    name: Immersion heater
+    connector: mqtt
+    state_topic: home/immersion
+    command_topic: home/immersion/set
 
   lamp:
     kind: light
@@ -78,13 +126,13 @@ devices:
     safe: { on: true } # No cap ever stops a request for a device's safe values.
 
   # These two are polled over HTTP.
-  water_heater:
+  car:
     kind: plug
-    name: Water heater
-    room: Utility room
+    name: Car charger
+    room: Garage
     connector: http
-    state_url: http://127.0.0.1:8471/water_heater
-    command_url: http://127.0.0.1:8471/water_heater/set
+    state_url: http://127.0.0.1:8471/car
+    command_url: http://127.0.0.1:8471/car/set
     poll: 5s
     safe: { on: false }
   battery:
@@ -105,6 +153,18 @@ devices:
     connector: mqtt
     state_topic: home/window
     readings: { open: boolean }
+  wall_sensor:
+    kind: sensor
+    name: Wall sensor
+    connector: mqtt
+    state_topic: home/wall_sensor
+    readings: { temperature: number }
+  tank_probe:
+    kind: sensor
+    name: Tank sensor
+    connector: mqtt
+    state_topic: home/tank_probe
+    readings: { temperature: number }
   outdoors:
     kind: sensor
     name: Outdoors
@@ -121,7 +181,7 @@ devices:
 
 # Values that live in Hearthgate. Setting one goes through the door, so it can be undone too.
 variables:
-  away: { name: Away, initial: false }
+  guests: { name: Guests, initial: false }
 
 # With a tariff and a battery, the planner decides when to charge and when to hold.
 energy:
@@ -135,7 +195,7 @@ energy:
   battery: { device: battery, capacity_kwh: 10, max_charge_w: 5000 }
   load: { device: meter, property: load_w }
   pv: { device: meter, property: pv_w }
-  rated_w: { water_heater: 2000 }
+  rated_w: { car: 2300 }
 
 # To talk to the house, name a model. This one is served by Ollama on the same machine.
 # agent:

@@ -57,7 +57,7 @@ actions:
           setpoint_low: { by: 5, within: 1h }
           setpoint_high: { by: 5, within: 1h }
     devices:
-      nursery:
+      nursery_valve:
         params:
           setpoint: { min: 19, max: 22 }
         sources:
@@ -76,6 +76,12 @@ actions:
         params:
           setpoint: { min: 10, max: 75 }
           mode: { enum: ["off", "on", auto, eco, electric, gas, heat_pump, high_demand, performance] }
+      controller:
+        # It carries out the tanks' weeks and hygiene runs.
+        tier: 1
+        undo: restore
+        params:
+          setpoint: { min: 10, max: 75 }
       agent:
         tier: 2
         params:
@@ -105,7 +111,7 @@ actions:
       agent: { tier: 3 } # A plug may feed a freezer. Give an agent the harmless ones by name.
     devices:
       # The freezer is not here, so an agent can only propose to switch it.
-      water_heater:
+      car:
         sources:
           agent: { tier: 2 }
       fan:

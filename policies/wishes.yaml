@@ -2,7 +2,7 @@
 # which the door decides like any other. So they need no rehearsal.
 
 actions:
-  # A house variable, such as "away".
+  # A house variable, such as "guests".
   variable.set:
     tier: 1
     undo: restore

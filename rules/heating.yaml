@@ -1,34 +1,16 @@
 # Rules only ask. The door decides each request by the files in policies/.
+# Weeks, holidays, open windows and frost need no rule: rooms see to those themselves.
 
-- id: living_room_week
-  description: Warm by day and cool by night, and later at weekends
-  device: living_room
-  if: "!home.away.value && !home.living_room.cools" # In cooling, 17 would be no setback.
-  timetable:
-    mon-fri: { "06:30": { setpoint: 21 }, "22:00": { setpoint: 17 } }
-    sat,sun: { "08:00": { setpoint: 21 }, "23:00": { setpoint: 17 } }
-
-# A `while` rule borrows a value. When its condition ends, the earlier one comes back.
-- id: window_open
-  description: Do not heat the street
-  while: home.window.open && !home.bedroom.cools
-  after: 2m
-  protective: true # It passes a person's hold, and says so if anything stops it.
+# A `while` rule borrows a value. When its condition ends, the room is back on its week.
+- id: guests
+  description: Keep the bathroom warm all day for guests
+  while: home.guests.value && now.hour >= 7 && now.hour < 22
   then:
-    - { action: thermostat.set, device: bedroom, params: { setpoint: 12 } }
+    - { action: room.set, device: bathroom, params: { setpoint: 22 } }
 
-- id: away
-  description: Keep the living room cool while nobody is home
-  while: home.away.value && !home.living_room.cools
+- id: cold_evening
+  description: A degree more in the living room on a freezing evening
+  when: { at: "18:00" }
+  if: home.outdoors.temperature < 0
   then:
-    - { action: thermostat.set, device: living_room, params: { setpoint: 15 } }
-
-- id: frost
-  description: Heat any room that falls under 7 °C
-  each: { group: valves }
-  while: it.temperature < 7
-  until: it.temperature > 10
-  protective: true
-  priority: 10 # It wins over an open window.
-  then:
-    - { action: thermostat.set, params: { mode: heat, setpoint: 19 } }
+    - { action: room.set, device: living_room, params: { setpoint: 22 } }

@@ -1,14 +1,14 @@
 - id: steamy_bathroom
   description: Air the bathroom after a shower
-  when: { device: bathroom, property: humidity, above: 70 }
+  when: { device: bathroom_valve, property: humidity, above: 70 }
   then:
     - { action: plug.set, device: fan, params: { on: true }, for: 20m }
 
-- id: hot_water
-  description: Heat water on the night tariff
+- id: night_charge
+  description: Charge the car on the night tariff
   when: { at: "04:00" }
   then:
-    - { action: plug.set, device: water_heater, params: { on: true }, for: 2h }
+    - { action: plug.set, device: car, params: { on: true }, for: 2h }
 
 # cover.set is still rehearsing in policies/devices.yaml, so these two only log what they would do.
 - id: blinds_down

@@ -11,8 +11,8 @@ import { type Change, HOUSE_CHANGES, ROOM_CHANGES, type Scene, withSlots } from 
 import { type ClimateContext, momentOf } from "./context.js";
 import type { House } from "./house.js";
 import { changedPieces, type Plans, restorePieces } from "./plans.js";
-import type { Room } from "./room.js";
 import { BadParams } from "./week.js";
+import type { Zone } from "./zone.js";
 
 /** What undoing one request puts back. */
 export interface Snapshot {
@@ -52,7 +52,7 @@ export class Actions {
     const room = this.house.rooms.get(call.device ?? "");
     const change = this.changeOf(call.action, room);
     if (!change || (call.device !== undefined && !room)) return undefined;
-    const plans = change.apply(scene, call, room as Room);
+    const plans = change.apply(scene, call, room as Zone);
     const { said } = plans.presence;
     // Saying what the devices say already hands presence back to them.
     const isAgreed =
@@ -67,7 +67,7 @@ export class Actions {
     const isForRoom = own(ROOM_CHANGES, action) !== undefined;
     const change = own(ROOM_CHANGES, action) ?? own(HOUSE_CHANGES, action);
     if (!change) return undefined;
-    const roomOf = ({ device }: HandlerCall): Room => this.house.rooms.get(device ?? "") as Room;
+    const roomOf = ({ device }: HandlerCall): Zone => this.house.rooms.get(device ?? "") as Zone;
     return {
       takes: (device) => isForRoom && this.house.rooms.has(device),
       check: (params, device) =>
@@ -94,13 +94,13 @@ export class Actions {
     }
   }
 
-  private changeOf(action: string, room: Room | undefined): Change<Room> | undefined {
+  private changeOf(action: string, room: Zone | undefined): Change<Zone> | undefined {
     return own(room ? ROOM_CHANGES : HOUSE_CHANGES, action);
   }
 
   private check(
     action: string,
-    { takes }: Change<Room>,
+    { takes }: Change<Zone>,
     params: Params,
     device?: string,
   ): string | undefined {
@@ -127,13 +127,13 @@ export class Actions {
   }
 
   /** What the undo of the tap before goes back to, if this request is the next of the same run. */
-  private startOfRun(call: HandlerCall, change: Change<Room>, room: Room): Snapshot | undefined {
+  private startOfRun(call: HandlerCall, change: Change<Zone>, room: Zone): Snapshot | undefined {
     const series = seriesOf(call);
     const before = series && this.snapshots.get(change.stamp(this.scene().plans, room) ?? "");
     return before && before.series === series ? before : undefined;
   }
 
-  private run(call: HandlerCall, change: Change<Room>, room: Room): HandlerOutcome {
+  private run(call: HandlerCall, change: Change<Zone>, room: Zone): HandlerOutcome {
     const scene = this.scene();
     const plans = this.plansAfter(scene, call) ?? scene.plans;
     const { pieces, earlier } = this.startOfRun(call, change, room) ?? {

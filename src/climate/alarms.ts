@@ -1,10 +1,10 @@
 import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import type { ClimateContext } from "./context.js";
-import type { Room } from "./room.js";
 import { FROST, type Target } from "./target.js";
+import type { Zone } from "./zone.js";
 
 /** This far from its target, a room is not merely slow. */
-const FAR_DEGREES = 2;
+const FAR_DEGREES = { room: 2, water_heater: 12 };
 /** A room that gains this much is still on its way, so its wait starts again. */
 const PROGRESS_DEGREES = 0.5;
 const NEAR_FROST = FROST.beginsBelow + 1;
@@ -21,7 +21,7 @@ export class RoomAlarms {
   private gapWhenFar = Infinity;
 
   constructor(
-    private readonly room: Room,
+    private readonly room: Zone,
     private readonly context: ClimateContext,
   ) {}
 
@@ -37,7 +37,7 @@ export class RoomAlarms {
     const gap = (Number(target.setpoint) - Number(temperature)) * (target.mode === "cool" ? -1 : 1);
     if (!(gap > this.gapWhenFar - PROGRESS_DEGREES)) this.dueMs.delete("far");
     if (!this.dueMs.has("far")) this.gapWhenFar = gap;
-    this.watch("far", isSet && gap >= FAR_DEGREES, nowMs, () => [
+    this.watch("far", isSet && gap >= FAR_DEGREES[room.settings.kind], nowMs, () => [
       `${name} stays too ${target.mode === "cool" ? "warm" : "cold"}`,
       `${name} is at ${degrees(temperature)}, and has not been nearing its target of ${degrees(target.setpoint)}.`,
       ...causes,

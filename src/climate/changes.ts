@@ -6,13 +6,14 @@ import type { HandlerCall } from "../model/handler.js";
 import { own } from "../model/json.js";
 import { RESUME_ROOM, type RoomMode, SET_WEEK } from "../model/kinds/room.js";
 import { degrees } from "../model/kinds/thermostat.js";
+import { setActionOf } from "../model/kinds.js";
 import { parseMoment } from "../model/moment.js";
 import type { ClimateContext } from "./context.js";
 import { withOverride, withoutOverrides } from "./overrides.js";
 import { type Moment, type Plans, planOf, withPlan } from "./plans.js";
-import type { Room } from "./room.js";
 import { modeOfSetpoint } from "./target.js";
 import { BadParams, isSetpoint, parseWeek } from "./week.js";
+import type { Zone } from "./zone.js";
 
 const LONGEST_HOLIDAY_DAYS = 366;
 const DATE_FORMS = '"2027-01-14", "2027-01-14 17:00" or "tomorrow 17:00"';
@@ -36,17 +37,17 @@ export interface Change<Subject> {
 }
 
 const ofRoomPlan = {
-  earlier({ plans, now }: Scene, { params }: HandlerCall, room: Room): Params {
+  earlier({ plans, now }: Scene, { params }: HandlerCall, room: Zone): Params {
     const { setpoint, mode } = room.target(plans, now);
     return Object.fromEntries(
       Object.entries({ setpoint, mode }).filter(([name, value]) => name in params && value !== undefined),
     );
   },
-  stamp: (plans: Plans, { id }: Room) => planOf(plans, id).stamp,
+  stamp: (plans: Plans, { id }: Zone) => planOf(plans, id).stamp,
 };
 
 /** Moves the end of a room's plain overrides to the next slot of its week, which may have changed. */
-export function withSlots(plans: Plans, room: Room, now: Moment): Plans {
+export function withSlots(plans: Plans, room: Zone, now: Moment): Plans {
   const slotMs = room.scheduleIn(plans).at(now.wallMs)?.nextMs;
   const { overrides } = planOf(plans, room.id);
   return withPlan(plans, room.id, {
@@ -54,19 +55,22 @@ export function withSlots(plans: Plans, room: Room, now: Moment): Plans {
   });
 }
 
-export const ROOM_CHANGES: Readonly<Record<string, Change<Room>>> = {
-  [SET_ROOM]: {
-    ...ofRoomPlan,
-    apply({ plans, now }, call, room) {
-      const slotMs = room.scheduleIn(plans).at(now.wallMs)?.nextMs;
-      const setpointFor = modeOfSetpoint(plans, room.id, now, call.params.mode as RoomMode | undefined);
-      const plan = withOverride(planOf(plans, room.id), call, now, { slotMs, setpointFor });
-      const changed = withPlan(plans, room.id, plan);
-      const stays =
-        call.terms.leaseMs === undefined && room.target(changed, now).setBy.mode?.actionId === call.id;
-      return stays ? withPlan(changed, room.id, { mode: call.params.mode as RoomMode }) : changed;
-    },
+const override: Change<Zone> = {
+  ...ofRoomPlan,
+  apply({ plans, now }, call, room) {
+    const slotMs = room.scheduleIn(plans).at(now.wallMs)?.nextMs;
+    const setpointFor = modeOfSetpoint(plans, room.id, now, call.params.mode as RoomMode | undefined);
+    const plan = withOverride(planOf(plans, room.id), call, now, { slotMs, setpointFor });
+    const changed = withPlan(plans, room.id, plan);
+    const stays =
+      call.terms.leaseMs === undefined && room.target(changed, now).setBy.mode?.actionId === call.id;
+    return stays ? withPlan(changed, room.id, { mode: call.params.mode as RoomMode }) : changed;
   },
+};
+
+export const ROOM_CHANGES: Readonly<Record<string, Change<Zone>>> = {
+  [SET_ROOM]: override,
+  [setActionOf("water_heater")]: override,
   [RESUME_ROOM]: {
     ...ofRoomPlan,
     takes: [],
@@ -75,7 +79,7 @@ export const ROOM_CHANGES: Readonly<Record<string, Change<Room>>> = {
   [SET_WEEK]: {
     takes: ["week"],
     apply({ plans, now }, { id, params }, room) {
-      const weeks = { ...plans.weeks, [room.id]: { stamp: id, week: parseWeek(params.week) } };
+      const weeks = { ...plans.weeks, [room.id]: { stamp: id, week: parseWeek(params.week, room.range) } };
       return withSlots({ ...plans, weeks }, room, now);
     },
     earlier: ({ plans }, _call, room) => ({ week: room.scheduleIn(plans).week }),

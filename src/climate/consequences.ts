@@ -1,7 +1,8 @@
-import { SET_HOLIDAY, SET_ROOM } from "../model/climate.js";
+import { SET_HOLIDAY } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import type { Consequences, HandlerCall, Move, Objection } from "../model/handler.js";
 import { RESUME_ROOM, type RoomMode, SET_WEEK } from "../model/kinds/room.js";
+import { setActionOf } from "../model/kinds.js";
 import type { Actions } from "./actions.js";
 import type { Scene } from "./changes.js";
 import type { ClimateContext } from "./context.js";
@@ -9,16 +10,16 @@ import type { House } from "./house.js";
 import type { Members } from "./members.js";
 import { OVERRIDDEN } from "./overrides.js";
 import { endOf, isRunning, type Plans, planOf } from "./plans.js";
-import type { Room } from "./room.js";
 import { strongestFirst, type Target } from "./target.js";
 import { modeFor, within } from "./valve-values.js";
 import { differences } from "./week.js";
+import type { Zone } from "./zone.js";
 
 type Values = { setpoint?: number; mode?: RoomMode };
 
 /** Tells the door what a request would do to the rooms' members, and whether it would get its way at all. */
 export class Foresight {
-  private readonly roomOfMember = new Map<string, Room>();
+  private readonly roomOfMember = new Map<string, Zone>();
 
   constructor(
     private readonly context: ClimateContext,
@@ -44,15 +45,15 @@ export class Foresight {
     if (!room) return { moves: this.houseMoves(scene, after, action === SET_HOLIDAY) };
     if (action === SET_WEEK) return { moves: this.weekMoves(scene, after, room) };
     const moves =
-      action === SET_ROOM
+      action === room.action
         ? this.movesTo(room, call.params, room.target(scene.plans, scene.now))
-        : this.houseMoves(scene, after);
+        : this.houseMoves(scene, after, false, room);
     if (this.prevails(scene, call, room)) return { moves };
     const yieldsToPerson = this.prevails(scene, { ...call, terms: { ...call.terms, person: "" } }, room);
     return { moves, objection: this.objection(scene, after, room, yieldsToPerson) };
   }
 
-  private prevails(scene: Scene, call: HandlerCall, room: Room): boolean {
+  private prevails(scene: Scene, call: HandlerCall, room: Zone): boolean {
     const after = this.actions.plansAfter(scene, call) ?? scene.plans;
     if (call.action === RESUME_ROOM)
       return !planOf(after, room.id).overrides.some(({ rank }) => rank === "person");
@@ -63,7 +64,7 @@ export class Foresight {
     return OVERRIDDEN.every((name) => !(name in params) || isMoot[name] || setBy[name]?.actionId === call.id);
   }
 
-  private objection({ now }: Scene, plans: Plans, room: Room, yieldsToPerson: boolean): Objection {
+  private objection({ now }: Scene, plans: Plans, room: Zone, yieldsToPerson: boolean): Objection {
     const { words } = this.context;
     const target = room.target(plans, now);
     const isRanked = ["protection", "person", "override", "week", "manual"].includes(target.reason);
@@ -77,12 +78,12 @@ export class Foresight {
     return { detail: words.ground(ground), ground, yieldsToPerson };
   }
 
-  /** While a room guards against frost or an open window, only people and protective rules command its members. */
-  private ofDirectRequest({ source, terms }: HandlerCall, room: Room): Consequences | undefined {
+  /** During frost, an open window or a hygiene run, only people and protective rules command its members. */
+  private ofDirectRequest({ source, terms }: HandlerCall, room: Zone): Consequences | undefined {
     if (terms.protective || ["person", "controller", "system"].includes(source.kind)) return undefined;
     const scene = this.actions.scene();
     const { reason } = room.target(scene.plans, scene.now);
-    const isGuarded = reason === "frost" || reason === "window";
+    const isGuarded = reason === "frost" || reason === "window" || reason === "hygiene";
     return isGuarded ? { moves: [], objection: this.objection(scene, scene.plans, room, false) } : undefined;
   }
 
@@ -101,7 +102,7 @@ export class Foresight {
   }
 
   /** What values for a room ask of its members. A setback stops at the controller's bounds, and so does its move. */
-  private movesTo(room: Room, { setpoint, mode }: Values, from: Values, isSetback = false): Move[] {
+  private movesTo(room: Zone, { setpoint, mode }: Values, from: Values, isSetback = false): Move[] {
     const { home } = this.context;
     const valves = room.valves.flatMap(({ id }) => home.device(id) ?? []);
     const ofValves = valves.flatMap((device): Move[] => {
@@ -117,7 +118,7 @@ export class Foresight {
         params.setpoint = within(-Infinity, device, this.members.bounds(device));
       const earlier = from.setpoint === undefined ? device.state : { setpoint: fit(from.setpoint) };
       return Object.keys(params).length > 0
-        ? [{ action: "thermostat.set", device: device.id, params, from: earlier }]
+        ? [{ action: setActionOf(device.kind), device: device.id, params, from: earlier }]
         : [];
     });
     const on = (mode ?? "heat") === "heat" && (setpoint ?? Infinity) >= (from.setpoint ?? -Infinity);
@@ -127,12 +128,18 @@ export class Foresight {
     ];
   }
 
-  /** The moves of every room whose target changes. A holiday to come is judged as if it began now. */
-  private houseMoves({ plans, now }: Scene, after: Plans, booksHoliday = false): Move[] {
+  /**
+   * The moves of every room whose target changes. A holiday to come is judged as if it began now. A tank's rest on
+   * holiday is its owner's own setting, so only a request for that tank moves it.
+   */
+  private houseMoves({ plans, now }: Scene, after: Plans, booksHoliday = false, asked?: Zone): Move[] {
     const { booked } = after.holiday;
     const holiday = booked && booksHoliday && { ...after.holiday, booked: { ...booked, fromMs: now.wallMs } };
     const judged = holiday ? this.house.advance({ ...after, holiday }, now) : after;
-    return [...this.house.rooms.values()].flatMap((room) => {
+    const moved = [...this.house.rooms.values()].filter(
+      (zone) => zone.settings.kind === "room" || zone === asked,
+    );
+    return moved.flatMap((room) => {
       const [from, to]: [Target, Target] = [room.target(plans, now), room.target(judged, now)];
       if (!holiday && from.setpoint === to.setpoint && from.mode === to.mode) return [];
       const setpoint = holiday && to.reason !== "holiday" ? holiday.booked.setpoint : to.setpoint;
@@ -141,7 +148,7 @@ export class Foresight {
   }
 
   /** A week is judged by its largest change, and by the lowest and highest setpoints that it brings in. */
-  private weekMoves({ plans, now }: Scene, after: Plans, room: Room): Move[] {
+  private weekMoves({ plans, now }: Scene, after: Plans, room: Zone): Move[] {
     const present = room.target(plans, now).setpoint;
     const changes = differences(room.scheduleIn(plans).week, room.scheduleIn(after).week).map(
       ({ from = present, to }) => ({ from, to, size: Math.abs(to - (from ?? to)) }),
@@ -150,10 +157,10 @@ export class Foresight {
     const byValue = changes.toSorted((a, b) => a.to - b.to);
     const judged = [...new Set([largest, byValue[0], byValue.at(-1)])].flatMap((change) => change ?? []);
     // A plug has no setpoint to bound, so its room's own bounds stand in.
-    const isBounded = room.heaters.length > 0 && this.context.view.listedActions().includes(SET_ROOM);
+    const isBounded = room.heaters.length > 0 && this.context.view.listedActions().includes(room.action);
     return judged.flatMap(({ from, to }) => [
       ...this.movesTo(room, { setpoint: to }, { setpoint: from }),
-      ...(isBounded ? [{ action: SET_ROOM, device: room.id, params: { setpoint: to } }] : []),
+      ...(isBounded ? [{ action: room.action, device: room.id, params: { setpoint: to } }] : []),
     ]);
   }
 }

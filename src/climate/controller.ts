@@ -1,9 +1,11 @@
 import {
   type ClimateStatus,
   membersOf,
+  needsHeatSource,
   ROOMS_UPDATED,
   type RoomExplanation,
   type RoomStatus,
+  zonesOf,
 } from "../model/climate.js";
 import { type Cancel, every } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
@@ -25,15 +27,15 @@ import { House } from "./house.js";
 import { Members } from "./members.js";
 import { leasesOf } from "./overrides.js";
 import { type Moment, type Plans, planOf, withPlan } from "./plans.js";
-import type { Room } from "./room.js";
 import { houseStatus, RoomReporter } from "./status.js";
 import type { Target } from "./target.js";
+import type { Zone } from "./zone.js";
 
 /** Corrections, alarms and steps of the wall clock raise no event, so the rooms are looked at this often anyway. */
 const LOOK_EVERY_MS = MINUTE_MS;
 
 interface Watched {
-  room: Room;
+  room: Zone;
   reporter: RoomReporter;
   alarms: RoomAlarms;
   /** The state that the room's device was last given. */
@@ -113,17 +115,17 @@ export class Controller {
 
   /** For a reload: only the members that the next config no longer has are stopped. */
   async handOver(
-    { rooms, climate, devices }: ClimateContext["settings"],
+    settings: ClimateContext["settings"],
     idAfter: (id: string) => string | undefined,
   ): Promise<void> {
     this.halt();
-    const staying = new Set<string | undefined>(Object.values(rooms).flatMap(membersOf));
+    const staying = new Set<string | undefined>(Object.values(zonesOf(settings)).flatMap(membersOf));
     const members = this.rooms.flatMap(({ room }) => [...room.valves, ...room.heaters]);
     await Promise.all(members.filter(({ id }) => !staying.has(idAfter(id))).map((member) => member.leave()));
-    const [{ heatSource }, next] = [this, climate.heat_source?.device];
+    const [{ heatSource }, next] = [this, settings.climate.heat_source?.device];
     if (!heatSource) return;
     if (next === undefined || next !== idAfter(heatSource.id)) heatSource.stop();
-    else await heatSource.restAt(own(devices, next)?.safe?.on === true);
+    else await heatSource.restAt(own(settings.devices, next)?.safe?.on === true);
   }
 
   async idle(): Promise<void> {
@@ -203,7 +205,7 @@ export class Controller {
       this.house.commit(plans);
       this.isLookDue = false;
       const targets = this.rooms.map(({ room }) => {
-        room.sense(now);
+        room.sense(plans, now);
         const target = room.target(plans, now);
         room.follow(plans, target, now);
         return target;
@@ -221,7 +223,7 @@ export class Controller {
   private demandOf(targets: readonly Target[]): Demand | undefined {
     const rooms = this.rooms
       .map(({ room }, index) => ({ room, frost: targets[index]?.reason === "frost" }))
-      .filter(({ room }) => room.settings.calls_heat_source && room.valves.length > 0);
+      .filter(({ room }) => needsHeatSource(room.settings));
     const isSilent = rooms.some(({ room }) => room.temperature === undefined);
     const calling = rooms.filter(({ room }) => room.callsForHeat);
     if (isSilent && this.members.connectingForMs() > 0) return undefined;
@@ -237,10 +239,9 @@ export class Controller {
     for (const [index, watched] of this.rooms.entries()) {
       const { room, reporter, alarms } = watched;
       this.report(watched, status.rooms[index] as RoomStatus);
-      const needsSource = room.valves.length > 0 && room.settings.calls_heat_source;
       alarms.review(
         targets[index] as Target,
-        [...reporter.obstacles(), ...(needsSource ? ofSource : [])],
+        [...reporter.obstacles(), ...(needsHeatSource(room.settings) ? ofSource : [])],
         now.steadyMs,
       );
     }
@@ -252,9 +253,16 @@ export class Controller {
 
   private report(
     watched: Watched,
-    { id, mode, setpoint, temperature, heating, reason, next }: RoomStatus,
+    { id, kind, mode, setpoint, temperature, heating, reason, next }: RoomStatus,
   ): void {
-    const values = { mode, setpoint, temperature, heating, reason, until: next?.at };
+    const values = {
+      ...(kind === "room" && { mode }),
+      setpoint,
+      temperature,
+      heating,
+      reason,
+      until: next?.at,
+    };
     const text = JSON.stringify(values);
     if (text === watched.reported) return;
     watched.reported = text;
@@ -266,7 +274,7 @@ export class Controller {
     const waitsMs = [
       ...this.rooms.flatMap(({ room }) => [
         nextEdge(plans, room.situation(plans, now), now) - now.wallMs,
-        room.windowInMs(now.steadyMs),
+        room.changesInMs(now),
       ]),
       this.house.presence.awayInMs(now.steadyMs),
       this.heatSource?.waitMs() ?? 0,

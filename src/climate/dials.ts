@@ -1,5 +1,5 @@
 import type { Activity, Params } from "../model/action.js";
-import { DIAL_REASON, SET_ROOM } from "../model/climate.js";
+import { DIAL_REASON } from "../model/climate.js";
 import type { DeviceChange } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { setActionOf } from "../model/kinds.js";
@@ -8,15 +8,15 @@ import { DIAL, type Source } from "../model/source.js";
 import { Timer } from "../model/timer.js";
 import { type ClimateContext, momentOf } from "./context.js";
 import type { House } from "./house.js";
-import type { Room } from "./room.js";
 import type { Valve } from "./valve.js";
 import { within } from "./valve-values.js";
+import type { Zone } from "./zone.js";
 
 /** A dial reports each step as it turns, so the room follows once it has been still for this long. */
 const STILL_MS = SECOND_MS;
 
 interface Turn {
-  room: Room;
+  room: Zone;
   valve: Valve;
   timer: Timer;
   by: Source;
@@ -85,7 +85,7 @@ export class Dials {
     properties.clear();
     try {
       const request = {
-        action: SET_ROOM,
+        action: room.action,
         device: room.id,
         params: params ?? {},
         reason: DIAL_REASON + words.device(valve.id),
@@ -107,7 +107,8 @@ export class Dials {
     const now = momentOf(this.context);
     const target = room.target(this.house.plans(now), now);
     const { setpoint, mode: shown = "heat" } = home.device(valve.id)?.state ?? {};
-    const mode = shown === "auto" ? "heat" : shown;
+    // A tank has no mode: that of its heater is left to its owner.
+    const mode = shown === "auto" || room.settings.kind !== "room" ? "heat" : shown;
     if (mode !== "heat" && mode !== "cool" && mode !== "off") return undefined;
     // A valve can be off in a room that is on, as for a window. Turning it then does not ask for the room to go off.
     if (mode === "off" && !properties.has("mode")) return {};

@@ -3,7 +3,7 @@ import { capitalise } from "../model/words/names.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { ClimateContext } from "./context.js";
 import type { Members } from "./members.js";
-import type { Room } from "./room.js";
+import type { Zone } from "./zone.js";
 
 type Member = RoomExplanation["members"][number];
 type Facts = Omit<RoomExplanation, "sentences">;
@@ -16,17 +16,23 @@ function targetWords({ mode, setpoint }: Pick<RoomStatus, "mode" | "setpoint">, 
   return mode === "cool" ? `${degrees}, cooling` : degrees;
 }
 
-function ofTarget(room: RoomStatus, { holiday, presence }: ClimateStatus, words: PeopleWords): string[] {
-  const { name, reason, next, temperature, sensor } = room;
+function ofTarget(
+  room: RoomStatus,
+  { holiday, presence }: ClimateStatus,
+  sensor: string | undefined,
+  words: PeopleWords,
+): string[] {
+  const { name, reason, next, temperature, hygiene } = room;
   const by = reason === "holiday" ? holiday?.by : reason === "away" ? presence.by : room.by;
   const why = `${words.targetReason(reason)}${by ? `, as ${words.source(by)} asked` : ""}`;
-  const measure = sensor && room.problems.length === 0 ? ` by ${words.device(sensor)}` : "";
+  const measure = sensor ? ` by ${words.device(sensor)}` : "";
   return [
     `${name}: ${targetWords(room, words)} (${why}).`,
     next ? `Next: ${targetWords(next, words)}, from ${words.time(next.at)}.` : "No change is planned.",
     temperature === undefined
       ? "Its temperature is unknown."
       : `It is ${words.amount(temperature, "°C")}${measure}, and it ${room.heating ? "wants" : "wants no"} heat.`,
+    ...(hygiene ? [words.hygiene(hygiene)] : []),
   ];
 }
 
@@ -54,7 +60,7 @@ function ofHeatSource(source: NonNullable<Facts["heat_source"]>, words: PeopleWo
 
 /** How a room stands now: its target and why, what each member has, and the heat source. */
 export function explainRoom(
-  room: Room,
+  room: Zone,
   house: ClimateStatus,
   members: Members,
   { home, view }: ClimateContext,
@@ -75,7 +81,7 @@ export function explainRoom(
         members.obstacle(id) ?? (other && `${capitalise(words.source(other.source))} has control of it.`),
     };
   };
-  const source = room.valves.length > 0 && room.settings.calls_heat_source ? house.heat_source : undefined;
+  const source = status.calls_heat_source ? house.heat_source : undefined;
   const boiler = source && home.device(source.device);
   const facts: Facts = {
     status,
@@ -88,7 +94,8 @@ export function explainRoom(
   const open = status.windows.filter((id) => home.device(id)?.available && home.device(id)?.state.open);
   const { sensor } = room.settings;
   const sentences = [
-    ...ofTarget(status, house, words),
+    ...ofTarget(status, house, room.sensor === undefined ? undefined : sensor, words),
+    ...room.particulars().problems,
     ...(sensor && room.sensor === undefined ? [`${words.device(sensor)} gives no temperature.`] : []),
     ...open.map((id) => `${words.device(id)} is open.`),
     ...facts.members.map((member) => ofMember(member, words)),

@@ -10,35 +10,36 @@ export interface HeaterOrders {
   /** Undefined if it is to be off. */
   setpoint: number | undefined;
   temperature: number | undefined;
+  /** How far under the setpoint it starts. */
+  band?: number;
   reason: string;
   context: RequestContext;
 }
 
 /** A plug that heats. It has no thermostat of its own, so it is only ever on by a short lease that is renewed. */
 export class Heater {
-  private isWanted: boolean;
+  private isWanted?: boolean;
 
   constructor(
     readonly id: string,
     private readonly context: ClimateContext,
     private readonly members: Members,
-  ) {
-    // A run that was under way before a reload or a crash goes on to the target.
-    this.isWanted = context.view.leases(id).some((lease) => isControllers(lease) && !lease.owed);
-  }
+  ) {}
 
   get isOn(): boolean {
     return readBoolean(this.context.home, this.id, "on") === true;
   }
 
-  follow({ setpoint, temperature, reason, context }: HeaterOrders): void {
+  follow({ setpoint, temperature, band, reason, context }: HeaterOrders): void {
     const { view } = this.context;
     const { engaged } = view.killSwitch();
+    // A run that was under way before a reload or a crash goes on to the target.
+    this.isWanted ??= view.leases(this.id).some((lease) => isControllers(lease) && !lease.owed);
     this.isWanted =
       !engaged &&
       setpoint !== undefined &&
       temperature !== undefined &&
-      needsHeat(temperature, setpoint, this.isWanted);
+      needsHeat(temperature, setpoint, this.isWanted, band);
     if (this.isWanted) {
       this.members.want(this.id, { values: { on: true }, lease: LEASE, reason, context });
       return;

@@ -1,3 +1,4 @@
+import { zonesOf } from "../model/climate.js";
 import { canonicalJson } from "../model/json.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import type { ClimateContext } from "./context.js";
@@ -7,12 +8,15 @@ import { PastPlans } from "./past-plans.js";
 import { advance, type Moment, NO_PLANS, type Plans, planOf } from "./plans.js";
 import { Presence } from "./presence.js";
 import { Room } from "./room.js";
+import { Tank } from "./tank.js";
+import type { Zone } from "./zone.js";
 
 export const PLANS = "plans";
 
 /** The rooms, who is home, and the plans in force. */
 export class House {
-  readonly rooms: ReadonlyMap<string, Room>;
+  /** The rooms, and then the tanks. */
+  readonly rooms: ReadonlyMap<string, Zone>;
   readonly presence: Presence;
   private readonly store: KeyValueStore<Plans>;
   private readonly past: PastPlans;
@@ -23,12 +27,12 @@ export class House {
     members: Members,
     private readonly onChange: () => void,
   ) {
-    this.rooms = new Map(
-      Object.entries(context.settings.rooms).map(([id, settings]) => [
-        id,
-        new Room(id, settings, context, members),
-      ]),
-    );
+    const { rooms, hot_water } = context.settings;
+    const zones = [
+      ...Object.entries(zonesOf({ rooms })).map(([id, settings]) => new Room(id, settings, context, members)),
+      ...Object.entries(hot_water).map(([id, settings]) => new Tank(id, settings, context, members)),
+    ];
+    this.rooms = new Map(zones.map((zone) => [zone.id, zone]));
     this.presence = new Presence(context);
     this.store = context.keyValues("climate.plans");
     this.past = new PastPlans(context.keyValues("climate.past_plans"));

@@ -1,6 +1,6 @@
-import { type ClimateSections, membersOf, type RoomSettings } from "../model/climate.js";
+import { type ClimateSections, membersOf, type RoomSettings, type TankSettings } from "../model/climate.js";
 import type { Device } from "../model/device.js";
-import { DAY_MS, formatDuration, MINUTE_MS } from "../model/duration.js";
+import { DAY_MS, formatDuration, HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import { setActionOf } from "../model/kinds.js";
 import { mostADay, type Policy } from "../model/policy.js";
 import type { KeyPath } from "../model/problem.js";
@@ -10,6 +10,7 @@ import { WINDOW } from "./target.js";
 
 /** A valve's week, its windows and its corrections take about this many commands on a busy day. */
 const VALVE_COMMANDS_A_DAY = 50;
+const TANK_COMMANDS_A_DAY = 12;
 /** A member that must rest for longer misses an open window, or overshoots. */
 const LONGEST_REST_MS = 10 * MINUTE_MS;
 /** A lease is renewed this long before its end, and more. */
@@ -58,6 +59,14 @@ function* valveFaults(device: Device, policy: Policy, room: RoomSettings): Gener
   if (policy.maxMove.setpoint) yield 'has a "max_move", which a setback or its end may go over';
 }
 
+function* tankFaults(device: Device, policy: Policy, { hygiene }: TankSettings): Generator<string> {
+  yield* anyFaults(policy, { commandsADay: TANK_COMMANDS_A_DAY, longestRestMs: HOUR_MS });
+  const { max = -Infinity } = settable(device, policy).setpoint ?? {};
+  if (max === -Infinity) yield "may not set a setpoint";
+  else if (hygiene.enabled && max < hygiene.temperature)
+    yield `may set no more than ${max} °C, and the hygiene run needs ${hygiene.temperature}`;
+}
+
 function* plugFaults(device: Device, policy: Policy, need: Need): Generator<string> {
   yield* anyFaults(policy, need);
   if (settable(device, policy).on?.enum?.length !== 2) yield "may not switch both on and off";
@@ -67,7 +76,7 @@ function* plugFaults(device: Device, policy: Policy, need: Need): Generator<stri
 
 /** Where the policy keeps the controller from its job. */
 export function hindrances(
-  { rooms, climate: { heat_source } }: ClimateSections,
+  { rooms, hot_water, climate }: ClimateSections,
   devices: readonly Device[],
   policyOf: (action: string, device: string) => Policy | undefined,
 ): Hindrance[] {
@@ -93,14 +102,20 @@ export function hindrances(
       ),
     ),
   );
-  if (!heat_source) return ofRooms;
-  const { device: source, min_on, min_off } = heat_source;
+  const ofTanks = Object.entries(hot_water).flatMap(([id, tank]) =>
+    of(tank.water_heater ?? tank.plug ?? "", ["hot_water", id], (device, policy) =>
+      device.kind === "plug" ? plugFaults(device, policy, ofHeater) : tankFaults(device, policy, tank),
+    ),
+  );
+  if (!climate.heat_source) return [...ofRooms, ...ofTanks];
+  const { device: source, min_on, min_off } = climate.heat_source;
   const need = {
     commandsADay: Math.ceil(DAY_MS / Math.max(min_on + min_off, LONGEST_REST_MS)),
     longestRestMs: Math.max(min_on, min_off, LONGEST_REST_MS),
   };
   return [
     ...ofRooms,
+    ...ofTanks,
     ...of(source, ["climate", "heat_source"], (device, policy) => plugFaults(device, policy, need)),
   ];
 }

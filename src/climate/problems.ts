@@ -1,9 +1,12 @@
-import type { ClimateSections } from "../model/climate.js";
+import { type ClimateSections, needsHeatSource, zonesOf } from "../model/climate.js";
 import { own } from "../model/json.js";
+import { WATER } from "../model/kinds/water-heater.js";
 import type { Kind, State } from "../model/kinds.js";
+import { parseTimeOfDay } from "../model/moment.js";
 import type { KeyPath, LoadedFile } from "../model/problem.js";
+import { parseDays } from "../model/slots.js";
 import { didYouMean } from "../model/suggest.js";
-import { BadParams, parseWeek } from "./week.js";
+import { BadParams, parseWeek, type Range } from "./week.js";
 
 interface Config extends ClimateSections {
   devices: Readonly<Record<string, { kind: Kind; safe?: State }>>;
@@ -12,7 +15,7 @@ interface Config extends ClimateSections {
 
 /** What is wrong between the `rooms` and `climate` sections and the rest of the config. */
 export function climateProblems(file: LoadedFile<Config>): string[] {
-  const { rooms, climate, devices, variables } = file.content;
+  const { rooms, hot_water, climate, devices, variables } = file.content;
   const problems: string[] = [];
   const report = (path: KeyPath, sentence: string): void => {
     const name = path.filter((key) => typeof key === "string").join(".");
@@ -36,13 +39,24 @@ export function climateProblems(file: LoadedFile<Config>): string[] {
     commanded.set(id, by);
   };
 
+  const checkId = (path: KeyPath, id: string, ending: string, others: object = {}): void => {
+    const [twin] = Object.entries({ device: devices, variable: variables, ...others }).filter(([, ids]) =>
+      Object.hasOwn(ids, id),
+    );
+    if (twin) report(path, `has the id of a ${twin[0]}. Rename one of them, as to "${id}_${ending}".`);
+  };
+  const checkWeek = (path: KeyPath, week: unknown, range?: Range): void => {
+    try {
+      parseWeek(week ?? {}, range);
+    } catch (error) {
+      if (!(error instanceof BadParams)) throw error;
+      report(path, `cannot be read. ${error.message}`);
+    }
+  };
+
   for (const [id, room] of Object.entries(rooms)) {
     const at = (...path: PropertyKey[]): KeyPath => ["rooms", id, ...path];
-    if (own(devices, id) || own(variables, id))
-      report(
-        at(),
-        `has the id of a ${own(devices, id) ? "device" : "variable"}. Rename one of them, as to "${id}_room".`,
-      );
+    checkId(at(), id, "room");
     for (const [index, one] of room.thermostats.entries())
       claim(at("thermostats", index), one, "thermostat", `the room "${id}"`);
     for (const [index, one] of room.heaters.entries())
@@ -53,12 +67,22 @@ export function climateProblems(file: LoadedFile<Config>): string[] {
       report(at(), 'has nothing to heat it. Add "thermostats" or "heaters".');
     if (room.heaters.length > 0 && room.sensor === undefined)
       report(at("heaters"), 'are plugs, which have no thermostat. Give the room a "sensor".');
-    try {
-      parseWeek(room.first_week ?? {});
-    } catch (error) {
-      if (!(error instanceof BadParams)) throw error;
-      report(at("first_week"), `cannot be read. ${error.message}`);
-    }
+    checkWeek(at("first_week"), room.first_week);
+  }
+
+  for (const [id, { water_heater, plug, sensor, first_week, hygiene }] of Object.entries(hot_water)) {
+    const at = (...path: PropertyKey[]): KeyPath => ["hot_water", id, ...path];
+    checkId(at(), id, "tank", { room: rooms });
+    if ((water_heater === undefined) === (plug === undefined))
+      report(at(), 'needs either a "water_heater", or a "plug" and a "sensor".');
+    if (water_heater !== undefined)
+      claim(at("water_heater"), water_heater, "water_heater", `the tank "${id}"`);
+    if (plug !== undefined) claim(at("plug"), plug, "plug", `the tank "${id}"`);
+    if (sensor !== undefined) isDevice(at("sensor"), sensor, "sensor");
+    else if (plug !== undefined) report(at("plug"), 'has no thermostat. Give the tank a "sensor".');
+    checkWeek(at("first_week"), first_week, WATER);
+    if (!parseDays(hygiene.days)) report(at("hygiene", "days"), 'is not a day. Write sun, or "wed,sun".');
+    if (!parseTimeOfDay(hygiene.at)) report(at("hygiene", "at"), 'is not a time. Write it as "02:00".');
   }
 
   const source = climate.heat_source?.device;
@@ -71,7 +95,7 @@ export function climateProblems(file: LoadedFile<Config>): string[] {
         path,
         `names "${source}", which does not say where it rests when Hearthgate stops. Give that device "safe: { on: true }" if the boiler has a thermostat and a bypass of its own, and else "safe: { on: false }".`,
       );
-    if (!Object.values(rooms).some((room) => room.thermostats.length > 0 && room.calls_heat_source))
+    if (!Object.values(zonesOf(file.content)).some(needsHeatSource))
       report(path, "would never run, since no room with thermostats calls for it.");
   }
   for (const [index, entry] of (climate.presence?.devices ?? []).entries()) {

@@ -1,113 +1,45 @@
-import type { RoomSettings, Week } from "../model/climate.js";
+import type { RoomStatus, ZoneSettings } from "../model/climate.js";
 import { MINUTE_MS } from "../model/duration.js";
-import { own } from "../model/json.js";
-import { roundToStep } from "../model/rounding.js";
-import { type ClimateContext, readBoolean, readNumber } from "./context.js";
-import { Heater } from "./heater.js";
+import { degrees } from "../model/kinds/thermostat.js";
+import { type ClimateContext, readBoolean } from "./context.js";
 import type { Members } from "./members.js";
-import { Memory } from "./memory.js";
-import { type Moment, type Plans, planOf } from "./plans.js";
-import { FROST, isProtective, type Situation, type Target, targetOf } from "./target.js";
+import type { Moment, Plans } from "./plans.js";
+import { FROST, type Situation, type Target } from "./target.js";
 import { Valve } from "./valve.js";
-import { parseWeek, Schedule } from "./week.js";
+import { Zone } from "./zone.js";
 
 /** A sensor on a battery may take this long to report after a start. The valves keep their shift meanwhile. */
 const SENSOR_GRACE_MS = 10 * MINUTE_MS;
 
-export interface RoomMemory {
-  frost?: boolean;
-  /** Since when a window has been open, in steady time. */
-  openSinceMs?: number;
-  /** When a person last set the room, in steady time. Its members' earlier holds give way to that. */
-  personAtMs?: number;
-}
-
-/** One room: what its devices sense, and what its members are told. */
-export class Room {
+/** A room, with its windows, its guard against frost, and the correction of its valves. */
+export class Room extends Zone {
   readonly valves: readonly Valve[];
-  readonly heaters: readonly Heater[];
-  /** Whether a valve calls for heat, as of the last `follow`. */
-  callsForHeat = false;
-  private readonly memory: Memory<RoomMemory>;
-  private readonly firstWeek: Week;
-  private schedule: Schedule;
   private awaitsSensorUntilMs: number;
 
-  constructor(
-    readonly id: string,
-    readonly settings: RoomSettings,
-    private readonly context: ClimateContext,
-    private readonly members: Members,
-  ) {
+  constructor(id: string, settings: ZoneSettings, context: ClimateContext, members: Members) {
+    super(id, settings, degrees, context, members);
     this.valves = settings.thermostats.map((valve) => new Valve(valve, context, members));
-    this.heaters = settings.heaters.map((heater) => new Heater(heater, context, members));
-    this.memory = new Memory(context.keyValues("climate.rooms"), id, {});
-    this.firstWeek = parseWeek(settings.first_week ?? {});
-    this.schedule = new Schedule(this.firstWeek, context.settings.timezone);
     this.awaitsSensorUntilMs = settings.sensor ? context.steady.now() + SENSOR_GRACE_MS : -Infinity;
   }
 
-  get name(): string {
-    return this.context.words.device(this.id);
-  }
-
-  get sensor(): number | undefined {
-    return readNumber(this.context.home, this.settings.sensor, "temperature");
-  }
-
-  /** By its own sensor, or else the mean of its valves'. */
-  get temperature(): number | undefined {
-    const readings = this.readings();
-    const sum = readings.reduce((total, one) => total + one, 0);
-    return readings.length === 0 ? undefined : roundToStep(sum / readings.length, 0.01);
-  }
-
-  get heating(): boolean {
-    return this.callsForHeat || this.heaters.some(({ isOn }) => isOn);
-  }
-
-  get openSinceMs(): number | undefined {
-    return this.memory.value.openSinceMs;
-  }
-
-  /** Every device that the room listens to. */
-  get devices(): string[] {
-    const { thermostats, heaters, sensor, windows } = this.settings;
-    return [...thermostats, ...heaters, ...(sensor ? [sensor] : []), ...windows];
-  }
-
-  scheduleIn(plans: Plans): Schedule {
-    const week = own(plans.weeks, this.id)?.week ?? this.firstWeek;
-    if (week !== this.schedule.week) this.schedule = new Schedule(week, this.context.settings.timezone);
-    return this.schedule;
-  }
-
-  situation(plans: Plans, { steadyMs }: Moment): Situation {
+  situation(plans: Plans, now: Moment): Situation {
     return {
       room: this.id,
       schedule: this.scheduleIn(plans),
       setback: this.context.settings.climate.setback,
       frost: this.memory.value.frost === true,
-      windowOpen: this.windowInMs(steadyMs) === 0,
-      byHand: this.valves.map(({ byHand }) => byHand).find((setpoint) => setpoint !== undefined),
+      windowOpen: this.changesInMs(now) === 0,
+      byHand: this.byHand,
     };
   }
 
-  target(plans: Plans, now: Moment): Target {
-    return targetOf(plans, this.situation(plans, now), now);
-  }
-
   /** How long it is until an open window counts: zero once it does, and `Infinity` while all are closed. */
-  windowInMs(nowMs: number): number {
-    return Math.max(0, (this.openSinceMs ?? Infinity) + this.settings.window_delay - nowMs);
+  changesInMs({ steadyMs }: Moment): number {
+    return Math.max(0, (this.memory.value.openSinceMs ?? Infinity) + this.settings.window_delay - steadyMs);
   }
 
-  notePerson(atMs: number): void {
-    this.memory.update({ personAtMs: Math.max(atMs, this.memory.value.personAtMs ?? -Infinity) });
-  }
-
-  /** Takes in what the sensors say. A window that cannot be reached counts as closed, so that the room stays warm. */
-  sense({ steadyMs }: Moment): void {
+  /** A window that cannot be reached counts as closed, so that the room stays warm. */
+  sense(_plans: Plans, { steadyMs }: Moment): void {
     const { frost, openSinceMs } = this.memory.value;
     if (this.sensor !== undefined) this.awaitsSensorUntilMs = -Infinity;
     const coldest = Math.min(...this.readings());
@@ -119,40 +51,21 @@ export class Room {
       this.memory.update({ openSinceMs: undefined });
   }
 
-  /** Tells each member what the target needs of it. */
   follow(plans: Plans, target: Target, { steadyMs }: Moment): void {
     const { sensor, temperature } = this;
-    const reason = `${this.name}: ${this.context.words.targetReason(target.reason)}`;
-    const { personAtMs } = this.memory.value;
-    const context = {
-      protective: isProtective(target),
-      personAtMs: personAtMs && this.context.steady.toWall(personAtMs),
-      follows: this.causeOf(plans, target),
-    };
+    const orders = this.ordersFor(plans, target);
     const awaitsSensor = steadyMs < this.awaitsSensorUntilMs;
     for (const valve of this.valves) {
       // A valve that was fed its own reading would never see the room change.
       const isSensor = valve.id === this.settings.sensor;
-      valve.follow({ target, reason, context, sensor: isSensor ? undefined : sensor, awaitsSensor });
+      valve.follow({ ...orders, sensor: isSensor ? undefined : sensor, awaitsSensor });
     }
     this.callsForHeat = this.valves.map((valve) => valve.wantsHeat(target, temperature)).includes(true);
     const setpoint = target.mode === "heat" && target.reason !== "window" ? target.setpoint : undefined;
-    for (const heater of this.heaters) heater.follow({ setpoint, temperature: sensor, reason, context });
+    for (const heater of this.heaters) heater.follow({ ...orders, setpoint, temperature: sensor });
   }
 
-  private readings(): number[] {
-    const { sensor } = this;
-    return sensor === undefined ? this.valves.flatMap(({ temperature }) => temperature ?? []) : [sensor];
-  }
-
-  /** The id of the request that gave the target. */
-  private causeOf(plans: Plans, { reason, setBy }: Target): string | undefined {
-    const stamps: Partial<Record<Target["reason"], string>> = {
-      holiday: plans.holiday.stamp,
-      away: plans.presence.stamp,
-      week: own(plans.weeks, this.id)?.stamp,
-      off: planOf(plans, this.id).stamp,
-    };
-    return setBy.setpoint?.actionId ?? (stamps[reason] || undefined);
+  particulars(): Pick<RoomStatus, "problems"> {
+    return { problems: [] };
   }
 }

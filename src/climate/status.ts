@@ -1,19 +1,19 @@
-import type { ClimateStatus, RoomStatus } from "../model/climate.js";
+import { type ClimateStatus, needsHeatSource, type RoomStatus } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import type { ClimateContext } from "./context.js";
 import { nextChange } from "./forecast.js";
 import type { House } from "./house.js";
 import type { Members } from "./members.js";
 import { isLasting, isRunning, type Moment, type Plans, planOf } from "./plans.js";
-import type { Room } from "./room.js";
 import { keyOf, type Target } from "./target.js";
+import type { Zone } from "./zone.js";
 
 /** Says how one room is. Its next change is slow to work out, and is kept until something changes. */
 export class RoomReporter {
   private known?: { plans: Plans; key: string; next: RoomStatus["next"] };
 
   constructor(
-    private readonly room: Room,
+    private readonly room: Zone,
     private readonly context: ClimateContext,
     private readonly members: Members,
   ) {}
@@ -21,7 +21,8 @@ export class RoomReporter {
   status(plans: Plans, target: Target, now: Moment): RoomStatus {
     const { room } = this;
     const { id, name, temperature, heating } = room;
-    const { thermostats, heaters, sensor, windows } = room.settings;
+    const { kind, thermostats, heaters, sensor, windows } = room.settings;
+    const { problems, hygiene } = room.particulars();
     const { mode, setpoint, reason, setBy } = target;
     const override =
       setBy.setpoint ?? (["week", "holiday", "away"].includes(reason) ? undefined : setBy.mode);
@@ -29,7 +30,22 @@ export class RoomReporter {
       sensor !== undefined && room.sensor === undefined && this.members.connectingForMs() === 0;
     const without = heaters.length > 0 ? "the heaters stay off" : "the valves' own readings count";
     return {
-      ...{ id, name, mode, setpoint, temperature, heating, reason, thermostats, heaters, sensor, windows },
+      hygiene,
+      calls_heat_source: needsHeatSource(room.settings),
+      ...{
+        id,
+        kind,
+        name,
+        mode,
+        setpoint,
+        temperature,
+        heating,
+        reason,
+        thermostats,
+        heaters,
+        sensor,
+        windows,
+      },
       by: override?.source,
       action_id: override?.actionId,
       next: this.next(plans, target, now),
@@ -37,6 +53,7 @@ export class RoomReporter {
       week: room.scheduleIn(plans).week,
       problems: [
         ...this.obstacles(),
+        ...problems,
         ...(isUnread ? [`${this.context.words.device(sensor)} gives no temperature, so ${without}.`] : []),
       ],
     };

@@ -6,13 +6,20 @@ export const FROST = { beginsBelow: 7, endsAt: 9, setpoint: 10 } as const;
 export const WINDOW = { setpoint: 10, atMost: 12 } as const;
 /** In `cool`, a setpoint below `comfort` is a setback. It is mirrored about `middle`, so 16 °C becomes 28 °C. */
 const COOLING = { comfort: 20, middle: 22, warmest: 30 } as const;
+/** A tank that is set under this is meant to stay cold, as when it is drained. */
+const COLD_WATER = 30;
 const RANKS: readonly Rank[] = ["protection", "person", "override"];
 
 /** All that a room's target depends on, but for the plans and the time. */
 export interface Situation {
   room: string;
   schedule: Schedule;
-  setback: number;
+  /** The target while nobody is home. Left out, that changes nothing. */
+  setback?: number;
+  /** The target during a holiday, in place of the holiday's own. */
+  onHoliday?: number;
+  /** The least target, while a tank's hygiene run is under way. */
+  hygiene?: number;
   frost: boolean;
   windowOpen: boolean;
   /** What the valves were set to by hand. It counts only while the week is empty. */
@@ -29,6 +36,10 @@ export interface Target {
 
 export function isProtective({ reason }: Target): boolean {
   return reason === "frost" || reason === "window" || reason === "protection";
+}
+
+export function isLeftCold({ reason, setpoint }: Target): boolean {
+  return (reason === "person" || reason === "protection") && Number(setpoint) < COLD_WATER;
 }
 
 /** Equal for targets that ask the same of a room's members. */
@@ -74,7 +85,8 @@ export function modeOfSetpoint(plans: Plans, room: string, now: Moment, asked?: 
 }
 
 /** The target that was asked for, before frost and windows have their say. */
-function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, now: Moment): Target {
+function askedFor(plans: Plans, situation: Situation, now: Moment): Target {
+  const { room, schedule, setback, onHoliday, byHand } = situation;
   const holiday = isRunning(plans.holiday.booked, now) ? plans.holiday.booked : undefined;
   const overrides = inForce(plans, room, now);
   const modeBy = { mode: modeOverride(overrides) };
@@ -89,7 +101,8 @@ function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, 
     setBy: { ...modeBy, setpoint: override },
   };
   if (overridden && overridden.reason !== "override") return overridden;
-  if (holiday) return { mode, setpoint: inMode(holiday.setpoint, mode), reason: "holiday", setBy: modeBy };
+  if (holiday)
+    return { mode, setpoint: onHoliday ?? inMode(holiday.setpoint, mode), reason: "holiday", setBy: modeBy };
 
   const scheduled = schedule.at(now.wallMs)?.setpoint;
   const usual: Target =
@@ -102,7 +115,7 @@ function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, 
           setBy: modeBy,
         }
       : { mode, setpoint: inMode(scheduled, mode), reason: "week", setBy: modeBy });
-  if (!plans.presence.away) return usual;
+  if (!plans.presence.away || setback === undefined) return usual;
   // An absence only ever saves: a room that is already set further back stays so.
   const setpoint = inMode(setback, mode);
   const saves =
@@ -113,7 +126,9 @@ function askedFor(plans: Plans, { room, schedule, setback, byHand }: Situation, 
 /** What a room is to do, and why. It is pure, and the one place that knows the order of precedence. */
 export function targetOf(plans: Plans, situation: Situation, now: Moment): Target {
   const asked = askedFor(plans, situation, now);
-  const { frost, windowOpen } = situation;
+  const { frost, windowOpen, hygiene } = situation;
+  if (hygiene !== undefined && !isLeftCold(asked) && !(Number(asked.setpoint) > hygiene))
+    return { mode: "heat", setpoint: hygiene, reason: "hygiene", setBy: {} };
   if (frost) {
     const isWarmer = asked.mode === "heat" && !windowOpen && (asked.setpoint ?? -Infinity) >= FROST.setpoint;
     return isWarmer

@@ -6,7 +6,7 @@ import { type ClimateContext, readBoolean, readNumber } from "./context.js";
 import { nextShift, type Shift } from "./correction.js";
 import { Corrector } from "./corrector.js";
 import { needsHeat } from "./demand.js";
-import { isControllers, type Members } from "./members.js";
+import { isControllers, type Members, type Wish } from "./members.js";
 import { Memory } from "./memory.js";
 import { isProtective, keyOf, type Target } from "./target.js";
 import { valveValues } from "./valve-values.js";
@@ -32,6 +32,10 @@ export interface Orders {
   awaitsSensor: boolean;
 }
 
+function isManual({ reason, mode }: Target): boolean {
+  return reason === "manual" && mode === "heat";
+}
+
 /** A thermostat in a room. Its setpoint is a plain value, which stays if the daemon stops. */
 export class Valve {
   readonly corrector: Corrector;
@@ -44,7 +48,7 @@ export class Valve {
   constructor(
     readonly id: string,
     private readonly context: ClimateContext,
-    private readonly members: Members,
+    protected readonly members: Members,
   ) {
     this.memory = new Memory(context.keyValues("climate.valves"), id, { shift: { degrees: 0 } });
     this.corrector = new Corrector(id, context, members);
@@ -80,17 +84,16 @@ export class Valve {
   follow(orders: Orders): void {
     const device = this.context.home.device(this.id);
     if (!device || this.isDialled) return;
-    const { target, reason, context } = orders;
+    const { target } = orders;
     const targetChanged = this.targetKey !== undefined && this.targetKey !== keyOf(target);
     this.targetKey = keyOf(target);
     if (targetChanged) this.memory.update({ concededAt: undefined });
     this.correct(device, orders, targetChanged);
-    const values = this.isLeftToOthers(target) ? undefined : this.valuesFor(target, device);
-    this.members.want(this.id, values && { values, reason, context });
+    this.members.want(this.id, this.isLeftToOthers(target) ? undefined : this.wishFor(orders, device));
   }
 
   /** Whether it calls for heat: by its own word, or else by the target against the room's temperature. */
-  wantsHeat(target: Target, temperature: number | undefined): boolean {
+  wantsHeat(target: Target, temperature: number | undefined, band?: number): boolean {
     const { home } = this.context;
     const { state = {}, available } = home.device(this.id) ?? {};
     const { heating: wasHeating = false } = this.memory.value;
@@ -101,7 +104,7 @@ export class Valve {
       !isShut &&
       !(available && (state.mode === "off" || state.mode === "cool")) &&
       (readBoolean(home, this.id, "heating") ??
-        (temperature === undefined || needsHeat(temperature, setpoint, wasHeating)));
+        (temperature === undefined || needsHeat(temperature, setpoint, wasHeating, band)));
     if (heating !== wasHeating) this.memory.update({ heating });
     return heating;
   }
@@ -142,18 +145,25 @@ export class Valve {
     return leases.length > 0 || this.memory.value.concededAt === keyOf(target);
   }
 
-  private valuesFor(target: Target, device: Device): State | undefined {
+  protected wishFor({ target, reason, context }: Orders, device: Device): Wish | undefined {
+    const { setpoint, mode } = device.state;
+    const found = this.keepFound(target, device, mode === "off" ? { mode } : { setpoint, mode });
+    const values = isManual(target)
+      ? found
+      : valveValues(target, device, this.members.bounds(device), this.shift);
+    return values && { values, reason, context };
+  }
+
+  /** Its values from before the zone had a target. They are taken from `present`, and forgotten once they are back. */
+  protected keepFound(target: Target, device: Device, present: Partial<State>): State | undefined {
     const { found } = this.memory.value;
-    if (target.reason === "manual" && target.mode === "heat") {
+    if (isManual(target)) {
       if (found && shows(device, found) && !this.members.isAsking(this.id))
         this.memory.update({ found: undefined });
-      return this.memory.value.found;
+    } else if (!found && device.state.setpoint !== undefined) {
+      const known = Object.entries(present).filter(([, value]) => value !== undefined);
+      this.memory.update({ found: Object.fromEntries(known) as State });
     }
-    const { setpoint, mode } = device.state;
-    if (!found && setpoint !== undefined)
-      this.memory.update({
-        found: mode === "off" ? { mode } : { setpoint, ...(mode !== undefined && { mode }) },
-      });
-    return valveValues(target, device, this.members.bounds(device), this.shift);
+    return this.memory.value.found;
   }
 }

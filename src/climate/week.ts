@@ -19,7 +19,7 @@ export function isSetpoint(value: unknown, { min, max }: Range = degrees): value
   return typeof value === "number" && value >= min && value <= max;
 }
 
-interface Range {
+export interface Range {
   min: number;
   max: number;
 }

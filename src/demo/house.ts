@@ -3,7 +3,7 @@ import { mapValues } from "../model/json.js";
 import { roundToStep, type State } from "../model/kinds.js";
 import { type Outside, outsideAt } from "./outside.js";
 
-type Room = { setpoint: number; mode?: string; temperature: number; humidity: number; heating: boolean };
+type Valve = { setpoint: number; mode?: string; temperature: number; humidity: number; heating: boolean };
 type Plug = { on: boolean; power_w: number; energy_kwh: number };
 
 const STEP_MS = MINUTE_MS;
@@ -13,11 +13,22 @@ const LOSS_PER_HOUR = { shut: 0.06, open: 0.9 };
 const DRY_BATHROOM_PERCENT = 55;
 const DRYING_PER_HOUR = { still: 1, fan: 8 };
 const BATTERY = { capacityWh: 10_000, maxW: 5000, efficiency: 0.95 };
-const PLUG_W = { water_heater: 2000, fan: 35, freezer: 90 };
+const PLUG_W = { immersion: 2000, car: 2300, fan: 35, freezer: 90 };
+/** 200 litres. Of the difference to the cold main, a tap takes this share in an hour for each kW of the household's load. */
+const TANK = { kwhPerDegree: 0.23, lossPerHour: 0.01, drawPerKwHour: 0.06, coldC: 12 };
+
+/** By room: its valves, and how much too warm each reads. */
+export const RADIATORS = {
+  living_room: { sofa_valve: 3, bay_valve: 0 },
+  bedroom: { bedroom_valve: 0 },
+  nursery: { nursery_valve: 0 },
+  bathroom: { bathroom_valve: 0 },
+} as const;
+type Room = keyof typeof RADIATORS;
 const BLINDS_PERCENT_PER_SECOND = 25;
 
-function room(setpoint: number, temperature: number, humidity: number): Room {
-  return { setpoint, temperature, humidity, heating: false };
+function valve(setpoint: number, humidity: number): Valve {
+  return { setpoint, temperature: 0, humidity, heating: false };
 }
 
 function plug(on: boolean): Plug {
@@ -30,17 +41,24 @@ function clamp(amount: number, min: number, max: number): number {
 
 /** The devices of `config/hearthgate.yaml`, with simple physics. It does no I/O and reads no clock. */
 export class SimulatedHouse {
+  /** How warm each room really is. */
+  readonly air: Record<Room, number> = { living_room: 19.6, bedroom: 18.2, nursery: 20.1, bathroom: 20.7 };
   private readonly devices = {
-    living_room: { ...room(20, 19.6, 45), mode: "heat" },
-    bedroom: { ...room(18, 18.2, 52), mode: "heat" },
-    nursery: { ...room(20, 20.1, 48), mode: "heat" },
+    sofa_valve: { ...valve(23, 45), mode: "heat" },
+    bay_valve: { ...valve(20, 45), mode: "heat" },
+    bedroom_valve: { ...valve(18, 52), mode: "heat" },
+    nursery_valve: { ...valve(20, 48), mode: "heat" },
     // Like some real valves, it names its mode only once it has been given one.
-    bathroom: room(21, 20.7, 61),
+    bathroom_valve: valve(21, 61),
+    wall_sensor: { temperature: 0 },
+    boiler: { on: false },
+    immersion: plug(false),
+    tank_probe: { temperature: 52 },
     window: { open: false },
     outdoors: { temperature: 7 },
     battery: { mode: "auto", power_w: 0, reserve: 10, soc: 55, flow_w: 0 },
     meter: { pv_w: 0, load_w: 0, grid_w: 0 },
-    water_heater: plug(false),
+    car: plug(false),
     fan: plug(false),
     freezer: plug(true),
     lamp: { on: false, brightness: 70 },
@@ -77,7 +95,12 @@ export class SimulatedHouse {
 
   /** Steams up the bathroom, which dries slowly unless the fan runs. */
   shower(): void {
-    this.devices.bathroom.humidity = 85;
+    this.devices.bathroom_valve.humidity = 85;
+  }
+
+  /** Sets its calendar back, and leaves all else as it is. */
+  rewind(durationMs: number): void {
+    this.timeMs -= durationMs;
   }
 
   advance(durationMs: number): void {
@@ -101,20 +124,36 @@ export class SimulatedHouse {
     const reach = (BLINDS_PERCENT_PER_SECOND * durationMs) / SECOND_MS;
     blinds.position += clamp(this.blindsTarget - blinds.position, -Math.ceil(reach), Math.ceil(reach));
     this.warmRooms(outside, durationMs / HOUR_MS);
+    this.warmWater(outside, durationMs / HOUR_MS);
     this.flowPower(outside, durationMs / HOUR_MS);
   }
 
   private warmRooms({ temperatureC }: Outside, hours: number): void {
-    const { living_room, bedroom, nursery, bathroom, window, fan } = this.devices;
+    const { air } = this;
+    const { bathroom_valve: bathroom, wall_sensor, window, fan, boiler } = this.devices;
     bathroom.humidity -=
       (bathroom.humidity - DRY_BATHROOM_PERCENT) * DRYING_PER_HOUR[fan.on ? "fan" : "still"] * hours;
-    for (const room of [living_room, bedroom, nursery, bathroom]) {
-      const loss = LOSS_PER_HOUR[room === bedroom && window.open ? "open" : "shut"];
-      const gain = room.heating ? HEATING_C_PER_HOUR : 0;
-      room.temperature += (gain - loss * (room.temperature - temperatureC)) * hours;
-      const switchesAt = room.setpoint + (room.heating ? 0.3 : -0.3);
-      room.heating = room.mode !== "off" && room.mode !== "cool" && room.temperature < switchesAt;
+    for (const room of Object.keys(RADIATORS) as Room[]) {
+      const radiators = Object.entries(RADIATORS[room]).map(
+        ([id, error]) => [this.device(id) as Valve, error] as const,
+      );
+      const share = boiler.on ? radiators.filter(([{ heating }]) => heating).length / radiators.length : 0;
+      const loss = LOSS_PER_HOUR[room === "bedroom" && window.open ? "open" : "shut"];
+      air[room] += (share * HEATING_C_PER_HOUR - loss * (air[room] - temperatureC)) * hours;
+      for (const [valve, error] of radiators) {
+        valve.temperature = air[room] + error;
+        const switchesAt = valve.setpoint + (valve.heating ? 0.3 : -0.3);
+        valve.heating = valve.mode !== "off" && valve.mode !== "cool" && valve.temperature < switchesAt;
+      }
     }
+    wall_sensor.temperature = air.living_room;
+  }
+
+  private warmWater({ householdW }: Outside, hours: number): void {
+    const { tank_probe: tank, immersion } = this.devices;
+    const loss = TANK.lossPerHour + (TANK.drawPerKwHour * Math.max(0, householdW - 400)) / 1000;
+    const gain = immersion.power_w / 1000 / TANK.kwhPerDegree;
+    tank.temperature += (gain - loss * (tank.temperature - TANK.coldC)) * hours;
   }
 
   private flowPower({ solarW, householdW }: Outside, hours: number): void {

@@ -1,27 +1,72 @@
+import { needsHeat } from "../climate/demand.js";
+import { parseWeek, Schedule } from "../climate/week.js";
+import { type ClimateSections, zonesOf } from "../model/climate.js";
 import { DAY_MS, MINUTE_MS } from "../model/duration.js";
 import { AVAILABLE, type Sample } from "../model/history.js";
-import type { Value } from "../model/kinds.js";
-import { inZone } from "../model/local-time.js";
-import { SimulatedHouse } from "./house.js";
+import { mapValues } from "../model/json.js";
+import { WATER } from "../model/kinds/water-heater.js";
+import { roundToStep, type State, type Value } from "../model/kinds.js";
+import { RADIATORS, type SimulatedHouse } from "./house.js";
 
 const PAST_MS = 7 * DAY_MS;
 const SAMPLE_MS = 15 * MINUTE_MS;
+const STEP_MS = 5 * MINUTE_MS;
 
-/** A house that has been lived in for a week, so that the charts and the planner have a history to start from. */
-export function livedInHouse(nowMs: number, timeZone: string): { house: SimulatedHouse; past: Sample[] } {
-  const house = new SimulatedHouse(nowMs - PAST_MS, timeZone);
+/** Does by hand what the daemon would have done, and gives the rooms' and the tank's own states. */
+function keepWeeks(
+  house: SimulatedHouse,
+  targets: Record<string, number | undefined>,
+): Record<string, State> {
+  const rooms = mapValues(RADIATORS, (valves, id) => {
+    const setpoint = targets[id] ?? 0;
+    for (const [valve, error] of Object.entries(valves)) house.apply(valve, { setpoint: setpoint + error });
+    const heating = Object.keys(valves).some((valve) => house.state(valve).heating);
+    return {
+      setpoint,
+      mode: "heat",
+      temperature: roundToStep(house.air[id as keyof typeof RADIATORS], 0.1),
+      heating,
+    };
+  });
+  house.apply("boiler", { on: Object.values(rooms).some(({ heating }) => heating) });
+  const [setpoint, temperature] = [targets.tank ?? 0, Number(house.state("tank_probe").temperature)];
+  const heating = needsHeat(temperature, setpoint, house.state("immersion").on === true, 3);
+  house.apply("immersion", { on: heating });
+  return mapValues({ ...rooms, tank: { setpoint, temperature, heating } }, (state) => ({
+    ...state,
+    reason: "week",
+  }));
+}
+
+/** Lives in a house for the week up to now, so that the charts and the planner have a history to start from. */
+export function livePastWeek(
+  house: SimulatedHouse,
+  sections: ClimateSections,
+  nowMs: number,
+  timeZone: string,
+): Sample[] {
+  const weeks = mapValues(
+    zonesOf(sections),
+    ({ first_week }) => new Schedule(parseWeek(first_week, WATER), timeZone),
+  );
   const past: Sample[] = [];
   const recorded = new Map<string, Value>();
-  for (let atMs = nowMs - PAST_MS; atMs < nowMs; atMs += SAMPLE_MS) {
-    const { hour } = inZone(atMs, timeZone);
-    house.apply("living_room", { setpoint: hour >= 7 && hour < 22 ? 21 : 17 });
-    for (const device of house.ids()) {
-      for (const [property, value] of Object.entries({ ...house.state(device), [AVAILABLE]: true })) {
+  house.rewind(PAST_MS);
+  for (let atMs = nowMs - PAST_MS; atMs < nowMs; atMs += STEP_MS) {
+    const zones = keepWeeks(
+      house,
+      mapValues(weeks, (week) => week.at(atMs)?.setpoint),
+    );
+    const devices = house.ids().map((id) => [id, house.state(id)] as const);
+    for (const [device, state] of (nowMs - atMs) % SAMPLE_MS === 0
+      ? [...devices, ...Object.entries(zones)]
+      : []) {
+      for (const [property, value] of Object.entries({ ...state, [AVAILABLE]: true })) {
         if (recorded.get(`${device}.${property}`) !== value) past.push({ atMs, device, property, value });
         recorded.set(`${device}.${property}`, value);
       }
     }
-    house.advance(SAMPLE_MS);
+    house.advance(STEP_MS);
   }
-  return { house, past };
+  return past;
 }

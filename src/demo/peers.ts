@@ -10,7 +10,7 @@ import type { SimulatedHouse } from "./house.js";
 const TICK_MS = SECOND_MS;
 /** Real meters report every few seconds, however fast their values move. */
 const METER_TICKS = 5;
-const HTTP_DEVICES = ["battery", "water_heater"];
+const HTTP_DEVICES = ["battery", "car"];
 
 /** Puts the simulated devices on the wire. The daemon reaches them as it would reach real ones. */
 export class Peers {

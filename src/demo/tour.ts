@@ -23,7 +23,7 @@ class Visitor {
   }
 
   warm(device: string, setpoint: number): Promise<Result> {
-    return this.ask("thermostat.set", device, { setpoint });
+    return this.ask("room.set", device, { setpoint });
   }
 }
 
@@ -58,7 +58,7 @@ export async function tour(
   stop("3. Reversibility");
   await show(
     "It sets a mode that the valve has never reported.",
-    agent.ask("thermostat.set", "bathroom", { mode: "auto" }),
+    agent.ask("thermostat.set", "bathroom_valve", { mode: "auto" }),
   );
 
   stop("4. Trust");

@@ -1,4 +1,4 @@
-import { type ClimateSections, membersOf, newRoom } from "../model/climate.js";
+import { type ClimateSections, membersOf, newZone, zonesOf } from "../model/climate.js";
 import type { Abilities } from "../model/connector.js";
 import {
   type Device,
@@ -65,12 +65,14 @@ export function propertiesOf(settings: DeviceSettings, abilities: Abilities = {}
 }
 
 /** Every device and variable, as it is before anything is heard from it. */
-export function declareDevices({ devices, variables, rooms = {}, climate }: Inventory): Device[] {
+export function declareDevices(inventory: Inventory): Device[] {
+  const { devices, variables, climate } = inventory;
+  const zones = zonesOf(inventory);
   const roomOf = (id: string): string | undefined =>
-    Object.values(rooms).find((room) => [...membersOf(room), room.sensor, ...room.windows].includes(id))
+    Object.values(zones).find((zone) => [...membersOf(zone), zone.sensor, ...zone.windows].includes(id))
       ?.name;
   return [
-    ...Object.entries(rooms).map(([id, settings]) => newRoom(id, settings)),
+    ...Object.entries(zones).map(([id, settings]) => newZone(id, settings)),
     ...Object.entries(devices).map(([id, settings]) => {
       // A heat source may rest at on, but starting it must still answer to caps and wear limits.
       const safe = id === climate?.heat_source?.device && settings.safe?.on ? {} : settings.safe;

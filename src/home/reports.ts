@@ -1,3 +1,4 @@
+import { isVirtual } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { own } from "../model/json.js";
 import { KINDS, type Property, type State, type Value } from "../model/kinds.js";
@@ -61,7 +62,7 @@ function judge(
   raw: unknown,
   last?: number,
 ): Judgement {
-  if (KINDS[device.kind].virtual) return fits(property, raw) ? raw : UNREADABLE;
+  if (isVirtual(device)) return fits(property, raw) ? raw : UNREADABLE;
   if (saysUnknown(raw)) {
     const isText = property?.type === "string" && !property.writable && typeof raw === "string";
     if (!isText || !(property.values?.includes(raw) ?? raw === "")) return NO_VALUE;

@@ -54,3 +54,8 @@ export function shows(device: Device | undefined, values: Params): boolean {
 export function isInternal(device: Pick<Device, "properties"> | undefined, property: string): boolean {
   return own(device?.properties, property)?.internal === true;
 }
+
+/** Whether the daemon itself keeps its state, with no connector. */
+export function isVirtual({ kind, has_week }: Pick<Device, "kind" | "has_week">): boolean {
+  return KINDS[kind].virtual || has_week === true;
+}

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { type Device, identifier, newDevice } from "./device.js";
-import { duration } from "./duration.js";
+import { duration, positiveDuration } from "./duration.js";
+import { mapValues } from "./json.js";
 import { ROOM_MODES, TARGET_REASONS } from "./kinds/room.js";
 import { degrees } from "./kinds/thermostat.js";
+import { WATER } from "./kinds/water-heater.js";
 import { KINDS, state } from "./kinds.js";
 import { source } from "./source.js";
 
@@ -30,6 +32,29 @@ export const roomSettings = z.strictObject({
   calls_heat_source: z.boolean().default(true).describe("False for a room whose thermostats need no boiler"),
 });
 export type RoomSettings = z.infer<typeof roomSettings>;
+
+const waterDegrees = z.number().min(WATER.min).max(WATER.max);
+
+export const tankSettings = z.strictObject({
+  name: z.string().min(1).max(100).default("Hot water").describe("What people call it"),
+  water_heater: identifier.optional().describe("A device of that kind, which has its own thermostat"),
+  plug: identifier.optional().describe("Or else a plug that heats the water, which `sensor` regulates"),
+  sensor: identifier.optional().describe("A device that reports the water's `temperature`"),
+  first_week: week.default({ daily: { "00:00": 50 } }).describe("Its week until somebody sets one"),
+  on_holiday: waterDegrees.default(WATER.min).describe("Its target during a holiday"),
+  hygiene: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      days: z.string().default("sun").describe("As in a week"),
+      at: z.string().default("02:00"),
+      temperature: z.number().min(50).max(70).default(60).describe("What the water must reach"),
+      for: positiveDuration.prefault("30m").describe("How long it must stay there"),
+    })
+    .prefault({})
+    .describe("A weekly run against legionella"),
+  calls_heat_source: z.boolean().default(false).describe("True for a tank that the heat source heats"),
+});
+export type TankSettings = z.infer<typeof tankSettings>;
 
 export const climateSettings = z.strictObject({
   setback: z
@@ -59,15 +84,59 @@ export type ClimateSettings = z.infer<typeof climateSettings>;
 
 export const climateSections = {
   rooms: z.record(identifier, roomSettings).default({}),
+  hot_water: z.record(identifier, tankSettings).default({}),
   climate: climateSettings.prefault({}),
 };
-export type ClimateSections = { rooms: Readonly<Record<string, RoomSettings>>; climate: ClimateSettings };
-
-export function newRoom(id: string, { name }: RoomSettings): Device {
-  return newDevice({ id, kind: "room", name, room: name, properties: KINDS.room.properties });
+export interface ClimateSections {
+  rooms: Readonly<Record<string, RoomSettings>>;
+  hot_water: Readonly<Record<string, TankSettings>>;
+  climate: ClimateSettings;
 }
 
-/** The devices that a room commands. */
+const zoneKind = z.enum(["room", "water_heater"]);
+
+/** A zone is whatever has a week: a room, or a hot-water tank. A tank's own thermostat is among `thermostats`. */
+export type ZoneSettings = RoomSettings & { kind: z.infer<typeof zoneKind> };
+
+export function zoneOfTank({ water_heater, plug, ...tank }: TankSettings): ZoneSettings {
+  const { name, sensor, first_week, calls_heat_source } = tank;
+  return {
+    ...{ kind: "water_heater", name, sensor, first_week, calls_heat_source, windows: [], window_delay: 0 },
+    thermostats: water_heater === undefined ? [] : [water_heater],
+    heaters: plug === undefined ? [] : [plug],
+  };
+}
+
+/** The rooms and then the tanks, by id. */
+export function zonesOf({
+  rooms = {},
+  hot_water = {},
+}: Partial<ClimateSections>): Record<string, ZoneSettings> {
+  return {
+    ...mapValues(rooms, (room): ZoneSettings => ({ ...room, kind: "room" })),
+    ...mapValues(hot_water, zoneOfTank),
+  };
+}
+
+export function newZone(id: string, { kind, name }: ZoneSettings): Device {
+  const { setpoint, temperature, heating, reason, until } = KINDS.room.properties;
+  const ofTank = {
+    setpoint: { ...setpoint, ...WATER },
+    temperature,
+    heating,
+    reason,
+    until,
+  } as Device["properties"];
+  const properties = kind === "room" ? KINDS.room.properties : ofTank;
+  return newDevice({ id, kind, name, room: name, properties, has_week: true });
+}
+
+/** Whether a zone's heat comes from the heat source. */
+export function needsHeatSource({ kind, thermostats, calls_heat_source }: ZoneSettings): boolean {
+  return calls_heat_source && (kind !== "room" || thermostats.length > 0);
+}
+
+/** The devices that a zone commands. */
 export function membersOf({ thermostats, heaters }: Pick<RoomSettings, "thermostats" | "heaters">): string[] {
   return [...thermostats, ...heaters];
 }
@@ -78,6 +147,7 @@ export function roomOfMember(rooms: readonly RoomStatus[], device: string): stri
 
 export const roomStatus = z.object({
   id: z.string(),
+  kind: zoneKind,
   name: z.string(),
   mode: z.enum(ROOM_MODES),
   setpoint: z.number().optional(),
@@ -97,12 +167,16 @@ export const roomStatus = z.object({
   heaters: z.array(z.string()),
   sensor: z.string().optional(),
   windows: z.array(z.string()),
+  calls_heat_source: z.boolean(),
+  /** A tank's weekly run: when it was last seen to pass, and when the next is due. */
+  hygiene: z.object({ passed_at: z.string().optional(), next_at: z.string().optional() }).optional(),
   /** A sentence for each member that is not doing what the room wants, and the like. */
   problems: z.array(z.string()),
 });
 export type RoomStatus = z.infer<typeof roomStatus>;
 
 export const climateStatus = z.object({
+  /** The rooms, and then the hot-water tanks. */
   rooms: z.array(roomStatus),
   /** One that is running, or to come. */
   holiday: z

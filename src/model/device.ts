@@ -78,6 +78,8 @@ export const device = z.object({
   outside_change: z.enum(["person", "device"]),
   /** Whether it has a timer or watchdog that ends a lease even if the daemon dies. */
   fails_safe: z.boolean(),
+  /** It is a room or a hot-water tank of the config, which has members in place of a connector. */
+  has_week: z.boolean().optional(),
 });
 export type Device = z.infer<typeof device>;
 
@@ -97,7 +99,8 @@ export function newDevice(given: Pick<Device, "id" | "kind" | "properties"> & Pa
     events: given.events ?? defaults.events,
     safe: given.safe ?? defaults.safe,
     outside_change: given.outside_change ?? defaults.outside_change,
-    fails_safe: virtual,
+    fails_safe: virtual || given.has_week === true,
+    ...(given.has_week && { has_week: true }),
   };
 }
 

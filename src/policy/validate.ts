@@ -1,6 +1,6 @@
 import type { Device } from "../model/device.js";
 import { isRecord, own } from "../model/json.js";
-import { KINDS, type Kind, kindNamedBy, kindOfAction } from "../model/kinds.js";
+import { isActionFor, KINDS, type Kind, kindOfAction, namesDevice } from "../model/kinds.js";
 import {
   GRID_CHARGE,
   type Policy,
@@ -126,7 +126,7 @@ function* unknownNames(
     yield [["budgets", index], `uses the budget "${name}", which is not defined.${hint}`];
   }
   if (!kind) {
-    if (!kindNamedBy(action) && layer.caps?.some(({ each }) => each))
+    if (!namesDevice(action) && layer.caps?.some(({ each }) => each))
       yield [["caps"], 'commands no device. Remove "each: device".'];
     for (const key of ["max_move", "min_interval"] as const) {
       if (layer[key]) yield [[key], `has "${key}", which only limits a device. Remove it.`];
@@ -157,8 +157,7 @@ function entryProblems(
     problems.push(file.problem(["actions", action, ...within, ...path], `${name} ${sentence}`));
   };
   const overridden = Object.keys(entry.devices ?? {});
-  const ofKind =
-    devices?.filter((device) => device.kind === kindNamedBy(action)).map(({ id }) => id) ?? overridden;
+  const ofKind = devices?.filter((device) => isActionFor(action, device)).map(({ id }) => id) ?? overridden;
   for (const id of overridden.filter((one) => !ofKind.includes(one))) {
     const hint = didYouMean(id, ofKind) || " Remove the override, or add the device to the config.";
     report(

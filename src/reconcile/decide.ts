@@ -149,7 +149,8 @@ function isOver({ pursuit, losses, facts }: Scene, keptUntilMs: number): boolean
   const { last, keep, terms, untilMs = Infinity } = pursuit;
   if (last?.reason === "rejected") return true;
   // A person's setting or a holiday ends where the week takes over, and a step that had waited would then beat the week.
-  if (last?.ground?.type === "outranked" && !["window", "frost"].includes(last.ground.by)) return true;
+  if (last?.ground?.type === "outranked" && !["window", "frost", "hygiene"].includes(last.ground.by))
+    return true;
   if (last?.outcome === "executed") return last.lease_until !== undefined || keptUntilMs <= facts.nowMs;
   if (keep === "once") return !isLost(last) || losses >= terms.tries || !facts.device?.available;
   return facts.wallMs > untilMs;

@@ -88,7 +88,7 @@ export class Reconciler {
         if (!this.states.has(device.id)) return;
         // What outranked a request for a room may be gone, though the room has the same target.
         const isSetting = (name: string): unknown =>
-          device.properties[name]?.writable || (device.kind === "room" && name === "reason");
+          device.properties[name]?.writable || (device.has_week && name === "reason");
         if (device.available !== previous.available || [...Object.keys(changed), ...unknown].some(isSetting))
           tell(device.id, { type: "device_changed", change });
       }),

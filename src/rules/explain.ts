@@ -88,9 +88,9 @@ class Inquiry {
   }
 
   explanation(): Explanation {
-    const { id, kind } = this.device;
+    const { id, has_week } = this.device;
     const { words, live } = this.records;
-    const { sentences: told, ...causes } = kind === "room" ? this.ofRoom() : this.ofValues();
+    const { sentences: told, ...causes } = has_week ? this.ofRoom() : this.ofValues();
     const sentences = [...told, ...this.stopped(), ...(live?.skips(id) ?? [])];
     return {
       device: id,

@@ -1,14 +1,14 @@
-import { type ClimateSections, membersOf } from "../model/climate.js";
+import { type ClimateSections, membersOf, zonesOf } from "../model/climate.js";
 import { commandedDevices, type Rule } from "./rule.js";
 
 /** A `file:line:column: sentence` warning for each room, and the heat source, whose devices a rule commands directly. */
-export function commandedMembers(rule: Rule, { rooms, climate }: ClimateSections): string[] {
+export function commandedMembers(rule: Rule, sections: ClimateSections): string[] {
   const commanded = commandedDevices(rule);
-  const source = climate.heat_source?.device;
-  const ofRooms = Object.entries(rooms).flatMap(([id, room]) => {
+  const source = sections.climate.heat_source?.device;
+  const ofRooms = Object.entries(zonesOf(sections)).flatMap(([id, room]) => {
     const members = membersOf(room).filter((member) => commanded.includes(member));
     return members.length > 0
-      ? `The rule "${rule.id}" commands ${members.join(", ")}, which the room "${id}" sets too. Ask for room.set on ${id}, or put the times in its week.`
+      ? `The rule "${rule.id}" commands ${members.join(", ")}, which the ${room.kind === "room" ? "room" : "tank"} "${id}" sets too. Ask for ${room.kind}.set on ${id}, or put the times in its week.`
       : [];
   });
   const ofSource =

@@ -1,7 +1,7 @@
 import { Controller } from "../climate/controller.js";
 import { climateProblems } from "../climate/problems.js";
 import { implement } from "../model/api.js";
-import { type ClimateStatus, noRooms, type RoomExplanation } from "../model/climate.js";
+import { type ClimateStatus, noRooms, type RoomExplanation, zonesOf } from "../model/climate.js";
 import type { LoadedFile } from "../model/problem.js";
 import { READERS } from "../model/source.js";
 import type { PeopleWords } from "../model/words/people.js";
@@ -22,8 +22,8 @@ export function roomProblems(config: LoadedFile<Settings>): string[] {
 }
 
 export function wireClimate(core: Core): ClimateService {
-  const { rooms, climate } = core.settings;
-  const controller = Object.keys(rooms).length > 0 ? new Controller(core) : undefined;
+  const { climate } = core.settings;
+  const controller = Object.keys(zonesOf(core.settings)).length > 0 ? new Controller(core) : undefined;
   const status = (): ClimateStatus => controller?.status() ?? noRooms(climate);
   return {
     status,
@@ -31,7 +31,7 @@ export function wireClimate(core: Core): ClimateService {
     explain: (id, words) => controller?.explain(id, words),
     commands: [
       implement("rooms.list", {
-        summary: "Each room's target and week, the holiday, who is home, and the heat source",
+        summary: "Each room's and tank's target and week, the holiday, who is home, and the heat source",
         route: { method: "GET", path: "/v1/rooms" },
         roles: READERS,
         run: status,

@@ -3,10 +3,11 @@ import type { StoredConversation } from "../agent/conversations.js";
 import type { Snapshot } from "../climate/actions.js";
 import type { CorrectorMemory } from "../climate/corrector.js";
 import type { HeatSourceMemory } from "../climate/heat-source.js";
+import type { HygieneMemory } from "../climate/hygiene.js";
 import type { Plans } from "../climate/plans.js";
 import type { PresenceMemory } from "../climate/presence.js";
-import type { RoomMemory } from "../climate/room.js";
 import type { ValveMemory } from "../climate/valve.js";
+import type { ZoneMemory } from "../climate/zone.js";
 import type { Engagement } from "../door/kill-switch-state.js";
 import type { Term } from "../door/rehearsals.js";
 import type { Conduct } from "../door/trust.js";
@@ -50,11 +51,12 @@ declare module "../model/key-value-store.js" {
     ages: Measurements;
     "climate.corrections": CorrectorMemory;
     "climate.heat_source": HeatSourceMemory;
+    "climate.hygiene": HygieneMemory;
     "climate.plans": Plans;
     /** By the time from which each was in force. */
     "climate.past_plans": Plans;
     "climate.presence": PresenceMemory;
-    "climate.rooms": RoomMemory;
+    "climate.rooms": ZoneMemory;
     /** By the id of a request. */
     "climate.undo": Snapshot;
     "climate.valves": ValveMemory;

@@ -1,7 +1,7 @@
 import { PLANS } from "../climate/house.js";
 import { PastPlans } from "../climate/past-plans.js";
 import { declareDevices } from "../home/devices.js";
-import type { ClimateSections } from "../model/climate.js";
+import { type ClimateSections, zonesOf } from "../model/climate.js";
 import { DAY_MS } from "../model/duration.js";
 import type { EnergyView } from "../model/energy.js";
 import type { EstimateCost } from "../model/handler.js";
@@ -96,12 +96,12 @@ function sandboxOf({ settings, policyTable, prices, keyValues }: ReplayedHome): 
   };
 }
 
-function devicesOfRooms({ rooms, climate }: ClimateSections): string[] {
+function devicesOfRooms(sections: ClimateSections): string[] {
   return [
-    ...Object.values(rooms).flatMap(({ thermostats, sensor, windows }) =>
+    ...Object.values(zonesOf(sections)).flatMap(({ thermostats, sensor, windows }) =>
       [...thermostats, ...windows, sensor ?? []].flat(),
     ),
-    ...(climate.presence?.devices ?? []).map((entry) => entry.split(".")[0] ?? ""),
+    ...(sections.climate.presence?.devices ?? []).map((entry) => entry.split(".")[0] ?? ""),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { type Document, parseDocument } from "yaml";
 import { hindrances } from "../climate/policy-needs.js";
 import type { Entries } from "../config/additions.js";
+import { zonesOf } from "../model/climate.js";
 import { DEVICE_POLICY_FILE, firstPolicy, ROOM_POLICY_FILE } from "./first-policy.js";
 import type { HomeFiles } from "./home-files.js";
 
@@ -33,7 +34,7 @@ export function controllerWarnings(home: Home): string[] {
 /** What a home's rooms need from the policy of a new home, and lack. It changes no entry that is written. */
 export function missingRoomPolicy(home: Home): PolicyAddition[] {
   const { config, policy } = home;
-  if (Object.keys(config.content.rooms).length === 0) return [];
+  if (Object.keys(zonesOf(config.content)).length === 0) return [];
   const first = firstPolicy();
   const [ofDevices, ofRooms] = [DEVICE_POLICY_FILE, ROOM_POLICY_FILE].map((name) =>
     parseDocument(first[name] ?? ""),

@@ -90,6 +90,7 @@ export async function startRun(
   contacts?: ReadonlyMap<string, Contact>,
 ): Promise<Run> {
   const shutdown: Step[] = [];
+  const services: Service[] = [];
   const start = async (service: Service): Promise<void> => {
     shutdown.push((next) => (next && service.handOver ? service.handOver(next) : service.stop?.()));
     await service.start?.();
@@ -131,7 +132,7 @@ export async function startRun(
       onCreate: (name, text) => inForce.add(core, name, text),
     });
     const agent: AgentService = wireAgent(core, { rules, planner, climate });
-    const services: Service[] = [
+    services.push(
       climate,
       planner,
       rules,
@@ -139,7 +140,7 @@ export async function startRun(
       wireGateways(core, { agent }),
       wirePresence(core),
       wireMaintenance(core, owned.store, onRestore),
-    ];
+    );
     const server = wireServer(core, [notices, ...services], { entrance, fileReport: () => inForce.report() });
 
     await owned.start();

@@ -19,7 +19,7 @@ const STATES: Record<string, [kind: string, State]> = {
   heater: ["plug", { on: false }],
   desk: ["sensor", { temperature: 18 }],
   fan: ["plug", { on: false }],
-  battery: ["battery", { mode: "auto", soc: 50, reserve: 10 }],
+  battery: ["battery", { mode: "auto", power_w: 0, soc: 50, reserve: 10 }],
 };
 
 /**

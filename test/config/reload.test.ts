@@ -42,7 +42,7 @@ test("a new config takes over, and the boiler, a heater, a forced battery and a 
   expect(await home.reloadWith(CHANGE)).toBe(true);
   expect(daemon.core.home.device("guests")?.state.value).toBe(false);
   expect(await home.commandsSoFar()).toEqual([]);
-  expect(claims()).toEqual([before[0], Number(before[1]) + 1, before[2], []]);
+  expect(claims()).toEqual([...before.slice(0, 3), []]);
   expect(home.warnings).toEqual([]);
   expect(home.client.connected).toBe(true);
 
@@ -151,7 +151,7 @@ test("a broken config changes nothing and says why, and one that says the same s
 
 test("a changed mapping takes effect too", async () => {
   const home = await mqttHome();
-  const mapping = (from: string) => ({ properties: { temperature: from } });
+  const mapping = (from: string) => ({ connector: "mqtt", properties: { temperature: { path: from } } });
   writeInto(home.directory, "mappings/probe.yaml", mapping("inside"));
   const { devices } = home.config;
   expect(

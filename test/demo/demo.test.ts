@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { SimulatedHouse } from "../../src/demo/house.js";
+import type { Device } from "../../src/model/device.js";
 import { HOUR_MS } from "../../src/model/duration.js";
 import { scratchFolder } from "../support/house.js";
 import { hearthgate, PROGRAM, ProcessHome } from "../support/process.js";
@@ -38,6 +39,13 @@ test("the link signs in, a rule's change can be undone, the planner works, and n
   expect(await call("POST", `/v1/actions/${(await fanChange()).id}/undo`, {})).toMatchObject({
     outcome: "executed",
   });
+  await call("POST", "/v1/actions", { action: "room.set", device: "living_room", params: { setpoint: 24 } });
+  await call("POST", "/v1/actions", { action: "water_heater.set", device: "tank", params: { setpoint: 65 } });
+  const shown = async () => {
+    const { devices } = await call("GET", "/v1/devices");
+    return Object.fromEntries(devices.map(({ id, state }: Device) => [id, state.on ?? state.setpoint]));
+  };
+  await expect.poll(shown).toMatchObject({ sofa_valve: 27, bay_valve: 24, immersion: true });
   await expect.poll(async () => (await call("GET", "/v1/energy/plan")).slots.length).toBeGreaterThan(0);
 
   demo.kill("SIGINT");
@@ -45,15 +53,20 @@ test("the link signs in, a rule's change can be undone, the planner works, and n
   expect(readdirSync(scratch)).toEqual([]);
 });
 
-test("rooms follow their setpoints, and an open window beats the radiator", () => {
+test("rooms follow their valves while the boiler runs, and an open window beats the radiator", () => {
   const house = new SimulatedHouse(Date.UTC(2031, 2, 1, 1), "UTC");
-  house.apply("living_room", { setpoint: 23 });
-  house.apply("nursery", { mode: "off" });
+  house.apply("bay_valve", { setpoint: 23 });
+  house.advance(HOUR_MS);
+  expect(house.state("wall_sensor").temperature).toBeLessThan(19);
+  house.apply("boiler", { on: true });
+  house.apply("sofa_valve", { setpoint: 26 });
+  house.apply("nursery_valve", { mode: "off" });
   house.apply("window", { open: true });
   house.advance(3 * HOUR_MS);
-  expect(house.state("living_room").temperature).toBeCloseTo(23, 0);
-  expect(house.state("nursery").temperature).toBeLessThan(18);
-  expect(house.state("bedroom").temperature).toBeLessThan(12);
+  expect(house.state("wall_sensor").temperature).toBeCloseTo(23, 0);
+  expect(house.state("sofa_valve").temperature).toBeCloseTo(26, 0);
+  expect(house.state("nursery_valve").temperature).toBeLessThan(18);
+  expect(house.state("bedroom_valve").temperature).toBeLessThan(12);
 });
 
 test("the battery fills from the sun by day, stops at its reserve by night, and obeys a forced charge", () => {

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { brokenInTheHouse, type Scene, type SeenHold } from "./house-promises.js";
-import { HOUR_MS, TERMS, VALVES, type Values } from "./terms.js";
+import { HOUR_MS, TERMS, type Values } from "./terms.js";
 
 /** A command as a device heard it, or a permit as a gateway got it. */
 export interface Heard {
@@ -55,7 +55,7 @@ type Deed = Heard & { intent?: Row };
 const show = ({ target, params, storedRows }: Heard) =>
   `${target} ${JSON.stringify(params)} after row ${storedRows}`;
 
-function* brokenChain({ rows, heard }: Evidence) {
+function* brokenChain({ rows, heard }: Pick<Evidence, "rows" | "heard">) {
   let previous = "0".repeat(64);
   for (const [index, { content, hash }] of rows.entries()) {
     const expected = createHash("sha256").update(previous).update(content).digest("hex");
@@ -99,7 +99,7 @@ function withIntents(heard: Heard[], log: Row[]): Deed[] {
 function* withoutIntent(deeds: Deed[], log: Row[]) {
   // The end of a lease on a valve may take back a side effect on its other value too.
   const endsALease = ({ target, params, storedRows }: Deed) =>
-    Object.keys(params)[VALVES.includes(target) ? "some" : "every"]((property) =>
+    Object.keys(params)[target === "battery" ? "every" : "some"]((property) =>
       log.some(
         ({ sequence, device, data }) =>
           sequence <= storedRows && device === target && data.lease_until && property in (data.params ?? {}),
@@ -111,13 +111,18 @@ function* withoutIntent(deeds: Deed[], log: Row[]) {
   }
 }
 
-function* undoneTwice(deeds: Deed[]) {
-  const undone = new Set<string | undefined>();
+/** An undo may be tried again only while the earlier try stands as unconfirmed. */
+function* undoneTwice(deeds: Deed[], log: Row[]) {
+  const tries = new Map<string | undefined, Row>();
   for (const deed of deeds) {
-    const { purpose, reversal_of } = deed.intent?.data ?? {};
-    if (deed.refused || (purpose !== "undo" && purpose !== "rollback")) continue;
-    if (undone.has(reversal_of)) yield `Undone twice: ${show(deed)}.`;
-    undone.add(reversal_of);
+    const { intent, refused } = deed;
+    if (!intent || refused || !["undo", "rollback"].includes(intent.data.purpose ?? "")) continue;
+    const earlier = tries.get(intent.data.reversal_of);
+    const isItsResult = ({ kind, action_id, sequence }: Row) =>
+      kind === "result" && action_id === earlier?.action_id && sequence < intent.sequence;
+    if (earlier && log.findLast(isItsResult)?.data.outcome !== "unconfirmed")
+      yield `Undone twice: ${show(deed)}.`;
+    tries.set(intent.data.reversal_of, intent);
   }
 }
 
@@ -178,16 +183,20 @@ function* overspent(deeds: Deed[]) {
   );
 }
 
-/** Every promise that was broken, as a sentence. */
-export function brokenPromises(evidence: Evidence): string[] {
+/** The promises that the door makes in any home. */
+export function brokenByTheDoor(evidence: Pick<Evidence, "rows" | "heard">) {
   const log: Row[] = evidence.rows.map(({ content }) => JSON.parse(content));
   const deeds = withIntents(evidence.heard, log);
+  const checks = [withoutIntent, undoneTwice, underTheSwitch];
+  return { deeds, broken: [...brokenChain(evidence), ...checks.flatMap((check) => [...check(deeds, log)])] };
+}
+
+/** Every promise that was broken, as a sentence. */
+export function brokenPromises(evidence: Evidence): string[] {
+  const { deeds, broken } = brokenByTheDoor(evidence);
   return [
-    ...brokenChain(evidence),
-    ...withoutIntent(deeds, log),
-    ...undoneTwice(deeds),
+    ...broken,
     ...outOfBounds(deeds),
-    ...underTheSwitch(deeds, log),
     ...overspent(deeds),
     ...brokenInTheHouse(evidence.scenes, evidence.holds),
   ];

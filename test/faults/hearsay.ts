@@ -19,6 +19,8 @@ export class Hearsay {
   replayedMs = -Infinity;
   private commands: Command[] = [];
   private told = 0;
+  /** By property: when a change last looked like a hand. */
+  private readonly handMs = new Map<string, number>();
 
   constructor(private readonly device: TrueDevice) {}
 
@@ -35,6 +37,7 @@ export class Hearsay {
       cause: change.cause,
       likeAHand: this.isLikeAHand(change, nowMs),
     }));
+    for (const { property, likeAHand } of news) if (likeAHand) this.handMs.set(property, nowMs);
     this.told = Math.max(this.told, upTo);
     Object.assign(this.shown, values);
     for (const { params, shown } of this.commands) {
@@ -53,7 +56,9 @@ export class Hearsay {
     const later = this.commands.slice(this.commands.indexOf(command) + 1);
     // A report from before this command landed seemed to confirm a later one, so this one looked lost for good.
     const lookedLost = (name: string) => later.some(({ shown }) => shown.has(name));
-    if (cause === "command") return lookedLost(property);
+    // It had seemed confirmed, and then a hand had seemed to change the value. So this is that hand again.
+    const lookedOver = command.shown.has(property) && (this.handMs.get(property) ?? -1) >= command.sentMs;
+    if (cause === "command") return lookedLost(property) || lookedOver;
     if (cause !== "side_effect") return false;
     // The command had been answered, and its side effect came long after, with nothing to tie the two together.
     const asked = Object.keys(command.params);

@@ -1,11 +1,14 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { Connector } from "../../src/model/connector.js";
+import type { Lease } from "../../src/model/oversight.js";
 import { SimulatedClock } from "../../src/model/simulated-clock.js";
+import { wireClimate } from "../../src/wiring/climate.js";
 import { createCore } from "../../src/wiring/core.js";
 import type { HomeFiles } from "../../src/wiring/home-files.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { wireRules } from "../../src/wiring/rules.js";
+import type { Service } from "../../src/wiring/service.js";
 
 export interface Machine {
   directory: string;
@@ -19,11 +22,13 @@ export interface Machine {
 
 const NO_PLANNER = { energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} } };
 
-/** One run of the real door, store and rules, from its start to its crash. */
+/** One run of the real door, store, rooms and rules, from its start to its crash. */
 export class Life {
   readonly clock;
   readonly owned;
-  private readonly rules;
+  private readonly services: Service[] = [];
+  /** The leases that a clean stop has let run. */
+  leftRunning: Lease[] = [];
   dead = false;
   commitFailed = false;
   /** What a person last told this run about the kill switch. */
@@ -44,16 +49,20 @@ export class Life {
       dataDirectory: join(directory, "data"),
       settings: files.config.content,
       policy: files.policy,
-      services: () => [this.rules],
+      services: () => this.services,
     });
     this.clock.settle = () => this.owned.store.idle();
-    this.rules = wireRules(this.owned.core, files.rules, { planner: NO_PLANNER, agent: () => ({}) as never });
+    const { core } = this.owned;
+    this.services.push(
+      wireClimate(core),
+      wireRules(core, files.rules, { planner: NO_PLANNER, agent: () => ({}) as never }),
+    );
     this.interceptCommits();
   }
 
   async start() {
     await this.owned.start();
-    await this.rules.start?.();
+    for (const service of this.services) await service.start?.();
     await this.owned.connect();
   }
 
@@ -65,13 +74,14 @@ export class Life {
 
   /** What the daemon does on SIGTERM, up to the point where it lets go of the devices. */
   async windDown() {
-    await this.rules.stop?.();
+    await this.stopServices();
     let done = false;
     const putBack = this.owned.putBack().finally(() => {
       done = true;
     });
     while (!done) await this.clock.advance(500);
     await putBack;
+    this.leftRunning = this.owned.core.view.leases();
   }
 
   async stop() {
@@ -82,9 +92,13 @@ export class Life {
   async bury() {
     this.dead = true;
     if (!this.owned.store.database.open) return;
-    await this.rules.stop?.();
+    await this.stopServices();
     await this.owned.store.idle();
     this.owned.store.database.close();
+  }
+
+  private async stopServices() {
+    for (const service of this.services.toReversed()) await service.stop?.();
   }
 
   /** All within a transaction lands or none does, so dying just before or after a commit covers every point in it. */

@@ -2,7 +2,7 @@ import type { Connector, DeviceListener, Report, SendOutcome } from "../../src/m
 import { type Cause, type Command, drawQuirks, POLL_MS, TrueDevice } from "./device.js";
 import type { Dice } from "./dice.js";
 import { Hearsay, type News } from "./hearsay.js";
-import { DEVICES, MINUTE_MS, type Values } from "./terms.js";
+import { type Devices, MINUTE_MS, type Values } from "./terms.js";
 
 const REPORT_EVERY_MS = 4 * MINUTE_MS;
 
@@ -26,8 +26,11 @@ export class Network {
   /** What the devices will do by themselves. */
   private plans: Message[] = [];
 
-  constructor(private readonly dice: Dice) {
-    for (const [id, { kind, state }] of Object.entries(DEVICES)) {
+  constructor(
+    private readonly dice: Dice,
+    devices: Devices,
+  ) {
+    for (const [id, { kind, state }] of Object.entries(devices)) {
       const device = new TrueDevice({ ...state }, drawQuirks(dice, kind), () => this.nowMs);
       this.nodes.set(id, { device, hearsay: new Hearsay(device) });
     }

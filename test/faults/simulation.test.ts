@@ -1,15 +1,12 @@
 import { rmSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import type { Connector, Report } from "../../src/model/connector.js";
 import { scratchFolder } from "../support/house.js";
 import { brokenPromises, type Evidence } from "./checker.js";
+import type { Flaw } from "./ordeal.js";
+import { FLAWS, forEachSeed, SEEDS } from "./seeds.js";
 import { Simulation } from "./simulation.js";
 
-const FIRST_SEED = Number(process.env.SEED ?? 1);
-const SEEDS = Number(process.env.SEEDS ?? (process.env.SEED ? 1 : 4));
 const STEPS_A_SEED = 1000;
-
-type Flaw = (connector: Connector) => Connector;
 
 async function simulate(seed: number, steps = STEPS_A_SEED, flaw?: Flaw) {
   const directory = scratchFolder();
@@ -19,19 +16,18 @@ async function simulate(seed: number, steps = STEPS_A_SEED, flaw?: Flaw) {
   return { evidence, errors: simulation.errors, counts: simulation.counts };
 }
 
-test("the daemon keeps its promises while everything around it fails", {
-  timeout: SEEDS * 60_000,
-}, async () => {
-  const totals: Record<string, number> = {};
-  for (let seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
-    const { evidence, errors, counts } = await simulate(seed);
-    expect.soft([...errors, ...brokenPromises(evidence)], `SEED=${seed} replays this`).toEqual([]);
-    const found = { ...counts, commands: evidence.heard.length, auditRows: evidence.rows.length };
-    for (const [name, count] of Object.entries(found)) totals[name] = (totals[name] ?? 0) + count;
-  }
-  if (process.env.SEEDS) console.log(totals);
-  expect(Math.min(...Object.values(totals))).toBeGreaterThan(0);
-});
+test(
+  "the daemon keeps its promises while everything around it fails",
+  {
+    timeout: SEEDS * 60_000,
+  },
+  () =>
+    forEachSeed(async (seed) => {
+      const { evidence, errors, counts } = await simulate(seed);
+      const found = { ...counts, commands: evidence.heard.length, auditRows: evidence.rows.length };
+      return { broken: [...errors, ...brokenPromises(evidence)], counts: found };
+    }),
+);
 
 describe("one seed", () => {
   let first: Evidence | undefined;
@@ -71,35 +67,11 @@ describe("one seed", () => {
     expect(brokenPromises(forged).join("\n")).toContain(words);
   });
 
-  const misreads =
-    (change: (report: Report) => Report): Flaw =>
-    (connector) => ({
-      ...connector,
-      start: (listener) =>
-        connector.start({
-          report: (device, report) => listener.report(device, change(report)),
-          reachable: (device) => listener.reachable(device),
-          lost: (device) => listener.lost(device),
-          describe: (device, abilities) => listener.describe(device, abilities),
-        }),
-    });
-  const neverSwitchesOff: Flaw = (connector) => ({
-    ...connector,
-    send: async (device, command, ...rest) =>
-      command.params.on === false || command.params.mode === "auto"
-        ? { status: "sent" }
-        : connector.send(device, command, ...rest),
-  });
-  const readsTooWarm = misreads((report) =>
-    "temperature" in report.state ? { ...report, state: { ...report.state, temperature: 19 } } : report,
-  );
-  const blamesAHand = misreads((report) => ({ ...report, origin: "person" }));
-
   // Forged evidence tries the checker alone. These also try the simulation's watch over the house.
   test.each([
-    ["never switches off", neverSwitchesOff, ["Left on with no reason", "Left on by a clean stop"]],
-    ["reads too warm", readsTooWarm, ["A frost is unanswered"]],
-    ["puts every change down to a hand", blamesAHand, ["A false hold"]],
+    ["never switches off", FLAWS.neverSwitchesOff, ["Left on with no reason", "Left on by a clean stop"]],
+    ["reads too warm", FLAWS.readsTooWarm, ["A frost is unanswered"]],
+    ["puts every change down to a hand", FLAWS.blamesAHand, ["A false hold"]],
   ])("with a connector that %s breaks a promise about the house", async (_name, flaw, promises) => {
     const broken = brokenPromises((await simulate(0, 500, flaw)).evidence).join("\n");
     for (const words of promises) expect(broken).toContain(words);

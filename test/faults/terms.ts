@@ -21,7 +21,12 @@ export const TERMS = {
   longestLeaseMs: 30 * MINUTE_MS,
 };
 
-export const DEVICES: Record<string, { kind: string; state: Values; settings?: Values }> = {
+export type Devices = Record<string, { kind: string; state: Values; settings?: Values }>;
+
+/** Never dialled: a simulated network stands in for the connectors. */
+export const NO_BROKER = { mqtt: { url: "mqtt://127.0.0.1:1" } };
+
+export const DEVICES: Devices = {
   living_room: { kind: "thermostat", state: { setpoint: 19, mode: "heat", temperature: 19 } },
   bedroom: { kind: "thermostat", state: { setpoint: 18, mode: "heat", temperature: 18 } },
   heater: { kind: "plug", state: { on: false }, settings: { safe: { on: false } } },
@@ -44,7 +49,13 @@ export const AT_REST: Record<string, [property: string, value: unknown]> = {
   battery: ["mode", "auto"],
 };
 
-const live = { tier: 1, undo: "restore", dry_run: false, hold: "5m", max_for: `${TERMS.longestLeaseMs}ms` };
+export const live = {
+  tier: 1,
+  undo: "restore",
+  dry_run: false,
+  hold: "5m",
+  max_for: `${TERMS.longestLeaseMs}ms`,
+};
 
 const ACTIONS = {
   "thermostat.set": { ...live, params: { setpoint: TERMS.setpoint, mode: { enum: TERMS.valveModes } } },
@@ -112,14 +123,18 @@ const RULES = [
   },
 ];
 
-/** The files of the home, by path. */
-export function homeFiles(config: Values, timeout: string) {
-  const devices = Object.entries(DEVICES).map(([id, { kind, settings }]) => {
+export function configOf(devices: Devices, more: Values, timeout: string) {
+  const entries = Object.entries(devices).map(([id, { kind, settings }]) => {
     const commands = kind === "sensor" ? {} : { command_topic: `home/${id}/set`, timeout };
     return [id, { kind, connector: "mqtt", state_topic: `home/${id}`, ...commands, ...settings }];
   });
+  return { timezone: "Europe/Berlin", devices: Object.fromEntries(entries), ...more };
+}
+
+/** The files of the home, by path. */
+export function homeFiles(config: Values, timeout: string) {
   return {
-    "config/hearthgate.yaml": { timezone: "Europe/Berlin", devices: Object.fromEntries(devices), ...config },
+    "config/hearthgate.yaml": configOf(DEVICES, config, timeout),
     "policies/home.yaml": { actions: ACTIONS },
     "rules/home.yaml": RULES,
   };

@@ -207,7 +207,7 @@ test("a name that a valve shares with its room still means the valve, but to roo
       .map(({ devices }) => devices),
   ).toEqual([["left"], ["lounge"], ["left", "right"]]);
   house.write("rules/home.yaml", [{ ...rules[2], room: undefined, device: "lounge" }]);
-  expect(() => loadHome(house.directory)).toThrow("only timetable is its week");
+  expect(() => loadHome(house.directory)).toThrow("its only timetable");
 });
 
 describe("replay", () => {

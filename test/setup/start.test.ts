@@ -24,15 +24,18 @@ test("the page's first example leads from an empty folder to an undo", async () 
     expect(await hearthgate(line.split(" ").slice(1))).toMatchObject({ code: 0, stderr: "" });
   }
 
-  const { core, stop } = await startDaemon({ directory, log: silentLog });
+  const { core, services, stop } = await startDaemon({ directory, log: silentLog });
   onTestFinished(stop);
-  const device = "upstairs_guest_room";
-  await expect.poll(() => core.home.device(device)?.state.setpoint).toBe(17);
+  const room = services.climate
+    .status()
+    .rooms.find(({ thermostats }) => thermostats.includes("upstairs_guest_room"));
+  const shown = () => bridge.truth.occupied_heating_setpoint;
+  await expect.poll(shown).toBe(room?.setpoint);
   const owner = core.bind({ kind: "person", ...OWNER });
-  const change = await owner.submit({ action: "thermostat.set", device, params: { setpoint: 21 } });
-  expect(change.outcome).toBe("executed");
+  const change = await owner.submit({ action: "room.set", device: room?.id, params: { setpoint: 23 } });
+  await expect.poll(shown).toBe(23);
   expect((await core.controls.undo(OWNER, change.id)).outcome).toBe("executed");
-  expect(bridge.truth.occupied_heating_setpoint).toBe(17);
+  await expect.poll(shown).toBe(room?.setpoint);
 });
 
 describe.skipIf(lacks("mosquitto"))("the page's access list (needs mosquitto)", () => {

@@ -37,7 +37,7 @@ export function deviceRequest(
 function roomHints(devices: readonly Device[], rooms: readonly RoomStatus[]): string[] {
   return rooms.flatMap((room) => {
     const members = membersOf(room).filter((member) => devices.some(({ id }) => id === member));
-    return members.length > 0 ? `Use room_set on ${room.id} in place of ${members.join(", ")}.` : [];
+    return members.length > 0 ? `Use ${room.kind}_set on ${room.id} in place of ${members.join(", ")}.` : [];
   });
 }
 

@@ -3,19 +3,20 @@ import { type AddressInfo, createServer } from "node:net";
 import { type Daemon, type DaemonOptions, startDaemon } from "../../daemon.js";
 import { writeDemoHome } from "../../demo/files.js";
 import { SimulatedHouse } from "../../demo/house.js";
-import { livedInHouse } from "../../demo/past.js";
+import { livePastWeek } from "../../demo/past.js";
 import { Peers } from "../../demo/peers.js";
 import { systemClock } from "../../model/clock.js";
 import type { Sample } from "../../model/history.js";
 import { machineTimeZone } from "../../model/local-time.js";
 import type { Log } from "../../model/log.js";
+import { loadConfig } from "../../wiring/home-files.js";
 import { openStoredHome } from "../../wiring/stored-home.js";
 
 export interface DemoOptions extends Pick<DaemonOptions, "adjust"> {
   host: string;
   /** Left out: the usual one, or any that is free. */
   port?: number;
-  /** With no rules and no past, nothing happens that was not asked for. */
+  /** With no rules and no past, only the rooms act by themselves. */
   still?: boolean;
   log?: Log;
 }
@@ -69,9 +70,7 @@ export async function startDemo(
   { host, port, still, log, adjust }: DemoOptions,
 ): Promise<Demo> {
   const [timeZone, nowMs] = [machineTimeZone(), systemClock.now()];
-  const { house, past } = still
-    ? { house: new SimulatedHouse(nowMs, timeZone), past: [] }
-    : livedInHouse(nowMs, timeZone);
+  const house = new SimulatedHouse(nowMs, timeZone);
   const peers = new Peers(house, systemClock);
   try {
     const devicesPort = await peers.serveHttp();
@@ -79,7 +78,8 @@ export async function startDemo(
     const brokerPort = await freePort("127.0.0.1");
     const folders = ["config", "policies", ...(still ? [] : ["rules"])];
     writeDemoHome(directory, { timeZone, nowMs, http, brokerPort, devicesPort }, folders);
-    await storePast(directory, past);
+    if (!still)
+      await storePast(directory, livePastWeek(house, loadConfig(directory).content, nowMs, timeZone));
 
     const daemon = await startDaemon({ directory, log, adjust });
     await peers.joinBroker(`mqtt://127.0.0.1:${brokerPort}`);

@@ -14,14 +14,14 @@ const MAX_NAME_LENGTH = 100;
 /** Gives each device an id. The same finds get the same ids, so that one run's list serves the next run. */
 export function nameCandidates(
   found: readonly FoundDevice[],
-  { devices, variables, rooms }: Settings,
+  { devices, variables, rooms, hot_water }: Settings,
 ): Candidate[] {
   const known = new Map(
     Object.entries(devices).flatMap(([id, device]) =>
       addressesOf(device).map((address) => [address, id] as const),
     ),
   );
-  const taken = new Set([devices, variables, rooms].flatMap(Object.keys));
+  const taken = new Set([devices, variables, rooms, hot_water].flatMap(Object.keys));
   const keyOf = ({ name, entry }: FoundDevice): string => `${name}\n${JSON.stringify(entry)}`;
 
   return found

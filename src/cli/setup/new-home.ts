@@ -44,7 +44,7 @@ function homeAssistantSection({ homeAssistant, homeAssistantToken }: Answers): s
 
 function configText(answers: Answers): string {
   const { timezone = machineTimeZone(), fahrenheit, lan, port = 8470 } = answers;
-  return `# After a change, run \`hearthgate check\` and restart the daemon.
+  return `# After a change, run \`hearthgate check\` and send the daemon SIGHUP.
 # A value such as "${fromEnvironment("NAME")}" is read from the environment.
 
 timezone: ${quoted(timezone)} # Schedules and daily caps follow it.
@@ -64,6 +64,10 @@ devices: {}
 
 # \`hearthgate discover\` proposes these from the devices, each with a week. See docs/rooms.md.
 rooms: {}
+
+# A hot-water tank with a week and a hygiene run. See docs/hot-water.md.
+# hot_water:
+#   tank: { plug: immersion, sensor: tank_probe }
 
 # Where to tell you that something waits for a person.
 # notify:

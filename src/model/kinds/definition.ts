@@ -68,8 +68,6 @@ export interface KindDefinition extends Safety {
   /** It has no connector, and is made from its own section of the config. */
   virtual: boolean;
   properties: Properties;
-  /** The actions besides `NAME.set` that name such a device. */
-  otherActions?: readonly string[];
   /** It has whatever readings it reports. */
   takesAnyReading?: boolean;
   /** The temperatures to believe, if it is never in a tank or a flue. */

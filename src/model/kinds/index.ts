@@ -1,5 +1,6 @@
 import * as all from "./all.js";
 import type { KindDefinition } from "./definition.js";
+import { WEEK_ACTIONS } from "./room.js";
 
 // Nothing in this folder loads zod, so that the app can use it.
 
@@ -20,7 +21,11 @@ export function kindOfAction(action: string): Kind | undefined {
   return KIND_BY_ACTION.get(action);
 }
 
-/** The kind of device that a request for this action names, whether or not it sets that device's properties. */
-export function kindNamedBy(action: string): Kind | undefined {
-  return kindOfAction(action) ?? KIND_NAMES.find((kind) => KINDS[kind].otherActions?.includes(action));
+/** Whether a request for this action names a device, whether or not it sets that device's properties. */
+export function namesDevice(action: string): boolean {
+  return KIND_BY_ACTION.has(action) || WEEK_ACTIONS.includes(action);
+}
+
+export function isActionFor(action: string, { kind, has_week }: { kind: Kind; has_week?: boolean }): boolean {
+  return action === setActionOf(kind) || (has_week === true && WEEK_ACTIONS.includes(action));
 }

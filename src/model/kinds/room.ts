@@ -9,6 +9,7 @@ export const TARGET_REASONS = [
   "frost",
   "off",
   "window",
+  "hygiene",
   "protection",
   "person",
   "holiday",
@@ -21,6 +22,8 @@ export type TargetReason = (typeof TARGET_REASONS)[number];
 
 export const SET_WEEK = "week.set";
 export const RESUME_ROOM = "room.resume";
+/** These name any device that has a week. */
+export const WEEK_ACTIONS: readonly string[] = [SET_WEEK, RESUME_ROOM];
 
 /** A room of the config's `rooms`. `src/climate` carries out its actions, and reports its state. */
 export const room = {
@@ -35,7 +38,6 @@ export const room = {
     // When the target is next due to change, as an ISO time.
     until: { type: "string" },
   },
-  otherActions: [SET_WEEK, RESUME_ROOM],
   defaults: { safe: {}, outside_change: "device", events: [], maxForMs: NO_LEASE_LIMIT_MS },
   forced: null,
   rest: {},

@@ -91,6 +91,7 @@ const OUTRANKED: Record<TargetReason, string> = {
   frost: "is being kept from freezing",
   off: "is switched off, so choose heat or cool first",
   window: "has a window open",
+  hygiene: "is in its weekly run against legionella",
   holiday: "keeps to the holiday",
   away: "is set back while nobody is home",
   week: "follows its week",
@@ -105,6 +106,7 @@ const TARGET_WORDS: Record<TargetReason, string> = {
   frost: "frost protection",
   off: "switched off",
   window: "a window is open",
+  hygiene: "the weekly hygiene run",
   protection: "a protective rule",
   person: "set by hand",
   holiday: "on holiday",
@@ -154,6 +156,11 @@ export class PeopleWords {
 
   targetReason(reason: TargetReason): string {
     return TARGET_WORDS[reason];
+  }
+
+  hygiene({ passed_at, next_at }: { passed_at?: string; next_at?: string }): string {
+    const last = passed_at ? `last passed at ${this.time(passed_at)}` : "has not passed yet";
+    return `The hygiene run ${last}. The next is due ${next_at ? `at ${this.time(next_at)}` : "now"}.`;
   }
 
   showsFahrenheit(unit: string | undefined): boolean {

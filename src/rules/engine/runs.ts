@@ -1,4 +1,3 @@
-import { SET_ROOM } from "../../model/climate.js";
 import { HOUR_MS, parseDuration } from "../../model/duration.js";
 import type { DeviceRequest, Target } from "../../reconcile/target.js";
 import type { Facts } from "../facts.js";
@@ -59,7 +58,7 @@ export class Runs {
 
   /** Starts a run. Returns false if it cannot, because a computed parameter is unknown. */
   make(steps: readonly Step[], { origin, slotMs, personAtMs, lateMs = 0, wanted }: Occasion): boolean {
-    const { facts, reconciler } = this.rule.services;
+    const { context, facts, reconciler } = this.rule.services;
     const requests = deviceRequests(steps, facts);
     if (!requests) return false;
     this.rule.run(
@@ -68,7 +67,8 @@ export class Runs {
         for (const [index, request] of requests.entries()) {
           if (this.rule.leavesAlone(request.device)) continue;
           const leaseMs = parseDuration(request.for ?? "");
-          const worthMs = leaseMs ?? (request.action === SET_ROOM ? ROOM_STEP_MS : undefined);
+          const worthMs =
+            leaseMs ?? (context.home.device(request.device)?.has_week ? ROOM_STEP_MS : undefined);
           const expiresMs = worthMs === undefined ? undefined : slotMs + Math.max(worthMs, lateMs);
           this.pursue(
             { request, group, origin, slotMs, expiresMs, personAtMs },

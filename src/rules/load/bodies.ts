@@ -107,11 +107,11 @@ export function timetableBody(written: WrittenRule, scope: RuleScope): Timetable
   const named = attempt(() => {
     const devices = house.select(written, []) ?? (it && [it]);
     if (!devices) throw new RuleFault(["timetable"], 'A timetable needs a "device", a "group" or a "room".');
-    const room = devices.find(({ kind }) => kind === "room");
+    const room = devices.find(({ has_week }) => has_week);
     if (room)
       throw new RuleFault(
         ["timetable"],
-        `${room.id} is a room, whose only timetable is its week. Set that in the app, or with week.set.`,
+        `${room.id} has a week, which is its only timetable. Set that in the app, or with week.set.`,
       );
     return devices;
   });

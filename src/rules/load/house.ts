@@ -43,7 +43,7 @@ export class House {
     for (const device of devices) {
       this.devices.set(device.id, device);
       for (const group of new Set(device.groups)) join(this.group, group, device);
-      if (device.room && device.kind !== "room") join(this.room, roomKey(device.room), device);
+      if (device.room && !device.has_week) join(this.room, roomKey(device.room), device);
     }
   }
 
@@ -53,7 +53,7 @@ export class House {
     if (exact) return exact;
     const all = [...this.devices.values()].filter(({ name }) => name.toLowerCase() === written.toLowerCase());
     // A valve is often named as its room is, and a rule from before the room means the valve.
-    const named = all.length > 1 ? all.filter(({ kind }) => kind !== "room") : all;
+    const named = all.length > 1 ? all.filter(({ has_week }) => !has_week) : all;
     if (named.length === 1 && named[0]) return named[0];
     if (named.length === 0) throw new RuleFault(path, absent("device", written, this.devices.keys()));
     const ids = named.map(({ id }) => id).join(", ");

@@ -2,7 +2,7 @@ import type { Params } from "../../model/action.js";
 import { fitToDevice } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
 import { isRecord, mapValues, own } from "../../model/json.js";
-import { kindNamedBy, kindOfAction, setActionOf, type Value } from "../../model/kinds.js";
+import { isActionFor, kindOfAction, namesDevice, setActionOf, type Value } from "../../model/kinds.js";
 import type { KeyPath } from "../../model/problem.js";
 import type { ActionStep, Step } from "../rule.js";
 import type { Expression } from "./expression.js";
@@ -47,17 +47,17 @@ export function compileStep(written: WrittenStep, path: KeyPath, scope: Scope): 
 /** The devices that a step commands: the named ones of the action's kind, or `[undefined]` if it takes no device. */
 function targetsOf(written: WrittenAction, path: KeyPath, { house, it }: Scope): (Device | undefined)[] {
   const { action } = written;
-  const kind = kindNamedBy(action);
-  const room = kind === "room" && house.heatedRoom(written);
+  const kind = kindOfAction(action) ?? "room";
+  const room = namesDevice(action) && kind === "room" && house.heatedRoom(written);
   const named = room ? [room] : house.select(written, path);
-  if (!kind) {
+  if (!namesDevice(action)) {
     if (!named) return [undefined];
     const fitting = named.map((device) => setActionOf(device.kind));
     throw new RuleFault([...path, "action"], absent("action for a device called", action, new Set(fitting)));
   }
   const candidates = named ?? (it && [it]);
   if (!candidates) throw new RuleFault(path, `${action} needs a "device", a "group" or a "room".`);
-  const members = candidates.filter((device) => device.kind === kind);
+  const members = candidates.filter((device) => isActionFor(action, device));
   if (members.length > 0) return members;
   const found = candidates.map((device) => `${device.id} is a ${device.kind}`).slice(0, 3);
   throw new RuleFault([...path, "action"], `${action} is for a ${kind}, but ${found.join(", ")}.`);

@@ -1,6 +1,6 @@
 import type { RequestContext } from "../../model/action.js";
 import type { AuditRow } from "../../model/audit.js";
-import { DIAL_REASON, SET_ROOM } from "../../model/climate.js";
+import { DIAL_REASON } from "../../model/climate.js";
 import { canonicalJson } from "../../model/json.js";
 import { type Caller, sourceKey } from "../../model/source.js";
 import type { Engine } from "../engine/engine.js";
@@ -79,7 +79,8 @@ export class AuditReplayer {
       });
     }
     if (purpose === "undo") return bind(source).undoGroup(parent?.group ?? "");
-    const followsDial = request.action === SET_ROOM && request.reason?.startsWith(DIAL_REASON);
+    const followsDial =
+      this.sandbox.home.device(request.device ?? "")?.has_week && request.reason?.startsWith(DIAL_REASON);
     if (purpose || source.kind === "rule" || source.kind === "controller" || followsDial) return undefined;
     return bind(source).submit({ ...request, id }, this.contextOf(ask));
   }

@@ -1,14 +1,14 @@
 import { setImmediate } from "node:timers/promises";
 import type { Audit, AuditRow } from "../../model/audit.js";
+import { isVirtual } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
 import type { DoorClient } from "../../model/door.js";
 import { DAY_MS, MINUTE_MS } from "../../model/duration.js";
-
 import type { EnergyFacts } from "../../model/energy.js";
 import { CallError } from "../../model/errors.js";
 import type { ActionHandler } from "../../model/handler.js";
 import type { History } from "../../model/history.js";
-import { KINDS, type State } from "../../model/kinds.js";
+import type { State } from "../../model/kinds.js";
 import { SimulatedClock } from "../../model/simulated-clock.js";
 import { Engine } from "../engine/engine.js";
 import { ENERGY } from "../facts.js";
@@ -180,7 +180,7 @@ class Rerun {
       isRead: (id: string) => this.reads.has(id),
     };
     const byDevice: Happening[][] = [];
-    for (const device of options.devices.filter(({ kind }) => !KINDS[kind].virtual)) {
+    for (const device of options.devices.filter((one) => !isVirtual(one))) {
       byDevice.push(readingsOf(device, stage));
       await setImmediate();
     }

@@ -25,8 +25,8 @@ async function furnish({ core, services }, script) {
 
   const ben = core.bind({ kind: "person", ...BEN });
   services.server.access.tokens.create(BEN);
-  await ben.submit({ action: "thermostat.set", device: "bedroom", params: { setpoint: 19 } });
-  await ben.submit({ action: "goal.plug", params: { device: "water_heater", duration: "2h", by: "06:00" } });
+  await ben.submit({ action: "room.set", device: "bedroom", params: { setpoint: 19 } });
+  await ben.submit({ action: "goal.plug", params: { device: "car", duration: "2h", by: "06:00" } });
   await core
     .bind({ kind: "rule", name: "blinds_down" })
     .submit({ action: "cover.set", device: "blinds", params: { position: 0 } });
@@ -38,14 +38,14 @@ async function furnish({ core, services }, script) {
   };
   await talk(
     "Make the bathroom a sauna",
-    [["thermostat_set", { device: "bathroom", setpoint: 35 }]],
+    [["room_set", { device: "bathroom", setpoint: 35 }]],
     "That is more than I may ask for. I can go up to 23 °C.",
   );
   await talk(
     "The baby is napping. Warm the nursery a little, and the living room too.",
     [
-      ["thermostat_set", { device: "nursery", setpoint: 21, for: "2h", reason: "The baby is napping" }],
-      ["thermostat_set", { device: "living_room", setpoint: 22 }],
+      ["room_set", { device: "nursery", setpoint: 21, for: "2h", reason: "The baby is napping" }],
+      ["room_set", { device: "living_room", setpoint: 22 }],
     ],
     "The living room is set to 22 °C. The nursery needs your approval first.",
   );

@@ -19,7 +19,7 @@ export function devicesIn(room: RoomStatus, devices: readonly Device[]): Device[
   const names = [room.name, nameWords(room.id)].map((name) => name.toLowerCase());
   return devices.filter(
     (device) =>
-      device.kind !== "room" &&
+      !device.has_week &&
       (own.includes(device.id) || names.includes(nameWords(device.room ?? "").toLowerCase())),
   );
 }
@@ -27,7 +27,7 @@ export function devicesIn(room: RoomStatus, devices: readonly Device[]): Device[
 /** The devices that are in none of the rooms, by where they are. Those with no place go by kind if they are many. */
 export function placesOf(rooms: readonly RoomStatus[], devices: readonly Device[]): Place[] {
   const housed = new Set(rooms.flatMap((room) => devicesIn(room, devices)));
-  const loose = devices.filter((device) => device.kind !== "room" && !housed.has(device));
+  const loose = devices.filter((device) => !device.has_week && !housed.has(device));
   const unplaced = loose.filter(({ room }) => !room);
   const titleOf = ({ room, kind }: Device): string => {
     if (room) return nameWords(room);

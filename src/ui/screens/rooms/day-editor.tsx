@@ -8,7 +8,6 @@ import { DegreesStepper } from "./degrees-stepper.js";
 import { type Changes, DAY_NAMES, type Day, freeTime, inOrder, type Slots } from "./week-draft.js";
 
 const MOST_SLOTS = 12;
-const FIRST_SETPOINT = 20;
 const DAY_SETS: readonly (readonly [string, readonly Day[]])[] = [
   ["Weekdays", WEEKDAYS.slice(0, 5)],
   ["Weekend", WEEKDAYS.slice(5)],
@@ -19,16 +18,18 @@ interface DayProps {
   day: Day;
   slotsOf(day: Day): Slots;
   range: Control["params"][string] | undefined;
+  /** For the first time of an empty day. */
+  firstSetpoint: number;
   onChange(changes: Changes): void;
 }
 
-export function DayEditor({ day, slotsOf, range, onChange }: DayProps): VNode {
+export function DayEditor({ day, slotsOf, range, firstSetpoint, onChange }: DayProps): VNode {
   const slots = slotsOf(day);
   const set = (changed: Slots): void => onChange({ [day]: changed });
   function add(): void {
     const time = freeTime(slots);
     const before = inOrder(slots).findLast(([other]) => other < time) ?? inOrder(slots).at(-1);
-    set(inOrder([...slots, [time, before?.[1] ?? nearestAllowed(FIRST_SETPOINT, range ?? {})]]));
+    set(inOrder([...slots, [time, before?.[1] ?? nearestAllowed(firstSetpoint, range ?? {})]]));
   }
   const isLike = (other: Day): boolean => String(inOrder(slotsOf(other))) === String(inOrder(slots));
   const copyButton = (words: string, days: readonly Day[], name = words): VNode => (

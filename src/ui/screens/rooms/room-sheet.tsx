@@ -25,7 +25,7 @@ export function RoomSheet({ id }: { id: string }): VNode {
   // The dock with Undo lies behind a sheet, so the room's own latest change is offered here.
   const [latest] = useUndoable(activity.filter(({ request }) => here.has(request.device ?? "")));
   if (!room || !device) return <Sheet title={wording.device(id)}>This room has been removed.</Sheet>;
-  const source = room.thermostats.length > 0 ? climate.heat_source : undefined;
+  const source = room.calls_heat_source ? climate.heat_source : undefined;
   const hasWeek = Object.keys(room.week).length > 0;
   return (
     <Sheet title={room.name}>
@@ -56,6 +56,7 @@ export function RoomSheet({ id }: { id: string }): VNode {
           {problem}
         </Note>
       ))}
+      {room.hygiene && <Note>{wording.hygiene(room.hygiene)}</Note>}
       {source && (source.problem || room.heating) && (
         <Note tone={source.problem ? "warn" : "quiet"} icon="flame">
           {heatSourceWords(source)} {source.problem}

@@ -16,6 +16,7 @@ import { type Changes, type Day, faultOf, slotsOf, weekDrafts, withChanges } fro
 import { WeekGrid } from "./week-grid.js";
 
 const MOST_STEPS = 100;
+const FIRST_SETPOINTS = { room: 20, water_heater: 50 };
 
 function today(): Day {
   const name = new Date(homeNowMs()).toLocaleDateString("en", {
@@ -62,6 +63,7 @@ export function WeekScreen(): VNode {
               day={day}
               slotsOf={(one) => slotsOf(room.week, changes, one)}
               range={own(controls, id)?.params.setpoint}
+              firstSetpoint={FIRST_SETPOINTS[room.kind]}
               onChange={(more) => keep({ steps: [...steps, { ...changes, ...more }].slice(-MOST_STEPS) })}
             />
           ) : (
