@@ -97,12 +97,15 @@ function withIntents(heard: Heard[], log: Row[]): Deed[] {
 }
 
 function* withoutIntent(deeds: Deed[], log: Row[]) {
-  // The end of a lease on a valve may take back a side effect on its other value too.
+  // The end of a lease on a valve may take back a side effect on its other value, also by itself.
   const endsALease = ({ target, params, storedRows }: Deed) =>
-    Object.keys(params)[target === "battery" ? "every" : "some"]((property) =>
+    Object.keys(params).every((property) =>
       log.some(
         ({ sequence, device, data }) =>
-          sequence <= storedRows && device === target && data.lease_until && property in (data.params ?? {}),
+          sequence <= storedRows &&
+          device === target &&
+          data.lease_until &&
+          (property in (data.params ?? {}) || data.request.action === "thermostat.set"),
       ),
     );
   for (const deed of deeds) {

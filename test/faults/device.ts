@@ -37,6 +37,8 @@ export function drawQuirks(dice: Dice, kind: string): Quirks {
 export interface Command {
   params: Values;
   sentMs: number;
+  /** How much older it looks to a daemon whose clock jumped while it was down. */
+  agedMs: number;
   /** Its values that the daemon has been shown since. */
   shown: Set<string>;
 }

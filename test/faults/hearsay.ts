@@ -25,9 +25,13 @@ export class Hearsay {
   constructor(private readonly device: TrueDevice) {}
 
   sent(params: Values, sentMs: number): Command {
-    const command = { params, sentMs, shown: new Set<string>() };
+    const command = { params, sentMs, shown: new Set<string>(), agedMs: 0 };
     this.commands = [...this.commands.filter((one) => sentMs - one.sentMs <= 2 * LATE_MS), command];
     return command;
+  }
+
+  age(byMs: number) {
+    for (const command of this.commands) command.agedMs += byMs;
   }
 
   /** Takes note of a report that tells of the device's changes up to `upTo`, and gives those that are new. */
@@ -51,7 +55,7 @@ export class Hearsay {
     // The report of the boot was lost or late, and the replayed state stood for long enough to be believed.
     if (cause === "boot") return this.replayedMs >= atMs && nowMs - this.replayedMs > SETTLE_MS;
     if (!command) return cause === "hand";
-    const lagMs = nowMs - command.sentMs;
+    const lagMs = nowMs - command.sentMs + command.agedMs;
     if (lagMs >= LATE_MS) return true;
     const later = this.commands.slice(this.commands.indexOf(command) + 1);
     // A report from before this command landed seemed to confirm a later one, so this one looked lost for good.

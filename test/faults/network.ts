@@ -79,6 +79,10 @@ export class Network {
     };
   }
 
+  ageCommands(byMs: number) {
+    for (const { hearsay } of this.nodes.values()) hearsay.age(byMs);
+  }
+
   hangUp() {
     this.listener = undefined;
     for (const id of this.nodes.keys()) this.lines.delete(`from ${id}`);

@@ -152,7 +152,9 @@ export abstract class Ordeal {
     const awayMs = dice.pick([1000, 20_000, 5 * MINUTE_MS, 2 * HOUR_MS]);
     const wrongByMs = dice.chance(0.15) ? dice.pick([-2 * MINUTE_MS, -24 * HOUR_MS, HOUR_MS]) : 0;
     this.counts.wrongClocks += Number(wrongByMs !== 0);
-    this.creditedMs += life.clock.monotonic() + awayMs + this.unloggedStepMs + Math.max(0, wrongByMs);
+    const seemingMs = this.unloggedStepMs + Math.max(0, wrongByMs);
+    this.creditedMs += life.clock.monotonic() + awayMs + seemingMs;
+    this.network.ageCommands(seemingMs);
     this.unloggedStepMs = 0;
     this.network.advance(awayMs);
     if (dice.chance(0.1)) this.fuse = dice.between(1, 6);
