@@ -147,7 +147,7 @@ test("a running daemon vouches for a device that retains nothing, and is told to
   const { report } = await examine(
     homeWith({ mqtt: broker.config, devices: { fan: plug("fan"), lamp: plug("lamp") } }, home),
   );
-  expect(report).toMatch(/ok +daemon: .*ok +devices.fan: .*warning devices.lamp: .*→ Restart the daemon/s);
+  expect(report).toMatch(/ok +daemon: .*ok +devices.fan: .*warning devices.lamp: .*→ Reload the daemon/s);
 });
 
 test("a clock behind the audit log, and then a damaged database, are faults", async () => {

@@ -40,7 +40,7 @@ function judge(subject: Device, device: Declared, heard: Hearing | undefined, kn
     const found = "It has been silent for longer than its stale_after.";
     return { level: "fault", found, mend: "Check its power or its batteries." };
   }
-  const mend = "Restart the daemon, which reads the config only when it starts.";
+  const mend = "Reload the daemon: send it SIGHUP, or run systemctl reload hearthgate.";
   return { level: "warning", found: "It answers, but the daemon does not have it.", mend };
 }
 

@@ -1,0 +1,31 @@
+import type { Cancel } from "./clock.js";
+
+/** The weather at one time. What is unknown is left out. */
+export interface Weather {
+  outdoorC?: number;
+  /** Sunshine on level ground, direct and diffuse together. */
+  sunWM2?: number;
+}
+
+/** The means of the hour that begins at `startMs`. */
+export interface WeatherHour extends Weather {
+  startMs: number;
+}
+
+export interface WeatherView {
+  now(): Weather;
+  /** From the present hour on, oldest first. It is empty if there is no forecast, or only a stale one. */
+  forecast(): readonly WeatherHour[];
+  /** The hours that begin in a stretch of the last four weeks, oldest first: as measured, or else as last forecast. */
+  past(fromMs: number, untilMs: number): readonly WeatherHour[];
+  /** Told when a forecast arrives or goes stale, and when the present weather changes. */
+  onChange(listener: () => void): Cancel;
+}
+
+/** For a home with no source of weather. */
+export const NO_WEATHER: WeatherView = {
+  now: () => ({}),
+  forecast: () => [],
+  past: () => [],
+  onChange: () => () => {},
+};
