@@ -27,3 +27,28 @@ export interface History {
   /** The newest sample of each of a device's properties at that time. */
   latestAt(device: string, atMs: number): Sample[];
 }
+
+/** A property's values through a stretch of history. It has none while it is unknown, or its device unavailable. */
+export function readingsOf(
+  history: History,
+  device: string,
+  property: string,
+  { fromMs, untilMs }: { fromMs: number; untilMs: number },
+): { fromMs: number; untilMs: number; value: Value }[] {
+  const samples = [
+    ...history.latestAt(device, fromMs),
+    ...[property, AVAILABLE]
+      .flatMap((name) => history.samples({ device, property: name, fromMs, toMs: untilMs }))
+      .sort((one, other) => one.atMs - other.atMs),
+  ];
+  let value: Value | undefined;
+  let available = true;
+  return samples.flatMap((sample, index) => {
+    if (sample.property === property) value = sample.value ?? undefined;
+    if (sample.property === AVAILABLE) available = sample.value === true;
+    const stretch = { fromMs: Math.max(fromMs, sample.atMs), untilMs: samples[index + 1]?.atMs ?? untilMs };
+    return available && value !== undefined && stretch.untilMs > stretch.fromMs
+      ? [{ ...stretch, value }]
+      : [];
+  });
+}

@@ -1,13 +1,29 @@
 import type { Cancel } from "./clock.js";
 
+export const CONDITIONS = [
+  "clear",
+  "partly_cloudy",
+  "cloudy",
+  "fog",
+  "rain",
+  "snow",
+  "thunderstorm",
+] as const;
+export type Condition = (typeof CONDITIONS)[number];
+
 /** The weather at one time. What is unknown is left out. */
 export interface Weather {
   outdoorC?: number;
   /** Sunshine on level ground, direct and diffuse together. */
   sunWM2?: number;
+  /** In an hour. Snow counts as its water. */
+  rainMm?: number;
+  windKmh?: number;
+  gustKmh?: number;
+  condition?: Condition;
 }
 
-/** The means of the hour that begins at `startMs`. */
+/** The hour that begins at `startMs`: its means, its rain and its strongest gust. */
 export interface WeatherHour extends Weather {
   startMs: number;
 }
@@ -21,6 +37,15 @@ export interface WeatherView {
   /** Told when a forecast arrives or goes stale, and when the present weather changes. */
   onChange(listener: () => void): Cancel;
 }
+
+/** A weather entity of Home Assistant, as it came. */
+export interface WeatherEntity {
+  state: string;
+  attributes: Record<string, unknown>;
+  forecast: unknown;
+}
+
+export type ReadWeatherEntity = (stop: AbortSignal) => Promise<WeatherEntity>;
 
 /** For a home with no source of weather. */
 export const NO_WEATHER: WeatherView = {

@@ -1,3 +1,4 @@
+import type { Place } from "../feed/place.js";
 import type { TokenView } from "../model/access.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
@@ -8,10 +9,10 @@ import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { Source } from "../model/source.js";
+import type { WeatherView } from "../model/weather.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { EnergySettings } from "./settings.js";
 import type { Solve } from "./solver.js";
-import type { Place } from "./sources/solar.js";
 import type { WatchTopic } from "./sources/tariff.js";
 
 /** All that the planner is handed. */
@@ -34,5 +35,6 @@ export interface PlannerContext {
   /** What the door would say to anyone who sets a goal. */
   previewFor(source: Source): DoorClient["preview"];
   watchTopic: WatchTopic;
+  weather: WeatherView;
   solve: Solve;
 }

@@ -1,33 +1,9 @@
 import type { HomeView } from "../model/device.js";
-import { AVAILABLE, type History } from "../model/history.js";
-import type { Value } from "../model/kinds.js";
+import { type History, readingsOf } from "../model/history.js";
 import type { Span, Stretch } from "./quarters.js";
 import type { EnergySettings, MeterSettings } from "./settings.js";
 
-/** A property's values through a stretch of history. It has none while it is unknown, or its device unavailable. */
-export function readingsOf(
-  history: History,
-  device: string,
-  property: string,
-  { fromMs, untilMs }: Stretch,
-): (Stretch & { value: Value })[] {
-  const samples = [
-    ...history.latestAt(device, fromMs),
-    ...[property, AVAILABLE]
-      .flatMap((name) => history.samples({ device, property: name, fromMs, toMs: untilMs }))
-      .sort((one, other) => one.atMs - other.atMs),
-  ];
-  let value: Value | undefined;
-  let available = true;
-  return samples.flatMap((sample, index) => {
-    if (sample.property === property) value = sample.value ?? undefined;
-    if (sample.property === AVAILABLE) available = sample.value === true;
-    const stretch = { fromMs: Math.max(fromMs, sample.atMs), untilMs: samples[index + 1]?.atMs ?? untilMs };
-    return available && value !== undefined && stretch.untilMs > stretch.fromMs
-      ? [{ ...stretch, value }]
-      : [];
-  });
-}
+export { readingsOf };
 
 export function numbersOf(history: History, device: string, property: string, stretch: Stretch): Span[] {
   return readingsOf(history, device, property, stretch).filter(

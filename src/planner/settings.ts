@@ -1,14 +1,8 @@
 import { z } from "zod";
+import { address, serviceUrl } from "../feed/settings.js";
 import { identifier } from "../model/device.js";
 import { positiveDuration } from "../model/duration.js";
 import { WEEKDAYS } from "../model/time-units.js";
-
-const address = z.url({
-  protocol: /^https?$/,
-  error: "must be an address that starts with http:// or https://",
-});
-const serviceUrl = (url: string): z.ZodDefault<z.ZodURL> =>
-  address.default(url).describe("The service's address");
 
 const surcharges = {
   fee: z.number().default(0).describe("Added to each kWh, before tax. Below zero, it is a deduction"),

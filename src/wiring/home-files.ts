@@ -5,6 +5,7 @@ import { policyFile } from "../model/policy.js";
 import { ConfigError, type LoadedFile } from "../model/problem.js";
 import { PolicyTable } from "../policy/table.js";
 import type { RuleFile } from "../rules/load/compile.js";
+import { weatherProblems } from "../weather/problems.js";
 import { agentProblems } from "./agent.js";
 import { roomProblems } from "./climate.js";
 import { connectionProblems } from "./connectors.js";
@@ -77,6 +78,7 @@ export function homeWith(
     ...serverProblems(config, directory),
     ...agentProblems(config, directory, from.policies),
     ...plannerProblems(config),
+    ...weatherProblems(config),
     ...roomProblems(config),
   ];
   const devices = declareDevices(config.content);

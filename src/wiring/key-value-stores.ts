@@ -11,6 +11,7 @@ import type { ZoneMemory } from "../climate/zone.js";
 import type { Engagement } from "../door/kill-switch-state.js";
 import type { Term } from "../door/rehearsals.js";
 import type { Conduct } from "../door/trust.js";
+import type { StoredFeed } from "../feed/feed.js";
 import type { Measurements } from "../home/ages.js";
 import type { Note } from "../model/agent.js";
 import type { State } from "../model/kinds.js";
@@ -24,7 +25,7 @@ import type { Held } from "../notify/repeats.js";
 import type { Raised } from "../notify/waiting.js";
 import type { StoredGoal } from "../planner/goals/goal.js";
 import type { Entry } from "../planner/ledger.js";
-import type { StoredFeed } from "../planner/sources/feed.js";
+import type { Quarters } from "../planner/sources/quarter-feed.js";
 import type { LastRun } from "../rules/engine/running-rule.js";
 import type { StoredOneOff } from "../rules/one-offs.js";
 import type { CodeRecord } from "../server/access/codes.js";
@@ -32,6 +33,8 @@ import type { Invitation } from "../server/access/pairings.js";
 import type { Passkey } from "../server/access/passkeys.js";
 import type { StoredToken } from "../server/access/tokens.js";
 import type { Completions } from "../server/gateways/litellm.js";
+import type { StoredHour } from "../weather/archive.js";
+import type { Outlook } from "../weather/hours.js";
 
 // Every key-value store in the database. Its name and the JSON of its items are part of the stored format.
 declare module "../model/key-value-store.js" {
@@ -62,7 +65,7 @@ declare module "../model/key-value-store.js" {
     "climate.valves": ValveMemory;
     conduct: Conduct;
     energy_ledger: Entry;
-    energy_sources: StoredFeed;
+    energy_sources: StoredFeed<Quarters>;
     goals: StoredGoal;
     kill_switch: Engagement;
     litellm_completions: Completions;
@@ -85,5 +88,8 @@ declare module "../model/key-value-store.js" {
     thinning: number;
     /** By device, the readings of its kind that its connector never reports. */
     unreported: string[];
+    /** By date, in UTC. */
+    "weather.days": StoredHour[];
+    "weather.source": StoredFeed<Outlook>;
   }
 }

@@ -2,6 +2,7 @@ import type { EnergyView } from "../model/energy.js";
 import type { LoadedFile } from "../model/problem.js";
 import { PLANNER } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
+import { NO_WEATHER, type WeatherView } from "../model/weather.js";
 import { energyCommands, PLANNER_OFF } from "../planner/commands.js";
 import type { PlannerContext } from "../planner/context.js";
 import { energyProblems } from "../planner/problems.js";
@@ -25,7 +26,11 @@ export function plannerProblems(config: LoadedFile<Settings>): string[] {
   return [...(differs ? [config.problem(["currency"], sentence)] : []), ...energyProblems(config)];
 }
 
-export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerService> {
+export async function wirePlanner(
+  core: Core,
+  solve?: Solve,
+  weather: WeatherView = NO_WEATHER,
+): Promise<PlannerService> {
   const { energy, timezone, location } = core.settings;
   if (!energy) return plannerOff();
 
@@ -33,7 +38,7 @@ export async function wirePlanner(core: Core, solve?: Solve): Promise<PlannerSer
   const { solveInWorker } = await import("../planner/solver.js");
   const { clock, log, events, notify, home, history, keyValues, view, words } = core;
   const context: PlannerContext = {
-    ...{ clock, log, events, notify, home, history, keyValues, view, words },
+    ...{ clock, log, events, notify, home, history, keyValues, view, words, weather },
     settings: energy,
     timeZone: timezone,
     place: location,

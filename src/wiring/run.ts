@@ -23,6 +23,7 @@ import { type ServerService, wireServer } from "./server.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 import { dataDirectoryOf } from "./stored-home.js";
+import { wireWeather } from "./weather.js";
 
 /** Before a handover, with the house running as usual, for the agent's turns and the requests under way to end. */
 const SETTLE_MS = 30 * SECOND_MS;
@@ -123,7 +124,8 @@ export async function startRun(
     // First to start and last to stop, so that what the others have to say at either end goes out.
     const notices = wireNotices(core);
     await start(notices);
-    const planner = await wirePlanner(core);
+    const weather = await wireWeather(core);
+    const planner = await wirePlanner(core, undefined, weather.view);
     const climate = wireClimate(core);
     const rules = wireRules(core, loadedRules, {
       planner,
@@ -133,6 +135,7 @@ export async function startRun(
     });
     const agent: AgentService = wireAgent(core, { rules, planner, climate });
     services.push(
+      weather,
       climate,
       planner,
       rules,

@@ -7,6 +7,7 @@ import { notifySections } from "../notify/settings.js";
 import { currencyCode, plannerSections } from "../planner/settings.js";
 import { serverSections } from "../server/settings.js";
 import { storageSections } from "../store/settings.js";
+import { weatherSections } from "../weather/settings.js";
 
 function isTimeZone(timeZone: string): boolean {
   try {
@@ -29,7 +30,7 @@ export const settings = z.strictObject({
   location: z
     .strictObject({ latitude: z.number().min(-90).max(90), longitude: z.number().min(-180).max(180) })
     .optional()
-    .describe("For sunrise, sunset and solar forecasts"),
+    .describe("For sunrise, sunset, the weather and solar forecasts"),
   devices: z.record(identifier, connectedDevice).default({}),
   variables: z.record(identifier, variableSettings).default({}),
   ...climateSections,
@@ -38,6 +39,7 @@ export const settings = z.strictObject({
   ...notifySections,
   ...agentSections,
   ...plannerSections,
+  ...weatherSections,
   ...storageSections,
 });
 export type Settings = z.infer<typeof settings>;

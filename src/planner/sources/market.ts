@@ -1,8 +1,10 @@
+import { OPEN_METEO_CREDIT } from "../../feed/open-meteo.js";
+import type { Place } from "../../feed/place.js";
 import { HOUR_MS } from "../../model/duration.js";
 import type { Price } from "../optimiser/battery.js";
 import type { EnergySettings } from "../settings.js";
-import { Feed } from "./feed.js";
-import { type Place, solarService } from "./solar.js";
+import { QuarterFeed } from "./quarter-feed.js";
+import { solarService } from "./solar.js";
 import { Tariff, type TariffContext } from "./tariff.js";
 
 /** An older weather forecast says less than the home's own last hours do. */
@@ -10,7 +12,7 @@ const FORECAST_LIFE_MS = 24 * HOUR_MS;
 
 const CREDITS: Readonly<Record<string, string>> = {
   "energy-charts": "Prices from Energy-Charts.info",
-  "open-meteo": "Weather data by Open-Meteo.com",
+  "open-meteo": OPEN_METEO_CREDIT,
   "forecast-solar": "Solar forecast by Forecast.Solar",
 };
 
@@ -18,7 +20,7 @@ const CREDITS: Readonly<Record<string, string>> = {
 export class Market {
   readonly import: Tariff;
   readonly export: Tariff;
-  private readonly sun: Feed;
+  private readonly sun: QuarterFeed;
 
   constructor(
     private readonly settings: EnergySettings,
@@ -27,7 +29,7 @@ export class Market {
   ) {
     this.import = new Tariff("import_price", settings.import_price, context);
     this.export = new Tariff("export_price", settings.export_price, context);
-    this.sun = new Feed("solar", { solar: settings.solar, place }, context);
+    this.sun = new QuarterFeed("solar", { solar: settings.solar, place }, context);
   }
 
   /** Known only if both of its sides are. */
@@ -61,7 +63,7 @@ export class Market {
   }
 
   async start(): Promise<void> {
-    if (this.settings.solar && this.place) this.sun.poll(solarService(this.settings.solar, this.place));
+    if (this.settings.solar && this.place) this.sun.follow(solarService(this.settings.solar, this.place));
     await Promise.all([this.import.start(), this.export.start()]);
   }
 

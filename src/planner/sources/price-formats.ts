@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { byAnyKey, dig, instant, quantity, shaped } from "../../feed/answer.js";
 import { HOUR_MS, SECOND_MS } from "../../model/duration.js";
 import { own } from "../../model/json.js";
 import { parseMoment } from "../../model/moment.js";
 import type { Span } from "../quarters.js";
 import type { PriceDocument } from "../settings.js";
-import { byAnyKey, dig, instant, quantity, shaped } from "./answer.js";
 
 // Each reader gives prices for a kWh, in whole units of the service's currency. A missing price gives no span.
 

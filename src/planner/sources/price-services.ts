@@ -1,11 +1,10 @@
+import { type Call, dig, fetchJson } from "../../feed/answer.js";
 import { isoTime } from "../../model/clock.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
 import { inZone } from "../../model/local-time.js";
 import { clamp } from "../numbers.js";
 import { quarterOf, type Span } from "../quarters.js";
 import type { TariffSettings } from "../settings.js";
-import { type Call, dig, fetchJson } from "./answer.js";
-import type { Service } from "./feed.js";
 import {
   readAwattar,
   readDocument,
@@ -14,6 +13,7 @@ import {
   readOctopus,
   readTibber,
 } from "./price-formats.js";
+import type { Service } from "./quarter-feed.js";
 
 type Polled = Extract<TariffSettings, { url: string }>;
 

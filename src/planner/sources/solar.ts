@@ -1,15 +1,12 @@
 import { z } from "zod";
-import { HOUR_MS, SECOND_MS } from "../../model/duration.js";
+import { byAnyKey, type Call, dig, fetchJson, instant, quantity, shaped } from "../../feed/answer.js";
+import { askOpenMeteo, timesOf } from "../../feed/open-meteo.js";
+import { type Place, roughly } from "../../feed/place.js";
+import { HOUR_MS } from "../../model/duration.js";
 import { sum } from "../numbers.js";
 import { byQuarter, QUARTER_MS, quarterOf, type Span } from "../quarters.js";
 import type { Roof, SolarSettings } from "../settings.js";
-import { byAnyKey, type Call, dig, fetchJson, instant, quantity, shaped } from "./answer.js";
-import type { Service } from "./feed.js";
-
-export interface Place {
-  latitude: number;
-  longitude: number;
-}
+import type { Service } from "./quarter-feed.js";
 
 /** What is left of the sunlight's rated yield after heat, dirt and the inverter. */
 const SYSTEM_EFFICIENCY = 0.85;
@@ -44,28 +41,22 @@ async function loadRoof(
   place: Place,
   call: Call,
 ): Promise<Span[]> {
-  const base = solar.url.replace(/\/+$/, "");
-  // Rounded to about 10 km: enough for the weather, and it does not point at the house.
-  const [latitude, longitude] = [place.latitude.toFixed(1), place.longitude.toFixed(1)];
   // Both services count from the south.
   const azimuth = facing - 180;
   if (solar.source === "forecast-solar") {
+    const base = solar.url.replace(/\/+$/, "");
+    const { latitude, longitude } = roughly(place);
     const key = solar.api_key ? `/${encodeURIComponent(solar.api_key)}` : "";
     const url = `${base}${key}/estimate/${latitude}/${longitude}/${tilt}/${azimuth}/${kwp}?time=utc`;
     return readForecastSolar(await fetchJson(url, call));
   }
-  const query = new URLSearchParams({
-    latitude,
-    longitude,
+  const wanted = {
     tilt: String(tilt),
     azimuth: String(azimuth),
     minutely_15: "global_tilted_irradiance",
     forecast_days: "3",
-    // With a named zone it applies today's offset to the whole answer, which is wrong across a clock change.
-    timezone: "GMT",
-    timeformat: "unixtime",
-  });
-  return readOpenMeteo(await fetchJson(`${base}/v1/forecast?${query}`, call), kwp);
+  };
+  return readOpenMeteo(await askOpenMeteo(solar.url, place, wanted, call), kwp);
 }
 
 const forecastSolar = z.object({ result: z.object({ watt_hours_period: byAnyKey(quantity) }) });
@@ -83,18 +74,13 @@ export function readForecastSolar(answer: unknown): Span[] {
   });
 }
 
-const openMeteoSeries = z.object({
-  time: z.array(z.union([z.number(), z.iso.datetime({ local: true })])),
-  global_tilted_irradiance: z.array(quantity.nullable()),
-});
+const openMeteoSeries = z.object({ global_tilted_irradiance: z.array(quantity.nullable()) });
 
 /** Each irradiance is the mean of the slot that ends at its time. */
 export function readOpenMeteo(answer: unknown, kwp: number): Span[] {
   const [key, slotMs] = dig(answer, "minutely_15") ? ["minutely_15", QUARTER_MS] : ["hourly", HOUR_MS];
-  const { time, global_tilted_irradiance } = shaped(openMeteoSeries, dig(answer, key));
-  const offsetMs = shaped(z.number().default(0), dig(answer, "utc_offset_seconds")) * SECOND_MS;
-  return time.flatMap((end, index) => {
-    const untilMs = typeof end === "number" ? end * SECOND_MS : Date.parse(`${end}Z`) - offsetMs;
+  const { global_tilted_irradiance } = shaped(openMeteoSeries, dig(answer, key));
+  return timesOf(answer, key).flatMap((untilMs, index) => {
     const irradiance = global_tilted_irradiance[index];
     return typeof irradiance === "number"
       ? [{ fromMs: untilMs - slotMs, untilMs, value: kwp * irradiance * SYSTEM_EFFICIENCY }]

@@ -1,11 +1,11 @@
+import { LARGEST_ANSWER_BYTES, parseJson } from "../../feed/answer.js";
 import { inZone } from "../../model/local-time.js";
 import { roundToStep } from "../../model/rounding.js";
 import { WEEKDAYS } from "../../model/time-units.js";
 import type { TariffPeriod, TariffSettings } from "../settings.js";
-import { LARGEST_ANSWER_BYTES, parseJson } from "./answer.js";
-import { Feed, type FeedContext } from "./feed.js";
 import { readDocument } from "./price-formats.js";
 import { priceService } from "./price-services.js";
+import { QuarterFeed, type QuarterFeedContext } from "./quarter-feed.js";
 
 /** Hears a topic on the home's broker, until the function that it resolves to is called. */
 export type WatchTopic = (
@@ -13,7 +13,7 @@ export type WatchTopic = (
   onMessage: (payload: string) => void,
 ) => Promise<() => Promise<void>>;
 
-export interface TariffContext extends FeedContext {
+export interface TariffContext extends QuarterFeedContext {
   currency: string;
   timeZone: string;
   watchTopic: WatchTopic;
@@ -21,7 +21,7 @@ export interface TariffContext extends FeedContext {
 
 /** What a kWh costs or earns at each time, with the household's fees and tax. */
 export class Tariff {
-  private readonly feed: Feed;
+  private readonly feed: QuarterFeed;
   private unwatch?: () => Promise<void>;
 
   constructor(
@@ -31,7 +31,7 @@ export class Tariff {
   ) {
     // Prices are kept as they came, so a new fee needs no new call.
     const { fee: _fee, tax_percent: _tax, multiply: _multiply, ...origin } = settings;
-    this.feed = new Feed(name, { ...origin, currency: context.currency }, context);
+    this.feed = new QuarterFeed(name, { ...origin, currency: context.currency }, context);
   }
 
   get fault(): string | undefined {
@@ -48,12 +48,12 @@ export class Tariff {
 
   async start(): Promise<void> {
     const { settings, context, feed } = this;
-    if ("url" in settings) feed.poll(priceService(settings, context));
+    if ("url" in settings) feed.follow(priceService(settings, context));
     if (settings.source !== "mqtt") return;
     this.unwatch = await context.watchTopic(settings.topic, (payload) => {
       void feed.receive(async () => {
         if (payload.length > LARGEST_ANSWER_BYTES) throw new Error("its message is over 2 MiB");
-        return readDocument(parseJson(payload), settings, context.timeZone);
+        return feed.merged(readDocument(parseJson(payload), settings, context.timeZone));
       });
     });
   }

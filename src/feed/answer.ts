@@ -1,14 +1,17 @@
 import { z } from "zod";
-import { MINUTE_MS } from "../../model/duration.js";
-import { isRecord, own } from "../../model/json.js";
+import { MINUTE_MS } from "../model/duration.js";
+import { isRecord, own } from "../model/json.js";
 
 export const LARGEST_ANSWER_BYTES = 2 ** 21;
 const TIMEOUT_MS = MINUTE_MS / 2;
 
 /** A service has asked not to be called before this time. */
 export class RateLimited extends Error {
-  constructor(readonly retryAtMs: number | undefined) {
-    super("it has had too many calls");
+  constructor(
+    readonly retryAtMs: number | undefined,
+    message = "it has had too many calls",
+  ) {
+    super(message);
   }
 }
 

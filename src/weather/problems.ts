@@ -1,0 +1,28 @@
+import { own } from "../model/json.js";
+import type { KeyPath, LoadedFile } from "../model/problem.js";
+import type { WeatherSettings } from "./settings.js";
+
+interface Config {
+  weather?: WeatherSettings;
+  devices: Readonly<Record<string, object>>;
+  location?: object;
+  home_assistant?: object;
+}
+
+/** What is wrong between the `weather` section and the rest of the config. */
+export function weatherProblems(file: LoadedFile<Config>): string[] {
+  const { weather, devices, location, home_assistant } = file.content;
+  if (!weather) return [];
+  const problems: string[] = [];
+  const report = (path: KeyPath, sentence: string): void => {
+    problems.push(file.problem(["weather", ...path], `weather.${path.join(".")} ${sentence}`));
+  };
+  const { source, outdoor } = weather;
+  if (source !== "none" && !location)
+    report(["source"], `is ${source}, which needs to know where the home is. Add "location".`);
+  if (source === "home-assistant" && !home_assistant)
+    report(["source"], 'is home-assistant, but the home has none. Add a "home_assistant" section.');
+  if (outdoor && !own(devices, outdoor.device))
+    report(["outdoor", "device"], `is "${outdoor.device}", which is not among the devices.`);
+  return problems;
+}
