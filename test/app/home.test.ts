@@ -158,7 +158,7 @@ test("going live says first which device a waiting rule will move", async () => 
   const phone = await home.phone();
   await phone.getByRole("link", { name: /rehearsing/ }).tap();
   await button(phone, "Go live").tap();
-  await shows(phone.getByRole("dialog"), /This happens at once Heater: on.*, by the rule “keep_warm”/);
+  await shows(phone.getByRole("dialog"), /This happens at once Heater: on.*, by the rule “keep warm”/);
   expect(home.peers.commands).toEqual([]);
   await button(phone.getByRole("dialog"), "Go live").tap();
   await expect.poll(() => home.peers.commands).toEqual([["heater", { on: true }]]);

@@ -71,7 +71,7 @@ test("a member edits a day, copies it, takes a step back, reloads, saves, and un
   await button(phone, "Raise the temperature from 08:30").tap();
   await button(phone, "Copy to Every day").tap();
   await button(phone, "Undo the last step").tap();
-  await button(phone, "Copy to Sunday").tap();
+  await button(phone, "Copy to Sun").tap();
   await phone.reload();
 
   // Somebody else changes another day meanwhile, and that must not be lost.

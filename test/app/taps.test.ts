@@ -141,14 +141,15 @@ test("a conflict's sheet promises what will be set, and asks again if things cha
 });
 
 test("a scroll that starts on a slider sets nothing, and a sideways drag does", async () => {
-  const plugs = ["a", "b", "c", "d", "e", "f"].map((id) => [
+  // As many as are listed unfolded, so that the screen can scroll.
+  const valves = [..."abcde"].map((id) => [
     id,
-    { kind: "plug", room: "Shed", state: { on: false } },
+    { kind: "thermostat", state: { setpoint: 19, mode: "heat" } },
   ]);
   const home = await appHome({
     devices: {
       blinds: { kind: "cover", room: "Attic", state: { position: 100 } },
-      ...Object.fromEntries(plugs),
+      ...Object.fromEntries(valves),
     },
     actions: { "cover.set": { ...plugPolicy, params: { position: { min: 0, max: 100 } } } },
   });

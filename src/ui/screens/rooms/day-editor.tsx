@@ -32,10 +32,10 @@ export function DayEditor({ day, slotsOf, range, firstSetpoint, onChange }: DayP
     set(inOrder([...slots, [time, before?.[1] ?? nearestAllowed(firstSetpoint, range ?? {})]]));
   }
   const isLike = (other: Day): boolean => String(inOrder(slotsOf(other))) === String(inOrder(slots));
-  const copyButton = (words: string, days: readonly Day[], name = words): VNode => (
+  const copyButton = (words: string, days: readonly Day[]): VNode => (
     <Button
       key={words}
-      label={`Copy to ${name}`}
+      label={`Copy to ${words}`}
       icon={days.every(isLike) ? "check" : undefined}
       disabled={days.every(isLike)}
       onPress={() => onChange(Object.fromEntries(days.map((other) => [other, inOrder(slots)])))}
@@ -80,10 +80,10 @@ export function DayEditor({ day, slotsOf, range, firstSetpoint, onChange }: DayP
         <small>Each temperature lasts until the next time, also overnight.</small>
       </Section>
       <Section title={`Copy ${DAY_NAMES[day]} to`}>
-        <div class="day-buttons">{DAY_SETS.map(([words, days]) => copyButton(words, days))}</div>
+        <div class="day-buttons sets">{DAY_SETS.map(([words, days]) => copyButton(words, days))}</div>
         <div class="day-buttons">
           {WEEKDAYS.filter((other) => other !== day).map((other) =>
-            copyButton(DAY_NAMES[other].slice(0, 3), [other], DAY_NAMES[other]),
+            copyButton(DAY_NAMES[other].slice(0, 3), [other]),
           )}
         </div>
       </Section>

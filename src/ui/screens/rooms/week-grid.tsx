@@ -58,9 +58,9 @@ export function WeekGrid({ week, chosen, onChoose }: GridProps): VNode {
             type="button"
             data-repeats
             aria-pressed={day === chosen}
-            aria-label={`${DAY_NAMES[day]}: ${told.join(", ") || "no times"}`}
             onClick={() => onChoose(day)}
           >
+            <span class="unseen">{`${DAY_NAMES[day]}: ${told.join(", ") || "no times"}`}</span>
             <b aria-hidden="true">{DAY_NAMES[day].slice(0, 3)}</b>
             <span class="week-bar" aria-hidden="true">
               {stretchesOf(week, index).map(({ minutes, setpoint }, place) => (
