@@ -2,7 +2,7 @@
 # For your own home, `hearthgate init` writes a smaller file, and this one shows what it can grow into.
 
 timezone: Europe/Berlin # Schedules and daily caps follow it. The demo uses this machine's.
-location: { latitude: 52.5, longitude: 13.4 } # For sunrise and sunset.
+location: { latitude: 52.5, longitude: 13.4 } # For sunrise, sunset and the weather.
 
 # The app and the API. 0.0.0.0 lets phones on the LAN in.
 http: { host: 127.0.0.1, port: 8470 }
@@ -182,6 +182,12 @@ devices:
 # Values that live in Hearthgate. Setting one goes through the door, so it can be undone too.
 variables:
   guests: { name: Guests, initial: false }
+
+# The forecast, for the planner, rules and the agent.
+weather:
+  source: open-meteo
+  url: http://127.0.0.1:8471 # The simulated house's own. A real home leaves this line out.
+  outdoor: { device: outdoors }
 
 # With a tariff and a battery, the planner decides when to charge and when to hold.
 energy:

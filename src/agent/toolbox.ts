@@ -7,6 +7,7 @@ import type { Scrub } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
 import type { RuleBook } from "../model/rules.js";
 import type { ListTools, Tool } from "../model/tool.js";
+import type { WeatherReport } from "../model/weather-facts.js";
 import { destinationObstacle, riskObstacle } from "./guards/risks.js";
 import type { AgentSettings } from "./settings.js";
 import { type ActionTool, asTool, toolName } from "./tools/action-tool.js";
@@ -18,6 +19,7 @@ import { MESSAGE_ACTION, messageSend } from "./tools/message.js";
 import { Mount } from "./tools/mounted.js";
 import { noteTools } from "./tools/notes.js";
 import { deviceWhy, draftTool, scheduleTool } from "./tools/rules.js";
+import { weatherRead } from "./tools/weather.js";
 
 export interface ToolboxParts extends HomeToolParts, CalendarParts {
   settings: AgentSettings;
@@ -27,6 +29,7 @@ export interface ToolboxParts extends HomeToolParts, CalendarParts {
   scrub: Scrub;
   ruleBook: RuleBook;
   plannerTools: ListTools;
+  weather?: () => WeatherReport;
 }
 
 /** Every tool that this home's config and policy let load, and the handlers that the door runs for them. */
@@ -77,6 +80,7 @@ export class Toolbox {
       homeRead(parts),
       historyRead(parts),
       deviceWhy(parts.ruleBook, parts.home),
+      ...(parts.weather ? [weatherRead(parts.weather, parts.timeZone)] : []),
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),
       ...(calendar ? calendarTools(calendar, parts) : []),
       ...noteTools(parts.notes, parts.clock),

@@ -69,7 +69,7 @@ export class SimulatedHouse {
 
   constructor(
     private timeMs: number,
-    private readonly timeZone: string,
+    readonly timeZone: string,
   ) {
     this.step(0);
   }

@@ -5,6 +5,7 @@ import { connect, type MqttClient } from "mqtt";
 import { type Cancel, type Clock, every } from "../model/clock.js";
 import { SECOND_MS } from "../model/duration.js";
 import { state } from "../model/kinds.js";
+import { forecastFor } from "./forecast.js";
 import type { SimulatedHouse } from "./house.js";
 
 const TICK_MS = SECOND_MS;
@@ -29,7 +30,7 @@ export class Peers {
     private readonly clock: Clock,
   ) {}
 
-  /** Serves `GET /ID` and `POST /ID/set` on loopback, and resolves to the port. */
+  /** Serves `GET /ID`, `POST /ID/set` and the weather on loopback, and resolves to the port. */
   async serveHttp(): Promise<number> {
     await once(this.server.listen(0, "127.0.0.1"), "listening");
     return (this.server.address() as { port: number }).port;
@@ -86,7 +87,10 @@ export class Peers {
   }
 
   private async answer(request: IncomingMessage): Promise<string | undefined> {
-    const [, id = "", verb] = request.url?.split("/") ?? [];
+    const { pathname, searchParams } = new URL(request.url ?? "", "http://127.0.0.1");
+    if (pathname === "/v1/forecast")
+      return JSON.stringify(forecastFor(searchParams, this.clock.now(), this.house.timeZone));
+    const [, id = "", verb] = pathname.split("/");
     if (!HTTP_DEVICES.includes(id)) return undefined;
     if (request.method === "POST" && verb === "set") this.house.apply(id, state.parse(await json(request)));
     return JSON.stringify(this.house.state(id));

@@ -31,6 +31,7 @@ import {
 } from "./oversight.js";
 import { explanation, oneOff, ruleExplanation, ruleStatus } from "./rules.js";
 import { role, source } from "./source.js";
+import { weatherReport } from "./weather-facts.js";
 
 // The daemon's own calls, by JSON-RPC method. The app and the command line take their types from here.
 
@@ -258,6 +259,8 @@ export const calls = {
 
   "energy.plan": call(nothing, energyPlan),
   "energy.savings": call(savingsQuery, energySavings),
+
+  "weather.get": call(nothing, weatherReport),
 
   "rooms.list": call(nothing, climateStatus),
 

@@ -6,13 +6,15 @@ import { mapValues } from "../model/json.js";
 import { KINDS, type State } from "../model/kinds.js";
 import { inZone } from "../model/local-time.js";
 import { WEEKDAYS } from "../model/time-units.js";
+import type { WeatherFacts } from "../model/weather-facts.js";
 import { suncalc } from "./libraries.js";
 import type { Location } from "./slots.js";
 
-/** What a formula depends on: device ids, `TIME` and `ENERGY`. The `$` keeps those two from clashing with an id. */
+/** What a formula depends on: device ids, `TIME`, `ENERGY` and `WEATHER`. The `$` keeps those from clashing with an id. */
 export type Reads = ReadonlySet<string>;
 export const TIME = "$time";
 export const ENERGY = "$energy";
+export const WEATHER = "$weather";
 
 export function joinReads(formulas: readonly ({ reads: Reads } | undefined)[]): Reads {
   return new Set(formulas.flatMap((formula) => [...(formula?.reads ?? [])]));
@@ -26,6 +28,7 @@ export interface FactSources {
   timeZone: string;
   location?: Location;
   energy(): EnergyFacts;
+  weather(): WeatherFacts;
 }
 
 /** What formulas can read. Whatever is unknown is left out. */
@@ -82,5 +85,9 @@ export class Facts {
 
   energy(): EnergyFacts {
     return this.sources.energy();
+  }
+
+  weather(): WeatherFacts {
+    return this.sources.weather();
   }
 }

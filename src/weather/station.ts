@@ -33,6 +33,8 @@ export interface StationContext {
   /** What tells this source from another, whose stored forecast must not be used. */
   origin: unknown;
   thermometer?: Thermometer;
+  /** Called at each step, answer and reading, whether or not the present weather has changed. */
+  onUpdate(): void;
 }
 
 /** The home's weather: the source's forecast, the thermometer, and the record of both. */
@@ -93,7 +95,7 @@ export class Station implements WeatherView {
   }
 
   /** The weather of a step. Its temperature lies between the hours' means, so that it does not jump on the hour. */
-  at(timeMs: number): Weather {
+  private at(timeMs: number): Weather {
     const { startMs, ...weather } = this.hour(hourOf(timeMs)) ?? { startMs: hourOf(timeMs) };
     const middleMs = (Math.floor(timeMs / STEP_MS) + 0.5) * STEP_MS;
     const share = (middleMs - startMs) / HOUR_MS - 0.5;
@@ -169,6 +171,7 @@ export class Station implements WeatherView {
   }
 
   private announce(): void {
+    this.context.onUpdate();
     const text = JSON.stringify([this.now(), this.forecast()]);
     if (text === this.announced) return;
     this.announced = text;

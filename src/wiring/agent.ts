@@ -17,6 +17,7 @@ import type { PlannerService } from "./planner.js";
 import type { RulesService } from "./rules.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
+import type { WeatherService } from "./weather.js";
 
 export interface AgentService extends Service {
   tools: ListTools;
@@ -24,6 +25,13 @@ export interface AgentService extends Service {
   send: Assistant["send"];
   /** Resolves when no turn is running. */
   idle(): Promise<void>;
+}
+
+interface AgentNeeds {
+  rules: RulesService;
+  planner: PlannerService;
+  climate?: Pick<ClimateService, "status">;
+  weather?: Pick<WeatherService, "report">;
 }
 
 function loadRubric(directory: string): Rubric {
@@ -44,14 +52,7 @@ export function agentProblems(
   return problems;
 }
 
-export function wireAgent(
-  core: Core,
-  {
-    rules,
-    planner,
-    climate,
-  }: { rules: RulesService; planner: PlannerService; climate?: Pick<ClimateService, "status"> },
-): AgentService {
+export function wireAgent(core: Core, { rules, planner, climate, weather }: AgentNeeds): AgentService {
   const { directory, clock, log, scrub, notify, home, view, history, audit, words } = core;
   const { agent: settings, timezone: timeZone } = core.settings;
   const shared = { settings, timeZone, clock, log, scrub, notify, home, view };
@@ -68,6 +69,7 @@ export function wireAgent(
     notes,
     ruleBook: rules.ruleBook,
     rooms: () => climate?.status().rooms ?? [],
+    weather: weather?.report,
     plannerTools: planner.tools,
   });
   const tools: ListTools = () => toolbox.tools();

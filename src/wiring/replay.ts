@@ -17,6 +17,7 @@ import { createCore } from "./core.js";
 import { silentLog } from "./log.js";
 import { wirePlanner } from "./planner.js";
 import type { Core } from "./service.js";
+import { replayWeather } from "./weather.js";
 
 const DRAFT_PERIOD_MS = 7 * DAY_MS;
 /** A draft is replayed inside the daemon, and one that runs every second must not fill its memory. */
@@ -72,7 +73,9 @@ function sandboxOf({ settings, policyTable, prices, keyValues }: ReplayedHome): 
       (atMs) => energy.factsAt(atMs).price,
       (device) => (battery && device === battery.device ? battery.max_charge_w : undefined),
     );
+    const weather = await replayWeather(core, keyValues);
     await owned.start();
+    await weather.start?.();
     await owned.connect();
     const plans = new PastPlans(keyValues("climate.past_plans")).at(clock.now());
     core.keyValues("climate.plans").put(PLANS, plans);
@@ -88,10 +91,14 @@ function sandboxOf({ settings, policyTable, prices, keyValues }: ReplayedHome): 
     return {
       ...core,
       energy,
+      weather: weather.facts,
       startRooms,
       stopRooms,
       settle: () => settle(owned.store),
-      stop: () => owned.stop(),
+      async stop() {
+        await weather.stop?.();
+        await owned.stop();
+      },
     };
   };
 }
@@ -117,6 +124,7 @@ export function replayHome(
     devices: declareDevices(settings),
     timeZone: settings.timezone,
     location: settings.location,
+    thermometer: settings.weather?.outdoor?.device,
     readByRooms: devicesOfRooms(settings),
     staleAfterMs: (device) => own(settings.devices, device)?.stale_after,
     rehearsalEnds: new Map(terms.map(([action, { untilMs }]) => [action, untilMs])),

@@ -9,6 +9,7 @@ import type { Device } from "../model/device.js";
 import { DAY_MS } from "../model/duration.js";
 import { ConfigError } from "../model/problem.js";
 import { ADD_RULE_ACTION, RULES_UPDATED, type RuleBook, SCHEDULE_ACTION } from "../model/rules.js";
+import { NO_WEATHER_FACTS } from "../model/weather-facts.js";
 import type { PeopleWords } from "../model/words/people.js";
 import { ruleCommands } from "../rules/commands.js";
 import { Drafts } from "../rules/drafts.js";
@@ -25,6 +26,7 @@ import type { ClimateService } from "./climate.js";
 import type { PlannerService } from "./planner.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
+import type { WeatherService } from "./weather.js";
 
 /** A burst of runs is one piece of news for the app. */
 const UPDATE_DELAY_MS = 250;
@@ -41,6 +43,7 @@ export interface RulesService extends Service {
 interface RulesNeeds {
   planner: Pick<PlannerService, "energy">;
   climate?: Pick<ClimateService, "explain">;
+  weather?: Pick<WeatherService, "facts">;
   agent: () => { startTurn: StartTurn };
   /** An approved draft has become a file. */
   onCreate?: (name: string, text: string) => void;
@@ -96,7 +99,7 @@ function wireDrafts(
 export function wireRules(
   core: Core,
   rules: LoadedRules,
-  { planner, climate, agent, onCreate }: RulesNeeds,
+  { planner, climate, weather, agent, onCreate }: RulesNeeds,
 ): RulesService {
   const { clock, log, events, home, view, audit, history, keyValues, notify, words } = core;
   const { timezone: timeZone, location } = core.settings;
@@ -113,6 +116,7 @@ export function wireRules(
     location,
     clientOf: (rule) => core.bind(ruleSource(rule)),
     energy: planner.energy,
+    weather: weather?.facts ?? NO_WEATHER_FACTS,
     startTurn: (step) => agent().startTurn(step),
   });
   const oneOffs = new OneOffs({ ...shared, bind: (source) => core.bind(source), tokens: new Tokens(shared) });

@@ -23,7 +23,7 @@ import { type ServerService, wireServer } from "./server.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 import { dataDirectoryOf } from "./stored-home.js";
-import { wireWeather } from "./weather.js";
+import { type WeatherService, wireWeather } from "./weather.js";
 
 /** Before a handover, with the house running as usual, for the agent's turns and the requests under way to end. */
 const SETTLE_MS = 30 * SECOND_MS;
@@ -56,6 +56,7 @@ export interface Run {
     agent: AgentService;
     planner: PlannerService;
     climate: ClimateService;
+    weather: WeatherService;
   };
   load(files: Pick<HomeFiles, "policy" | "rules">): void;
   doubtPolicy(isDoubted: boolean): void;
@@ -130,10 +131,11 @@ export async function startRun(
     const rules = wireRules(core, loadedRules, {
       planner,
       climate,
+      weather,
       agent: () => agent,
       onCreate: (name, text) => inForce.add(core, name, text),
     });
-    const agent: AgentService = wireAgent(core, { rules, planner, climate });
+    const agent: AgentService = wireAgent(core, { rules, planner, climate, weather });
     services.push(
       weather,
       climate,
@@ -161,7 +163,7 @@ export async function startRun(
 
     return {
       core,
-      services: { server, rules, agent, planner, climate },
+      services: { server, rules, agent, planner, climate, weather },
       load(files) {
         owned.loadPolicy(files.policy);
         rules.reload(files.rules);

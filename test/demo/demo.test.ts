@@ -47,6 +47,7 @@ test("the link signs in, a rule's change can be undone, the planner works, and n
   };
   await expect.poll(shown).toMatchObject({ sofa_valve: 27, bay_valve: 24, immersion: true });
   await expect.poll(async () => (await call("GET", "/v1/energy/plan")).slots.length).toBeGreaterThan(0);
+  await expect.poll(async () => (await call("GET", "/v1/weather")).facts.tomorrow_high).toBeCloseTo(11, 0);
 
   demo.kill("SIGINT");
   expect(await once(demo, "exit")).toEqual([0, null]);

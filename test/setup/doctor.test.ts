@@ -174,3 +174,21 @@ test.each([
 ])("a disk is judged %s for file system %i with %i MiB", (level, type, bavail) => {
   expect(judgeDisk({ type, bavail, bsize: 2 ** 20 }).level).toBe(level);
 });
+
+test("the weather's source is tried", async () => {
+  const server = await fakeHomeAssistant(
+    entity("weather.daily", "sunny", { temperature: 3, supported_features: 1 }),
+    entity("weather.hourly", "sunny", { temperature: 3, supported_features: 2 }),
+  );
+  server.forecasts.set("weather.hourly", [{ datetime: "2100-01-01T00:00:00Z", temperature: 4 }]);
+  const reportOn = async (entity: string) => {
+    const weather = { source: "home-assistant", entity };
+    const location = { latitude: 52.5, longitude: 13.4 };
+    return (await examine(homeWith({ home_assistant: server.settings, location, weather }))).report;
+  };
+  expect(await reportOn("weather.hourly")).toContain("ok      weather: Its forecast has");
+  expect(await reportOn("weather.daily")).toContain("warning weather: Its source has no hourly forecast.");
+  expect(await reportOn("weather.typo")).toContain(
+    "fault   weather: Its source gave nothing: it has no entity",
+  );
+});

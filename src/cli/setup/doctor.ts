@@ -9,6 +9,7 @@ import type { Finding } from "./checks/finding.js";
 import { checkLinks } from "./checks/links.js";
 import { checkMachine } from "./checks/machine.js";
 import { checkModels } from "./checks/model.js";
+import { checkWeather } from "./checks/weather.js";
 import { surroundingsOf } from "./surroundings.js";
 
 function checkFiles(home: string): Finding[] {
@@ -33,6 +34,7 @@ async function checkOutside(around: Surroundings, waitMs: number): Promise<Findi
   const findings = await Promise.all([
     checkLinks(around, waitMs),
     checkModels(around.settings.agent, waitMs),
+    checkWeather(around, waitMs),
   ]);
   return findings.flat().map((finding) => ({ ...finding, found: scrub(finding.found) }));
 }

@@ -8,6 +8,7 @@ import type { Events } from "../../model/events.js";
 import type { OpenKeyValueStore } from "../../model/key-value-store.js";
 import type { Log } from "../../model/log.js";
 import type { Notice } from "../../model/notice.js";
+import type { WeatherFactsView } from "../../model/weather-facts.js";
 import type { PeopleWords } from "../../model/words/people.js";
 import type { Location } from "../slots.js";
 
@@ -28,6 +29,7 @@ export interface EngineContext {
   timeZone: string;
   location?: Location;
   energy: Pick<EnergyView, "facts" | "onChange">;
+  weather: WeatherFactsView;
   startTurn: StartTurn;
   /** Something that the list of rules shows has changed. */
   onUpdate(): void;

@@ -8,7 +8,7 @@ import { didYouMean } from "../../model/suggest.js";
 import { Reconciler } from "../../reconcile/reconciler.js";
 import type { Pursuit } from "../../reconcile/target.js";
 import { type RuleFindings, type Skip, skipKey } from "../explain-rule.js";
-import { ENERGY, Facts } from "../facts.js";
+import { ENERGY, Facts, WEATHER } from "../facts.js";
 import type { Body, Rule } from "../rule.js";
 import { Alarms } from "./alarms.js";
 import type { EngineContext } from "./context.js";
@@ -41,7 +41,7 @@ export class Engine {
   private readonly cancels: Cancel[];
 
   constructor(private readonly context: EngineContext) {
-    const { clock, events, home, view, keyValues, energy } = context;
+    const { clock, events, home, view, keyValues, energy, weather } = context;
     const clockBehind = (): boolean => view.clock().behind;
     const watchers = new Watchers(clock, home);
     // Subscribe before the reconciler does, so that it never asks for what the rules no longer want.
@@ -57,7 +57,12 @@ export class Engine {
       context,
       watchers,
       reconciler,
-      facts: new Facts({ ...context, clockBehind, energy: () => energy.facts() }),
+      facts: new Facts({
+        ...context,
+        clockBehind,
+        energy: () => energy.facts(),
+        weather: () => weather.facts(),
+      }),
       alarms: new Alarms(clock, clockBehind),
       pauses: new Pauses(context, (id) => this.pauseChanged(id)),
       memory: keyValues("rule_memory"),
@@ -73,6 +78,7 @@ export class Engine {
         watchers.timeChanged();
       }),
       energy.onChange(() => watchers.changed(ENERGY)),
+      weather.onChange(() => watchers.changed(WEATHER)),
     ];
   }
 

@@ -8,7 +8,7 @@ const LOOPS = ["all", "exists", "exists_one", "map", "filter"];
 const COMPARISONS = ["==", "!=", "<", "<=", ">", ">=", "in"];
 const MAX_LOOP_DEPTH = 2;
 
-export const ROOTS = ["home", "group", "room", "it", "now", "sun", "energy"] as const;
+export const ROOTS = ["home", "group", "room", "it", "now", "sun", "energy", "weather"] as const;
 export type Root = (typeof ROOTS)[number];
 
 export type Complain = (sentence: string, offset: number) => never;
@@ -33,7 +33,7 @@ export class ExpressionAnalyser {
   readonly room = new Map<string, Device[]>();
   /** Each `device.property` that it names. */
   readonly values = new Set<string>();
-  /** Each value of `now`, `sun` and `energy` that it names. */
+  /** Each value of `now`, `sun`, `energy` and `weather` that it names. */
   readonly houseValues = new Set<string>();
   /** Those of `values` that the expression tests with `has()`, and so can do without. */
   readonly tested = new Set<string>();
@@ -138,6 +138,10 @@ export class ExpressionAnalyser {
     if (!fields) return undefined;
     this.houseValues.add(`${root}.${name}`);
     if (root === "sun" && !this.house.settings.location) this.complain(NEEDS_LOCATION, from.start);
+    if (root === "weather" && !this.house.settings.weather) {
+      const hint = this.house.devices.has(root) ? " Write home.weather for the device." : "";
+      this.complain(`The weather needs a "weather" section in config/hearthgate.yaml.${hint}`, from.start);
+    }
     return (
       own(fields, name) ?? this.complain(absent(`value of ${root} called`, name, Object.keys(fields)), at)
     );

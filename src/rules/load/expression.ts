@@ -4,7 +4,7 @@ import { own } from "../../model/json.js";
 import type { Value } from "../../model/kinds.js";
 import type { KeyPath } from "../../model/problem.js";
 import type { ConditionPart } from "../../model/rules.js";
-import { ENERGY, type Facts, joinReads, TIME } from "../facts.js";
+import { ENERGY, type Facts, joinReads, TIME, WEATHER } from "../facts.js";
 import { cel } from "../libraries.js";
 import type { Formula } from "../rule.js";
 import { clausesOf } from "./clauses.js";
@@ -28,7 +28,7 @@ export interface Place {
 export interface Expression<Answer> extends Formula<Answer> {
   /** Each `device.property` that it names. */
   values: ReadonlySet<string>;
-  /** Each value of `now`, `sun` and `energy` that it names. */
+  /** Each value of `now`, `sun`, `energy` and `weather` that it names. */
   houseValues: ReadonlySet<string>;
 }
 
@@ -171,6 +171,7 @@ function formulaOf(
   const reads = new Set(devices.flat().map(({ id }) => id));
   if (roots.has("now") || roots.has("sun")) reads.add(TIME);
   if (roots.has("energy")) reads.add(ENERGY);
+  if (roots.has("weather")) reads.add(WEATHER);
 
   const lists = (sets: Map<string, Device[]>, facts: Facts): Map<string, unknown> =>
     new Map([...sets].map(([name, members]) => [name, members.map(({ id }) => facts.device(id))]));
@@ -182,6 +183,7 @@ function formulaOf(
     now: (facts: Facts) => facts.now(),
     sun: (facts: Facts) => facts.sun(),
     energy: (facts: Facts) => facts.energy(),
+    weather: (facts: Facts) => facts.weather(),
   };
   return {
     reads,

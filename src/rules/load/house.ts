@@ -18,6 +18,7 @@ export class RuleFault extends Error {
 export interface HouseSettings {
   timezone: string;
   location?: Location;
+  weather?: object;
 }
 
 /** `Living room` as a condition writes it: `living_room`. */

@@ -4,6 +4,8 @@ import { batteryMode, ENERGY_FACTS } from "../../model/energy.js";
 import { mapValues, own } from "../../model/json.js";
 import { KINDS, type Property } from "../../model/kinds.js";
 import { WEEKDAYS } from "../../model/time-units.js";
+import { CONDITIONS } from "../../model/weather.js";
+import { weatherFacts } from "../../model/weather-facts.js";
 import { cel } from "../libraries.js";
 import { absent } from "./house.js";
 
@@ -33,6 +35,10 @@ export const HOUSE_FIELDS = {
   energy: {
     ...mapValues(ENERGY_FACTS, (type) => ({ type })),
     planned_mode: { ...string, values: batteryMode.options },
+  },
+  weather: {
+    ...mapValues(weatherFacts.shape, () => number),
+    condition: { ...string, values: [...CONDITIONS] },
   },
 } satisfies Record<string, Fields>;
 

@@ -11,7 +11,7 @@ import type { History } from "../../model/history.js";
 import type { State } from "../../model/kinds.js";
 import { SimulatedClock } from "../../model/simulated-clock.js";
 import { Engine } from "../engine/engine.js";
-import { ENERGY } from "../facts.js";
+import { ENERGY, WEATHER } from "../facts.js";
 import { type Rule, readsOfRule, ruleSource } from "../rule.js";
 import type { Location } from "../slots.js";
 import { type Ask, askOf, comparable, type Difference, differences, timeOf } from "./asks.js";
@@ -42,6 +42,8 @@ export interface ReplayOptions {
   devices: readonly Device[];
   /** The devices whose readings the rooms go by. */
   readByRooms: readonly string[];
+  /** The device that measures the weather. */
+  thermometer?: string;
   timeZone: string;
   location?: Location;
   staleAfterMs(device: string): number | undefined;
@@ -142,10 +144,11 @@ class Rerun {
     private readonly sandbox: Sandbox,
   ) {
     this.replayer = new AuditReplayer(sandbox, connector, () => this.engine);
-    this.reads = new Set([
+    const reads = new Set([
       ...options.readByRooms,
       ...options.rules.flatMap((rule) => [...readsOfRule(rule)]),
     ]);
+    this.reads = options.thermometer && reads.has(WEATHER) ? reads.add(options.thermometer) : reads;
   }
 
   /** Gives the replay's own audit rows, oldest first. */

@@ -10,7 +10,7 @@ import type { EngineContext } from "../engine/context.js";
 
 /** A real door over a database in memory, which can reach no device. */
 export interface Sandbox
-  extends Pick<EngineContext, "log" | "events" | "home" | "view" | "keyValues" | "words"> {
+  extends Pick<EngineContext, "log" | "events" | "home" | "view" | "keyValues" | "words" | "weather"> {
   audit: Audit;
   controls: DoorControls;
   energy: Pick<EnergyView, "factsAt">;

@@ -38,6 +38,8 @@ export function effectOf({ entity, service, data }: Call): [string | undefined, 
 class FakeHomeAssistant {
   readonly entities = new Map<string, FakeEntity>();
   readonly calls: Call[] = [];
+  /** Hourly, by weather entity. */
+  readonly forecasts = new Map<string, object[]>();
   registries: Record<string, object[]> = {};
   unit = "°C";
   logins = 0;
@@ -139,6 +141,7 @@ class FakeHomeAssistant {
         this.subscriptions.get(socket)?.set(message.event_type, message.id);
         return success(null);
       case "call_service":
+        if (message.service === "get_forecasts") return this.forecastFor(message.target.entity_id, message);
         return this.serve({
           entity: message.target.entity_id,
           service: message.service,
@@ -149,6 +152,14 @@ class FakeHomeAssistant {
         return rows ? success(rows) : failure("unknown_command");
       }
     }
+  }
+
+  private forecastFor(id: string, message: { service_data: Attributes; return_response?: boolean }) {
+    const forecast = message.service_data.type === "hourly" && this.forecasts.get(id);
+    if (!message.return_response) return failure("service_validation_error");
+    return forecast
+      ? success({ context: context(), response: { [id]: { forecast } } })
+      : failure("home_assistant_error");
   }
 
   private serve(call: Call) {

@@ -74,5 +74,18 @@ template:
       - { name: Kettle, turn_on: [], turn_off: [] }
     light:
       - { name: Lamp, turn_on: [], turn_off: [], set_level: [] }
+    weather:
+      - name: Garden
+        condition: rainy
+        temperature: 5
+        temperature_unit: °C
+        humidity: 80
+        wind_speed: 10
+        wind_speed_unit: m/s
+        precipitation_unit: mm
+        forecast_hourly: >
+          [{% for hours in range(1, 7) %}
+          {"datetime": "{{ (now() + timedelta(hours=hours)).isoformat() }}", "condition": "snowy", "temperature": -5, "precipitation": 12.7, "wind_speed": 20},
+          {% endfor %}]
     cover:
       - { name: Blinds, set_cover_position: [] }

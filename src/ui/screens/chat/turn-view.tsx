@@ -24,6 +24,7 @@ const TOOLS: Record<string, string> = {
   home_read: "Looking at your home",
   history_read: "Looking at the history",
   file_read: "Reading a file",
+  weather_read: "Looking at the weather",
   energy_plan: "Looking at the energy plan",
 };
 
