@@ -15,6 +15,13 @@ export class RateLimited extends Error {
   }
 }
 
+/** A service has answered with an error. */
+export class Refused extends Error {
+  constructor(readonly status: number) {
+    super(`it answered with status ${status}`);
+  }
+}
+
 export interface Call {
   nowMs: number;
   stop: AbortSignal;
@@ -35,7 +42,7 @@ export async function fetchJson(
   });
   const text = await readText(response);
   if (response.status === 429) throw new RateLimited(retryTime(response, text, nowMs));
-  if (!response.ok) throw new Error(`it answered with status ${response.status}`);
+  if (!response.ok) throw new Refused(response.status);
   return text ? parseJson(text) : undefined;
 }
 
@@ -78,7 +85,7 @@ export function dig(answer: unknown, path = ""): unknown {
   return path.split(".").filter(Boolean).reduce(step, answer);
 }
 
-/** Past any real price, energy or irradiance, and far from where sums overflow. */
+/** Past any real energy or irradiance, and far from where sums overflow. */
 export const quantity = z.number().min(-1e7).max(1e7);
 
 /** An object whose keys the service chooses. A fault names the whole, since its keys are outside text too. */

@@ -24,8 +24,14 @@ export interface FeedContext<Values> {
   onChange(): void;
 }
 
+/** With a `fault`, the values are worth keeping but something is missing, so the call counts as failed. */
+export interface Answer<Values> {
+  values: Values;
+  fault?: unknown;
+}
+
 export interface Polled<Values> {
-  load(call: Call): Promise<Values>;
+  load(call: Call): Promise<Answer<Values>>;
   /** How long to wait after an answer. */
   pauseMs(): number;
   /** The wait after a first failure. It doubles, up to an hour. */
@@ -57,30 +63,17 @@ export class Feed<Values> {
     return this.stored.receivedAtMs;
   }
 
-  /** Why the last try brought nothing, as the end of a sentence. */
+  /** Why the last try failed, as the end of a sentence. */
   get fault(): string | undefined {
     return this.stored.fault;
   }
 
-  /** Takes what `read` gives in place of the known values. If it throws, they stay, and this gives the error. */
-  async receive(read: () => Promise<Values>): Promise<unknown> {
-    const { clock, log, onChange } = this.context;
+  /** For a source that speaks by itself. */
+  receive(read: () => Answer<Values>): void {
     try {
-      const values = await read();
-      if (this.stopping.signal.aborted) return undefined;
-      // A topic may repeat itself every second, which must cost no write and no plan.
-      const same = JSON.stringify(values) === JSON.stringify(this.values);
-      if (same && !this.fault && clock.now() - (this.receivedAtMs ?? 0) < HOUR_MS) return undefined;
-      if (this.fault) log.info(`The source of ${this.name} works again.`);
-      this.save({ values, receivedAtMs: clock.now(), fault: undefined });
-      onChange();
-      return undefined;
-    } catch (error) {
-      if (this.stopping.signal.aborted || this.fault === messageOf(error)) return error;
-      log.warn(`The source of ${this.name} gave nothing: ${messageOf(error)}.`);
-      this.save({ fault: messageOf(error) });
-      onChange();
-      return error;
+      this.accept(read());
+    } catch (fault) {
+      this.accept({ fault });
     }
   }
 
@@ -109,13 +102,37 @@ export class Feed<Values> {
     // Counted as a failure before it is made, so that a daemon in a crash loop keeps to the limit too.
     const retryAtMs = clock.now() + Math.min(HOUR_MS, Math.max(MINUTE_MS, source.retryMs) * 2 ** failures);
     this.save({ failures: failures + 1, nextCallAtMs: retryAtMs });
-    const error = await this.receive(() => source.load({ nowMs: clock.now(), stop: this.stopping.signal }));
+    const answer = await source
+      .load({ nowMs: clock.now(), stop: this.stopping.signal })
+      .catch((fault: unknown) => ({ fault }));
+    this.accept(answer);
+    const error = answer.fault;
     if (this.stopping.signal.aborted) return;
     if (!error) this.save({ failures: 0, nextCallAtMs: clock.now() + source.pauseMs() });
     if (error instanceof RateLimited) {
       this.save({ nextCallAtMs: Math.max(retryAtMs, error.retryAtMs ?? clock.now() + HOUR_MS) });
     }
     this.poll(source);
+  }
+
+  /** An answer's values take the place of the known ones. If it has none, those stay. */
+  private accept(answer: Partial<Answer<Values>>): void {
+    const { clock, log, onChange } = this.context;
+    if (this.stopping.signal.aborted) return;
+    const { values } = answer;
+    const fault = answer.fault === undefined ? undefined : messageOf(answer.fault);
+    // A topic may repeat itself every second, which must cost no write and no plan.
+    const isNews =
+      values !== undefined &&
+      (clock.now() - (this.receivedAtMs ?? 0) >= HOUR_MS ||
+        JSON.stringify(values) !== JSON.stringify(this.values));
+    if (!isNews && fault === this.fault) return;
+    if (fault !== this.fault) {
+      if (fault) log.warn(`The source of ${this.name} gave nothing: ${fault}.`);
+      else log.info(`The source of ${this.name} works again.`);
+    }
+    this.save({ fault, ...(values !== undefined && { values, receivedAtMs: clock.now() }) });
+    onChange();
   }
 
   private save(change: Partial<StoredFeed<Values>>): void {

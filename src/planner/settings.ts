@@ -23,13 +23,16 @@ const period = z.strictObject({
 });
 export type TariffPeriod = z.infer<typeof period>;
 
+const oneOrMore = (text: z.ZodString): z.ZodType<string | string[], string | string[]> =>
+  z.union([text, z.array(text).min(1).max(4)], { error: "must be text, or a list of up to 4" });
+
 /** How to read a source that is none of the named services. */
 const document = {
   format: z
     .enum(["list", "awattar", "energy-charts", "nordpool", "tibber", "octopus"])
     .default("list")
     .describe("A list of slots, or the answer of one of the services"),
-  path: z.string().optional().describe("Where the list is, such as attributes.prices"),
+  path: oneOrMore(z.string()).optional().describe("Where the list is, such as attributes.prices. Or several"),
   fields: z
     .strictObject({
       start: z.string().default("start"),
@@ -85,7 +88,12 @@ const tariff = z.discriminatedUnion("source", [
     ...document,
     ...surcharges,
   }),
-  z.strictObject({ source: z.literal("mqtt"), topic: z.string().min(1), ...document, ...surcharges }),
+  z.strictObject({
+    source: z.literal("mqtt"),
+    topic: oneOrMore(z.string().min(1)),
+    ...document,
+    ...surcharges,
+  }),
 ]);
 export type TariffSettings = z.infer<typeof tariff>;
 

@@ -121,7 +121,7 @@ export class Station implements WeatherView {
     this.refresh();
     if (!source) return;
     this.feed.poll({
-      load: async (call) => this.keep(await source.load(call, this.receivedAtMs), call.nowMs),
+      load: async (call) => ({ values: this.keep(await source.load(call, this.receivedAtMs), call.nowMs) }),
       pauseMs: () => source.pauseMs,
       retryMs: 2 * MINUTE_MS,
     });

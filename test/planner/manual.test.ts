@@ -72,6 +72,26 @@ test("while the price is below zero, a rule charges the battery and heats water"
   expect(home.notices).toEqual(home.notices.filter(({ event }) => event === "action"));
 });
 
+test("the example's car rule holds the battery, but for the hours in which the plan charges it", async () => {
+  const shipped = parse(readFileSync(join(DOCS, "examples/rules/rules/energy.yaml"), "utf8"));
+  const home = await energyHome({
+    now: "2031-01-14T01:00:00+01:00",
+    soc: 10,
+    devices: { wallbox: { kind: "sensor", state: { power_w: 7000 } } },
+    rules: shipped.filter(({ id }: { id: string }) => id === "car_charging"),
+    wire: (core, files, planner) => [
+      wireRules(core, files.rules, { planner, agent: () => expect.unreachable() }),
+    ],
+  });
+  const modes = [];
+  for (let quarter = 0; quarter < 16; quarter++) {
+    await home.live("15m");
+    modes.push(home.state("battery").mode);
+  }
+  expect([modes[0], modes.at(-1), new Set(modes)]).toEqual(["hold", "hold", new Set(["hold", "charge"])]);
+  expect(home.state("battery").soc).toBeGreaterThan(90);
+});
+
 test("the backtest command prints a table or JSON, shows progress apart from them, and names a fault", async () => {
   const folder = scratchFolder();
   writeInto(folder, "home.csv", csvOf(madeUpLines({ days: 8 })));

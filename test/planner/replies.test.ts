@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { HOUR_MS, MINUTE_MS } from "../../src/model/duration.js";
 import { byQuarter, QUARTER_MS, type Span } from "../../src/planner/quarters.js";
-import { readDocument } from "../../src/planner/sources/price-formats.js";
+import { believable, readDocument } from "../../src/planner/sources/price-formats.js";
 import { readForecastSolar, readOpenMeteo } from "../../src/planner/sources/solar.js";
 
 const START_MS = Date.parse("2027-10-30T22:00Z");
@@ -133,7 +133,7 @@ test.each(REPLIES)(
         for (const answer of withEachPart(good, part)) {
           let values: number[];
           try {
-            values = [...byQuarter(read(answer), WINDOW).values()];
+            values = [...byQuarter(believable(read(answer), 1), WINDOW).values()];
           } catch (error) {
             expect((error as Error).message).toMatch(/^(its answer|the account)(?!.*OBEY)/);
             continue;

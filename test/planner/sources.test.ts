@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../src/model/duration.js";
 import { SimulatedClock } from "../../src/model/simulated-clock.js";
 import { series, sum } from "../../src/planner/numbers.js";
@@ -8,6 +9,7 @@ import { QUARTER_MS, quartersIn } from "../../src/planner/quarters.js";
 import { plannerSections } from "../../src/planner/settings.js";
 import { Market } from "../../src/planner/sources/market.js";
 import { readOpenMeteo } from "../../src/planner/sources/solar.js";
+import { examplesIn } from "../support/manual.js";
 import { type Answer, service } from "./service.js";
 
 /** A market on a simulated clock, which waits for each call to end before it moves on. */
@@ -16,7 +18,7 @@ async function open(energy: object, now: string, disk = new Map()) {
   const settings = plannerSections.energy
     .unwrap()
     .parse({ import_price: { source: "fixed", price: 0.3 }, ...energy });
-  const heard = { changes: 0, publish: (_payload: string) => {} };
+  const heard = { changes: 0, publish: (_payload: string) => {}, topics: [] as string[] };
   const quiet = () => {};
   const market = new Market(
     settings,
@@ -31,7 +33,8 @@ async function open(energy: object, now: string, disk = new Map()) {
         putLater: (key: string, item: object) => disk.set(key, JSON.parse(JSON.stringify(item))),
       } as never,
       onChange: () => heard.changes++,
-      watchTopic: async (_topic, onMessage) => {
+      watchTopic: async (topic, onMessage) => {
+        heard.topics.push(topic);
         heard.publish = onMessage;
         return async () => {};
       },
@@ -180,6 +183,146 @@ test("Octopus is read page by page, at the direct-debit rate, with an open end",
   expect(calls[0].url.pathname).toBe(
     "/v1/products/AGILE-24-10-01/electricity-tariffs/E-1R-AGILE-24-10-01-C/standard-unit-rates/",
   );
+});
+
+const TOMORROW = "2027-01-15T09:00:00Z";
+
+test.each([
+  [12_000_000, 1e-7, 1.2, undefined],
+  ["12000000", 1e-7, 1.2, undefined],
+  [9_000_000, 1000, undefined, 'its answer has a price that no tariff has. Check "multiply"'],
+])(
+  "a listed price of %j is judged after it is multiplied by %d",
+  async (listed, multiply, expected, fault) => {
+    const { url } = await service(() => ({ body: [{ start: NOW, price: listed }] }));
+    const { price, market } = await open({ import_price: { source: "http", url, multiply } }, NOW);
+    expect([price(NOW), market.import.fault]).toEqual([expected, fault]);
+  },
+);
+
+test("the manual's topic gives today, and tomorrow once that is out", async () => {
+  const example = examplesIn("energy.md", "yaml").find((block) => block.includes("source: mqtt"));
+  const { heard, price, market } = await open(parse(String(example)), NOW);
+  const raw_today = [{ start: NOW, value: 30 }];
+  for (const raw_tomorrow of [
+    undefined,
+    null,
+    [],
+    [{ start: TOMORROW, value: null }],
+    [{ start: TOMORROW, value: 20 }],
+  ]) {
+    expect(price(TOMORROW)).toBeUndefined();
+    heard.publish(JSON.stringify({ attributes: { raw_today, raw_tomorrow } }));
+    expect([price(NOW), market.faults()]).toEqual([0.3, []]);
+  }
+  expect(price(TOMORROW)).toBe(0.2);
+  heard.publish("{}");
+  await expect.poll(() => market.import.fault).toBe('its answer has nothing at "path"');
+});
+
+test("two topics may speak in one moment, and tomorrow alone is a fault only until it begins", async () => {
+  const tariff = { import_price: { source: "mqtt", topic: ["today", "tomorrow"] } };
+  const both = await open(tariff, NOW);
+  for (const start of [TOMORROW, NOW]) both.heard.publish(JSON.stringify([{ start, price: 0.2 }]));
+  expect(both.heard.topics).toEqual(["today", "tomorrow"]);
+  expect([both.price(NOW), both.price(TOMORROW), both.market.faults()]).toEqual([0.2, 0.2, []]);
+
+  const { heard, market, clock } = await open(tariff, NOW);
+  heard.publish(JSON.stringify([{ start: TOMORROW, price: 0.2 }]));
+  await expect.poll(() => market.import.fault).toBe("its answer has no price for now");
+  await clock.advance(DAY_MS);
+  expect(market.faults()).toEqual([]);
+});
+
+test.each([
+  ["awattar", { body: hours(0) }],
+  ["awattar", { body: hours(3) }],
+  ["http", { status: 204 }],
+])(
+  "an answer of %s with no price for now is a failure, and is asked again soon (%#)",
+  async (source, answer) => {
+    const { url, calls } = await service(() => answer);
+    const { market, clock } = await open({ import_price: { source, url } }, NOW);
+    await clock.advance(MINUTE_MS);
+    expect([market.import.fault, calls.length]).toEqual(["its answer has no price for now", 2]);
+  },
+);
+
+test.each([{ body: { results: [] } }, { status: 400 }])(
+  "Intelligent Octopus Go has its day and night rates by British time, where the standard ones are %j",
+  async (standard) => {
+    const rates = (...rows: [number, string, string | null][]) => ({
+      body: {
+        results: rows.map(([value_inc_vat, valid_from, valid_to]) => ({
+          value_inc_vat,
+          valid_from,
+          valid_to,
+        })),
+      },
+    });
+    const [longAgo, change] = ["2020-01-01T00:00:00Z", "2027-06-30T23:00:00Z"];
+    const { url } = await service(({ pathname }) => {
+      if (pathname.endsWith("/night-unit-rates/")) return rates([8, change, null], [7, longAgo, change]);
+      return pathname.endsWith("/day-unit-rates/") ? rates([29, longAgo, null]) : standard;
+    });
+    const import_price = { source: "octopus", product: "IOG-SMB-VAR-24-10-29", region: "C", url };
+    const { price } = await open({ import_price }, "2027-06-30T12:00Z");
+    const times = ["06-30T23:15", "06-30T23:30", "07-01T00:00", "07-01T05:15", "07-01T05:30"];
+    expect(times.map((time) => price(`2027-${time}+01:00`))).toEqual([0.29, 0.07, 0.08, 0.08, 0.29]);
+  },
+);
+
+test.each([
+  null,
+  { id: "old", currentSubscription: null },
+  { id: "old", currentSubscription: { priceInfo: null } },
+  { id: "old", currentSubscription: { priceInfo: { today: null, tomorrow: null } } },
+  { id: "old", currentSubscription: { priceInfo: { today: [], tomorrow: [] } } },
+])("a Tibber home like %j does not stop the other", async (other) => {
+  const priced = {
+    id: "new",
+    currentSubscription: { priceInfo: { today: [{ startsAt: NOW, total: 0.25 }] } },
+  };
+  const { url } = await service(() => ({ body: { data: { viewer: { homes: [other, priced] } } } }));
+  const seen = [];
+  for (const home of [undefined, "new", "old"]) {
+    const { price, market } = await open(
+      { import_price: { source: "tibber", token: "secret", url, home } },
+      NOW,
+    );
+    seen.push(price(NOW) ?? market.import.fault);
+  }
+  expect(seen).toEqual([0.25, 0.25, "the account has no such home with prices"]);
+});
+
+test.each([200, 400, 401])("Tibber's refusal with status %i points to the token", async (status) => {
+  const { url } = await service(() => ({
+    status,
+    body: { errors: [{ extensions: { code: "UNAUTHENTICATED" } }] },
+  }));
+  const { market } = await open({ import_price: { source: "tibber", token: "secret", url } }, NOW);
+  expect(market.import.fault).toBe("it refused the query. Check the token");
+});
+
+test.each([
+  ["09", { status: 500 }, undefined],
+  ["09", { body: "rubbish" }, undefined],
+  ["09", { status: 429 }, "it has had too many calls"],
+  ["15", { status: 500 }, "it answered with status 500"],
+])("at %s o'clock, Nord Pool's %j for tomorrow leaves today's prices", async (hour, tomorrow, fault) => {
+  const entry = {
+    deliveryStart: "2027-01-13T23:00:00Z",
+    deliveryEnd: "2027-01-14T23:00:00Z",
+    entryPerArea: { SE3: 80 },
+  };
+  const { url } = await service(({ searchParams }) =>
+    searchParams.get("date") === "2027-01-14" ? { body: { multiAreaEntries: [entry] } } : tomorrow,
+  );
+  const { price, market } = await open(
+    { import_price: { source: "nordpool", area: "SE3", url } },
+    `2027-01-14T${hour}:00+01:00`,
+  );
+  expect([price(NOW), market.import.fault]).toEqual([0.08, fault]);
 });
 
 test("Open-Meteo is asked for each roof from a rounded place, and a stale forecast is dropped", async () => {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { byAnyKey, dig, instant, quantity, shaped } from "../../feed/answer.js";
+import { byAnyKey, dig, instant, shaped } from "../../feed/answer.js";
 import { HOUR_MS, SECOND_MS } from "../../model/duration.js";
 import { own } from "../../model/json.js";
 import { parseMoment } from "../../model/moment.js";
@@ -10,7 +10,18 @@ import type { PriceDocument } from "../settings.js";
 
 const KWH_PER_MWH = 1000;
 const PENCE_PER_POUND = 100;
-const price = quantity.nullish();
+/** For a kWh: past any price in any currency, and far from where sums overflow. */
+const HIGHEST_PRICE = 1e7;
+/** No unit of a price is smaller. It bounds what is kept even where `multiply` is zero. */
+const SMALLEST_UNIT = 1e-12;
+const price = z.number().nullish();
+
+/** The range is that of a price after `multiply`, since a source may count in ten-millionths. */
+export function believable(spans: Span[], multiply: number): Span[] {
+  const unit = Math.max(Math.abs(multiply), SMALLEST_UNIT);
+  if (spans.every(({ value }) => Math.abs(value) * unit <= HIGHEST_PRICE)) return spans;
+  throw new Error('its answer has a price that no tariff has. Check "multiply"');
+}
 
 interface Slot {
   fromMs: number;
@@ -77,23 +88,20 @@ export function readNordPool(answer: unknown, area?: string): Span[] {
 }
 
 const tibberDay = z.array(z.object({ total: price, startsAt: instant }));
-const tibberHome = z.object({
-  id: z.string(),
-  currentSubscription: z
-    .object({ priceInfo: z.object({ today: tibberDay, tomorrow: tibberDay.nullish() }) })
-    .nullish(),
-});
-const tibber = z.object({ data: z.object({ viewer: z.object({ homes: z.array(tibberHome) }) }) });
+const tibber = z.object({ data: z.object({ viewer: z.object({ homes: z.array(z.unknown()) }) }) });
+const tibberDays = z.object({ today: tibberDay, tomorrow: tibberDay.nullish() });
 
+/** A home with no running contract has null at any depth, or empty days. It must not stop the others. */
 export function readTibber(answer: unknown, homeId?: string): Span[] {
-  const homes = shaped(tibber, answer).data.viewer.homes.filter(
-    ({ id, currentSubscription }) => currentSubscription && id === (homeId ?? id),
-  );
-  if (homes.length > 1) throw new Error('the account has several homes, so "home" must give the id of one');
-  const days = homes[0]?.currentSubscription?.priceInfo;
-  if (!days) throw new Error("the account has no such home with a subscription");
+  const priced = shaped(tibber, answer)
+    .data.viewer.homes.filter((home) => homeId === undefined || dig(home, "id") === homeId)
+    .map((home) => dig(home, "currentSubscription.priceInfo"))
+    .filter((days) => dig(days, "today.0"));
+  if (priced.length > 1) throw new Error('the account has several homes, so "home" must give the id of one');
+  if (priced.length === 0) throw new Error("the account has no such home with prices");
+  const { today, tomorrow } = shaped(tibberDays, priced[0]);
   return toSpans(
-    [...days.today, ...(days.tomorrow ?? [])].map((slot) => ({ fromMs: slot.startsAt, value: slot.total })),
+    [...today, ...(tomorrow ?? [])].map((slot) => ({ fromMs: slot.startsAt, value: slot.total })),
   );
 }
 
@@ -137,8 +145,7 @@ function readList(answer: unknown, { fields }: PriceDocument, timeZone: string):
     z
       .string()
       .regex(/^-?\d+(\.\d+)?$/)
-      .transform(Number)
-      .pipe(quantity),
+      .transform(Number),
   ]);
   const slot = z.object({ [fields.start]: time, [fields.end]: time.nullish(), [fields.price]: amount });
   return toSpans(
@@ -150,9 +157,15 @@ function readList(answer: unknown, { fields }: PriceDocument, timeZone: string):
   );
 }
 
-/** What an HTTP address or an MQTT topic gave. */
+/** What an HTTP address or an MQTT topic gave. Of several paths, some may be missing, as tomorrow's is in the morning. */
 export function readDocument(answer: unknown, document: PriceDocument, timeZone: string): Span[] {
-  const content = dig(answer, document.path);
+  const parts = [document.path].flat().map((path) => dig(answer, path));
+  const given = parts.filter((part) => part !== undefined && part !== null);
+  if (given.length === 0 && document.path) throw new Error('its answer has nothing at "path"');
+  return (given.length > 0 ? given : parts).flatMap((part) => readPart(part, document, timeZone));
+}
+
+function readPart(content: unknown, document: PriceDocument, timeZone: string): Span[] {
   const readers = {
     list: () => readList(content, document, timeZone),
     awattar: () => readAwattar(content),

@@ -1,5 +1,5 @@
 import type { Call } from "../../feed/answer.js";
-import { Feed, type FeedContext } from "../../feed/feed.js";
+import { type Answer, Feed, type FeedContext } from "../../feed/feed.js";
 import { DAY_MS } from "../../model/duration.js";
 import { byQuarter, QUARTER_MS, quarterOf, type Span } from "../quarters.js";
 
@@ -9,7 +9,7 @@ const KEPT_AHEAD_MS = 8 * DAY_MS;
 export type Quarters = [startMs: number, value: number][];
 
 export interface Service {
-  load(call: Call): Promise<Span[]>;
+  load(call: Call): Promise<Answer<Span[]>>;
   /** How long to wait after an answer, given how far ahead values are now known. */
   pauseMs(knownAheadMs: number): number;
   /** The wait after a first failure. It doubles, up to an hour. */
@@ -26,9 +26,13 @@ export class QuarterFeed extends Feed<Quarters> {
     return this.index.values.get(quarterOf(timeMs));
   }
 
-  follow(service: Service): void {
+  /** `take` makes of each answer what is kept. */
+  follow(
+    service: Service,
+    take = (answer: Answer<Span[]>): Answer<Quarters> => ({ values: this.merged(answer.values) }),
+  ): void {
     this.poll({
-      load: async (call) => this.merged(await service.load(call)),
+      load: async (call) => take(await service.load(call)),
       pauseMs: () => service.pauseMs(this.knownAheadMs()),
       retryMs: service.retryMs,
     });

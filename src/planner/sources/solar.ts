@@ -23,11 +23,12 @@ export function solarService(solar: SolarSettings, place: Place): Service {
       };
       const roofs: Map<number, number>[] = [];
       for (const roof of solar.roofs) roofs.push(byQuarter(await loadRoof(solar, roof, place, call), window));
-      return [...new Set(roofs.flatMap((watts) => [...watts.keys()]))].map((fromMs) => ({
+      const values = [...new Set(roofs.flatMap((watts) => [...watts.keys()]))].map((fromMs) => ({
         fromMs,
         untilMs: fromMs + QUARTER_MS,
         value: sum(roofs.map((watts) => watts.get(fromMs) ?? 0)),
       }));
+      return { values };
     },
     // Forecast.Solar allows 12 calls an hour, and each of up to six roofs is one.
     pauseMs: () => HOUR_MS,

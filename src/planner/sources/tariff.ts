@@ -1,11 +1,15 @@
 import { LARGEST_ANSWER_BYTES, parseJson } from "../../feed/answer.js";
+import type { Answer } from "../../feed/feed.js";
 import { inZone } from "../../model/local-time.js";
 import { roundToStep } from "../../model/rounding.js";
 import { WEEKDAYS } from "../../model/time-units.js";
+import { quarterOf, type Span } from "../quarters.js";
 import type { TariffPeriod, TariffSettings } from "../settings.js";
-import { readDocument } from "./price-formats.js";
+import { believable, readDocument } from "./price-formats.js";
 import { priceService } from "./price-services.js";
-import { QuarterFeed, type QuarterFeedContext } from "./quarter-feed.js";
+import { QuarterFeed, type QuarterFeedContext, type Quarters } from "./quarter-feed.js";
+
+const NO_PRESENT_PRICE = "its answer has no price for now";
 
 /** Hears a topic on the home's broker, until the function that it resolves to is called. */
 export type WatchTopic = (
@@ -22,7 +26,7 @@ export interface TariffContext extends QuarterFeedContext {
 /** What a kWh costs or earns at each time, with the household's fees and tax. */
 export class Tariff {
   private readonly feed: QuarterFeed;
-  private unwatch?: () => Promise<void>;
+  private readonly unwatchers: (() => Promise<void>)[] = [];
 
   constructor(
     name: string,
@@ -35,7 +39,9 @@ export class Tariff {
   }
 
   get fault(): string | undefined {
-    return this.feed.fault;
+    const { fault } = this.feed;
+    // A topic that gave tomorrow's prices early need not speak again when they begin.
+    return fault === NO_PRESENT_PRICE && this.at(this.context.clock.now()) !== undefined ? undefined : fault;
   }
 
   at(timeMs: number): number | undefined {
@@ -48,14 +54,16 @@ export class Tariff {
 
   async start(): Promise<void> {
     const { settings, context, feed } = this;
-    if ("url" in settings) feed.follow(priceService(settings, context));
+    if ("url" in settings) feed.follow(priceService(settings, context), (answer) => this.take(answer));
     if (settings.source !== "mqtt") return;
-    this.unwatch = await context.watchTopic(settings.topic, (payload) => {
-      void feed.receive(async () => {
+    const onMessage = (payload: string): void => {
+      feed.receive(() => {
         if (payload.length > LARGEST_ANSWER_BYTES) throw new Error("its message is over 2 MiB");
-        return feed.merged(readDocument(parseJson(payload), settings, context.timeZone));
+        return this.take({ values: readDocument(parseJson(payload), settings, context.timeZone) });
       });
-    });
+    };
+    for (const topic of [settings.topic].flat())
+      this.unwatchers.push(await context.watchTopic(topic, onMessage));
   }
 
   idle(): Promise<void> {
@@ -64,7 +72,15 @@ export class Tariff {
 
   async stop(): Promise<void> {
     this.feed.stop();
-    await this.unwatch?.();
+    await Promise.all(this.unwatchers.map((unwatch) => unwatch()));
+  }
+
+  /** An answer that leaves the present unknown is kept, since it may hold tomorrow, but it is no success. */
+  private take({ values: spans, fault }: Answer<Span[]>): Answer<Quarters> {
+    const values = this.feed.merged(believable(spans, this.settings.multiply));
+    const presentMs = quarterOf(this.context.clock.now());
+    const hasPresent = values.some(([startMs]) => startMs === presentMs);
+    return { values, fault: fault ?? (hasPresent ? undefined : new Error(NO_PRESENT_PRICE)) };
   }
 
   private listedAt(timeMs: number): number | undefined {

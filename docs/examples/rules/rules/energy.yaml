@@ -9,7 +9,8 @@
 
 - id: car_charging
   description: The battery must not feed the car
-  while: home.wallbox.power_w > 1000
+  # A battery that the planner charges feeds nothing, and the car's cheap hours are its cheap hours too.
+  while: home.wallbox.power_w > 1000 && !(has(energy.planned_mode) && energy.planned_mode == "charge")
   protective: true
   then:
     - { action: battery.set, device: battery, params: { mode: hold } }
