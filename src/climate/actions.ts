@@ -80,7 +80,7 @@ export class Actions {
           this.startOfRun(call, change, roomOf(call))?.earlier ??
           change.earlier(this.scene(), call, roomOf(call)),
         conflicts: (call) => change.stamp(this.scene().plans, roomOf(call)) !== call.id,
-        restore: async (call) => this.restore(call),
+        restore: async (call) => this.restore(call, roomOf(call)),
       },
     };
   }
@@ -144,14 +144,18 @@ export class Actions {
     return this.commit(plans, call);
   }
 
-  private restore(call: HandlerCall): HandlerOutcome {
-    const { reversalOf = "", action, device = "" } = call;
+  private restore(call: HandlerCall, room: Zone | undefined): HandlerOutcome {
+    const { reversalOf = "", action } = call;
     const snapshot = this.snapshots.get(reversalOf);
     if (!snapshot) return { status: "refused", detail: "How it was before is no longer known." };
     const { plans, now } = this.scene();
     const restored = restorePieces(plans, snapshot.pieces, reversalOf);
-    const room = action === SET_WEEK ? this.house.rooms.get(device) : undefined;
-    return this.commit(this.house.advance(room ? withSlots(restored, room, now) : restored, now), call);
+    const slotted = room && action === SET_WEEK ? withSlots(restored, room, now) : restored;
+    const outcome = this.commit(this.house.advance(slotted, now), call);
+    if (action !== room?.action) return outcome;
+    // The week or presence may have moved on since, so the target need not be the earlier one.
+    const target = this.changeOf(action, room)?.earlier(this.scene(), call, room);
+    return { status: "done", data: { target } };
   }
 
   private commit(plans: Plans, { action, device, terms }: HandlerCall): HandlerOutcome {

@@ -9,7 +9,13 @@ const FAR_DEGREES = { room: 2, water_heater: 12 };
 const PROGRESS_DEGREES = 0.5;
 const NEAR_FROST = FROST.beginsBelow + 1;
 /** How long each trouble lasts before a person is told. */
-const PATIENCE_MS = { far: 3 * HOUR_MS, frost: 2 * MINUTE_MS, window: 2 * HOUR_MS, blind: HOUR_MS };
+const PATIENCE_MS = {
+  far: 3 * HOUR_MS,
+  frost: 2 * MINUTE_MS,
+  window: 2 * HOUR_MS,
+  blind: HOUR_MS,
+  hot: 2 * MINUTE_MS,
+};
 const REMINDER_MS = 12 * HOUR_MS;
 
 type Trouble = keyof typeof PATIENCE_MS;
@@ -45,6 +51,11 @@ export class RoomAlarms {
     this.watch("frost", Number(temperature) < NEAR_FROST && causes.length > 0, nowMs, () => [
       `${name} is close to freezing`,
       `${name} is at ${degrees(temperature)}, and Hearthgate cannot heat it.`,
+      ...causes,
+    ]);
+    this.watch("hot", room.isTooHot && room.heaters.some(({ isOn }) => isOn), nowMs, () => [
+      `${name} is overheating`,
+      `${name} is at ${degrees(temperature)}, and its heater is still on. Switch it off by hand.`,
       ...causes,
     ]);
     this.watch("window", target.reason === "window", nowMs, () => [

@@ -79,11 +79,15 @@ export class Foresight {
   }
 
   /** During frost, an open window or a hygiene run, only people and protective rules command its members. */
-  private ofDirectRequest({ source, terms }: HandlerCall, room: Zone): Consequences | undefined {
-    if (terms.protective || ["person", "controller", "system"].includes(source.kind)) return undefined;
+  private ofDirectRequest({ source, terms, params }: HandlerCall, room: Zone): Consequences | undefined {
+    if (terms.protective || ["controller", "system"].includes(source.kind)) return undefined;
     const scene = this.actions.scene();
     const { reason } = room.target(scene.plans, scene.now);
-    const isGuarded = reason === "frost" || reason === "window" || reason === "hygiene";
+    // A person's setpoint goes to the whole room, where an open window would take it straight back.
+    const isGuarded =
+      source.kind === "person"
+        ? reason === "window" && "setpoint" in params && params.mode !== "off"
+        : reason === "frost" || reason === "window" || reason === "hygiene";
     return isGuarded ? { moves: [], objection: this.objection(scene, scene.plans, room, false) } : undefined;
   }
 

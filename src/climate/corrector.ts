@@ -11,7 +11,7 @@ import { Memory } from "./memory.js";
 /** After this many corrections in a row were stopped or lost, a shift stands in, and the next try is an hour on. */
 const TRIES = 3;
 /** How long a stop waits for a valve to give up its input. */
-const RELEASE_MS = 3 * SECOND_MS;
+export const RELEASE_MS = 3 * SECOND_MS;
 
 /** Times are steady. */
 export interface CorrectorMemory {

@@ -19,19 +19,21 @@ function targetWords({ mode, setpoint }: Pick<RoomStatus, "mode" | "setpoint">, 
 function ofTarget(
   room: RoomStatus,
   { holiday, presence }: ClimateStatus,
-  sensor: string | undefined,
+  zone: Zone,
   words: PeopleWords,
 ): string[] {
   const { name, reason, next, temperature, hygiene } = room;
   const by = reason === "holiday" ? holiday?.by : reason === "away" ? presence.by : room.by;
   const why = `${words.targetReason(reason)}${by ? `, as ${words.source(by)} asked` : ""}`;
-  const measure = sensor ? ` by ${words.device(sensor)}` : "";
+  const { sensor } = zone.settings;
+  const measure = sensor && zone.sensor !== undefined ? ` by ${words.device(sensor)}` : "";
+  const unplanned = reason === "hygiene" ? "That lasts until the run has passed." : "No change is planned.";
   return [
     `${name}: ${targetWords(room, words)} (${why}).`,
-    next ? `Next: ${targetWords(next, words)}, from ${words.time(next.at)}.` : "No change is planned.",
+    next ? `Next: ${targetWords(next, words)}, from ${words.time(next.at)}.` : unplanned,
     temperature === undefined
       ? "Its temperature is unknown."
-      : `It is ${words.amount(temperature, "°C")}${measure}, and it ${room.heating ? "wants" : "wants no"} heat.`,
+      : `It is ${words.amount(temperature, "°C")}${measure}, and it ${zone.wantsHeat ? "wants" : "wants no"} heat.`,
     ...(hygiene ? [words.hygiene(hygiene)] : []),
   ];
 }
@@ -39,6 +41,7 @@ function ofTarget(
 function ofMember({ device, available, values, shift, obstacle }: Member, words: PeopleWords): string {
   if (!available) return `${words.device(device)} cannot be reached.`;
   const shifted =
+    !obstacle &&
     shift &&
     `That is ${words.difference(Math.abs(shift), "°C")} ${shift > 0 ? "above" : "below"} the room's target, since it reads ${shift > 0 ? "warmer" : "colder"} than the room.`;
   return [`${words.state(device, values)}.`, shifted, obstacle && `It does not follow the room. ${obstacle}`]
@@ -94,7 +97,7 @@ export function explainRoom(
   const open = status.windows.filter((id) => home.device(id)?.available && home.device(id)?.state.open);
   const { sensor } = room.settings;
   const sentences = [
-    ...ofTarget(status, house, room.sensor === undefined ? undefined : sensor, words),
+    ...ofTarget(status, house, room, words),
     ...room.particulars().problems,
     ...(sensor && room.sensor === undefined ? [`${words.device(sensor)} gives no temperature.`] : []),
     ...open.map((id) => `${words.device(id)} is open.`),

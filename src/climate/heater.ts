@@ -18,6 +18,8 @@ export interface HeaterOrders {
 
 /** A plug that heats. It has no thermostat of its own, so it is only ever on by a short lease that is renewed. */
 export class Heater {
+  /** Whether the zone is cold enough for it, as of the last `follow`. */
+  isNeeded = false;
   private isWanted?: boolean;
 
   constructor(
@@ -35,11 +37,11 @@ export class Heater {
     const { engaged } = view.killSwitch();
     // A run that was under way before a reload or a crash goes on to the target.
     this.isWanted ??= view.leases(this.id).some((lease) => isControllers(lease) && !lease.owed);
-    this.isWanted =
-      !engaged &&
+    this.isNeeded =
       setpoint !== undefined &&
       temperature !== undefined &&
       needsHeat(temperature, setpoint, this.isWanted, band);
+    this.isWanted = this.isNeeded && !engaged;
     if (this.isWanted) {
       this.members.want(this.id, { values: { on: true }, lease: LEASE, reason, context });
       return;

@@ -107,6 +107,14 @@ export function isLasting({ standing, rank, untilMs }: Override): boolean {
   return standing === true || (rank === "protection" && untilMs !== undefined);
 }
 
+/** For a look ahead. A `while` rule renews its override, so the end of that foretells no change. */
+export function withRenewals(plans: Plans, room: string): Plans {
+  const { overrides } = planOf(plans, room);
+  return withPlan(plans, room, {
+    overrides: overrides.map((one) => (one.standing ? { ...one, untilMs: Infinity } : one)),
+  });
+}
+
 /** Drops what is over, and begins a holiday or an absence that is due. It returns the same object if nothing is. */
 export function advance(before: Plans, now: Moment, devicesAway: boolean): Plans {
   let plans = keepOverrides(before, (override) => endOf(override, now) > now.wallMs);

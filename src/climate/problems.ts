@@ -70,7 +70,7 @@ export function climateProblems(file: LoadedFile<Config>): string[] {
     checkWeek(at("first_week"), room.first_week);
   }
 
-  for (const [id, { water_heater, plug, sensor, first_week, hygiene }] of Object.entries(hot_water)) {
+  for (const [id, { name, water_heater, plug, sensor, first_week, hygiene }] of Object.entries(hot_water)) {
     const at = (...path: PropertyKey[]): KeyPath => ["hot_water", id, ...path];
     checkId(at(), id, "tank", { room: rooms });
     if ((water_heater === undefined) === (plug === undefined))
@@ -80,6 +80,12 @@ export function climateProblems(file: LoadedFile<Config>): string[] {
     if (plug !== undefined) claim(at("plug"), plug, "plug", `the tank "${id}"`);
     if (sensor !== undefined) isDevice(at("sensor"), sensor, "sensor");
     else if (plug !== undefined) report(at("plug"), 'has no thermostat. Give the tank a "sensor".');
+    const [room] = Object.entries(rooms).find(([, one]) => sensor && one.sensor === sensor) ?? [];
+    if (room)
+      report(at("sensor"), `names "${sensor}", which measures the room "${room}". Name one in the water.`);
+    const namesake = Object.keys(hot_water).find((other) => hot_water[other]?.name === name);
+    if (namesake !== id)
+      report(at(), `is called "${name}", as the tank "${namesake}" is. Give it another "name".`);
     checkWeek(at("first_week"), first_week, WATER);
     if (!parseDays(hygiene.days)) report(at("hygiene", "days"), 'is not a day. Write sun, or "wed,sun".');
     if (!parseTimeOfDay(hygiene.at)) report(at("hygiene", "at"), 'is not a time. Write it as "02:00".');

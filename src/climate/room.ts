@@ -4,7 +4,7 @@ import { degrees } from "../model/kinds/thermostat.js";
 import { type ClimateContext, readBoolean } from "./context.js";
 import type { Members } from "./members.js";
 import type { Moment, Plans } from "./plans.js";
-import { FROST, type Situation, type Target } from "./target.js";
+import { FROST, type Situation, type Target, targetOf } from "./target.js";
 import { Valve } from "./valve.js";
 import { Zone } from "./zone.js";
 
@@ -15,6 +15,7 @@ const SENSOR_GRACE_MS = 10 * MINUTE_MS;
 export class Room extends Zone {
   readonly valves: readonly Valve[];
   private awaitsSensorUntilMs: number;
+  private isCooling = false;
 
   constructor(id: string, settings: ZoneSettings, context: ClimateContext, members: Members) {
     super(id, settings, degrees, context, members);
@@ -51,21 +52,33 @@ export class Room extends Zone {
       this.memory.update({ openSinceMs: undefined });
   }
 
-  follow(plans: Plans, target: Target, { steadyMs }: Moment): void {
+  follow(plans: Plans, target: Target, now: Moment): void {
     const { sensor, temperature } = this;
     const orders = this.ordersFor(plans, target);
-    const awaitsSensor = steadyMs < this.awaitsSensorUntilMs;
+    const lasting =
+      target.reason === "window"
+        ? targetOf(plans, { ...this.situation(plans, now), windowOpen: false }, now)
+        : target;
+    this.isCooling = target.mode === "cool";
+    const awaitsSensor = now.steadyMs < this.awaitsSensorUntilMs;
     for (const valve of this.valves) {
       // A valve that was fed its own reading would never see the room change.
       const isSensor = valve.id === this.settings.sensor;
-      valve.follow({ ...orders, sensor: isSensor ? undefined : sensor, awaitsSensor });
+      valve.follow({ ...orders, sensor: isSensor ? undefined : sensor, awaitsSensor, lasting });
     }
     this.callsForHeat = this.valves.map((valve) => valve.wantsHeat(target, temperature)).includes(true);
     const setpoint = target.mode === "heat" && target.reason !== "window" ? target.setpoint : undefined;
-    for (const heater of this.heaters) heater.follow({ ...orders, setpoint, temperature: sensor });
+    this.followHeaters({ ...orders, setpoint });
   }
 
   particulars(): Pick<RoomStatus, "problems"> {
-    return { problems: [] };
+    if (this.members.connectingForMs() > 0) return { problems: [] };
+    const { home, words } = this.context;
+    const problems = this.settings.windows
+      .filter((id) => readBoolean(home, id, "open") === undefined)
+      .map((id) => `${words.device(id)} does not say whether it is open, so it counts as closed.`);
+    if (this.isCooling && !this.valves.some(({ mayCool }) => mayCool))
+      problems.push(`${this.name} is set to cool, which nothing in it can. It is not heated either.`);
+    return { problems };
   }
 }

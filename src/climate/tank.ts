@@ -70,14 +70,13 @@ export class Tank extends Zone {
 
   follow(plans: Plans, target: Target, { wallMs }: Moment): void {
     const orders = this.ordersFor(plans, target);
-    const { sensor, temperature } = this;
+    const { temperature } = this;
     for (const valve of this.valves) {
       valve.usual = this.scheduleIn(plans).at(wallMs)?.setpoint;
       valve.follow({ ...orders, sensor: undefined, awaitsSensor: false });
     }
     const band = target.reason === "hygiene" ? BAND.hygiene : BAND.usual;
-    for (const heater of this.heaters)
-      heater.follow({ ...orders, setpoint: target.setpoint, temperature: sensor, band });
+    this.followHeaters({ ...orders, setpoint: target.setpoint, band });
     this.callsForHeat =
       this.heaters.some(({ isOn }) => isOn) ||
       this.valves.some((valve) => valve.wantsHeat(target, temperature, band));

@@ -1,15 +1,17 @@
 import type { RequestContext } from "../model/action.js";
 import { shows } from "../model/behaviour.js";
+import { waitAtMost } from "../model/clock.js";
 import type { Device } from "../model/device.js";
-import type { State } from "../model/kinds.js";
+import { type State, setActionOf } from "../model/kinds.js";
+import { CONTROLLER } from "../model/source.js";
 import { type ClimateContext, readBoolean, readNumber } from "./context.js";
 import { nextShift, type Shift } from "./correction.js";
-import { Corrector } from "./corrector.js";
+import { Corrector, RELEASE_MS } from "./corrector.js";
 import { needsHeat } from "./demand.js";
 import { isControllers, type Members, type Wish } from "./members.js";
 import { Memory } from "./memory.js";
 import { isProtective, keyOf, type Target } from "./target.js";
-import { valveValues } from "./valve-values.js";
+import { modeFor, valveValues } from "./valve-values.js";
 
 export interface ValveMemory {
   shift: Shift;
@@ -30,6 +32,8 @@ export interface Orders {
   sensor: number | undefined;
   /** The sensor has not reported since the start, and may yet. */
   awaitsSensor: boolean;
+  /** The target as it would be with the windows closed. */
+  lasting?: Target;
 }
 
 function isManual({ reason, mode }: Target): boolean {
@@ -40,6 +44,7 @@ function isManual({ reason, mode }: Target): boolean {
 export class Valve {
   readonly corrector: Corrector;
   private readonly memory: Memory<ValveMemory>;
+  private orders?: Orders;
   private targetKey?: string;
   /** Somebody is turning its dial, and the room has yet to follow. */
   isDialled = false;
@@ -60,6 +65,12 @@ export class Valve {
 
   get temperature(): number | undefined {
     return readNumber(this.context.home, this.id, "temperature");
+  }
+
+  /** True too while its modes are not known. */
+  get mayCool(): boolean {
+    const device = this.context.home.device(this.id);
+    return !device?.available || modeFor("cool", device) === "cool";
   }
 
   /** The setpoint that it has, or would get back, while the room sets none. */
@@ -84,6 +95,7 @@ export class Valve {
   follow(orders: Orders): void {
     const device = this.context.home.device(this.id);
     if (!device || this.isDialled) return;
+    this.orders = orders;
     const { target } = orders;
     const targetChanged = this.targetKey !== undefined && this.targetKey !== keyOf(target);
     this.targetKey = keyOf(target);
@@ -109,15 +121,36 @@ export class Valve {
     return heating;
   }
 
-  /** It keeps its setpoint and gets back its own reading. A room that it joins later starts afresh. */
+  /** It keeps the room's target and gets back its own reading. A room that it joins later starts afresh. */
   async leave(): Promise<void> {
+    const parting = this.part();
     this.memory.update({
       shift: { degrees: 0 },
       found: undefined,
       concededAt: undefined,
       heating: undefined,
     });
-    await this.corrector.leave();
+    await Promise.all([parting, this.corrector.leave()]);
+  }
+
+  /** Takes back an open window's setpoint and a shift, since nothing else would. */
+  private async part(): Promise<void> {
+    const { home, clock, bind } = this.context;
+    const device = home.device(this.id);
+    const { target, lasting, context } = this.orders ?? {};
+    if (!device || !target || !lasting || this.isLeftToOthers(target)) return;
+    if (target.reason !== "window" && this.shift === 0) return;
+    const params = isManual(lasting)
+      ? this.memory.value.found
+      : valveValues(lasting, device, this.members.bounds(device), 0);
+    if (!params || shows(device, params)) return;
+    const request = {
+      action: setActionOf(device.kind),
+      device: this.id,
+      params,
+      reason: "It leaves its room",
+    };
+    await waitAtMost(clock, RELEASE_MS, bind(CONTROLLER).submit(request, context));
   }
 
   private correct(device: Device, { target, sensor, awaitsSensor }: Orders, targetChanged: boolean): void {

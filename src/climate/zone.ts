@@ -2,16 +2,20 @@ import { membersOf, type RoomStatus, type Week, type ZoneSettings } from "../mod
 import { own } from "../model/json.js";
 import { setActionOf } from "../model/kinds.js";
 import { roundToStep } from "../model/rounding.js";
-import { type ClimateContext, readNumber } from "./context.js";
-import { Heater } from "./heater.js";
+import type { ClimateContext } from "./context.js";
+import { Heater, type HeaterOrders } from "./heater.js";
 import type { Members } from "./members.js";
 import { Memory } from "./memory.js";
 import { type Moment, type Plans, planOf } from "./plans.js";
 import { isProtective, type Situation, type Target, targetOf } from "./target.js";
 import type { Orders, Valve } from "./valve.js";
 import { parseWeek, type Range, Schedule } from "./week.js";
+import { type SensorMemory, ZoneSensor } from "./zone-sensor.js";
 
-export interface ZoneMemory {
+/** Past this, and past the target, a plug goes off whoever switched it on. */
+const HOTTEST = { room: 26, water_heater: 60 };
+
+export interface ZoneMemory extends SensorMemory {
   frost?: boolean;
   /** Since when a window has been open, in steady time. */
   openSinceMs?: number;
@@ -25,7 +29,10 @@ export abstract class Zone {
   readonly heaters: readonly Heater[];
   /** Whether it wants the heat source's heat, as of the last `follow`. */
   callsForHeat = false;
+  /** Whether no plug may heat it further, as of the last `follow`. */
+  isTooHot = false;
   protected readonly memory: Memory<ZoneMemory>;
+  private readonly thermometer: ZoneSensor;
   private readonly firstWeek: Week;
   private schedule: Schedule;
 
@@ -39,6 +46,7 @@ export abstract class Zone {
   ) {
     this.heaters = settings.heaters.map((heater) => new Heater(heater, context, members));
     this.memory = new Memory(context.keyValues("climate.rooms"), id, {});
+    this.thermometer = new ZoneSensor(settings, context, this.memory);
     this.firstWeek = parseWeek(settings.first_week ?? {}, range);
     this.schedule = new Schedule(this.firstWeek, context.settings.timezone);
   }
@@ -67,7 +75,7 @@ export abstract class Zone {
   }
 
   get sensor(): number | undefined {
-    return readNumber(this.context.home, this.settings.sensor, "temperature");
+    return this.thermometer.reading;
   }
 
   /** By its own sensor, or else the mean of its valves'. */
@@ -79,6 +87,11 @@ export abstract class Zone {
 
   get heating(): boolean {
     return this.callsForHeat || this.heaters.some(({ isOn }) => isOn);
+  }
+
+  /** Unlike `heating`, it does not go by a plug that is not doing as it is told. */
+  get wantsHeat(): boolean {
+    return (this.valves.length > 0 && this.callsForHeat) || this.heaters.some(({ isNeeded }) => isNeeded);
   }
 
   /** Every device that it listens to. */
@@ -108,6 +121,17 @@ export abstract class Zone {
   protected readings(): number[] {
     const { sensor } = this;
     return sensor === undefined ? this.valves.flatMap(({ temperature }) => temperature ?? []) : [sensor];
+  }
+
+  protected followHeaters(orders: Omit<HeaterOrders, "temperature">): void {
+    this.thermometer.noteHeating(this.heaters.some(({ isOn }) => isOn));
+    const { sensor: temperature } = this;
+    this.isTooHot = Number(temperature) > Math.max(HOTTEST[this.settings.kind], orders.setpoint ?? 0);
+    for (const heater of this.heaters) {
+      // Only a protective request passes a person's hold, or ends another's lease.
+      const context = this.isTooHot && heater.isOn ? { ...orders.context, protective: true } : orders.context;
+      heater.follow({ ...orders, temperature, context });
+    }
   }
 
   /** What goes with each request to a member. */

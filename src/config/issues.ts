@@ -25,6 +25,13 @@ const TYPE_WORDS: Readonly<Record<string, string>> = {
   record: "a mapping of keys to values",
 };
 
+const DECIMAL_COMMA = "If it is the end of a number, write that with a point, as in 20.5.";
+
+/** Between braces, YAML reads `20,5` as 20 and then a key `5` with no value. */
+function isDecimals(key: PropertyKey | undefined): boolean {
+  return /^\d+$/.test(typeof key === "string" ? key : "");
+}
+
 function describeType(input: unknown): string {
   if (input === null) return "empty";
   if (typeof input === "boolean") return String(input);
@@ -51,6 +58,7 @@ export function explain(issue: RawIssue): string | undefined {
     case "invalid_type": {
       const wanted = TYPE_WORDS[issue.expected] ?? issue.expected;
       if (issue.input === undefined) return `is missing. Add it, as ${wanted}`;
+      if (issue.input === null && isDecimals(issue.path?.at(-1))) return `is empty. ${DECIMAL_COMMA}`;
       const hint = issue.expected === "string" && typeof issue.input === "number" ? ". Put it in quotes" : "";
       return `is ${describeType(issue.input)}, but must be ${wanted}${hint}`;
     }
@@ -80,7 +88,10 @@ export function explain(issue: RawIssue): string | undefined {
       const listing = known.length > 0 ? ` Remove it, or use one of: ${known.join(", ")}.` : " Remove it.";
       // One issue stands for several keys, so its message holds a line for each.
       return issue.keys
-        .map((key) => `has an unknown key ${JSON.stringify(key)}.${didYouMean(key, known) || listing}`)
+        .map((key) => {
+          const advice = isDecimals(key) ? ` ${DECIMAL_COMMA}` : didYouMean(key, known) || listing;
+          return `has an unknown key ${JSON.stringify(key)}.${advice}`;
+        })
         .join("\n");
     }
     default:

@@ -76,6 +76,10 @@ export class Ages {
     return typeof value === "number" ? value : undefined;
   };
 
+  atMs(name: string): number | undefined {
+    return this.canAge ? this.measurements.get(name)?.atMs : undefined;
+  }
+
   /** Takes up the state that the last run left, which is stored more often than the ages are. */
   resume(device: Device, nowMs: number): void {
     for (const [name, measurement] of this.measurements) {

@@ -133,6 +133,10 @@ export class Home implements HomeView {
     return [...this.entries.values()].map(({ device }) => device);
   }
 
+  measuredAtMs(id: string, property: string): number | undefined {
+    return this.entries.get(id)?.ages.atMs(property);
+  }
+
   contacts(): Map<string, Contact> {
     return new Map(
       [...this.entries].map(([id, { device, sinceStart, sinceAbsence, wasLost, heardAtMs, abilities }]) => {

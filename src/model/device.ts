@@ -145,4 +145,6 @@ export interface ButtonPress {
 export interface HomeView {
   device(id: string): Device | undefined;
   devices(): Device[];
+  /** When a measurement was last reported afresh, in steady time. Undefined if the device's never age. */
+  measuredAtMs(id: string, property: string): number | undefined;
 }

@@ -8,7 +8,7 @@ import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { AVAILABLE, type History, type Sample } from "../model/history.js";
 import { own } from "../model/json.js";
-import type { TargetReason } from "../model/kinds/room.js";
+import { RESUME_ROOM, SET_WEEK, type TargetReason } from "../model/kinds/room.js";
 import { formatLocalTime } from "../model/local-time.js";
 import { parseMoment } from "../model/moment.js";
 import type { Explanation } from "../model/rules.js";
@@ -297,7 +297,10 @@ class Inquiry {
   }
 
   /** Leaves out what the device has no name or value for, since that is the requester's own text. */
-  private describeAsked({ params }: Activity): string {
+  private describeAsked({ request, params, purpose }: Activity): string {
+    if (purpose === "undo") return "an undo";
+    if (request.action === SET_WEEK) return "a new week";
+    if (request.action === RESUME_ROOM) return "a return to the week";
     const known = Object.entries(params).filter(([name, value]) => {
       const property = own(this.device.properties, name);
       return (

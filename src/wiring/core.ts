@@ -131,7 +131,11 @@ export function createCore(options: CoreOptions): OwnedCore {
     scrub,
     events,
     notify,
-    home: { device: (id) => home.device(id), devices: () => home.devices() },
+    home: {
+      device: (id) => home.device(id),
+      devices: () => home.devices(),
+      measuredAtMs: (id, property) => home.measuredAtMs(id, property),
+    },
     reportVirtual: home.listener(() => ({})).report,
     words,
     history: recorder,

@@ -17,6 +17,15 @@ test.each([
   [{ climate: { heat_source: { device: "heater" } } }, /does not say where it rests/],
   [{ rooms: { study: STUDY }, climate: boiler }, /would never run/],
   [{ rooms: { lounge: LOUNGE, study: { ...STUDY, heaters: ["boiler"] } }, climate: boiler }, /has already/],
+  [{ rooms: { lounge: { ...LOUNGE, first_week: { mon: { "06:00": 20, 5: null } } } } }, /with a point/],
+  [{ climate: { setback: 16, 5: null } }, /with a point/],
+  [{ config: { hot_water: { tank: { plug: "heater", sensor: "wall" } } } }, /measures the room "lounge"/],
+  [
+    {
+      config: { hot_water: { a: { plug: "heater", sensor: "desk" }, b: { plug: "boiler", sensor: "desk" } } },
+    },
+    /hot_water.b is called "Hot water", as the tank "a" is/,
+  ],
   [{ climate: { presence: { devices: ["fone"] } } }, /"fone", which is not among the devices/],
 ])("%j is refused with its cause", async (options, problem) => {
   await expect(roomHouse(options)).rejects.toThrow(problem);

@@ -69,6 +69,31 @@ describe("a plug with a sensor", () => {
     await expect.poll(() => house.isOn("heater")).toBe(false);
   });
 
+  test("goes off when its probe stays silent while it heats", async () => {
+    const house = await tankHouse(BY_PLUG, { states: { probe: { temperature: 30 } } });
+    await house.advance("44m");
+    expect(house.isOn("heater")).toBe(true);
+    await house.advance("3m");
+    expect([house.isOn("heater"), house.room("tank").temperature]).toEqual([false, undefined]);
+  });
+
+  test.each<[string, (house: House) => unknown]>([
+    ["at its button", (house) => house.report("heater", { on: true })],
+    [
+      "for hours",
+      (house) => house.ask({ action: "plug.set", device: "heater", params: { on: true }, for: "3h" }),
+    ],
+  ])("that a person has switched on %s goes off above 60 °C", async (_name, switchOn) => {
+    const house = await tankHouse(BY_PLUG);
+    await house.advance("1m");
+    await switchOn(house);
+    await house.report("probe", { temperature: 60 });
+    expect(house.isOn("heater")).toBe(true);
+    await house.report("probe", { temperature: 61 });
+    await house.advance("5m");
+    expect(house.isOn("heater")).toBe(false);
+  });
+
   test("takes a boost, a week and their undo, within the range of water", async () => {
     const house = await tankHouse(BY_PLUG);
     const boost = await house.ask(water(58, { for: "1h" }));

@@ -22,6 +22,27 @@ describe("a valve", () => {
     expect([house.valves(), house.room().problems]).toEqual([[22, 22], []]);
   });
 
+  test("that rounds without saying so is named with the cure", async () => {
+    const house = await roomHouse();
+    house.device("left").respond = ({ setpoint }) => ({ setpoint: Math.round(Number(setpoint)) });
+    await house.ask(lounge({ setpoint: 21.5 }));
+    await house.advance("5m");
+    expect([house.target(), house.room().problems]).toEqual([
+      "21.5 person",
+      [expect.stringContaining("step: 1")],
+    ]);
+  });
+
+  test("takes no person's setpoint while a window is open, but may be switched off", async () => {
+    const house = await roomHouse({ states: { window: { open: true } } });
+    await house.advance("3m");
+    expect(await house.ask(left({ setpoint: 23 }))).toMatchObject({
+      outcome: "denied",
+      ground: { by: "window" },
+    });
+    expect(verdict(await house.ask(left({ mode: "off" })))).toBe("executed/ok");
+  });
+
   test("that was away gets the target when it returns", async () => {
     const house = await roomHouse();
     await house.advance("1m");
@@ -211,6 +232,38 @@ describe("a heater plug", () => {
     expect(house.isOn("heater")).toBe(false);
   });
 
+  test("goes off when its sensor stays silent through two hours of heating, until that speaks", async () => {
+    const house = await study();
+    await house.advance("1h");
+    await house.report("desk", { temperature: 18.5 });
+    await house.advance("119m");
+    expect(house.isOn("heater")).toBe(true);
+    await house.advance("63m");
+    expect([house.isOn("heater"), house.told()]).toEqual([false, ["Study has no temperature"]]);
+    await house.report("desk", { temperature: 18.4 });
+    expect(house.isOn("heater")).toBe(true);
+  });
+
+  test("trusts a sensor that was silent only while it was off, or whose readings never age", async () => {
+    const idle = await roomHouse({ rooms: { study: { ...STUDY, first_week: { daily: { "00:00": 16 } } } } });
+    await idle.advance("5h");
+    await idle.ask(lounge({ setpoint: 21 }, { device: "study" }));
+    const trusted = await roomHouse({ rooms: { study: STUDY }, settings: { desk: { max_age: "never" } } });
+    await trusted.advance("3h");
+    expect([idle.isOn("heater"), trusted.isOn("heater")]).toEqual([true, true]);
+  });
+
+  test("that a person has switched on stays on, until the room is too hot", async () => {
+    const house = await roomHouse({ rooms: { study: STUDY }, states: { desk: { temperature: 22 } } });
+    await house.advance("1m");
+    await house.report("heater", { on: true });
+    await house.report("desk", { temperature: 26 });
+    await house.advance("5m");
+    expect(house.isOn("heater")).toBe(true);
+    await house.report("desk", { temperature: 26.5 });
+    expect(house.isOn("heater")).toBe(false);
+  });
+
   test("that is found on in a warm room is switched off", async () => {
     const house = await roomHouse({
       rooms: { study: STUDY },
@@ -326,6 +379,27 @@ describe("the heat source", () => {
 });
 
 describe("a person is told", () => {
+  test("of a heater that comes on under the kill switch, once its room is too hot", async () => {
+    const house = await roomHouse({ rooms: { study: STUDY } });
+    await house.controls.engage(OWNER);
+    await house.advance("1m");
+    await house.report("heater", { on: true });
+    await house.report("desk", { temperature: 27 });
+    await house.advance("3m");
+    expect(house.told()).toEqual(["Study is overheating"]);
+  });
+
+  test("of a window that says nothing, and of cooling that nothing can do", async () => {
+    const house = await roomHouse({ rooms: { lounge: LOUNGE, study: STUDY } });
+    house.device("window").leave();
+    await house.ask(lounge({ mode: "cool" }, { device: "study" }));
+    await house.advance("1m");
+    expect([house.room().problems, house.room("study").problems]).toEqual([
+      ["Window does not say whether it is open, so it counts as closed."],
+      ["Study is set to cool, which nothing in it can. It is not heated either."],
+    ]);
+  });
+
   test("of a room that gets no nearer its target, and not of one that is slow", async () => {
     const house = await roomHouse();
     for (const temperature of [12, 13, 14]) {

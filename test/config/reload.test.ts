@@ -72,6 +72,20 @@ test("a device, a room and a heat source that the config no longer has are put b
   expect([home.daemon.core.view.leases(), home.warnings]).toEqual([[], []]);
 });
 
+test.each([
+  ["an open window's setpoint", { windows: ["desk"], window_delay: "0s" }, { open: true }, 10],
+  ["a shift", { sensor: "desk" }, { temperature: 15 }, 23],
+])("a valve that leaves its room does not keep %s", async (_name, keys, report, setpoint) => {
+  const home = await mqttHome();
+  const { lounge, study } = home.config.rooms;
+  home.report("desk", report);
+  await expect.poll(() => home.daemon.core.home.device("desk")?.state).toMatchObject(report);
+  await home.reloadWith({ rooms: { study, lounge: { ...lounge, ...keys } } });
+  await expect.poll(() => home.states.valve?.setpoint).toBe(setpoint);
+  await home.reloadWith({ rooms: { study }, climate: {} });
+  expect(home.states.valve?.setpoint).toBe(20);
+});
+
 test("a device that only has a new id is not switched", async () => {
   const home = await mqttHome();
   await home.ask(plug("fan", true, { for: "1h" }));

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { explanation, ruleExplanation } from "../../src/model/rules.js";
 import { agentHouse } from "../agent/house.js";
-import { holiday, LOUNGE, lounge, ROOM_DEVICES, ROOM_POLICY } from "../climate/support.js";
+import { holiday, LOUNGE, lounge, ROOM_DEVICES, ROOM_POLICY, STUDY, week } from "../climate/support.js";
+import { OWNER } from "../support/house.js";
 import { processHome } from "../support/process.js";
 import { ruledRooms } from "./room-house.js";
 
@@ -38,6 +39,48 @@ describe("why, of a room", () => {
       members: [{ shift: 3 }, { obstacle: expect.any(String) }],
       heat_source: { on: true },
     });
+  });
+
+  test("foretells no change at a while rule's renewal", async () => {
+    const house = await ruledRooms([
+      { id: "warm", while: "!home.window.open", then: [lounge({ setpoint: 22 })] },
+    ]);
+    await house.advance("1m");
+    expect([house.target(), house.room().next]).toEqual(["22 override", undefined]);
+  });
+
+  test("goes by what the room needs, and not by a member that does not follow", async () => {
+    const house = await ruledRooms([], { rooms: { lounge: LOUNGE, study: STUDY } });
+    await house.advance("11m");
+    await house.controls.engage(OWNER);
+    await house.report("left", { temperature: 22 });
+    await house.advance("11m");
+    expect(plain(house.book().explain("study"))).toContain("It is 18.5 °C by Desk, and it wants heat.");
+    expect(plain(house.book().explain("lounge")).join()).not.toContain("above the room's target");
+  });
+
+  test("names a week and an undo that were stopped", async () => {
+    const house = await ruledRooms([]);
+    await house.ask(week({ daily: { "06:00": 70 } }));
+    const first = await house.ask(lounge({ setpoint: 22 }));
+    await house.ask(lounge({ setpoint: 23 }));
+    await house.undo(first);
+    expect(plain(house.book().explain("lounge")).slice(-2)).toEqual([
+      expect.stringContaining("asked for an undo."),
+      expect.stringContaining("asked for a new week."),
+    ]);
+  });
+
+  test("words an undo by the target that it leaves, though the week has moved on", async () => {
+    const house = await ruledRooms([]);
+    await house.until("21:55");
+    const boost = await house.ask(lounge({ setpoint: 22 }, { for: "1h" }));
+    await house.advance("10m");
+    await house.undo(boost);
+    const undos = house.view.activity({ device: "lounge", limit: 1 });
+    expect(plain({ sentences: undos.map((one) => house.core.words.request(one)) })).toEqual([
+      "Lounge: 17 °C",
+    ]);
   });
 
   test("goes by the record for an earlier time, and does not blame a request that was over", async () => {

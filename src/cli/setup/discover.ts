@@ -93,7 +93,9 @@ function addToConfig(home: string, chosen: readonly Candidate[]): void {
   const devices = Object.fromEntries(chosen.map((candidate) => [candidate.id, entryFor(candidate)]));
   addDevices(home, devices);
   const ids = Object.keys(devices).join(", ");
-  console.log(`Added ${ids} to ${CONFIG_FILE}. They take effect when the daemon next starts.`);
+  console.log(
+    `Added ${ids} to ${CONFIG_FILE}. They take effect at a reload, or when the daemon next starts.`,
+  );
 }
 
 /** It gives whether every place could be searched. */

@@ -104,7 +104,7 @@ export async function setUpRooms(home: string, flags: RoomFlags): Promise<void> 
     ...(heatSource ? [`the heat source ${heatSource.device}`] : []),
   ];
   console.log(
-    `Added ${added.join(", ") || "the policy for rooms"}, in ${files.join(", ")}. Rooms do not rehearse: they follow their weeks from the daemon's next start.`,
+    `Added ${added.join(", ") || "the policy for rooms"}, in ${files.join(", ")}. Rooms do not rehearse: they follow their weeks from the daemon's next reload or start.`,
   );
   console.log('"hearthgate check" names any rule that still commands their valves.');
 }

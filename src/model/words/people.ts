@@ -242,6 +242,15 @@ export class PeopleWords {
     const { request, params } = asked;
     if (request.device && !kindOfAction(request.action))
       return `${actionWords(request.action)}: ${this.device(request.device)}`;
+    // The undo of a room's change says what target that left it with.
+    const { target } = isRecord(asked.data) ? asked.data : {};
+    if (
+      request.device &&
+      this.deviceOf(request.device)?.has_week &&
+      isRecord(target) &&
+      Object.keys(target).length > 0
+    )
+      return this.state(request.device, target);
     if (request.device)
       return this.state(request.device, params) + (request.for ? ` for ${durationWords(request.for)}` : "");
     const subject = this.wish(asked) ?? (typeof params.device === "string" && this.device(params.device));

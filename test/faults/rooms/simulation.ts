@@ -1,4 +1,5 @@
 import type { ActionRequest } from "../../../src/model/action.js";
+import type { AuditRow } from "../../../src/model/audit.js";
 import { OWNER } from "../../support/house.js";
 import { type Events, type Flaw, Ordeal } from "../ordeal.js";
 import { HOUR_MS, MINUTE_MS } from "../terms.js";
@@ -15,6 +16,8 @@ export class RoomSimulation extends Ordeal {
   private readonly switchings: Switching[] = [];
   /** How far the clock of `Heard` was ahead of the network's, by when a command to the boiler left. */
   private readonly aheadMs = new Map<number, number>();
+  /** By plug, its newest audit row as of the last calm. */
+  private readonly lastRows = new Map<string, AuditRow[]>();
   private mayRest = false;
   private seen = { changes: 0, upsets: 0 };
 
@@ -42,6 +45,8 @@ export class RoomSimulation extends Ordeal {
 
   protected async afterCalm() {
     const resting = this.life.owned.core.view.killSwitch().engaged;
+    const { audit } = this.life.owned.core;
+    for (const device of PLUGS) this.lastRows.set(device, audit.query({ device, limit: 1 }));
     // Under the switch only the ends of leases are sent, and a plug that booted on has none.
     this.look("a calm", resting, resting ? PLUGS.filter((id) => this.isOnByItself(id)) : []);
     if (this.dice.chance(0.5)) await this.stopCleanly();
@@ -59,8 +64,14 @@ export class RoomSimulation extends Ordeal {
     );
   }
 
+  /** It booted on. Or a bridge falsely confirmed its off, and the daemon was away until that was too old to doubt. */
   private isOnByItself(id: string) {
-    return this.network.device(id).changes.at(-1)?.cause === "boot";
+    const { cause } = this.network.device(id).changes.at(-1) ?? {};
+    const [last] = this.lastRows.get(id) ?? [];
+    return (
+      cause === "boot" ||
+      (cause === "lost_write" && last?.kind === "outside_change" && last.data.by === "unknown")
+    );
   }
 
   private look(after: string, resting: boolean, excused: string[]) {
