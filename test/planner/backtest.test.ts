@@ -3,12 +3,11 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { backtest } from "../../src/planner/backtest/backtest.js";
-import { readRows } from "../../src/planner/backtest/csv.js";
 import { optimalBill } from "../../src/planner/backtest/optimum.js";
 import type { Row } from "../../src/planner/backtest/row.js";
 import { formatTable } from "../../src/planner/backtest/table.js";
 import { hearthgate } from "../support/process.js";
-import { BATTERY, csvOf, madeUpLines } from "./records.js";
+import { BATTERY, csvOf, madeUpLines, readRows } from "./records.js";
 
 const run = (rows: Row[]) => backtest(rows, { battery: BATTERY, startKwh: 5 });
 const rows = readRows(csvOf(madeUpLines()));

@@ -3,14 +3,13 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { readRows } from "../../src/planner/backtest/csv.js";
 import { plannerSections } from "../../src/planner/settings.js";
 import { loadHome } from "../../src/wiring/home-files.js";
 import { wireRules } from "../../src/wiring/rules.js";
 import { scratchFolder, writeInto } from "../support/house.js";
 import { hearthgate } from "../support/process.js";
 import { energyHome, tariff } from "./home.js";
-import { csvOf, madeUpLines } from "./records.js";
+import { csvOf, madeUpLines, readRows } from "./records.js";
 
 const DOCS = fileURLToPath(new URL("../../docs", import.meta.url));
 const example = (name: string) => readFileSync(join(DOCS, "examples/energy", name), "utf8");

@@ -1,3 +1,5 @@
+import { readRecord } from "../../src/planner/backtest/record.js";
+import { Sheet } from "../../src/planner/backtest/sheet.js";
 import type { Battery } from "../../src/planner/optimiser/battery.js";
 
 export const BATTERY: Battery = {
@@ -34,4 +36,8 @@ export function madeUpLines({ days = 10, seed = 1, minutesOn = (_day: number) =>
 
 export function csvOf(lines: string[]) {
   return [HEADER, ...lines, ""].join("\n");
+}
+
+export function readRows(file: Buffer | string, timeZone?: string) {
+  return readRecord(new Sheet(file), { timeZone }).rows;
 }

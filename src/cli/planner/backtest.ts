@@ -1,24 +1,19 @@
-import { readFileSync, statSync } from "node:fs";
-import { CallError, messageOf } from "../../model/errors.js";
+import { CallError } from "../../model/errors.js";
 import { inZone } from "../../model/local-time.js";
 import { backtest } from "../../planner/backtest/backtest.js";
-import { readRows } from "../../planner/backtest/csv.js";
 import { formatTable } from "../../planner/backtest/table.js";
+import { type RecordFlags, rowsOf } from "./rows.js";
 
-const LARGEST_FILE_MIB = 32;
-
-export interface BacktestFlags {
+export interface BacktestFlags extends RecordFlags {
   json?: boolean;
   capacityKwh: number;
-  powerKw: number;
   efficiency: number;
   startKwh?: number;
   reserveKwh: number;
   wearPerKwh: number;
-  timezone?: string;
 }
 
-export function runBacktest(file: string, flags: BacktestFlags): void {
+export async function runBacktest(file: string, flags: BacktestFlags, home: string): Promise<void> {
   const { capacityKwh, powerKw, efficiency, reserveKwh, wearPerKwh, timezone } = flags;
   const startKwh = flags.startKwh ?? (capacityKwh + reserveKwh) / 2;
   if (reserveKwh >= capacityKwh)
@@ -28,7 +23,7 @@ export function runBacktest(file: string, flags: BacktestFlags): void {
   }
   if (timezone) checkTimeZone(timezone);
 
-  const result = backtest(readRows(readFile(file), timezone), {
+  const result = backtest(await rowsOf(file, flags, home), {
     battery: {
       capacityKwh,
       floorKwh: reserveKwh,
@@ -52,15 +47,6 @@ function checkTimeZone(name: string): void {
       `--timezone ${name} is not a known time zone. Write a name such as Europe/Berlin.`,
     );
   }
-}
-
-function readFile(file: string): Buffer {
-  try {
-    if (statSync(file).size <= LARGEST_FILE_MIB * 2 ** 20) return readFileSync(file);
-  } catch (error) {
-    throw new CallError("invalid", `${file} cannot be read: ${messageOf(error)}`);
-  }
-  throw new CallError("invalid", `${file} is over ${LARGEST_FILE_MIB} MiB. Split it by year.`);
 }
 
 /** One line that counts up on a terminal, and a line for each quarter of the work elsewhere. */

@@ -11,7 +11,11 @@ export function formatTable(result: BacktestResult): string {
     "Perfect knowledge": result.optimum,
   };
   return [
-    line(`${result.scored_days} days scored`, "Bill", "Saved on auto"),
+    line(
+      `${result.scored_days} ${result.scored_days === 1 ? "day" : "days"} scored`,
+      "Bill",
+      "Saved on auto",
+    ),
     ...Object.entries(bills).map(([name, bill]) =>
       line(name, bill.toFixed(2), (result.self_consumption - bill).toFixed(2)),
     ),

@@ -1,10 +1,9 @@
 import { LARGEST_ANSWER_BYTES, parseJson } from "../../feed/answer.js";
 import type { Answer } from "../../feed/feed.js";
 import { inZone } from "../../model/local-time.js";
-import { roundToStep } from "../../model/rounding.js";
-import { WEEKDAYS } from "../../model/time-units.js";
 import { quarterOf, type Span } from "../quarters.js";
-import type { TariffPeriod, TariffSettings } from "../settings.js";
+import type { TariffSettings } from "../settings.js";
+import { listedPriceAt, withSurcharges } from "./fixed-prices.js";
 import { believable, readDocument } from "./price-formats.js";
 import { priceService } from "./price-services.js";
 import { QuarterFeed, type QuarterFeedContext, type Quarters } from "./quarter-feed.js";
@@ -45,11 +44,8 @@ export class Tariff {
   }
 
   at(timeMs: number): number | undefined {
-    const { multiply, fee, tax_percent } = this.settings;
     const price = this.listedAt(timeMs);
-    return price === undefined
-      ? undefined
-      : roundToStep((price * multiply + fee) * (1 + tax_percent / 100), 1e-7);
+    return price === undefined ? undefined : withSurcharges(price, this.settings);
   }
 
   async start(): Promise<void> {
@@ -87,21 +83,6 @@ export class Tariff {
     const { settings } = this;
     if (settings.source === "fixed") return settings.price;
     if (settings.source !== "time-of-use") return this.feed.at(timeMs);
-    const local = inZone(timeMs, this.context.timeZone);
-    return (settings.periods.find((period) => covers(period, local)) ?? settings).price;
+    return listedPriceAt(settings, inZone(timeMs, this.context.timeZone));
   }
-}
-
-function covers({ from, to, days, months }: TariffPeriod, local: ReturnType<typeof inZone>): boolean {
-  const [start, end, minute] = [minuteOf(from), minuteOf(to), local.hour * 60 + local.minute];
-  const sinceYesterday = end <= start && minute < end;
-  if (!sinceYesterday && (minute < start || (start < end && minute >= end))) return false;
-  const began = local.toPlainDate().subtract({ days: sinceYesterday ? 1 : 0 });
-  const onDay = days?.some((day) => day === WEEKDAYS[began.dayOfWeek - 1]) ?? true;
-  return onDay && (months?.includes(began.month) ?? true);
-}
-
-function minuteOf(time: string): number {
-  const [hour = 0, minute = 0] = time.split(":").map(Number);
-  return hour * 60 + minute;
 }
