@@ -78,10 +78,10 @@ export function homeWith(
     ...serverProblems(config, directory),
     ...agentProblems(config, directory, from.policies),
     ...plannerProblems(config),
-    ...weatherProblems(config),
     ...roomProblems(config),
   ];
   const devices = declareDevices(config.content);
+  problems.push(...weatherProblems(config, devices));
   const policy = collect(problems, () => loadPolicy(from.policies, devices));
   const written = ruleFilesIn(from.rules);
   const rules = collect(problems, () => compileRuleFiles(written, config.content, devices));

@@ -119,3 +119,10 @@ test("the config says what the weather lacks", async () => {
     /Add "location".*\n.*Add a "home_assistant" section.*\n.*"garden", which is not among/,
   );
 });
+
+test("a thermometer's property must be one that its device declares", async () => {
+  const devices = { garden: { kind: "sensor", readings: { temp: "number" } } };
+  await expect(new WeatherHome({ weather: { source: "none", outdoor }, devices }).start()).rejects.toThrow(
+    'weather.outdoor.property is "temperature", which is no number of garden',
+  );
+});

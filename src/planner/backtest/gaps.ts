@@ -1,10 +1,8 @@
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import type { Figures } from "./cells.js";
-import type { Slot } from "./timeline.js";
+import { MOST_MISSING_SHARE, type Slot } from "./timeline.js";
 
-/** With more missing than this, the result would be of a made-up home. */
-export const MOST_MISSING_SHARE = 0.1;
 /** So long after a known value, that value still stands. */
 const HELD_MS = HOUR_MS;
 

@@ -2,10 +2,11 @@ import type { Temporal } from "temporal-polyfill";
 import { CallError } from "../../model/errors.js";
 import { inZone } from "../../model/local-time.js";
 import { DAY_MS, formatDuration, MINUTE_MS } from "../../model/time-units.js";
-import { MOST_MISSING_SHARE } from "./gaps.js";
 import type { Timed } from "./instants.js";
 import { lineError } from "./lines.js";
 
+/** With more missing than this, the result would be of a made-up home. */
+export const MOST_MISSING_SHARE = 0.1;
 const SLOT_MINUTES = [5, 10, 15, 20, 30, 60];
 /** So many like steps in a row are another length of slot, and no gaps. */
 const RUN_OF_STEPS = 3;
