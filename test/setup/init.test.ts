@@ -62,7 +62,8 @@ test("what the config shows in comments loads once the # is taken away", async (
   printed();
   const home = scratchFolder();
   await init(home, {});
-  const examples = /^# (?=(location|mqtt|home_assistant|notify|agent):| {2})/gm;
+  // The example of a tank names devices that a new home lacks.
+  const examples = /^# (?=(location|mqtt|home_assistant|notify|agent):| {2}(?!tank:))/gm;
   writeInto(home, "config/hearthgate.yaml", read(home, "config/hearthgate.yaml").replace(examples, ""));
   vi.stubEnv("HOME_ASSISTANT_TOKEN", "token");
   onTestFinished(() => void vi.unstubAllEnvs());
