@@ -11,7 +11,10 @@ import type { HomeFiles } from "./wiring/home-files.js";
 import { createLog } from "./wiring/log.js";
 import { type Run, type RunFiles, startRun } from "./wiring/run.js";
 import { scrubberFor } from "./wiring/secrets.js";
+import type { Core } from "./wiring/service.js";
 import type { Settings } from "./wiring/settings.js";
+import { ConfigEditor } from "./wiring/setup/editor.js";
+import { DeviceFinder } from "./wiring/setup/finder.js";
 import { dataDirectoryOf } from "./wiring/stored-home.js";
 
 export interface DaemonOptions {
@@ -58,18 +61,27 @@ export async function startDaemon(options: DaemonOptions): Promise<Daemon> {
   /** Reloads take turns, and a stop comes after them. */
   let queue: Promise<unknown> = Promise.resolve();
   let stopped: Promise<void> | undefined;
+  const core = (): Core => run.core;
+  const editor = new ConfigEditor({
+    directory,
+    inForce,
+    core,
+    reload: () => reload(),
+    stopping: stopping.signal,
+  });
+  const finder = new DeviceFinder(core);
 
   const begin = async (files: RunFiles, contacts?: Map<string, Contact>): Promise<Run> => {
     // The ports come first, so that a config whose port is in use has commanded nothing by the time that shows.
     await broker.follow(files.settings, files.mappingsFrom);
     await entrance.open(files.settings);
-    return startRun({ ...options, clock, log, entrance, inForce }, files, contacts);
+    return startRun({ ...options, clock, log, entrance, inForce, editor, finder }, files, contacts);
   };
   const leave = async (): Promise<void> => {
     entrance.close();
     await broker.stop().finally(unlock);
   };
-  let run = await begin(first).catch(async (error: unknown) => {
+  let run: Run = await begin(first).catch(async (error: unknown) => {
     await leave();
     throw error;
   });

@@ -1,7 +1,4 @@
-/** One line that cannot steer the terminal, for text that a device, a program or a model had a say in. */
-export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]+/gu, " ").trim();
-}
+import { printable } from "../model/words/printable.js";
 
 /** Rows as lines, with their columns aligned. */
 export function table(rows: readonly (readonly string[])[]): string {

@@ -1,4 +1,4 @@
-import { type ClimateSections, membersOf, type Week } from "../model/climate.js";
+import { type ClimateSections, membersOf, type Week, zonesOf } from "../model/climate.js";
 import type { DeviceSettings } from "../model/device.js";
 import { idForName, latinWords, takeFreeId } from "../model/id-for-name.js";
 import { capitalise } from "../model/words/names.js";
@@ -103,8 +103,20 @@ function keyOf(place: string): string {
   return place.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 }
 
+/** Devices, variables, rooms and tanks share one space of ids. */
+export function takenIds({ devices, variables, rooms, hot_water }: Furnishing): Set<string> {
+  return new Set([devices, variables, rooms, hot_water].flatMap(Object.keys));
+}
+
+/** It joins `taken`. */
+export function roomIdFor(name: string, taken: Set<string>): string {
+  const id = idForName(name, "room");
+  return takeFreeId(taken.has(id) ? `${id}_${id.endsWith("room") ? "zone" : "room"}` : id, taken);
+}
+
 /** The rooms that the config's devices suggest, by their `room`, which is an area in Home Assistant, or by their names. */
-export function proposeRooms({ devices, variables, rooms }: Furnishing): RoomProposal[] {
+export function proposeRooms(home: Furnishing): RoomProposal[] {
+  const { devices, rooms } = home;
   const all = Object.entries(devices).map(([id, { kind, name = id, room, readings }]) => {
     const place = room ?? placeIn(name);
     return { id, kind, name, readings, place, key: keyOf(place) };
@@ -115,7 +127,7 @@ export function proposeRooms({ devices, variables, rooms }: Furnishing): RoomPro
     ({ id, kind, name, key }) =>
       kind === "thermostat" && key && !members.has(id) && !existing.has(key) && !says(name, NO_VALVE),
   );
-  const taken = new Set([devices, variables, rooms].flatMap(Object.keys));
+  const taken = takenIds(home);
 
   return [...new Map(valves.toReversed().map(({ key, place }) => [key, place]))]
     .reverse()
@@ -130,9 +142,8 @@ export function proposeRooms({ devices, variables, rooms }: Furnishing): RoomPro
           (keyOf(placeIn(one.name)) === key || !says(one.name, NOT_THE_AIR)),
       );
       const sensor = thermometers.find((one) => keyOf(placeIn(one.name)) === key) ?? thermometers[0];
-      const id = idForName(name, "room");
       return {
-        id: takeFreeId(taken.has(id) ? `${id}_${id.endsWith("room") ? "zone" : "room"}` : id, taken),
+        id: roomIdFor(name, taken),
         name,
         thermostats: valves.filter((one) => one.key === key).map((one) => one.id),
         ...(sensor && { sensor: sensor.id }),
@@ -143,8 +154,9 @@ export function proposeRooms({ devices, variables, rooms }: Furnishing): RoomPro
 }
 
 /** The plugs that could switch the boiler, those named like one first. */
-export function heatSourceChoices({ devices, rooms }: Furnishing): string[] {
-  const members = new Set(Object.values(rooms).flatMap(membersOf));
+export function heatSourceChoices(home: Furnishing): string[] {
+  const { devices } = home;
+  const members = new Set(Object.values(zonesOf(home)).flatMap(membersOf));
   const isLikely = (id: string): number => Number(says(devices[id]?.name ?? id, HEAT_SOURCE));
   return Object.keys(devices)
     .filter((id) => devices[id]?.kind === "plug" && !members.has(id))

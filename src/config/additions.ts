@@ -8,6 +8,7 @@ import {
   visit,
   type YAMLMap,
 } from "yaml";
+import { isRecord } from "../model/json.js";
 import { withLineFeeds } from "./yaml-file.js";
 
 /** By key: plain values, or nodes of another document, which keep their comments and their layout. */
@@ -33,16 +34,28 @@ function written(entries: Entries, blockDepth: number): string {
   return document.toString(WRITING).trimEnd();
 }
 
+export function onOneLine(value: unknown): string {
+  return written({ value: [value] }, 0).replace(/^\{ value: \[ | \] \}$/g, "");
+}
+
+export function newlineOf(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}
+
+/** A single setting, such as `safe`, or a list of ids, fits on its key's line. */
+function isShort(value: unknown): boolean {
+  if (Array.isArray(value)) return !value.some(isRecord);
+  return !isMap(value) && (!isRecord(value) || Object.keys(value).length <= 1);
+}
+
 /** The lines of some entries under their keys. Each entry is a block, with whatever nests in it on one line. */
 export function blockOf(path: readonly string[], entries: Entries, column = 0): string[] {
-  // A single setting, such as `safe`, fits on its line.
-  const isShort = Object.values(entries).every((one) => Object.keys(one ?? {}).length <= 1 && !isMap(one));
-  return written(nested(path, entries), path.length + (isShort ? 1 : 2))
+  return written(nested(path, entries), path.length + (Object.values(entries).every(isShort) ? 1 : 2))
     .split("\n")
     .map((line) => line && " ".repeat(column) + line);
 }
 
-function columnAt(text: string, offset: number): number {
+export function columnAt(text: string, offset: number): number {
   return offset - (text.lastIndexOf("\n", offset - 1) + 1);
 }
 
@@ -68,7 +81,7 @@ function insert(
   path: readonly string[],
   entries: Entries,
 ): string | undefined {
-  const newline = text.includes("\r\n") ? "\r\n" : "\n";
+  const newline = newlineOf(text);
   const [first, ...rest] = path;
   const pair = pairOf(map, first);
   if (pair) {
@@ -108,5 +121,5 @@ export function withEntries(saved: string, path: readonly string[], entries: Ent
   if (inserted !== undefined) return inserted;
   // Lines cannot simply be added between document markers. The library keeps the comments, though not the spacing.
   for (const [key, entry] of Object.entries(entries)) document.setIn([...path, key], entry);
-  return document.toString(WRITING);
+  return document.toString(WRITING).replace(/\r?\n/g, newlineOf(text));
 }

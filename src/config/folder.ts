@@ -28,6 +28,19 @@ export function loadFile<Schema extends z.ZodType>(
   return parseYaml(name, readText(homeDirectory, name), schema, options);
 }
 
+/** Text that changes when a file directly in one of the folders does. No file is read for it. */
+export function stampOf(homeDirectory: string, folders: readonly string[]): string {
+  const paths = folders
+    .map((folder) => join(homeDirectory, folder))
+    .flatMap((path) => (existsSync(path) ? readdirSync(path).map((name) => join(path, name)) : []));
+  return JSON.stringify(
+    paths.map((path) => {
+      const { ino, size, ctimeMs } = statSync(path, { throwIfNoEntry: false }) ?? {};
+      return [path, ino, size, ctimeMs];
+    }),
+  );
+}
+
 /** Runs a step of loading. Its problems join the list, so that one run reports them all. */
 export function collect<Loaded>(problems: string[], load: () => Loaded): Loaded | undefined {
   try {

@@ -30,6 +30,15 @@ import {
   standing,
 } from "./oversight.js";
 import { explanation, oneOff, ruleExplanation, ruleStatus } from "./rules.js";
+import {
+  deviceChoice,
+  deviceSearch,
+  heatSourceChoice,
+  revision,
+  roomChoice,
+  setupStatus,
+  tariffChoice,
+} from "./setup.js";
 import { role, source } from "./source.js";
 import { weatherReport } from "./weather-facts.js";
 
@@ -264,6 +273,22 @@ export const calls = {
 
   "rooms.list": call(nothing, climateStatus),
 
+  "setup.get": call(nothing, setupStatus),
+  "setup.search": call(
+    z.strictObject({ mdns: z.boolean().optional().describe("Also ask the network for Shelly devices") }),
+    deviceSearch,
+  ),
+  "setup.add_devices": call(z.strictObject({ devices: z.array(deviceChoice).min(1).max(500) }), nothing),
+  "setup.add_room": call(roomChoice, byId),
+  "setup.change_room": call(roomChoice.extend({ ...byId.shape, revision }), nothing),
+  "setup.remove_room": call(byId.extend({ revision }), nothing),
+  "setup.set_heat_source": call(
+    z.strictObject({ choice: heatSourceChoice.optional().describe("Left out, there is none"), revision }),
+    nothing,
+  ),
+  "setup.set_tariff": call(tariffChoice.extend({ revision }), nothing),
+  "setup.load": call(nothing, nothing),
+
   "rules.list": call(nothing, z.object({ rules: z.array(ruleStatus) })),
   "rules.why": call(byId, ruleExplanation),
   "rules.pause": call(byId, ruleStatus),
@@ -318,6 +343,7 @@ export interface Notifications {
   "energy.updated": Record<string, never>;
   "rooms.updated": ClimateStatus;
   "rules.updated": Record<string, never>;
+  "setup.updated": Record<string, never>;
 }
 
 /** The body of an HTTP error (RFC 9457), and the `data` of a JSON-RPC error. */

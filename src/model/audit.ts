@@ -3,6 +3,7 @@ import type { ActionRequest, Activity, Params, Reason, Result } from "./action.j
 import type { Origin } from "./connector.js";
 import { type Value, value } from "./kinds.js";
 import type { CardRecord } from "./records.js";
+import type { ConfigChange } from "./setup.js";
 import { source } from "./source.js";
 
 /** A request with the door's verdict. The outcome `permitted` means that it was sent. */
@@ -55,6 +56,8 @@ export interface AuditData {
   agent: { turn: string; step: string; tool?: string; arguments?: unknown; tainted_by?: string };
   /** `note` is the end of a sentence that starts with the rule. */
   rule: { event: "deferred" | "skipped" | "let_go" | "paused"; note: string };
+  /** An owner changed the config through the API. */
+  config: ConfigChange;
   rule_pause: { rule: string; paused: boolean };
   one_off: { event: "cancelled" | "missed" };
 }

@@ -6,12 +6,13 @@ import { addressOf, CONNECTORS, definitionOf, devicesOf } from "../../connectors
 import type { Cancel } from "../model/clock.js";
 import type { Report } from "../model/connector.js";
 import { SECOND_MS } from "../model/duration.js";
+import { messageOf } from "../model/errors.js";
 import { HomeBroker } from "./broker.js";
 import { rowsOf, wireConnectors } from "./connectors.js";
 import type { Core } from "./service.js";
 import type { Settings } from "./settings.js";
 
-// What `discover` and `doctor` need of the connectors. Nothing here can command a device.
+// What `discover`, `doctor` and the app's search need of the connectors. Nothing here can command a device.
 
 export type { Find, FoundDevice };
 export type Surroundings = Pick<Core, "directory" | "settings" | "clock" | "log">;
@@ -64,7 +65,7 @@ export interface SearchOptions extends Pick<Search, "mdns" | "baseTopic"> {
 }
 
 /** One search for each place that the config names. Each fails by itself. */
-export function searches(around: Surroundings, options: SearchOptions): Promise<Find[]>[] {
+function searches(around: Surroundings, options: SearchOptions): Promise<Find[]>[] {
   const { settings, clock, directory } = around;
   const search: Search = { ...options, clock, rows: (table) => rowsOf(directory, table) };
   const definitions = [...CONNECTORS.values()];
@@ -85,6 +86,22 @@ export function searches(around: Surroundings, options: SearchOptions): Promise<
       (one) => one.find?.(search, settings, AbortSignal.timeout(ANSWER_WITHIN_MS)) ?? [],
     ),
   ];
+}
+
+export interface Findings {
+  found: Find[];
+  /** Why each place that could not be searched could not. */
+  faults: string[];
+}
+
+/** Undefined if there is nowhere to look. */
+export async function searchAll(around: Surroundings, options: SearchOptions): Promise<Findings | undefined> {
+  const results = await Promise.allSettled(searches(around, options));
+  if (results.length === 0) return undefined;
+  return {
+    found: results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])),
+    faults: results.flatMap((result) => (result.status === "rejected" ? messageOf(result.reason) : [])),
+  };
 }
 
 /** What only a server knows to be wrong with the config's devices, so that `check` cannot find it. */

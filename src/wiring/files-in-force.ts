@@ -109,6 +109,7 @@ export class FilesInForce {
   doubtsPolicy = false;
   private readonly copy: LastGood;
   private mappings: Texts;
+  private addedRules: Texts = {};
   private trouble: string[] = [];
   private losses: string[] = [];
 
@@ -142,16 +143,29 @@ export class FilesInForce {
     this.keep(teller);
   }
 
-  /** The whole home as it is on disk. On any problem it tells a person, and gives nothing. */
+  /** The whole home as it is on disk. It throws a `ConfigError`. */
+  onDisk(): Loaded {
+    const files = loadHome(this.directory);
+    const mappings = textsOf(mappingsIn(this.directory));
+    const isNewConfig = !isDeepStrictEqual(
+      [files.config.content, mappings],
+      [this.files.config.content, this.mappings],
+    );
+    return { ...files, mappings, isNewConfig };
+  }
+
+  /** Whether a reload with these files would change nothing. */
+  has({ isNewConfig, policy, ruleFiles }: Loaded): boolean {
+    const rules = { ...textsOf(this.files.ruleFiles), ...this.addedRules };
+    return (
+      !isNewConfig && policy.hash === this.files.policy.hash && isDeepStrictEqual(textsOf(ruleFiles), rules)
+    );
+  }
+
+  /** As `onDisk`, but on any problem it tells a person, and gives nothing. */
   read(teller: Teller): Loaded | undefined {
     try {
-      const files = loadHome(this.directory);
-      const mappings = textsOf(mappingsIn(this.directory));
-      const isNewConfig = !isDeepStrictEqual(
-        [files.config.content, mappings],
-        [this.files.config.content, this.mappings],
-      );
-      return { ...files, mappings, isNewConfig };
+      return this.onDisk();
     } catch (error) {
       this.refuse(teller, messageOf(error).split("\n"));
       return undefined;
@@ -162,6 +176,7 @@ export class FilesInForce {
   adopt(teller: Teller, files: Loaded): void {
     this.files = files;
     this.mappings = files.mappings;
+    this.addedRules = {};
     this.trouble = [];
     this.doubtsPolicy = false;
     this.keep(teller);
@@ -177,6 +192,7 @@ export class FilesInForce {
 
   /** For a rule file that the daemon has written and loaded itself. */
   add(teller: Teller, name: string, text: string): void {
+    this.addedRules = { ...this.addedRules, [name]: text };
     this.write(teller, () => ({ ...this.copy.texts(), [name]: text }));
   }
 

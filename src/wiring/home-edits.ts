@@ -1,62 +1,67 @@
-import { existsSync, mkdirSync, realpathSync, renameSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { heatSourceChoices, type RoomProposal } from "../climate/proposals.js";
 import { type Entries, withEntries } from "../config/additions.js";
 import { parseYaml } from "../config/yaml-file.js";
 import { declareDevices } from "../home/devices.js";
-import { CallError } from "../model/errors.js";
+import { CallError, messageOf } from "../model/errors.js";
 import { policyFile } from "../model/policy.js";
-import { ConfigError, type LoadedFile } from "../model/problem.js";
+import { ConfigError } from "../model/problem.js";
+import type { HeatSourceChoice } from "../model/setup.js";
 import { didYouMean } from "../model/suggest.js";
 import { PolicyTable } from "../policy/table.js";
 import { roomProblems } from "./climate.js";
-import { loadConfig, loadPolicy } from "./home-files.js";
+import { withHeatSource, withMore } from "./config-changes.js";
+import { loadConfig, loadPolicy, parseConfig } from "./home-files.js";
 import { missingRoomPolicy } from "./room-policy.js";
-import { type Settings, settings } from "./settings.js";
+import type { Settings } from "./settings.js";
 import { CONFIG_FILE } from "./stored-home.js";
 
 // Additions to a home's files. Nothing is written unless all of it loads, and nothing here needs a terminal.
 
-export interface HeatSourceChoice {
-  device: string;
-  /** Whether it is on under the kill switch, and while the daemon is stopped. */
-  restsOn: boolean;
-}
+const BYTE_ORDER_MARK = "\uFEFF";
 
-/** `${NAME}` in the config would be filled from the environment, so no name may bring one. */
-function asPlainText(entries: Entries): Entries {
-  return JSON.parse(JSON.stringify(entries).replaceAll("${", "$ {"));
-}
-
-function parseConfig(text: string): LoadedFile<Settings> {
-  return parseYaml(CONFIG_FILE, text, settings, { environment: process.env });
-}
-
-/** In one step, and through a link if the file is one. */
-function replaceFile(directory: string, name: string, text: string): void {
+/** In one step, and through a link if the file is one. It keeps the file's mode, and its byte order mark. */
+export function replaceFile(directory: string, name: string, text: string): void {
   const given = join(directory, name);
-  const path = existsSync(given) ? realpathSync(given) : given;
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.new`, text, { mode: statSync(path, { throwIfNoEntry: false })?.mode, flush: true });
-  renameSync(`${path}.new`, path);
+  try {
+    const exists = existsSync(given);
+    const path = exists ? realpathSync(given) : given;
+    const mode = exists ? statSync(path).mode : undefined;
+    const mark = exists && readFileSync(path, "utf8").startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.new`, mark + text, { mode, flush: true });
+    if (mode !== undefined) chmodSync(`${path}.new`, mode);
+    renameSync(`${path}.new`, path);
+  } catch (error) {
+    throw new CallError("unavailable", `${name} cannot be written: ${messageOf(error)}`);
+  }
 }
 
 export function addDevices(directory: string, devices: Entries): void {
-  const { text } = parseConfig(withEntries(loadConfig(directory).text, ["devices"], asPlainText(devices)));
+  const { text } = parseConfig(withMore(loadConfig(directory).text, "devices", devices));
   replaceFile(directory, CONFIG_FILE, text);
 }
 
-function withHeatSource(text: string, before: Settings, { device, restsOn }: HeatSourceChoice): string {
-  const [choices, present] = [heatSourceChoices(before), before.climate.heat_source?.device];
+function withFirstHeatSource(text: string, content: Settings, choice: HeatSourceChoice): string {
+  const [choices, present] = [heatSourceChoices(content), content.climate.heat_source?.device];
   if (present !== undefined)
     throw new CallError("conflict", `The heat source is ${present} already. Change it in ${CONFIG_FILE}.`);
-  if (!choices.includes(device))
+  if (!choices.includes(choice.device))
     throw new CallError(
       "not_found",
-      `There is no free plug "${device}" to be the heat source.${didYouMean(device, choices)}`,
+      `There is no free plug "${choice.device}" to be the heat source.${didYouMean(choice.device, choices)}`,
     );
-  const resting = withEntries(text, ["devices", device], { safe: { on: restsOn } });
-  return withEntries(resting, ["climate"], { heat_source: { device } });
+  return withHeatSource({ text, content }, choice);
 }
 
 /** Adds rooms, a heat source, and the policy that the home's rooms lack. It gives the files that it changed. */
@@ -66,9 +71,11 @@ export function addRooms(
   heatSource?: HeatSourceChoice,
 ): string[] {
   const before = loadConfig(directory);
-  const entries = asPlainText(Object.fromEntries(rooms.map(({ id, ...room }) => [id, room])));
-  const withRooms = rooms.length > 0 ? withEntries(before.text, ["rooms"], entries) : before.text;
-  const config = parseConfig(heatSource ? withHeatSource(withRooms, before.content, heatSource) : withRooms);
+  const entries = Object.fromEntries(rooms.map(({ id, ...room }) => [id, room]));
+  const withRooms = rooms.length > 0 ? withMore(before.text, "rooms", entries) : before.text;
+  const config = parseConfig(
+    heatSource ? withFirstHeatSource(withRooms, before.content, heatSource) : withRooms,
+  );
   const problems = roomProblems(config);
   if (problems.length > 0)
     throw new ConfigError(["Nothing was added, because the config would not load:", ...problems]);

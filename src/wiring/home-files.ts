@@ -1,4 +1,5 @@
 import { collect, loadFile, loadFolder } from "../config/folder.js";
+import { parseYaml } from "../config/yaml-file.js";
 import { declareDevices, inventoryProblems } from "../home/devices.js";
 import type { Device } from "../model/device.js";
 import { policyFile } from "../model/policy.js";
@@ -34,6 +35,10 @@ function allIn(directory: string): Places {
 export function loadConfig(directory: string): LoadedFile<Settings> {
   requireHome(directory);
   return loadFile(directory, CONFIG_FILE, settings, { environment: process.env });
+}
+
+export function parseConfig(text: string): LoadedFile<Settings> {
+  return parseYaml(CONFIG_FILE, text, settings, { environment: process.env });
 }
 
 /** A power cut can leave a file with nothing in it. As a policy it would load, and make a card of all that frost protection asks. */

@@ -1,6 +1,6 @@
 import { type Document, parseDocument } from "yaml";
 import { hindrances } from "../climate/policy-needs.js";
-import type { Entries } from "../config/additions.js";
+import { blockOf, type Entries } from "../config/additions.js";
 import { zonesOf } from "../model/climate.js";
 import { DEVICE_POLICY_FILE, firstPolicy, ROOM_POLICY_FILE } from "./first-policy.js";
 import type { HomeFiles } from "./home-files.js";
@@ -31,10 +31,19 @@ export function controllerWarnings(home: Home): string[] {
   });
 }
 
-/** What a home's rooms need from the policy of a new home, and lack. It changes no entry that is written. */
+/** As `roomPolicyNeeds`, but a home with no rooms lacks nothing. */
 export function missingRoomPolicy(home: Home): PolicyAddition[] {
-  const { config, policy } = home;
-  if (Object.keys(zonesOf(config.content)).length === 0) return [];
+  return Object.keys(zonesOf(home.config.content)).length > 0 ? roomPolicyNeeds(home) : [];
+}
+
+/** YAML for a person to paste, each block after an empty line. */
+export function policyLines(additions: readonly PolicyAddition[]): string[] {
+  return additions.flatMap(({ file, path, entries }) => ["", `# In ${file}:`, ...blockOf(path, entries)]);
+}
+
+/** What rooms need from the policy of a new home, and this one lacks. It changes no entry that is written. */
+export function roomPolicyNeeds(home: Home): PolicyAddition[] {
+  const { policy } = home;
   const first = firstPolicy();
   const [ofDevices, ofRooms] = [DEVICE_POLICY_FILE, ROOM_POLICY_FILE].map((name) =>
     parseDocument(first[name] ?? ""),

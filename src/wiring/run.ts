@@ -9,7 +9,6 @@ import { type AgentService, wireAgent } from "./agent.js";
 import { type ClimateService, wireClimate } from "./climate.js";
 import { wireConnectors } from "./connectors.js";
 import { createCore } from "./core.js";
-import type { FilesInForce } from "./files-in-force.js";
 import { wireGateways } from "./gateways.js";
 import { awaitingLinks, contactsThatLast, leavers } from "./handover.js";
 import type { HomeFiles } from "./home-files.js";
@@ -22,6 +21,7 @@ import { type RulesService, wireRules } from "./rules.js";
 import { type ServerService, wireServer } from "./server.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
+import { type SetupParts, wireSetup } from "./setup/commands.js";
 import { dataDirectoryOf } from "./stored-home.js";
 import { type WeatherService, wireWeather } from "./weather.js";
 
@@ -32,12 +32,11 @@ const CONCLUDE_MS = 5 * SECOND_MS;
 const ANSWER_MS = SECOND_MS;
 
 /** What lasts from one run to the next. */
-export interface Premises {
+export interface Premises extends SetupParts {
   directory: string;
   clock: Clock;
   log: Log;
   entrance: Entrance;
-  inForce: FilesInForce;
   onDamage?: (error: Error) => void;
   onRestore?: () => void;
 }
@@ -87,7 +86,7 @@ async function unwind(steps: Step[], log: Log, next?: Settings): Promise<void> {
  * it puts nothing back, since the config from before takes over again.
  */
 export async function startRun(
-  { directory, clock, log, entrance, inForce, onDamage, onRestore }: Premises,
+  { directory, clock, log, entrance, inForce, editor, finder, onDamage, onRestore }: Premises,
   { settings, policy, rules: loadedRules, mappingsFrom }: RunFiles,
   contacts?: ReadonlyMap<string, Contact>,
 ): Promise<Run> {
@@ -144,6 +143,7 @@ export async function startRun(
       agent,
       wireGateways(core, { agent }),
       wirePresence(core),
+      wireSetup(core, { editor, finder, inForce }),
       wireMaintenance(core, owned.store, onRestore),
     );
     const server = wireServer(core, [notices, ...services], { entrance, fileReport: () => inForce.report() });

@@ -13,6 +13,8 @@ import { openStore, type Store } from "../store/store.js";
 import { scrubberOf } from "./log.js";
 
 export const CONFIG_FILE = "config/hearthgate.yaml";
+/** The folders of a home that people write. Of `data/`, a backup takes only the database and the archives. */
+export const WRITTEN_FOLDERS = ["config", "policies", "rules", "mappings"];
 
 export function dataDirectoryOf(directory: string): string {
   return join(directory, "data");

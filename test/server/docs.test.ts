@@ -41,7 +41,8 @@ test("the manual has every route of the OpenAPI document, and no other", async (
   const listed = captures(
     ["api", "access", "notices"].map(page).join("\n"),
     /^\|[^|]*\| `((?:GET|POST|PUT|DELETE) \S+)`/gm,
-  );
+    // Only a whole daemon serves these, so their own test looks for them.
+  ).filter((route) => !route.includes("/v1/setup"));
   expect(listed.sort()).toEqual([...served, "GET /healthz", "GET /metrics", "GET /openapi.json"].sort());
 });
 

@@ -5,7 +5,7 @@ import { parse } from "yaml";
 import { check } from "../../src/cli/home/check.js";
 import { type DiscoverFlags, discover } from "../../src/cli/setup/discover.js";
 import { init } from "../../src/cli/setup/init.js";
-import { firstWeekFor, proposeRooms } from "../../src/climate/proposals.js";
+import { firstWeekFor, heatSourceChoices, proposeRooms } from "../../src/climate/proposals.js";
 import { withEntries } from "../../src/config/additions.js";
 import { systemClock } from "../../src/model/clock.js";
 import { addDevices } from "../../src/wiring/home-edits.js";
@@ -44,6 +44,16 @@ function proposed(devices: Record<string, object>, rest = {}) {
 }
 
 describe("proposals", () => {
+  test("take neither a tank's id for a room, nor its plug for the boiler", () => {
+    const devices = {
+      trv: valve("Attic TRV"),
+      immersion: linked("plug", "Immersion"),
+      pump: linked("plug", "Pump"),
+    };
+    const home = settings.parse({ timezone: "UTC", devices, hot_water: { attic: { plug: "immersion" } } });
+    expect([proposeRooms(home)[0]?.id, heatSourceChoices(home)]).toEqual(["attic_room", ["pump"]]);
+  });
+
   test("go by the area, and take only what measures the room's air or is a window", () => {
     expect(
       proposed({

@@ -1,10 +1,9 @@
-import { blockOf } from "../../config/additions.js";
 import { ConfigError } from "../../model/problem.js";
 import { commandedMembers } from "../../rules/room-members.js";
 import { unreportedReads } from "../../rules/unreported.js";
 import { notFailingSafe } from "../../wiring/connectors.js";
 import { type HomeFiles, loadHome } from "../../wiring/home-files.js";
-import { controllerWarnings, missingRoomPolicy } from "../../wiring/room-policy.js";
+import { controllerWarnings, missingRoomPolicy, policyLines } from "../../wiring/room-policy.js";
 import { lastGoodOf } from "../../wiring/stored-home.js";
 import { unreportedProperties } from "../../wiring/unreported.js";
 import { unattendedReport } from "../rules/unattended.js";
@@ -20,12 +19,8 @@ function loadOrExplain(directory: string): HomeFiles {
   }
 }
 
-function policyLines(home: HomeFiles): string[] {
-  const additions = missingRoomPolicy(home).flatMap(({ file, path, entries }) => [
-    "",
-    `# In ${file}:`,
-    ...blockOf(path, entries),
-  ]);
+function policyAdvice(home: HomeFiles): string[] {
+  const additions = policyLines(missingRoomPolicy(home));
   return additions.length > 0
     ? [
         "",
@@ -56,7 +51,7 @@ export function check(directory: string): void {
       `\nThese have no timer of their own, so a lease ends only while Hearthgate runs: ${unguarded.join(", ")}.`,
     );
   }
-  const needed = policyLines(home);
+  const needed = policyAdvice(home);
   if (needed.length > 0) console.log(needed.join("\n"));
   if (warnings.length > 0) console.error(["", "Warnings:", ...warnings].join("\n"));
 }

@@ -4,8 +4,8 @@ import { CallError } from "../../model/errors.js";
 import { readHead } from "../../store/audit-head.js";
 import { writeBackup } from "../../store/backup.js";
 import { headPath, syncToDisk, timeInName } from "../../store/files.js";
-import { dataDirectoryOf, requireHome } from "../../wiring/stored-home.js";
-import { explainFailure, WRITTEN_FOLDERS } from "./shared.js";
+import { dataDirectoryOf, requireHome, WRITTEN_FOLDERS } from "../../wiring/stored-home.js";
+import { explainFailure } from "./shared.js";
 
 const OWN_NAME = /^hearthgate-\d{8}T\d{9}Z\.db$/;
 

@@ -18,10 +18,10 @@ import { writeHead } from "../../store/audit-head.js";
 import { unpackBackup } from "../../store/backup.js";
 import { tryLock } from "../../store/daemon-lock.js";
 import { archivePath, databasePath, headPath, syncToDisk, timeInName } from "../../store/files.js";
-import { CONFIG_FILE, dataDirectoryOf, requireHome } from "../../wiring/stored-home.js";
+import { CONFIG_FILE, dataDirectoryOf, requireHome, WRITTEN_FOLDERS } from "../../wiring/stored-home.js";
 import { withDaemon } from "../local-client.js";
 import { type CarriedOver, carryOver } from "./carry-over.js";
-import { explainFailure, WRITTEN_FOLDERS } from "./shared.js";
+import { explainFailure } from "./shared.js";
 
 const PATIENCE_MS = MINUTE_MS;
 const POLL_MS = 100;

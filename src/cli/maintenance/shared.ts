@@ -1,8 +1,5 @@
 import { CallError } from "../../model/errors.js";
 
-/** The folders of a home that people write. Of `data/`, a backup takes only the database and the archives. */
-export const WRITTEN_FOLDERS = ["config", "policies", "rules", "mappings"];
-
 /** A full disk or a missing right is the person's to mend, and needs no stack trace. */
 export function explainFailure(what: string, error: unknown): unknown {
   return error instanceof Error && "code" in error

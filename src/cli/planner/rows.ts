@@ -1,12 +1,12 @@
 import { readFileSync, statSync } from "node:fs";
 import { CallError, messageOf } from "../../model/errors.js";
+import { printable } from "../../model/words/printable.js";
 import { ROLES } from "../../planner/backtest/headings.js";
 import { readPriceFile } from "../../planner/backtest/prices.js";
 import { HOME_LIMIT_KW, readRecord } from "../../planner/backtest/record.js";
 import type { Row } from "../../planner/backtest/row.js";
 import { type Choices, Sheet } from "../../planner/backtest/sheet.js";
 import { withSurcharges } from "../../planner/sources/fixed-prices.js";
-import { printable } from "../plain-text.js";
 import { type TariffFlags, tariffsFor } from "./tariffs.js";
 
 const LARGEST_FILE_MIB = 32;

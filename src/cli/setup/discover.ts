@@ -1,21 +1,22 @@
 import { CONNECTORS } from "../../../connectors/settings.js";
 import { type Clock, systemClock } from "../../model/clock.js";
 import { SECOND_MS } from "../../model/duration.js";
-import { CallError, messageOf } from "../../model/errors.js";
+import { CallError } from "../../model/errors.js";
 import { didYouMean } from "../../model/suggest.js";
+import { printable } from "../../model/words/printable.js";
 import {
   askDeviceFaults,
-  type Find,
+  type Findings,
   REJOIN_MS,
   type Surroundings,
-  searches,
+  searchAll,
   withEmbeddedBroker,
 } from "../../wiring/discovery.js";
 import { addDevices } from "../../wiring/home-edits.js";
+import { type Candidate, entryFor, nameCandidates } from "../../wiring/naming.js";
 import { scrubberFor } from "../../wiring/secrets.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
-import { printable, table } from "../plain-text.js";
-import { type Candidate, entryFor, nameCandidates } from "./naming.js";
+import { table } from "../plain-text.js";
 import { checkRoomFlags, type RoomFlags, setUpRooms } from "./rooms.js";
 import { daemonsDevices, surroundingsOf } from "./surroundings.js";
 import { answerTo, hasTerminal } from "./terminal.js";
@@ -30,25 +31,21 @@ export interface DiscoverFlags extends RoomFlags {
 async function search(
   around: Surroundings,
   { mdns, baseTopic, rooms, heatSource }: DiscoverFlags,
-): Promise<{ found: Find[]; faults: string[] }> {
+): Promise<Findings> {
   const { mqtt } = around.settings;
   const freshBroker = mqtt !== undefined && "embedded" in mqtt && !(await daemonsDevices(around.directory));
-  const searchAll = (): Promise<PromiseSettledResult<Find[]>[]> =>
-    Promise.allSettled(searches(around, { mdns, baseTopic, freshBroker }));
+  const look = (): Promise<Findings | undefined> => searchAll(around, { mdns, baseTopic, freshBroker });
   if (freshBroker)
     console.error(`Starting the embedded broker, and giving devices ${REJOIN_MS / SECOND_MS} s to connect.`);
-  const results = await (freshBroker ? withEmbeddedBroker(around, searchAll) : searchAll());
+  const findings = await (freshBroker ? withEmbeddedBroker(around, look) : look());
   // Rooms can be made of devices that were written by hand.
-  if (results.length === 0 && !rooms && !heatSource) {
+  if (!findings && !rooms && !heatSource) {
     throw new CallError(
       "invalid",
       `There is nowhere to look. Add "mqtt" or "home_assistant" to ${CONFIG_FILE}, or use --mdns.`,
     );
   }
-  return {
-    found: results.flatMap((result) => (result.status === "fulfilled" ? result.value : [])),
-    faults: results.flatMap((result) => (result.status === "rejected" ? messageOf(result.reason) : [])),
-  };
+  return findings ?? { found: [], faults: [] };
 }
 
 function printList(candidates: readonly Candidate[]): void {

@@ -1,10 +1,10 @@
 import { type Clock, systemClock } from "../../model/clock.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { ConfigError } from "../../model/problem.js";
+import { printable } from "../../model/words/printable.js";
 import type { Surroundings } from "../../wiring/discovery.js";
 import { loadHome } from "../../wiring/home-files.js";
 import { scrubberFor } from "../../wiring/secrets.js";
-import { printable } from "../plain-text.js";
 import type { Finding } from "./checks/finding.js";
 import { checkLinks } from "./checks/links.js";
 import { checkMachine } from "./checks/machine.js";

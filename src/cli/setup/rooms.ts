@@ -1,9 +1,11 @@
 import { heatSourceChoices, proposeRooms, type RoomProposal } from "../../climate/proposals.js";
 import { CallError } from "../../model/errors.js";
-import { addRooms, type HeatSourceChoice } from "../../wiring/home-edits.js";
+import type { HeatSourceChoice } from "../../model/setup.js";
+import { printable } from "../../model/words/printable.js";
+import { addRooms } from "../../wiring/home-edits.js";
 import { loadConfig } from "../../wiring/home-files.js";
 import type { Settings } from "../../wiring/settings.js";
-import { printable, table } from "../plain-text.js";
+import { table } from "../plain-text.js";
 import { answerTo, hasTerminal } from "./terminal.js";
 
 export interface RoomFlags {
@@ -78,7 +80,7 @@ async function chooseHeatSource(
   mayAsk: boolean,
 ): Promise<HeatSourceChoice | undefined> {
   const device = flags.heatSource ?? (mayAsk ? await askPlug(settings) : undefined);
-  return device === undefined ? undefined : { device, restsOn: (flags.rests ?? (await askRest())) === "on" };
+  return device === undefined ? undefined : { device, rests_on: (flags.rests ?? (await askRest())) === "on" };
 }
 
 /** Shows the rooms that the config's devices suggest, and adds those that are chosen, with their policy. */

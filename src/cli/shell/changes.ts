@@ -5,8 +5,8 @@ import { SECOND_MS } from "../../model/duration.js";
 import type { KillState } from "../../model/oversight.js";
 import { isOnItsWay } from "../../model/progress.js";
 import { type PeopleWords, wordsOfHome } from "../../model/words/people.js";
+import { printable } from "../../model/words/printable.js";
 import type { DaemonClient } from "../local-client.js";
-import { printable } from "../plain-text.js";
 
 const LARGEST_PAGE = 1000;
 const CHECK_EVERY_MS = 250;

@@ -1,6 +1,6 @@
 import { CallError } from "../../model/errors.js";
+import { printable } from "../../model/words/printable.js";
 import { withDaemon } from "../local-client.js";
-import { printable } from "../plain-text.js";
 
 export function dismiss(home: string, device: string): Promise<void> {
   return withDaemon(home, async (daemon) => {

@@ -2,8 +2,8 @@ import { setTimeout } from "node:timers/promises";
 import type { Activity } from "../../model/action.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
+import { printable } from "../../model/words/printable.js";
 import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
-import { printable } from "../plain-text.js";
 import { engage, reportReversals, undoableChanges, wordsOf } from "./changes.js";
 import type { StoredState } from "./stored-switch.js";
 

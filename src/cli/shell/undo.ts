@@ -1,8 +1,8 @@
 import type { Activity } from "../../model/action.js";
 import { CallError } from "../../model/errors.js";
 import type { PeopleWords } from "../../model/words/people.js";
+import { printable } from "../../model/words/printable.js";
 import { type DaemonClient, withDaemon } from "../local-client.js";
-import { printable } from "../plain-text.js";
 import { engage, newest, reportReversals, undoableChanges, wordsOf } from "./changes.js";
 
 export interface UndoOptions {

@@ -1,7 +1,8 @@
-import { idForName, takeFreeId } from "../../model/id-for-name.js";
-import { addressesOf, type FoundDevice } from "../../wiring/discovery.js";
-import type { Settings } from "../../wiring/settings.js";
-import { printable } from "../plain-text.js";
+import { takenIds } from "../climate/proposals.js";
+import { idForName, takeFreeId } from "../model/id-for-name.js";
+import { printable } from "../model/words/printable.js";
+import { addressesOf, type FoundDevice } from "./discovery.js";
+import type { Settings } from "./settings.js";
 
 export interface Candidate extends FoundDevice {
   /** The id that it has in the config, or would get. */
@@ -12,16 +13,13 @@ export interface Candidate extends FoundDevice {
 const MAX_NAME_LENGTH = 100;
 
 /** Gives each device an id. The same finds get the same ids, so that one run's list serves the next run. */
-export function nameCandidates(
-  found: readonly FoundDevice[],
-  { devices, variables, rooms, hot_water }: Settings,
-): Candidate[] {
+export function nameCandidates(found: readonly FoundDevice[], settings: Settings): Candidate[] {
   const known = new Map(
-    Object.entries(devices).flatMap(([id, device]) =>
+    Object.entries(settings.devices).flatMap(([id, device]) =>
       addressesOf(device).map((address) => [address, id] as const),
     ),
   );
-  const taken = new Set([devices, variables, rooms, hot_water].flatMap(Object.keys));
+  const taken = takenIds(settings);
   const keyOf = ({ name, entry }: FoundDevice): string => `${name}\n${JSON.stringify(entry)}`;
 
   return found
