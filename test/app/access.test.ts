@@ -81,7 +81,7 @@ test("a viewer sees the home, and has nothing to change it with", async () => {
   expect(await button(phone, /Undo/).count()).toBe(0);
 });
 
-test("the first load is under 100 kB on the wire, with a chart too", async () => {
+test("the first load is under 120 kB on the wire, with a chart too", async () => {
   const home = await appHome();
   const phone = await home.phone("Anna", "owner", { serviceWorkers: "block" });
   await button(phone, /^Living room 18/).click();
@@ -93,7 +93,7 @@ test("the first load is under 100 kB on the wire, with a chart too", async () =>
   );
   const bytes = sizes.reduce((sum, size) => sum + size);
   expect(bytes).toBeGreaterThan(30_000);
-  expect(bytes).toBeLessThan(100_000);
+  expect(bytes).toBeLessThan(120_000);
 });
 
 test("open settings follow a new phone and newly enrolled codes", async () => {

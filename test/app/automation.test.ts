@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { OWNER, plug, plugPolicy, setpoint, thermostatPolicy } from "../support/house.js";
 import { button, goTo, needsChromium, shows } from "./support/browser.js";
 import { appHome } from "./support/home.js";
+import { flawsOf } from "./support/looks.js";
 
 needsChromium();
 
@@ -55,4 +56,29 @@ test("a rule that only rehearses, or has no model to ask, does not look at work,
   await shows(card("Setback"), "Waiting");
   await controls.reject(OWNER, view.approvals()[0]?.id ?? "");
   await shows(card("Setback"), "Rejected");
+});
+
+test("a rule says why it did not run, with the values of then and of now", async () => {
+  const rule = {
+    id: "warm_up",
+    when: { device: "heater", property: "on", becomes: true },
+    if: "home.living_room.temperature < 17 && !home.guests.value",
+    then: [setpoint(21)],
+  };
+  const home = await appHome({
+    devices: { living_room: { kind: "thermostat", poll: "1s", state: { setpoint: 19, temperature: 18.5 } } },
+    config: { variables: { guests: { initial: false } } },
+    files: { "rules/all.yaml": [rule] },
+  });
+  await home.rule(plug("heater", true));
+  const phone = await home.phone("Ben", "viewer");
+  await goTo(phone, "Rules");
+  await button(phone, "Why not now?").tap();
+  const sheet = phone.getByRole("dialog", { name: "Warm up" });
+  const then =
+    "Did not run .* only if Not true Living room, temperature: 18.5 °C Not true: .* Guests: \\w+ True: ";
+  await shows(sheet, new RegExp(then));
+  home.peers.states.living_room.temperature = 16;
+  await shows(sheet, new RegExp(`${then}.* Now .* only if True Living room, temperature: 16 °C`));
+  expect(await flawsOf(phone)).toEqual([]);
 });

@@ -81,15 +81,21 @@ test("with no model, the chat says how to connect one", async () => {
   await shows(phone, /No assistant yet.* base_url/);
 });
 
-test("an account shows the door's present record however old its turn is, with the values of a one-off", async () => {
+test("an account shows the door's present record however old its turn is, with the values of a one-off and a goal", async () => {
   const later = { tier: 1, undo: "restore", dry_run: false, params: { at: {}, request: {} } };
   const home = await appHome({
     devices: { freezer: { kind: "plug", state: { on: true } } },
-    actions: { "plug.set": { ...plugPolicy, sources: { agent: { tier: 3 } } }, "schedule.add": later },
+    actions: {
+      "plug.set": { ...plugPolicy, sources: { agent: { tier: 3 } } },
+      "schedule.add": later,
+      "goal.plug": { ...later, tier: 3, params: { device: {}, duration: {}, by: {} } },
+    },
+    config: { energy: { import_price: { source: "fixed", price: 0.3 } } },
   });
   const calls = [
     ["plug_set", { device: "freezer", on: false }],
     ["schedule_add", { at: "tomorrow 08:00", device: "living_room", params: { setpoint: 22 } }],
+    ["goal_plug", { device: "heater", duration: "2h", by: "06:00" }],
   ];
   home.peers.script.push({ calls }, { say: "The freezer needs a yes." });
   const [anna, ben] = await Promise.all([home.phone(), home.phone("Ben", "member")]);
@@ -97,12 +103,12 @@ test("an account shows the door's present record however old its turn is, with t
   await say(anna, "Defrost");
   const log = anna.getByRole("log");
   await shows(log, /Freezer: off Waiting .*Living room, 22 °C, at tomorrow 08:00 Done/);
-  await button(ben, "Approve").tap();
+  await button(ben.getByRole("article", { name: "Freezer" }), "Approve").tap();
   await shows(log, "Freezer: off Done");
 
   for (let count = 0; count < 55; count++) await home.rule(setpoint(20 + (count % 2)));
   await anna.reload();
-  await shows(log, /Freezer: off Done .*22 °C/);
+  await shows(log, /Freezer: off Done .*22 °C.*Heater.* on for 2 hours.* 06:00/);
   expect(await log.innerText()).not.toMatch(/Nothing was changed|living_room|[{}]/);
 });
 

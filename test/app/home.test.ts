@@ -47,6 +47,16 @@ test("a tap on a device shows its day, and who set it", async () => {
   await shows(sheet, /Now Target 20.5 °C.* Set by you/);
 });
 
+test("the readings of a device that has gone are not given as present ones", async () => {
+  const attic = { kind: "sensor", poll: "1s", state: { temperature: 12 } };
+  const home = await appHome({ devices: { attic } });
+  const phone = await home.phone();
+  await shows(phone, "Attic 12 °C");
+  home.peers.gone.add("attic");
+  await button(phone, /^Attic Not reachable$/).tap();
+  await shows(phone.getByRole("dialog"), /These are the last known values.* Temperature 12 °C/);
+});
+
 test("a sensor that reports only its cells shows them", async () => {
   const home = await appHome({ devices: { remote: { kind: "sensor", state: { battery_level: 80 } } } });
   await shows(button(await home.phone(), /^Remote/), /80 %/);

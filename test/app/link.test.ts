@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { plug } from "../support/house.js";
 import { button, needsChromium, newPhone, shows } from "./support/browser.js";
-import { appHome } from "./support/home.js";
+import { pacedPhone, withClockHeld } from "./support/finger.js";
+import { appHome, heldBack } from "./support/home.js";
+import { lineOf } from "./support/line.js";
 
 needsChromium();
 
@@ -68,4 +70,33 @@ test("opened away from home, the installed app says so in its own words", async 
   await shows(phone, "Your home is out of reach");
   await home.start();
   await shows(phone, "Living room");
+});
+
+test("a tap during a reload of the config is sent once, and only a long one is called out of date", async () => {
+  const home = await appHome();
+  const phone = await pacedPhone(home);
+  const line = await lineOf(phone);
+  await phone.reload();
+  const heater = phone.getByRole("switch", { name: "Heater" });
+  await heater.tap({ trial: true });
+  const [short, long] = [heldBack(), heldBack()];
+  await withClockHeld(phone, async () => {
+    await line.reload(short.released);
+    await heater.tap();
+    await phone.clock.runFor(2000);
+    expect([await phone.getByRole("alert").count(), home.peers.commands]).toEqual([0, []]);
+    short.release();
+    await shows(phone, "Heater: on Done");
+  });
+
+  await heater.tap({ trial: true });
+  await withClockHeld(phone, async () => {
+    await line.reload(long.released);
+    await heater.tap();
+    await phone.clock.runFor(6000);
+    await shows(phone, /Out of date since .* nothing was sent/);
+  });
+  long.release();
+  await phone.getByRole("alert").waitFor({ state: "detached" });
+  expect(home.peers.commands).toEqual([["heater", { on: true }]]);
 });

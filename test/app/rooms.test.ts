@@ -1,10 +1,12 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { ROOM_POLICY } from "../climate/support.js";
+import { context, entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
 import type { DeviceSpec } from "../support/house.js";
 import { button, dockOf, goTo, needsChromium, shows } from "./support/browser.js";
 import { doubleTap, pacedPhone, withClockHeld } from "./support/finger.js";
 import { appHome } from "./support/home.js";
+import { flawsOf } from "./support/looks.js";
 
 needsChromium();
 
@@ -125,7 +127,7 @@ test("a room offers only what its valves allow, and can be switched off and on",
   const modes = sheet(phone).getByRole("group", { name: "Lounge mode" });
   expect(await modes.getByRole("button").allInnerTexts()).toEqual(["Heat", "Off"]);
   await button(modes, "Off").tap();
-  await shows(sheet(phone), /Switched off by you Off/);
+  await shows(sheet(phone), /Off Switched off by you/);
   await button(sheet(phone), /^Undo/).tap();
   await shows(sheet(phone), "By its week");
 });
@@ -153,8 +155,53 @@ test("Stop offers the assistant's pause first, and says what stopping everything
   await anna.getByRole("link", { name: "Assistant paused" }).tap();
   await shows(anna, "The assistant is paused By Ben");
   expect(home.daemon.core.view.killSwitch().engaged).toBe(false);
+  await goTo(anna, "Chat");
+  await shows(anna, "The assistant is paused By Ben");
   await button(anna, "Resume the assistant").tap();
   await expect.poll(() => home.daemon.core.view.agentPause().paused).toBe(false);
+});
+
+test("Stop says what becomes of the hot water, and takes no tank for a room", async () => {
+  const home = await appHome({
+    devices: {
+      probe: { kind: "sensor", state: { temperature: 50 } },
+      cylinder: { kind: "water_heater", state: { setpoint: 50 } },
+    },
+    actions: ROOM_POLICY,
+    config: {
+      hot_water: {
+        tank: { plug: "heater", sensor: "probe" },
+        annex: { name: "Annex", water_heater: "cylinder" },
+      },
+    },
+  });
+  const phone = await home.phone();
+  await button(phone, "Stop").tap();
+  await shows(
+    sheet(phone),
+    /still work\. Thermostats keep .* move them\. Hot water is no longer heated, .* Annex stays at its week’s/,
+  );
+});
+
+test("a room that was set at a dial, or by a user of Home Assistant, says so on Home and in Activity", async () => {
+  const ben = entity("person.ben", "home", { user_id: "u1", friendly_name: "Ben" });
+  const server = await fakeHomeAssistant(thermostat({ temperature: 20 }), ben);
+  const trv = { connector: "home_assistant", kind: "thermostat", entity: "climate.hall", name: "Hall valve" };
+  const home = await appHome({
+    actions: ROOM_POLICY,
+    config: {
+      home_assistant: server.settings,
+      devices: { trv },
+      rooms: { hall: { thermostats: ["trv"], first_week } },
+    },
+  });
+  const phone = await home.phone();
+  server.set("climate.hall", undefined, { temperature: 22 });
+  await shows(rooms(phone), "22 °C Set by somebody at a dial");
+  server.set("climate.hall", undefined, { temperature: 17 }, context("u1"));
+  await shows(rooms(phone), "17 °C Set by Ben in Home Assistant");
+  await goTo(phone, "Activity");
+  await shows(phone, /Ben in Home Assistant .* Hall: 17 °C Done .* Somebody at a dial .* Hall: 22 °C Done/);
 });
 
 test("a house of 35 devices fits in about two screens, and each device is a tap deeper", async () => {
@@ -185,6 +232,9 @@ test("a house of 35 devices fits in about two screens, and each device is a tap 
   const phone = await home.phone();
   await shows(phone, "Garden 3 devices");
   expect(await phone.evaluate(() => document.documentElement.scrollHeight / innerHeight)).toBeLessThan(2.2);
+  await button(phone, /^Garden/).tap();
+  expect(await flawsOf(phone)).toEqual([]);
+  await button(sheet(phone), "Close").tap();
   await button(rooms(phone), /^Study/).tap();
   await sheet(phone).getByRole("switch", { name: "Study lamp" }).tap();
   await expect.poll(() => home.daemon.core.home.device("study_lamp")?.state.on).toBe(true);

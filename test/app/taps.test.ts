@@ -84,6 +84,20 @@ test("a tap during a boost keeps its end, and an early end leaves no Undo and no
   expect(await button(anna, /^Undo/).count()).toBe(0);
 });
 
+test("ending a timed change of two values gives both back in one command", async () => {
+  const home = await appHome({
+    devices: { living_room: { kind: "thermostat", state: { setpoint: 19, mode: "auto" } } },
+  });
+  await home.rule({ ...setpoint(22), params: { setpoint: 22, mode: "heat" }, for: "1h" });
+  const phone = await home.phone();
+  await button(phone, "End now").tap();
+  await expect
+    .poll(() => home.peers.commands.slice(1))
+    .toEqual([["living_room", { setpoint: 19, mode: "auto" }]]);
+  await button(phone, "End now").waitFor({ state: "detached" });
+  expect(await phone.locator(".claim").count()).toBe(0);
+});
+
 test("while a slow device has not answered, Undo is for the tap and not for the change before it", async () => {
   const home = await appHome();
   await home.rule(plug("heater", true));

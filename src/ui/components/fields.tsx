@@ -1,5 +1,7 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from "preact";
 import { useId } from "preact/hooks";
+import { Row } from "./blocks.js";
+import { Icon } from "./icon.js";
 
 type Attributes = Pick<
   InputHTMLAttributes<HTMLInputElement>,
@@ -105,6 +107,31 @@ export function Switch({ label, on, busy, disabled, onChange }: SwitchProps): VN
       disabled={disabled}
       onClick={() => onChange(!on)}
     />
+  );
+}
+
+interface TickProps {
+  title: string;
+  detail?: string;
+  on: boolean;
+  onChange(on: boolean): void;
+}
+
+/** A row to choose. Beside a device's name, a switch would look as if it switched that device. */
+export function TickRow({ title, detail, on, onChange }: TickProps): VNode {
+  return (
+    <label class="tappable">
+      <Row title={title} detail={detail}>
+        <span class="tick">
+          <input
+            type="checkbox"
+            checked={on}
+            onChange={({ currentTarget }) => onChange(currentTarget.checked)}
+          />
+          <Icon name="check" />
+        </span>
+      </Row>
+    </label>
   );
 }
 

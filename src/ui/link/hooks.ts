@@ -3,7 +3,8 @@ import type { Method, Notifications, ParamsOf, ResultOf } from "../../model/api.
 import { messageOf } from "../../model/errors.js";
 import { showToast } from "../state/overlays.js";
 import { useStore } from "../state/store.js";
-import { call, link, onNews } from "./link.js";
+import { call, catchUps, link, onNews } from "./link.js";
+import { InterruptedError } from "./socket.js";
 
 export function useLive(): boolean {
   return useStore(link).status === "live";
@@ -18,6 +19,7 @@ export interface Loaded<Answer> {
 /** Loads again when `key` changes, and whenever the link comes back. */
 export function useLoaded<Answer>(key: string, load: () => Promise<Answer>): Loaded<Answer> {
   const live = useLive();
+  const caughtUp = useStore(catchUps);
   const [round, setRound] = useState(0);
   const [state, setState] = useState<{ key: string; answer?: Answer; problem?: string }>();
   useEffect(() => {
@@ -25,14 +27,17 @@ export function useLoaded<Answer>(key: string, load: () => Promise<Answer>): Loa
     if (live) {
       load().then(
         (answer) => wanted && setState({ key, answer }),
-        // After a dropped link the last answer stays, under the banner that says it is out of date.
-        (error) => wanted && link.value.status === "live" && setState({ key, problem: messageOf(error) }),
+        // After a dropped link the last answer stays, until the link is back.
+        (error) => {
+          const isDropped = error instanceof InterruptedError || link.value.status !== "live";
+          if (wanted && !isDropped) setState({ key, problem: messageOf(error) });
+        },
       );
     }
     return () => {
       wanted = false;
     };
-  }, [key, live, round]);
+  }, [key, live, round, caughtUp]);
   return { ...(state?.key === key ? state : {}), reload: () => setRound((last) => last + 1) };
 }
 
@@ -50,6 +55,14 @@ export function useAnswer<Name extends Method>(
     };
   }, [staleOn.join()]);
   return loaded;
+}
+
+/** Loads again a while after each answer, for what changes with no news. A hidden page waits until it shows. */
+export function useRefresh(reload: () => void, answer: unknown, afterMs: number): void {
+  useEffect(() => {
+    const timer = setInterval(() => document.hidden || reload(), afterMs);
+    return () => clearInterval(timer);
+  }, [answer]);
 }
 
 export interface Task {

@@ -1,4 +1,5 @@
 import type {
+  CLOSE_RELOADING,
   CLOSE_UNAUTHORIZED,
   Method,
   Notifications,
@@ -15,6 +16,9 @@ import { Socket } from "./socket.js";
 // Keeps one socket open to the daemon, and the house's state in step with it.
 
 const UNAUTHORIZED: typeof CLOSE_UNAUTHORIZED = 4401;
+const RELOADING: typeof CLOSE_RELOADING = 1012;
+/** A daemon that reloads its config is back in a moment. For so long the screens carry on, and calls wait. */
+const RELOAD_GRACE_MS = 5000;
 const HEARTBEAT_MS = 10_000;
 const ANSWER_WITHIN_MS = 4000;
 const CONNECT_WITHIN_MS = 15_000;
@@ -27,6 +31,8 @@ const TAP_LIFE_MS = 10_000;
 export type LinkState = { status: "connecting" | "live" } | { status: "lost"; heardAtMs: number };
 
 export const link = new Store<LinkState>({ status: "connecting" });
+/** Counts the times that the link has caught up. News from before each may have been missed. */
+export const catchUps = new Store(0);
 
 const listeners = new Set<(method: string, news: unknown) => void>();
 let socket: Socket | undefined;
@@ -34,15 +40,18 @@ let timer: ReturnType<typeof setTimeout> | undefined;
 let isGathering = false;
 let retryMs = RETRY_MS.first;
 let heardAtMs = 0;
+let grace: { over: Promise<void>; end(): void } | undefined;
 
-/** Sent now or never. */
+/** Sent now or never, but for the moment of a reload. */
 export async function call<Name extends Method>(
   method: Name,
   params: ParamsOf<Name>,
 ): Promise<ResultOf<Name>> {
+  const deadline = new Date(homeNowMs() + TAP_LIFE_MS).toISOString();
+  if (grace) await grace.over;
   if (!socket || link.value.status !== "live")
     throw new Error("Your home is out of reach, so nothing was sent.");
-  return socket.call(method, params, new Date(homeNowMs() + TAP_LIFE_MS).toISOString());
+  return socket.call(method, params, deadline);
 }
 
 export function onNews<Name extends keyof Notifications>(
@@ -85,6 +94,7 @@ export function startLink(): void {
   token.subscribe(() => {
     socket?.close();
     link.set({ status: "connecting" });
+    grace?.end();
     houseStore.set(undefined);
     connect();
   });
@@ -96,7 +106,7 @@ export function startLink(): void {
 }
 
 function wake(): void {
-  if (link.value.status === "live") beat();
+  if (link.value.status === "live" && !grace) beat();
   else if (!socket) connect();
 }
 
@@ -124,7 +134,9 @@ async function catchUp(opened: Socket, secret: string): Promise<void> {
   await opened.call("auth", { token: secret });
   await readHouse();
   retryMs = RETRY_MS.first;
-  link.set({ status: "live" });
+  if (!grace) link.set({ status: "live" });
+  grace?.end();
+  catchUps.set(catchUps.value + 1);
   rest();
 }
 
@@ -154,10 +166,29 @@ function heard(name: string, news: unknown): void {
   for (const listener of listeners) listener(method, news);
 }
 
+function beginGrace(): void {
+  let resolve = (): void => {};
+  const over = new Promise<void>((given) => {
+    resolve = given;
+  });
+  const limit = setTimeout(() => {
+    link.set({ status: "lost", heardAtMs });
+    end();
+  }, RELOAD_GRACE_MS);
+  function end(): void {
+    clearTimeout(limit);
+    grace = undefined;
+    resolve();
+  }
+  grace = { over, end };
+}
+
 function closed(code?: number): void {
   socket = undefined;
-  link.set({ status: "lost", heardAtMs });
-  after(retryMs, connect);
+  const isReload = code === RELOADING && link.value.status === "live" && !grace;
+  if (isReload) beginGrace();
+  if (!grace) link.set({ status: "lost", heardAtMs });
+  after(isReload ? 0 : retryMs, connect);
   retryMs = Math.min(retryMs * 2, RETRY_MS.longest);
   if (code === UNAUTHORIZED) signOut("This phone is no longer paired. Ask an owner for a new code.");
 }

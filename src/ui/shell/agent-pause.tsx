@@ -31,7 +31,7 @@ export function PauseCard({ always }: { always?: boolean }): VNode | null {
         detail={
           paused
             ? `By ${wording.person(by)}, ${wording.time(since)}. All that agents want to change waits for a yes.`
-            : "Paused, it and other agents must ask before every change."
+            : "While it is paused, it and other agents must ask before every change."
         }
       >
         {isPerson() && <PauseButton />}

@@ -26,17 +26,25 @@ export function StopButton(): VNode | null {
   );
 }
 
-/** What stopping everything does to the heating. */
-function heatingWords({ rooms, heat_source: source }: ClimateStatus): string[] {
+/** What stopping everything does to the heating and the hot water. */
+function heatingWords({ rooms: zones, heat_source: source }: ClimateStatus): string[] {
+  const rooms = zones.filter(({ kind }) => kind === "room");
+  const tanks = zones.filter(({ kind }) => kind !== "room");
   const heated = rooms.filter(({ heaters }) => heaters.length > 0).map(({ name }) => name);
   const boiler = source && wording.device(source.device);
   return [
     source && !source.rests_on && `${boiler} goes off, so the house will get cold.`,
     source?.rests_on && `${boiler} stays on, under its own thermostat.`,
     heated.length > 0 && `The heaters go off in: ${heated.join(", ")}.`,
-    rooms.length > 0
-      ? "Valves keep their present setting. Weeks, open windows and frost protection no longer move them."
-      : "Thermostats keep their present setting. Schedules and frost rules no longer move them.",
+    rooms.some(({ thermostats }) => thermostats.length > 0) &&
+      "Valves keep their present setting. Weeks, open windows and frost protection no longer move them.",
+    rooms.length === 0 &&
+      "Thermostats keep their present setting. Schedules and frost rules no longer move them.",
+    ...tanks.map(({ name, heaters, calls_heat_source }) =>
+      heaters.length > 0 || (calls_heat_source && source?.rests_on === false)
+        ? `${name} is no longer heated, and has no hygiene run.`
+        : `${name} stays at its week’s present setting, and has no hygiene run.`,
+    ),
   ].flatMap((sentence) => sentence || []);
 }
 

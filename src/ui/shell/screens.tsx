@@ -10,8 +10,16 @@ import { HomeScreen } from "../screens/home/home-screen.js";
 import { RehearsalScreen } from "../screens/rehearsal-screen.js";
 import { AwayScreen } from "../screens/rooms/away-screen.js";
 import { WeekScreen } from "../screens/rooms/week-screen.js";
-import { RulesScreen } from "../screens/rules-screen.js";
+import { RulesScreen } from "../screens/rules/rules-screen.js";
 import { SettingsScreen } from "../screens/settings/settings-screen.js";
+import { BOILER, FIND_DEVICES, NEW_ROOM, SETUP, TARIFF } from "../screens/setup/addresses.js";
+import { BoilerForm } from "../screens/setup/boiler-form.js";
+import { DevicesForm } from "../screens/setup/devices-form.js";
+import { setupScreen } from "../screens/setup/frame.js";
+import { Overview } from "../screens/setup/overview.js";
+import { RoomForm } from "../screens/setup/room-form.js";
+import { TariffForm } from "../screens/setup/tariff-form.js";
+import { isOwner } from "../state/house.js";
 
 export interface Screen {
   hash: string;
@@ -20,6 +28,8 @@ export interface Screen {
   View(): VNode;
   /** A screen with this line is under More on a phone. */
   about?: string;
+  /** For one with no tab of its own: the screen that it is reached from. */
+  under?: Screen;
 }
 
 const HOME: Screen = { hash: "#/", title: "Home", icon: "home", View: HomeScreen };
@@ -31,7 +41,15 @@ export const APPROVALS: Screen = {
 };
 export const MORE: Screen = { hash: "#/more", title: "More", icon: "more", View: MoreScreen };
 
-export const SCREENS: readonly Screen[] = [
+const SET_UP: Screen = {
+  hash: SETUP,
+  title: "Set up",
+  icon: "wrench",
+  View: setupScreen(Overview),
+  about: "Devices, rooms and the tariff",
+};
+
+const SCREENS: readonly Screen[] = [
   HOME,
   APPROVALS,
   { hash: "#/activity", title: "Activity", icon: "list", View: ActivityScreen },
@@ -52,6 +70,7 @@ export const SCREENS: readonly Screen[] = [
     about: "New changes, before they go live",
   },
   { hash: "#/agents", title: "Agents", icon: "spark", View: AgentsScreen, about: "How far each is trusted" },
+  SET_UP,
   {
     hash: "#/settings",
     title: "Settings",
@@ -62,16 +81,31 @@ export const SCREENS: readonly Screen[] = [
   MORE,
 ];
 
-/** Screens that are reached from Home, and have no tab of their own. A week's is followed by its room's id. */
-const BELOW_HOME: readonly Screen[] = [
-  { hash: "#/away", title: "Away", icon: "suitcase", View: AwayScreen },
-  { hash: "#/week/", title: "Week", icon: "calendar", View: WeekScreen },
+/** A week's and a room's are followed by the room's id. */
+const BELOW: readonly Screen[] = [
+  { hash: "#/away", title: "Away", icon: "suitcase", View: AwayScreen, under: HOME },
+  { hash: "#/week/", title: "Week", icon: "calendar", View: WeekScreen, under: HOME },
+  {
+    hash: FIND_DEVICES,
+    title: "Find devices",
+    icon: "search",
+    View: setupScreen(DevicesForm),
+    under: SET_UP,
+  },
+  { hash: NEW_ROOM, title: "Room", icon: "home", View: setupScreen(RoomForm), under: SET_UP },
+  { hash: BOILER, title: "Boiler", icon: "flame", View: setupScreen(BoilerForm), under: SET_UP },
+  { hash: TARIFF, title: "Tariff", icon: "bolt", View: setupScreen(TariffForm), under: SET_UP },
 ];
+
+/** Those that this person is offered. */
+export function listedScreens(): Screen[] {
+  return SCREENS.filter((screen) => screen !== SET_UP || isOwner());
+}
 
 export function screenAt(hash: string): Screen {
   return (
     SCREENS.find((screen) => screen.hash === hash) ??
-    BELOW_HOME.find((screen) => hash.startsWith(screen.hash)) ??
+    BELOW.find((screen) => hash.startsWith(screen.hash)) ??
     HOME
   );
 }
@@ -80,7 +114,7 @@ function MoreScreen(): VNode {
   return (
     <div class="page">
       <div class="card list">
-        {SCREENS.map(
+        {listedScreens().map(
           ({ hash, icon, title, about }) =>
             about && <LinkRow key={hash} href={hash} icon={icon} title={title} detail={about} />,
         )}

@@ -7,7 +7,7 @@ import { options } from "preact";
 const SETTLE_MS = 500;
 /** A control that shifts by less is still under the finger. */
 const SLACK_PX = 12;
-const CONTROLS = "button, a, summary, select, dialog, .slider .track";
+const CONTROLS = "button, a, label.tappable, summary, select, dialog, .slider .track";
 /** The style sheet lets no pointer reach a control with this attribute. */
 const UNSETTLED = "data-unsettled";
 
@@ -73,7 +73,8 @@ export function startTapGuard(): void {
   addEventListener(
     "click",
     ({ target }) => {
-      const control = target instanceof Element && target.closest("button:not([data-repeats])");
+      const control =
+        target instanceof Element && target.closest("button:not([data-repeats]), label.tappable");
       if (control) unsettle(control);
     },
     { capture: true },

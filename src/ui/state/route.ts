@@ -20,6 +20,14 @@ async function followHash(): Promise<void> {
   await pairIfFree();
 }
 
+/** Resolves once the screen has changed, which clears its sheets and its news. */
+export async function goTo(hash: string): Promise<void> {
+  if (hash === location.hash) return;
+  const changed = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+  location.hash = hash;
+  await changed;
+}
+
 /** There is nothing to ask about if the phone is not paired, or turns out to be so no longer. */
 async function pairIfFree(): Promise<void> {
   const code = offeredCode.value;

@@ -1,6 +1,6 @@
 import type { Device } from "../../model/device.js";
-import { KINDS } from "../../model/kinds/index.js";
-import { labelOf } from "../../model/words/names.js";
+import { KINDS, type Kind } from "../../model/kinds/index.js";
+import { labelOf, nameWords } from "../../model/words/names.js";
 import { propertiesOf } from "./values.js";
 import { wording } from "./wording.js";
 
@@ -28,6 +28,11 @@ function highlights(device: Device): (string | false)[] {
       .slice(0, SUMMARY_READINGS)
       .map((name) => readingWords(device, name))
   );
+}
+
+/** `Plugs`, as a heading. */
+export function kindsWords(kind: Kind): string {
+  return `${nameWords(kind).replace(/y$/, "ie")}s`;
 }
 
 /** How a device is, in one line. */

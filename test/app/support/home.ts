@@ -23,6 +23,8 @@ interface HomeOptions {
   actions?: object;
   config?: object;
   files?: Record<string, unknown>;
+  /** The whole home, in place of the usual one. */
+  instead?(port: number): Record<string, string>;
   /** What the daemon's clock says at its start. */
   startMs?: number;
 }
@@ -55,7 +57,7 @@ export async function appHome(options: HomeOptions = {}) {
   const directory = scratchFolder();
   const port = await freePort();
   const url = `http://localhost:${port}`;
-  const files = {
+  const files = options.instead?.(port) ?? {
     "config/hearthgate.yaml": {
       timezone: "Europe/Berlin",
       notify: [{ ntfy: `${peers.url}/ntfy/home`, events: ["action"] }],

@@ -23,6 +23,8 @@ export async function startPeers(states = {}) {
   const notices = [];
   /** Devices that take a command and do nothing. */
   const deaf = new Set();
+  /** Devices that answer with an error. */
+  const gone = new Set();
   /** By device: a promise that it waits for before it takes a command. */
   const slow = new Map();
   /** The model's answers: `{ calls: [[tool, input]] }` or `{ say }`, or a failure's `{ status }`. `after` holds one back. */
@@ -30,6 +32,7 @@ export async function startPeers(states = {}) {
   const server = createServer(async (request, response) => {
     const id = request.url.split("/")[1];
     const body = request.method === "POST" ? await json(request) : undefined;
+    if (gone.has(id)) return response.writeHead(503).end();
     let answer = states[id];
     if (id === "v1") {
       const step = script.shift() ?? { say: "The script has run out." };
@@ -54,6 +57,7 @@ export async function startPeers(states = {}) {
     commands,
     notices,
     deaf,
+    gone,
     slow,
     script,
     stop: () => server.close().closeAllConnections(),

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { connectAsync } from "mqtt";
 import { modelSettings } from "../../../dist/src/agent/settings.js";
 import { startDemo } from "../../../dist/src/cli/demo/demo-home.js";
 import { silentLog } from "../../../dist/src/wiring/log.js";
@@ -54,6 +55,24 @@ async function furnish({ core, services }, script) {
   await core.permits.decide(gateway, { action: "mcp.place_order", params });
 }
 
+/** Gives a search for devices something to find. */
+async function announceDevices({ core }) {
+  const reading = (name) => ({ type: "numeric", name, property: name, access: 7 });
+  const valve = [{ type: "climate", features: [reading("occupied_heating_setpoint")] }];
+  const list = [
+    ["Hall radiator", "TRVZB", valve],
+    ["Study radiator", "TRVZB", valve],
+    ["Study thermometer", "SNZB-02D", [reading("temperature")]],
+  ].map(([friendly_name, model, exposes], index) => ({
+    friendly_name,
+    ieee_address: `0x${String(index).padStart(16, "0")}`,
+    definition: { vendor: "SONOFF", model, exposes },
+  }));
+  const bridge = await connectAsync(`mqtt://127.0.0.1:${core.settings.mqtt.port}`);
+  await bridge.publishAsync("zigbee2mqtt/bridge/devices", JSON.stringify(list), { retain: true, qos: 1 });
+  await bridge.endAsync();
+}
+
 /** The demo house on a busy afternoon, with a scripted model. `link` signs a browser in as its owner. */
 export async function startShowHouse() {
   moveToAfternoon();
@@ -64,6 +83,7 @@ export async function startShowHouse() {
   const demo = await startDemo(directory, { host: "127.0.0.1", port: 0, log: silentLog, adjust });
   const { daemon } = demo;
   await furnish(daemon, peers.script);
+  await announceDevices(daemon);
   await daemon.services.planner.idle();
   const { access, url } = daemon.services.server;
   return {

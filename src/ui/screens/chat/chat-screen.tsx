@@ -3,6 +3,7 @@ import { useEffect } from "preact/hooks";
 import { Awaiting, Empty, Note } from "../../components/blocks.js";
 import { Button } from "../../components/button.js";
 import { useAnswer } from "../../link/hooks.js";
+import { PauseCard } from "../../shell/agent-pause.js";
 import { isPerson, useHouse } from "../../state/house.js";
 import { openSheet } from "../../state/overlays.js";
 import { useStore } from "../../state/store.js";
@@ -78,6 +79,7 @@ function Conversation(): VNode {
             change.
           </Note>
         )}
+        <PauseCard />
         {standing && <StandingCard standing={standing} />}
         {rule && <Note>A rule started this conversation. Start a new one to ask something yourself.</Note>}
       </div>

@@ -1,6 +1,6 @@
 import type { Activity } from "../../../model/action.js";
 import type { AgentProgress, Conversation } from "../../../model/agent.js";
-import { call, link, onNews } from "../../link/link.js";
+import { call, catchUps, onNews } from "../../link/link.js";
 import { InterruptedError } from "../../link/socket.js";
 import { isPerson, withActivity } from "../../state/house.js";
 import { showToast } from "../../state/overlays.js";
@@ -125,6 +125,6 @@ export function startChat(): void {
   onNews("agent.progress", follow);
   onNews("agent.updated", () => (openId.value || outgoing.value) && refresh());
   onNews("action.updated", update);
-  link.subscribe(({ status }) => status === "live" && refresh());
+  catchUps.subscribe(refresh);
   token.subscribe(() => chat.set(undefined));
 }

@@ -3,10 +3,11 @@ import { useMemo } from "preact/hooks";
 import type { EnergyPlan, EnergySlot } from "../../../model/energy.js";
 import type { ChartData, Lane, Line } from "../../chart/chart-data.js";
 import { TimeChart } from "../../chart/time-chart.js";
-import { Awaiting, Empty, Note } from "../../components/blocks.js";
+import { Awaiting, Note } from "../../components/blocks.js";
 import { useAnswer } from "../../link/hooks.js";
 import { homeNowMs } from "../../state/home-clock.js";
 import { wording } from "../../words/wording.js";
+import { NoTariff } from "../setup/first-steps.js";
 import { Goals } from "./goals.js";
 import { PlanList } from "./plan-list.js";
 import { Savings } from "./savings.js";
@@ -54,13 +55,7 @@ export function EnergyScreen(): VNode {
   const { answer: plan, problem } = useAnswer("energy.plan", {}, "energy.updated");
   const chart = useMemo(() => plan && chartOf(plan), [plan]);
   if (!plan || !chart) return <Awaiting problem={problem} />;
-  if (plan.status === "off") {
-    return (
-      <Empty icon="bolt" title="No energy planner yet">
-        {plan.detail}
-      </Empty>
-    );
-  }
+  if (plan.status === "off") return <NoTariff />;
   return (
     <div class="page wide">
       {plan.status === "fallback" && (

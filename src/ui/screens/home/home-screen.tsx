@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import { Empty, Section } from "../../components/blocks.js";
+import { Section } from "../../components/blocks.js";
 import { useHouse } from "../../state/house.js";
 import { RoomRow } from "../rooms/room-row.js";
+import { FirstSteps } from "../setup/first-steps.js";
 import { DeviceRow } from "./device-row.js";
 import { PlaceRow } from "./place-row.js";
 import { placesOf } from "./places.js";
@@ -16,11 +17,7 @@ export function HomeScreen(): VNode {
     <>
       <div class="page wide">
         <StatusChips />
-        {devices.length === 0 && (
-          <Empty icon="home" title="No devices yet">
-            Add the first one to <code>config/hearthgate.yaml</code> on your home server.
-          </Empty>
-        )}
+        <FirstSteps />
         {climate.rooms.length > 0 && (
           <ul class="rooms" aria-label="Rooms">
             {climate.rooms.map((room) => (

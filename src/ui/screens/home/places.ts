@@ -2,6 +2,7 @@ import type { RoomStatus } from "../../../model/climate.js";
 import type { Device } from "../../../model/device.js";
 import { nameWords } from "../../../model/words/names.js";
 import { groupsOf } from "../../state/groups.js";
+import { kindsWords } from "../../words/devices.js";
 
 const WHOLE_HOME = "Whole home";
 /** With more devices than this on the home screen, they are folded into places that open on a tap. */
@@ -33,7 +34,7 @@ export function placesOf(rooms: readonly RoomStatus[], devices: readonly Device[
     if (room) return nameWords(room);
     const isOneOfMany =
       unplaced.length > MOST_LISTED && unplaced.filter((one) => one.kind === kind).length > 2;
-    return isOneOfMany ? `${nameWords(kind)}s` : WHOLE_HOME;
+    return isOneOfMany ? kindsWords(kind) : WHOLE_HOME;
   };
   return groupsOf(loose, titleOf).map((group) => {
     const title = titleOf(group[0]);

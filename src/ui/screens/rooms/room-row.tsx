@@ -7,6 +7,17 @@ import { reasonWords, warmthWords } from "../../words/rooms.js";
 import { RoomSheet } from "./room-sheet.js";
 import { RoomTarget } from "./room-target.js";
 
+/** A flame stands for the word, which would wrap and move the rooms below each time the heating starts. */
+function Warmth({ room }: { room: RoomStatus }): VNode {
+  return (
+    <>
+      {room.heating && <Icon name="flame" />}
+      {warmthWords({ ...room, heating: false })}
+      {room.heating && <span class="unseen"> · Heating</span>}
+    </>
+  );
+}
+
 /** A room at a glance: how warm it is, its target, why, and the next change. */
 export function RoomRow({ room }: { room: RoomStatus }): VNode {
   const [problem] = room.problems;
@@ -19,7 +30,7 @@ export function RoomRow({ room }: { room: RoomStatus }): VNode {
           aria-haspopup="dialog"
           onClick={() => openSheet(<RoomSheet id={room.id} />)}
         >
-          <Row title={room.name} detail={warmthWords(room)} />
+          <Row title={room.name} detail={<Warmth room={room} />} />
         </button>
         <RoomTarget room={room} />
       </div>

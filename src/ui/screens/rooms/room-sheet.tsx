@@ -6,7 +6,7 @@ import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Note, Row, Section } from "../../components/blocks.js";
 import { CallButton } from "../../components/button.js";
 import { Sheet } from "../../components/sheet.js";
-import { deviceOf, isPerson, roomOf, useHouse } from "../../state/house.js";
+import { deviceOf, isOwner, isPerson, roomOf, useHouse } from "../../state/house.js";
 import { heatSourceWords, reasonWords, warmthWords } from "../../words/rooms.js";
 import { wording } from "../../words/wording.js";
 import { BoostButton } from "../home/boost.js";
@@ -15,6 +15,7 @@ import { DayChart } from "../home/day-chart.js";
 import { DeviceRow } from "../home/device-row.js";
 import { devicesIn } from "../home/places.js";
 import { PropertyControl } from "../home/property-control.js";
+import { NEW_ROOM } from "../setup/addresses.js";
 import { isLocked, RoomTarget } from "./room-target.js";
 
 export function RoomSheet({ id }: { id: string }): VNode {
@@ -29,9 +30,12 @@ export function RoomSheet({ id }: { id: string }): VNode {
   const hasWeek = Object.keys(room.week).length > 0;
   return (
     <Sheet title={room.name}>
-      <Row title={warmthWords(room)} detail={reasonWords(room)}>
-        <RoomTarget room={room} />
-      </Row>
+      <div>
+        <Row title={warmthWords({ ...room, heating: false })} detail={room.heating && "Heating"}>
+          <RoomTarget room={room} />
+        </Row>
+        <small>{reasonWords(room)}</small>
+      </div>
       {control && (
         <div class="device-controls">
           <PropertyControl device={device} control={control} name="mode" />
@@ -84,6 +88,11 @@ export function RoomSheet({ id }: { id: string }): VNode {
           ))}
         </ul>
       </Section>
+      {isOwner() && room.kind === "room" && (
+        <a class="button" href={NEW_ROOM + id}>
+          Change this room
+        </a>
+      )}
     </Sheet>
   );
 }

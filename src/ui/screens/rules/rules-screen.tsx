@@ -1,17 +1,18 @@
 import type { VNode } from "preact";
-import type { OneOff, RulePause, RuleStatus } from "../../model/rules.js";
-import { capitalise, nameWords } from "../../model/words/names.js";
-import { REASONS } from "../../model/words/people.js";
-import { Awaiting, Badge, Empty, Note, Row, Section } from "../components/blocks.js";
-import { Button, CallButton } from "../components/button.js";
-import { confirmFirst } from "../components/sheet.js";
-import { useAnswer } from "../link/hooks.js";
-import { call } from "../link/link.js";
-import { groupsOf } from "../state/groups.js";
-import { isPerson } from "../state/house.js";
-import type { Tone } from "../state/overlays.js";
-import { statusOf } from "../words/outcomes.js";
-import { wording } from "../words/wording.js";
+import type { OneOff, RulePause, RuleStatus } from "../../../model/rules.js";
+import { capitalise, nameWords } from "../../../model/words/names.js";
+import { REASONS } from "../../../model/words/people.js";
+import { Awaiting, Badge, Empty, Note, Row, Section } from "../../components/blocks.js";
+import { Button, CallButton } from "../../components/button.js";
+import { confirmFirst } from "../../components/sheet.js";
+import { useAnswer } from "../../link/hooks.js";
+import { call } from "../../link/link.js";
+import { groupsOf } from "../../state/groups.js";
+import { isPerson } from "../../state/house.js";
+import { openSheet, type Tone } from "../../state/overlays.js";
+import { statusOf } from "../../words/outcomes.js";
+import { wording } from "../../words/wording.js";
+import { RuleWhySheet } from "./rule-why.js";
 
 export function RulesScreen(): VNode {
   const { answer, problem } = useAnswer("rules.list", {}, "rules.updated");
@@ -136,6 +137,11 @@ function RuleCard({ rule }: { rule: RuleStatus }): VNode {
         {kinds.map((result) => (
           <Badge key={result.id} {...statusOf(result)} />
         ))}
+        <span class="at-end">
+          <Button look="plain" onPress={() => openSheet(<RuleWhySheet id={id} />)}>
+            {rule.active ? "Why?" : "Why not now?"}
+          </Button>
+        </span>
       </div>
       {kinds.map(
         (result) => result.reason !== "ok" && <small key={result.id}>{wording.verdict(result)}</small>,
