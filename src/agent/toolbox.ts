@@ -5,6 +5,7 @@ import type { ActionHandler } from "../model/handler.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import type { Scrub } from "../model/log.js";
 import type { Notify } from "../model/notice.js";
+import type { Policy } from "../model/policy.js";
 import type { RuleBook } from "../model/rules.js";
 import type { ListTools, Tool } from "../model/tool.js";
 import type { WeatherReport } from "../model/weather-facts.js";
@@ -35,6 +36,8 @@ export interface ToolboxParts extends HomeToolParts, CalendarParts {
 /** Every tool that this home's config and policy let load, and the handlers that the door runs for them. */
 export class Toolbox {
   private readonly mounts: Mount[];
+  /** The door looks for a handler at every request, and building these tools' schemas would take longer than its checks. */
+  private built?: { messagePolicy: Policy | undefined; tools: ActionTool[] };
 
   constructor(private readonly parts: ToolboxParts) {
     this.mounts = Object.entries(parts.settings.mcp_servers).map(
@@ -74,6 +77,13 @@ export class Toolbox {
   }
 
   private actionTools(): ActionTool[] {
+    const messagePolicy = this.parts.view.policy(MESSAGE_ACTION, "agent");
+    if (!this.built || this.built.messagePolicy !== messagePolicy)
+      this.built = { messagePolicy, tools: this.ownTools(messagePolicy) };
+    return [...this.built.tools, ...this.mounts.flatMap((mount) => mount.tools())];
+  }
+
+  private ownTools(messagePolicy: Policy | undefined): ActionTool[] {
     const { parts } = this;
     const { files, calendar } = parts.settings;
     return [
@@ -84,8 +94,7 @@ export class Toolbox {
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),
       ...(calendar ? calendarTools(calendar, parts) : []),
       ...noteTools(parts.notes, parts.clock),
-      messageSend(parts.view.policy(MESSAGE_ACTION, "agent"), parts.notify, (text) => this.clean(text)),
-      ...this.mounts.flatMap((mount) => mount.tools()),
+      messageSend(messagePolicy, parts.notify, (text) => this.clean(text)),
     ];
   }
 
