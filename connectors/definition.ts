@@ -29,6 +29,8 @@ export interface Definition<Device, Config> {
   commandTopics?(device: Device): (string | [start: string, test: (rest: string) => boolean])[];
   /** Whether a lease ends without the daemon. A driver may take that back, as for old firmware. */
   failsSafe?(device: Device): boolean;
+  /** Its batteries' `hold` stops only the discharge. */
+  chargesInHold?: boolean;
   tables?: Table<unknown>[];
   /** What is wrong across the config's sections, as a key and a sentence. `ids` are this connector's devices. */
   problems?(config: Config, ids: string[]): Iterable<[KeyPath, string]>;

@@ -5,6 +5,7 @@ export const evcc = defineConnector({
   device: evccDevice,
   load: () => import("./driver.js"),
   address: { url: "" },
+  chargesInHold: true,
   advice: "Open its url from this machine, and see that evcc shows a battery.",
   failsSafe: () => true,
 });

@@ -5,6 +5,7 @@ export const victron = defineConnector({
   device: victronDevice,
   load: () => import("./driver.js"),
   address: { portal_id: "", broker: "" },
+  chargesInHold: true,
   advice: "Switch on MQTT on the GX device, and check the portal id.",
   onBroker: true,
   commandTopics: () => [["W/", () => true]],

@@ -10,7 +10,7 @@ import { CONTROLLER, sourceKey } from "../model/source.js";
 import { type Change, HOUSE_CHANGES, ROOM_CHANGES, type Scene, withSlots } from "./changes.js";
 import { type ClimateContext, momentOf } from "./context.js";
 import type { House } from "./house.js";
-import { changedPieces, type Plans, restorePieces } from "./plans.js";
+import { changedPieces, type Plans, planOf, restorePieces } from "./plans.js";
 import { BadParams } from "./week.js";
 import type { Zone } from "./zone.js";
 
@@ -27,6 +27,11 @@ export interface Snapshot {
 
 function seriesOf({ series, source }: HandlerCall): string | undefined {
   return series && `${sourceKey(source)} ${series}`;
+}
+
+/** Whether a request is the planner's, and its override stands. Such a one leaves no stamp. */
+function isPlanners(plans: Plans, { id, device = "" }: HandlerCall): boolean {
+  return planOf(plans, device).overrides.some(({ actionId, rank }) => rank === "plan" && actionId === id);
 }
 
 /** Carries out the actions on rooms, weeks, holidays and presence, once the door has permitted them. */
@@ -79,7 +84,10 @@ export class Actions {
         capture: (call) =>
           this.startOfRun(call, change, roomOf(call))?.earlier ??
           change.earlier(this.scene(), call, roomOf(call)),
-        conflicts: (call) => change.stamp(this.scene().plans, roomOf(call)) !== call.id,
+        conflicts: (call) => {
+          const { plans } = this.scene();
+          return !isPlanners(plans, call) && change.stamp(plans, roomOf(call)) !== call.id;
+        },
         restore: async (call) => this.restore(call, roomOf(call)),
       },
     };

@@ -67,7 +67,7 @@ export class Foresight {
   private objection({ now }: Scene, plans: Plans, room: Zone, yieldsToPerson: boolean): Objection {
     const { words } = this.context;
     const target = room.target(plans, now);
-    const isRanked = ["protection", "person", "override", "week", "manual"].includes(target.reason);
+    const isRanked = ["protection", "person", "override", "plan", "week", "manual"].includes(target.reason);
     const rival = isRanked ? strongestFirst(planOf(plans, room.id).overrides)[0] : undefined;
     const by = rival?.rank ?? target.reason;
     const { booked } = plans.holiday;

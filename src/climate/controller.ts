@@ -5,6 +5,7 @@ import {
   ROOMS_UPDATED,
   type RoomExplanation,
   type RoomStatus,
+  type TargetSpan,
   zonesOf,
 } from "../model/climate.js";
 import { type Cancel, every } from "../model/clock.js";
@@ -21,12 +22,12 @@ import { type ClimateContext, momentOf } from "./context.js";
 import type { Corrector } from "./corrector.js";
 import { Dials } from "./dials.js";
 import { explainRoom } from "./explain.js";
-import { nextEdge } from "./forecast.js";
+import { nextEdge, targetSpans } from "./forecast.js";
 import { type Demand, HeatSource } from "./heat-source.js";
 import { House } from "./house.js";
 import { Members } from "./members.js";
 import { leasesOf } from "./overrides.js";
-import { type Moment, type Plans, planOf, withPlan } from "./plans.js";
+import { type Moment, type Plans, planOf, withoutPlanner, withPlan } from "./plans.js";
 import { houseStatus, RoomReporter } from "./status.js";
 import type { Target } from "./target.js";
 import type { Zone } from "./zone.js";
@@ -140,6 +141,13 @@ export class Controller {
       ...houseStatus(this.house, plans, now, this.context.settings.climate.setback),
       heat_source: this.heatSource?.status(),
     };
+  }
+
+  plainTargets(id: string, untilMs: number): TargetSpan[] {
+    const now = momentOf(this.context);
+    const plans = withoutPlanner(this.house.plans(now));
+    const room = this.house.rooms.get(id);
+    return room ? targetSpans(plans, room.situation(plans, now), now, untilMs) : [];
   }
 
   private correctors(): Corrector[] {

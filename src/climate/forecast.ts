@@ -1,3 +1,4 @@
+import type { TargetSpan } from "../model/climate.js";
 import { advance, endOf, type Moment, type Plans, planOf } from "./plans.js";
 import { type Situation, type Target, targetOf } from "./target.js";
 
@@ -15,22 +16,48 @@ export function nextEdge(plans: Plans, { room, schedule }: Situation, now: Momen
   return Math.min(...edges.filter((edgeMs) => edgeMs > now.wallMs));
 }
 
-/** The next change of a room's target, if nobody asks for anything and no window or presence changes. */
+/** A room's targets from now on, each with its start, if nobody asks for anything and no window or presence changes. */
+function* targetsFrom(
+  plans: Plans,
+  situation: Situation,
+  now: Moment,
+): Generator<{ atMs: number; target: Target }> {
+  let [wallMs, planned] = [now.wallMs, plans];
+  while (wallMs < Infinity) {
+    const then = { wallMs, steadyMs: now.steadyMs + wallMs - now.wallMs };
+    planned = advance(planned, then, plans.presence.away);
+    yield { atMs: wallMs, target: targetOf(planned, situation, then) };
+    wallMs = nextEdge(planned, situation, then);
+  }
+}
+
 export function nextChange(
   plans: Plans,
   situation: Situation,
   now: Moment,
 ): { atMs: number; target: Target } | undefined {
   const { mode, setpoint } = targetOf(plans, situation, now);
-  let [then, planned] = [now, plans];
-  for (let step = 0; step < MAX_STEPS; step++) {
-    const wallMs = nextEdge(planned, situation, then);
-    if (wallMs === Infinity) return undefined;
-    then = { wallMs, steadyMs: now.steadyMs + wallMs - now.wallMs };
-    planned = advance(planned, then, plans.presence.away);
-    const target = targetOf(planned, situation, then);
-    if (target.mode !== mode || (mode !== "off" && target.setpoint !== setpoint))
-      return { atMs: wallMs, target };
+  let steps = 0;
+  for (const change of targetsFrom(plans, situation, now)) {
+    const { target } = change;
+    if (target.mode !== mode || (mode !== "off" && target.setpoint !== setpoint)) return change;
+    if (++steps > MAX_STEPS) break;
   }
   return undefined;
+}
+
+export function targetSpans(plans: Plans, situation: Situation, now: Moment, untilMs: number): TargetSpan[] {
+  const spans: TargetSpan[] = [];
+  for (const { atMs, target } of targetsFrom(plans, situation, now)) {
+    if (atMs >= untilMs) break;
+    Object.assign(spans.at(-1) ?? {}, { untilMs: atMs });
+    spans.push({
+      fromMs: atMs,
+      untilMs,
+      mode: target.mode,
+      setpoint: target.setpoint,
+      reason: target.reason,
+    });
+  }
+  return spans;
 }

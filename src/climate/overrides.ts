@@ -1,13 +1,14 @@
 import type { HandlerCall, KeptLease } from "../model/handler.js";
 import type { RoomMode } from "../model/kinds/room.js";
-import { sourceKey } from "../model/source.js";
+import { PLANNER, sourceKey } from "../model/source.js";
 import { isLasting, type Moment, type Override, type Rank, type RoomPlan } from "./plans.js";
 import { strongestFirst } from "./target.js";
 
 export const OVERRIDDEN = ["setpoint", "mode"] as const;
 
-export function rankOf({ terms: { protective, person, standing } }: HandlerCall): Rank {
+export function rankOf({ source, terms: { protective, person, standing } }: HandlerCall): Rank {
   if (protective) return "protection";
+  if (sourceKey(source) === sourceKey(PLANNER)) return "plan";
   // A `while` rule renews its request for ever, so one approval must not make it a person's.
   return person !== undefined && !standing ? "person" : "override";
 }
@@ -66,15 +67,18 @@ export function withOverride(
     const mode = values.mode === undefined ? one.mode : undefined;
     return setpoint === undefined && mode === undefined ? [] : [{ ...one, setpoint, mode }];
   });
-  return { ...plan, stamp: id, overrides: [...kept, added] };
+  // The planner moves a room all day, and that must not spoil a person's undo either.
+  return { ...plan, stamp: added.rank === "plan" ? plan.stamp : id, overrides: [...kept, added] };
 }
 
 /** A room's plan after `room.resume`. Only a person ends a person's override. */
 export function withoutOverrides(plan: RoomPlan, call: HandlerCall): RoomPlan {
-  const endsPersons = rankOf(call) !== "override";
+  const endsPersons = ["protection", "person"].includes(rankOf(call));
   const personAtMs = call.terms.personAtMs ?? -Infinity;
   const stays = (one: Override): boolean =>
-    isLasting(one) || (one.rank !== "override" && !endsPersons && one.sinceMs >= personAtMs);
+    isLasting(one) ||
+    one.rank === "plan" ||
+    (one.rank !== "override" && !endsPersons && one.sinceMs >= personAtMs);
   return { ...plan, stamp: call.id, overrides: plan.overrides.filter(stays) };
 }
 

@@ -13,7 +13,7 @@ export interface Moment {
 }
 
 /** An override's place in the order of precedence. */
-export type Rank = "protection" | "person" | "override";
+export type Rank = "protection" | "person" | "override" | "plan";
 
 export interface Override {
   actionId: string;
@@ -102,6 +102,10 @@ function keepOverrides(plans: Plans, keeps: (override: Override) => boolean, sta
   return { ...plans, rooms };
 }
 
+export function withoutPlanner(plans: Plans): Plans {
+  return keepOverrides(plans, ({ rank }) => rank !== "plan");
+}
+
 /** Whether an override outlasts `room.resume`, and the start of a holiday or an absence. */
 export function isLasting({ standing, rank, untilMs }: Override): boolean {
   return standing === true || (rank === "protection" && untilMs !== undefined);
@@ -152,10 +156,12 @@ export function restorePieces(plans: Plans, pieces: Partial<Plans>, stamp: strin
   const rooms = Object.entries(pieces.rooms ?? {}).filter(
     ([id]) => !inPassing || planOf(plans, id).stamp === stamp,
   );
-  return {
+  const restored = {
     ...plans,
     ...pieces,
     rooms: { ...plans.rooms, ...Object.fromEntries(rooms) },
     weeks: { ...plans.weeks, ...pieces.weeks },
   };
+  // The planner's overrides leave no stamp, and so no piece.
+  return keepOverrides(restored, ({ actionId }) => actionId !== stamp);
 }

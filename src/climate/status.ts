@@ -4,7 +4,7 @@ import type { ClimateContext } from "./context.js";
 import { nextChange } from "./forecast.js";
 import type { House } from "./house.js";
 import type { Members } from "./members.js";
-import { isLasting, isRunning, type Moment, type Plans, planOf, withRenewals } from "./plans.js";
+import { isLasting, isRunning, type Moment, type Plans, planOf, withoutPlanner, withRenewals } from "./plans.js";
 import { keyOf, type Target } from "./target.js";
 import type { Zone } from "./zone.js";
 
@@ -49,7 +49,7 @@ export class RoomReporter {
       by: override?.source,
       action_id: override?.actionId,
       next: this.next(plans, target, now),
-      overridden: planOf(plans, id).overrides.some((one) => !isLasting(one)),
+      overridden: planOf(plans, id).overrides.some((one) => !isLasting(one) && one.rank !== "plan"),
       week: room.scheduleIn(plans).week,
       problems: [
         ...this.obstacles(),
@@ -76,7 +76,8 @@ export class RoomReporter {
     const { known } = this;
     if (known?.plans === plans && known.key === key && !(Date.parse(known.next?.at ?? "") <= now.wallMs))
       return known.next;
-    const change = nextChange(withRenewals(plans, this.room.id), this.room.situation(plans, now), now);
+    const plain = withRenewals(withoutPlanner(plans), this.room.id);
+    const change = nextChange(plain, this.room.situation(plans, now), now);
     const next = change && {
       at: isoTime(Math.round(change.atMs)),
       mode: change.target.mode,

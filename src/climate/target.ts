@@ -8,7 +8,7 @@ export const WINDOW = { setpoint: 10, atMost: 12 } as const;
 const COOLING = { comfort: 20, middle: 22, warmest: 30 } as const;
 /** A tank that is set under this is meant to stay cold, as when it is drained. */
 const COLD_WATER = 30;
-const RANKS: readonly Rank[] = ["protection", "person", "override"];
+const RANKS: readonly Rank[] = ["protection", "person", "override", "plan"];
 
 /** All that a room's target depends on, but for the plans and the time. */
 export interface Situation {
@@ -100,7 +100,9 @@ function askedFor(plans: Plans, situation: Situation, now: Moment): Target {
     reason: override.rank,
     setBy: { ...modeBy, setpoint: override },
   };
-  if (overridden && overridden.reason !== "override") return overridden;
+  if (overridden?.reason === "protection" || overridden?.reason === "person") return overridden;
+  // The planner knows when a holiday ends, and warms the house for that.
+  if (holiday && overridden) return overridden;
   if (holiday)
     return { mode, setpoint: onHoliday ?? inMode(holiday.setpoint, mode), reason: "holiday", setBy: modeBy };
 

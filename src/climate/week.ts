@@ -6,6 +6,8 @@ import { parseTimeOfDay } from "../model/moment.js";
 import { parseDays, type Slots, weeklySlots } from "../model/slots.js";
 
 const MAX_SLOTS_A_DAY = 24;
+/** Enough for the two days that a plan looks ahead. */
+const KNOWN_SPANS = 3 * MAX_SLOTS_A_DAY;
 const EXAMPLE = '{ mon-fri: { "06:30": 21, "22:00": 17 } }';
 
 /** A request whose parameters make no sense. Its message is a sentence for whoever asked. */
@@ -99,8 +101,8 @@ export interface Span {
 /** A parsed week in a time zone. A setpoint lasts until the next slot, over midnight and over days with none. */
 export class Schedule {
   private readonly points: { setpoint: number; slots: Slots }[];
-  /** The last answer, which is kept since time zone arithmetic is slow. */
-  private known?: Span & { fromMs: number };
+  /** The last answers, which are kept since time zone arithmetic is slow. */
+  private known: (Span & { fromMs: number })[] = [];
 
   constructor(
     readonly week: Week,
@@ -114,12 +116,15 @@ export class Schedule {
 
   /** Undefined for an empty week. */
   at(wallMs: number): Span | undefined {
-    const { known, points } = this;
-    if (known && known.fromMs <= wallMs && wallMs < known.nextMs) return known;
+    const { points } = this;
+    const known = this.known.find(({ fromMs, nextMs }) => fromMs <= wallMs && wallMs < nextMs);
+    if (known) return known;
     const coming = points.map(({ slots }) => slots(wallMs) ?? Infinity);
     const nextMs = Math.min(...coming);
     const setpoint = points.at(coming.indexOf(nextMs) - 1)?.setpoint;
-    this.known = setpoint === undefined ? undefined : { setpoint, nextMs, fromMs: wallMs };
-    return this.known;
+    if (setpoint === undefined) return undefined;
+    const span = { setpoint, nextMs, fromMs: wallMs };
+    this.known = [...this.known.slice(-KNOWN_SPANS), span];
+    return span;
   }
 }

@@ -141,10 +141,10 @@ export class Undo {
     if (outcome === "executed" && !parent.undoneBy) void journal.amend(parent.id, { undoneBy: id });
   }
 
-  /** No command carries a hold to a room, and without one a `while` rule would set it again at once. */
+  /** No command carries a hold to a room, and without one a `while` rule or the planner would set it again at once. */
   private holdRoom({ request, context }: ActionRecord, by: Source): void {
     const device = this.door.home.device(request.device ?? "");
-    if (device && context.standing && handlerOf(this.door, request))
+    if (device && (context.standing || context.owner === "planner") && handlerOf(this.door, request))
       this.holdsAndLeases.holdAgainst(by, device);
   }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Device, identifier, newDevice } from "./device.js";
 import { duration, positiveDuration } from "./duration.js";
 import { mapValues } from "./json.js";
-import { ROOM_MODES, TARGET_REASONS } from "./kinds/room.js";
+import { ROOM_MODES, type RoomMode, TARGET_REASONS, type TargetReason } from "./kinds/room.js";
 import { degrees } from "./kinds/thermostat.js";
 import { WATER } from "./kinds/water-heater.js";
 import { KINDS, state } from "./kinds.js";
@@ -21,6 +21,23 @@ const members = z.array(identifier).max(MAX_MEMBERS).default([]);
 export const week = z.record(z.string(), z.record(z.string(), z.number()));
 export type Week = z.infer<typeof week>;
 
+const driftDegrees = z.number().min(0).max(30);
+const drift = z.strictObject({
+  below: driftDegrees.optional().describe("By how many degrees the planner may lower its week's setpoint"),
+  above: driftDegrees.optional().describe("By how many it may raise it"),
+  min: z
+    .number()
+    .min(degrees.min)
+    .optional()
+    .describe("It lowers it no further. Alone, it may always go to this"),
+  max: z
+    .number()
+    .max(WATER.max)
+    .optional()
+    .describe("It raises it no further. Alone, it may always go to this"),
+});
+export type Drift = z.infer<typeof drift>;
+
 export const roomSettings = z.strictObject({
   name: z.string().min(1).max(100).optional().describe("What people call it"),
   thermostats: members.describe("Its valves and other thermostats"),
@@ -30,6 +47,19 @@ export const roomSettings = z.strictObject({
   window_delay: duration.prefault("2m").describe("How long a window is open before the heating stops"),
   first_week: week.optional().describe("Its week until somebody sets one"),
   calls_heat_source: z.boolean().default(true).describe("False for a room whose thermostats need no boiler"),
+  warm_up: z
+    .boolean()
+    .default(true)
+    .describe("With weather, it is at each slot's setpoint when the slot begins"),
+  drift: drift
+    .default({})
+    .describe("How far the planner may move it to use cheap power. By default, not at all"),
+  max_lead: z
+    .number()
+    .min(0.5)
+    .max(30)
+    .default(1.5)
+    .describe("A planned setpoint is at most this far over the room, so that no backup heater starts"),
 });
 export type RoomSettings = z.infer<typeof roomSettings>;
 
@@ -53,6 +83,11 @@ export const tankSettings = z.strictObject({
     .prefault({})
     .describe("A weekly run against legionella"),
   calls_heat_source: z.boolean().default(false).describe("True for a tank that the heat source heats"),
+  drift: drift
+    .pick({ above: true, max: true })
+    .default({})
+    .describe("How much hotter the planner may make it with cheap power. It never goes under its week"),
+  max_lead: z.number().min(1).max(70).default(12).describe("As for a room"),
 });
 export type TankSettings = z.infer<typeof tankSettings>;
 
@@ -99,9 +134,10 @@ const zoneKind = z.enum(["room", "water_heater"]);
 export type ZoneSettings = RoomSettings & { kind: z.infer<typeof zoneKind> };
 
 export function zoneOfTank({ water_heater, plug, ...tank }: TankSettings): ZoneSettings {
-  const { name, sensor, first_week, calls_heat_source } = tank;
+  const { name, sensor, first_week, calls_heat_source, drift, max_lead } = tank;
   return {
     ...{ kind: "water_heater", name, sensor, first_week, calls_heat_source, windows: [], window_delay: 0 },
+    ...{ warm_up: true, drift, max_lead },
     thermostats: water_heater === undefined ? [] : [water_heater],
     heaters: plug === undefined ? [] : [plug],
   };
@@ -230,3 +266,15 @@ export type RoomExplanation = z.infer<typeof roomExplanation>;
 
 /** How the reason starts of a room's request that follows from a person's change to one of its valves. */
 export const DIAL_REASON = "Set at ";
+
+/** A stretch in which a zone has one target. */
+export interface TargetSpan {
+  fromMs: number;
+  untilMs: number;
+  mode: RoomMode;
+  setpoint?: number;
+  reason: TargetReason;
+}
+
+/** A zone's targets from now until some time, as they would be with no plan and if nobody asked for anything. */
+export type PlainTargets = (id: string, untilMs: number) => TargetSpan[];

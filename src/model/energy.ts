@@ -16,6 +16,10 @@ export const energySlot = z.object({
   export_price: z.number().optional(),
   load_w: z.number().optional(),
   pv_w: z.number().optional(),
+  /** The parts of the load that go to the rooms and to hot water, where they are known. */
+  rooms_w: z.number().optional(),
+  water_w: z.number().optional(),
+  outdoor_c: z.number().optional(),
   mode: batteryMode.optional(),
   /** The charge level in % at the slot's start, as planned and as it really was. */
   planned_soc: z.number().optional(),
@@ -28,7 +32,7 @@ export const plannedChange = z.object({
   device: z.string(),
   from: z.string(),
   until: z.string(),
-  /** A battery's `power_w` is the mean of the whole stretch. */
+  /** A battery's `power_w` is the mean of the whole stretch, and a room's `setpoint` the furthest from its week. */
   params: z.record(z.string(), z.union([z.number(), z.boolean(), z.string()])),
   /** What the battery is expected to take in or give out. */
   energy_kwh: z.number().optional(),
@@ -64,6 +68,34 @@ export const goal = z.object({
 });
 export type Goal = z.infer<typeof goal>;
 
+export const zoneFit = z.object({
+  /** `learning`: it warms up on time, and does not drift yet. `poor`: its plain week runs. */
+  quality: z.enum(["learning", "good", "poor"]),
+  /** How much history it has learnt from. */
+  days: z.number(),
+  /** By how much its model typically missed the temperature two hours ahead, in the last week. */
+  error_c: z.number().optional(),
+});
+export type ZoneFit = z.infer<typeof zoneFit>;
+
+/** A value for each of the plan's slots, and null where there is none. */
+const bySlot = z.array(z.number().nullable());
+
+/** A room's or a tank's part in the plan. */
+export const zonePlan = z.object({
+  id: z.string(),
+  /** `gives_way`: a person, a window or the like has it now. `plain`: it has no plan, so its week runs as written. */
+  status: z.enum(["planning", "gives_way", "plain"]),
+  detail: z.string(),
+  fit: zoneFit.optional(),
+  /** At each slot's end: as measured, and then as its model expects. */
+  temperatures: bySlot,
+  setpoints: bySlot,
+  /** What the slots to come would have with no plan. */
+  plain_setpoints: bySlot,
+});
+export type ZonePlan = z.infer<typeof zonePlan>;
+
 export const energyPlan = z.object({
   /** `off`: no `energy` section. `fallback`: there is no battery plan, so the battery is left in `auto`. */
   status: z.enum(["off", "planning", "fallback"]),
@@ -78,6 +110,7 @@ export const energyPlan = z.object({
   slots: z.array(energySlot),
   /** Soonest first. Between them the battery is in `auto`. */
   changes: z.array(plannedChange),
+  zones: z.array(zonePlan),
   goals: z.array(goal),
   /** Credit that the services in use ask to have shown. */
   credits: z.array(z.string()),
@@ -86,7 +119,7 @@ export type EnergyPlan = z.infer<typeof energyPlan>;
 
 const saving = z.object({
   bill: z.number(),
-  /** The same hours with the battery always in `auto`. */
+  /** The same hours with no plan, as modelled: the battery always in `auto`, and rooms and tanks on their weeks. */
   auto_bill: z.number(),
   /** What the battery's wear cost beyond that in `auto`. */
   extra_wear: z.number(),
@@ -94,6 +127,8 @@ const saving = z.object({
   extra_charge: z.number(),
   /** `auto_bill - bill - extra_wear + extra_charge`. Below zero, it is a loss. */
   saving: z.number(),
+  /** The part of the saving that the rooms and tanks made. The rest is the battery's. */
+  heating_saving: z.number(),
   /** How many hours had all their readings and prices, and so were counted. */
   hours: z.number(),
 });

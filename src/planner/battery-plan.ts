@@ -4,18 +4,17 @@ import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import { type BatteryMode, batteryMode } from "../model/energy.js";
 import { own } from "../model/json.js";
 import type { State } from "../model/kinds.js";
-import type { Policy } from "../model/policy.js";
+import { mostADay, type Policy } from "../model/policy.js";
 import { PLANNER } from "../model/source.js";
 import type { PlannerContext } from "./context.js";
 import { type BatteryGoal, describeGoal, LAST_WAIT_MS, type Outlook, sourceOfGoal } from "./goals/goal.js";
 import type { Ledger } from "./ledger.js";
-import { clamp } from "./numbers.js";
+import { changesIn, clamp } from "./numbers.js";
 import type { Battery, BatteryCommand } from "./optimiser/battery.js";
-import { HORIZON_HOURS, type PlanInput, PRICE_MEMORY_DAYS } from "./optimiser/plan.js";
-import type { Allowance } from "./optimiser/strategy.js";
-import { forecastYield, pastBefore } from "./past.js";
-import { joined, QUARTER_MS, quarterOf, quartersIn } from "./quarters.js";
-import { presentNetKw } from "./readings.js";
+import type { BatteryInput, BatteryPlan } from "./optimiser/plan.js";
+import { type Allowance, MODE_CHANGES_A_DAY } from "./optimiser/strategy.js";
+import { paceOf } from "./pace.js";
+import { joined, QUARTER_MS, quartersIn } from "./quarters.js";
 import type { BatterySettings } from "./settings.js";
 import type { Market } from "./sources/market.js";
 import type { Step } from "./step.js";
@@ -35,17 +34,6 @@ export interface BatteryOutcome {
 /** Why there can be no plan. Its message is a sentence for people. */
 export class NoPlan extends Error {}
 
-export function modelOf(settings: BatterySettings, device: Device | undefined): Battery {
-  return {
-    capacityKwh: settings.capacity_kwh,
-    floorKwh: (Number(device?.state.reserve ?? 0) / 100) * settings.capacity_kwh,
-    maxChargeKw: settings.max_charge_w / 1000,
-    maxDischargeKw: (settings.max_discharge_w ?? settings.max_charge_w) / 1000,
-    efficiency: settings.efficiency,
-    wearPerKwh: settings.wear_per_kwh,
-  };
-}
-
 /** Turns the home as it is into the optimiser's input, and the optimiser's plan into steps. */
 export class BatteryPlanner {
   constructor(
@@ -54,14 +42,12 @@ export class BatteryPlanner {
     private readonly parts: { market: Market; ledger: Ledger; words: Words },
   ) {}
 
-  async plan(nowMs: number, goal: BatteryGoal | undefined, stop: AbortSignal): Promise<BatteryOutcome> {
-    const startMs = quarterOf(nowMs);
-    const input = this.gather(startMs, goal);
-    const plan = await this.context.solve(input, stop);
+  outcome(plan: BatteryPlan, startMs: number, goal: BatteryGoal | undefined): BatteryOutcome {
+    const battery = this.model();
     const slots = plan.slots.map((slot, index) => ({
       ...slot,
       fromMs: startMs + index * QUARTER_MS,
-      priced: input.prices[index] !== undefined,
+      priced: this.parts.market.priceAt(startMs + index * QUARTER_MS) !== undefined,
     }));
     if (slots.some(({ storedKwh, flowKw }) => !Number.isFinite(storedKwh + flowKw)))
       throw new Error("The plan is not finite.");
@@ -87,9 +73,7 @@ export class BatteryPlanner {
     const steps = changes.flatMap(({ goal: served, ...change }) => {
       const pieces = forced.filter(({ fromMs }) => change.fromMs <= fromMs && fromMs < change.untilMs);
       const run = pieces.map(({ slot }) => slot);
-      const why = served
-        ? this.explainGoal(run, served)
-        : explain(run, slots, input.battery, this.parts.words);
+      const why = served ? this.explainGoal(run, served) : explain(run, slots, battery, this.parts.words);
       return joined(pieces, (one, other) => isSame(one.slot.command, other.slot.command)).map(
         ({ slot, fromMs, untilMs }) => ({
           device: this.settings.device,
@@ -106,8 +90,10 @@ export class BatteryPlanner {
     return { slots, steps, outlook: goal && this.outlookOf(goal, slots, plan.target?.extraCost) };
   }
 
-  private gather(startMs: number, goal: BatteryGoal | undefined): PlanInput {
-    const { settings, home, timeZone, words } = this.context;
+  /** Throws `NoPlan` if something is missing. */
+  input(ahead: readonly number[], goal: BatteryGoal | undefined): BatteryInput {
+    const [startMs = 0] = ahead;
+    const { settings, home, words } = this.context;
     const { market, ledger } = this.parts;
     const device = home.device(this.settings.device);
     if (!device?.available) throw new NoPlan(`${words.device(this.settings.device)} is unavailable.`);
@@ -125,31 +111,34 @@ export class BatteryPlanner {
       );
     if (!market.priceAt(startMs)) throw new NoPlan("The present price is unknown.");
 
-    const battery = modelOf(this.settings, device);
-
-    const ahead = quartersIn({ fromMs: startMs, untilMs: startMs + HORIZON_HOURS * HOUR_MS });
-    const behind = quartersIn({ fromMs: startMs - PRICE_MEMORY_DAYS * DAY_MS, untilMs: startMs });
-
-    const recorded = behind.map((timeMs) => ledger.at(timeMs));
-    const pvYield = forecastYield(recorded);
+    const battery = this.model();
+    const policies = this.policies(goal);
+    const day = quartersIn({ fromMs: startMs - DAY_MS, untilMs: startMs });
+    const changes = changesIn(day.flatMap((timeMs) => ledger.at(timeMs)?.mode ?? []));
+    // Renewals count against a cap too, so half of it is left for them.
+    const capped = policies.map(({ caps }) => mostADay(caps, "count") / 2);
     return {
-      past: pastBefore(startMs, {
-        entryAt: (timeMs) => ledger.at(timeMs),
-        pvForecastWAt: (timeMs) => market.pvForecastWAt(timeMs),
-        dailyLoadKwh: settings.daily_load_kwh,
-        timeZone,
-      }),
-      pastPrices: recorded.map((entry) => entry?.price),
-      prices: ahead.map((timeMs) => market.priceAt(timeMs)),
-      pvForecastKw: ahead.map((timeMs) => (pvYield * Number(market.pvForecastWAt(timeMs))) / 1000),
       battery,
       storedKwh: (clamp(device.state.soc, 0, 100) / 100) * battery.capacityKwh,
       previous: commandOf(device.state),
       allowed: this.allowance(device, battery, goal),
-      presentNetKw: presentNetKw(home, settings),
-      maxImportKw: (settings.max_import_w ?? Infinity) / 1000,
-      maxExportKw: (settings.max_export_w ?? Infinity) / 1000,
+      pace: paceOf(policies, startMs),
+      wear: changes / Math.max(1, Math.min(MODE_CHANGES_A_DAY, ...capped)),
       target: goal && this.targetOf(goal, battery, ahead),
+    };
+  }
+
+  model(): Battery {
+    const { settings, context } = this;
+    const reserve = Number(context.home.device(settings.device)?.state.reserve ?? 0);
+    return {
+      capacityKwh: settings.capacity_kwh,
+      floorKwh: (reserve / 100) * settings.capacity_kwh,
+      maxChargeKw: settings.max_charge_w / 1000,
+      maxDischargeKw: (settings.max_discharge_w ?? settings.max_charge_w) / 1000,
+      efficiency: settings.efficiency,
+      wearPerKwh: settings.wear_per_kwh,
+      chargesInHold: settings.charges_in_hold ?? context.chargesInHold,
     };
   }
 
@@ -158,7 +147,7 @@ export class BatteryPlanner {
     { byMs, soc }: BatteryGoal,
     battery: Battery,
     ahead: readonly number[],
-  ): PlanInput["target"] {
+  ): BatteryInput["target"] {
     const slot = Math.max(1, ahead.filter((startMs) => startMs + QUARTER_MS <= byMs).length);
     const priced = ahead.slice(0, slot).every((startMs) => this.parts.market.priceAt(startMs));
     const spareMs = slot * QUARTER_MS - (battery.capacityKwh / battery.maxChargeKw) * HOUR_MS;

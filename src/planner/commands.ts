@@ -9,7 +9,17 @@ export interface Reports {
 }
 
 export function noSavings(currency: string): EnergySavings {
-  return { currency, bill: 0, auto_bill: 0, extra_wear: 0, extra_charge: 0, saving: 0, hours: 0, days: [] };
+  return {
+    currency,
+    bill: 0,
+    auto_bill: 0,
+    extra_wear: 0,
+    extra_charge: 0,
+    saving: 0,
+    heating_saving: 0,
+    hours: 0,
+    days: [],
+  };
 }
 
 /** For a home with no `energy` section. */
@@ -20,6 +30,7 @@ export const PLANNER_OFF: Reports = {
     currency: "EUR",
     slots: [],
     changes: [],
+    zones: [],
     goals: [],
     credits: [],
   }),
@@ -29,13 +40,13 @@ export const PLANNER_OFF: Reports = {
 export function energyCommands(reports: Reports): Command[] {
   return [
     implement("energy.plan", {
-      summary: "Prices, forecasts, the planned changes and the goals",
+      summary: "Prices, forecasts, each room's plan, the planned changes and the goals",
       route: { method: "GET", path: "/v1/energy/plan" },
       roles: READERS,
       run: () => reports.plan(),
     }),
     implement("energy.savings", {
-      summary: "The saving, or the loss, against a battery that stays in auto",
+      summary: "The saving, or the loss, against a home with no plan",
       route: { method: "GET", path: "/v1/energy/savings" },
       roles: READERS,
       run: ({ days }) => reports.savings(days),

@@ -1,5 +1,6 @@
 import type { Place } from "../feed/place.js";
 import type { TokenView } from "../model/access.js";
+import type { PlainTargets, ZoneSettings } from "../model/climate.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
 import type { DoorClient, DoorView } from "../model/door.js";
@@ -18,6 +19,12 @@ import type { WatchTopic } from "./sources/tariff.js";
 /** All that the planner is handed. */
 export interface PlannerContext {
   settings: EnergySettings;
+  /** False for a home with no `energy` section. Its rooms are only warmed on time. */
+  hasTariff: boolean;
+  /** What the battery's connector says of its `hold`. */
+  chargesInHold?: boolean;
+  zones: Readonly<Record<string, ZoneSettings>>;
+  plainTargets: PlainTargets;
   timeZone: string;
   place?: Place;
   clock: Clock;

@@ -86,6 +86,7 @@ export class Driver {
       keep: "by_lease",
       sinceMs: fromMs,
       untilMs,
+      wanted: () => (step.stands?.() ?? true) || undefined,
     });
   }
 

@@ -1,26 +1,13 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
-import { isoTime } from "../model/clock.js";
-import { DAY_MS, HOUR_MS } from "../model/duration.js";
+import { DAY_MS } from "../model/duration.js";
 import { type BatteryMode, batteryMode, LEDGER_DAYS } from "../model/energy.js";
 import type { History } from "../model/history.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { flowForKw, type Price } from "./optimiser/battery.js";
-import { HISTORY_DAYS } from "./optimiser/scenarios.js";
-import {
-  byQuarter,
-  lengthMs,
-  QUARTER_HOURS,
-  QUARTER_MS,
-  quarterOf,
-  quartersIn,
-  type Stretch,
-} from "./quarters.js";
-import { numbersOf, readingsOf, valueAt } from "./readings.js";
-import type { EnergySettings, MeterSettings } from "./settings.js";
+import { QuarterBook } from "./quarter-book.js";
+import { lengthMs, QUARTER_HOURS, QUARTER_MS, quartersIn, type Stretch } from "./quarters.js";
+import { meansOf, numbersOf, readingsOf, valueAt } from "./readings.js";
+import type { EnergySettings } from "./settings.js";
 import type { Market } from "./sources/market.js";
-
-/** History is read this much at a time, so that catching up never stalls the door. */
-const BATCH_MS = 6 * HOUR_MS;
 
 /** What happened in one quarter-hour. What was not measured is left out. */
 export interface Entry {
@@ -36,26 +23,28 @@ export interface Entry {
   plannedSoc?: number;
   /** `auto` only if it was so throughout. */
   mode?: BatteryMode;
+  /** What the rooms and tanks drew, and by their models how much more they would have drawn with no plan. */
+  zonesW?: number;
+  shiftedW?: number;
 }
 
-/** The home's energy by quarter-hour. It is summed up once from the history, which is fine-grained and is thinned. */
+/** The home's energy by quarter-hour. */
 export class Ledger {
-  private readonly entries: Map<number, Entry>;
+  private readonly book: QuarterBook<Entry>;
   private readonly plannedSocs = new Map<number, number>();
-  private untilMs: number;
 
   constructor(
     private readonly settings: EnergySettings,
     private readonly history: History,
-    private readonly keyValues: KeyValueStore<Entry>,
+    keyValues: KeyValueStore<Entry>,
     private readonly market: Pick<Market, "priceAt" | "pvForecastWAt">,
+    private readonly zonesAt: (startMs: number) => Pick<Entry, "zonesW" | "shiftedW">,
   ) {
-    this.entries = new Map(keyValues.entries().map(([start, entry]) => [Date.parse(start), entry]));
-    this.untilMs = Math.max(0, ...this.entries.keys()) + QUARTER_MS;
+    this.book = new QuarterBook(keyValues, LEDGER_DAYS * DAY_MS);
   }
 
   at(timeMs: number): Entry | undefined {
-    return this.entries.get(quarterOf(timeMs));
+    return this.book.at(timeMs);
   }
 
   /** Notes the charge level that a plan expects at the start of a coming quarter-hour. */
@@ -63,25 +52,15 @@ export class Ledger {
     this.plannedSocs.set(startMs, soc);
   }
 
-  /** Enters the quarter-hours that have ended since the last call, and drops the oldest. */
-  async catchUp(nowMs: number): Promise<void> {
-    const endMs = quarterOf(nowMs);
-    let fromMs = Math.max(this.untilMs, endMs - HISTORY_DAYS * DAY_MS);
-    for (; fromMs < endMs; fromMs += BATCH_MS) {
-      this.enter({ fromMs, untilMs: Math.min(endMs, fromMs + BATCH_MS) });
-      if (fromMs + BATCH_MS < endMs) await letOthersRun();
-    }
-    this.untilMs = endMs;
-    for (const startMs of this.entries.keys()) {
-      if (startMs >= endMs - LEDGER_DAYS * DAY_MS) break;
-      this.entries.delete(startMs);
-      this.keyValues.putLater(isoTime(startMs), undefined);
-    }
+  catchUp(nowMs: number): Promise<void> {
+    return this.book.catchUp(nowMs, (stretch) => this.enter(stretch));
   }
 
   private enter(stretch: Stretch): void {
     const { load, pv, grid, battery } = this.settings;
-    const [loads, pvs, grids] = [load, pv, grid].map((meter) => meter && this.means(meter, stretch));
+    const [loads, pvs, grids] = [load, pv, grid].map(
+      (meter) => meter && meansOf(this.history, meter, stretch),
+    );
     const batteryAt = this.batteryReadings(stretch);
     for (const startMs of quartersIn(stretch)) {
       const measured = batteryAt(startMs);
@@ -94,28 +73,19 @@ export class Ledger {
       const plannedSoc = this.plannedSocs.get(startMs);
       this.plannedSocs.delete(startMs);
       // The month before the first start holds nothing, and a tariff alone is no record of it.
-      const beforeRecord = this.entries.size === 0 && lengthMs(stretch) > QUARTER_MS;
+      const beforeRecord = this.book.isEmpty && lengthMs(stretch) > QUARTER_MS;
       if (beforeRecord && loadW === undefined && measured.soc === undefined) continue;
       const forecastW = pvs && this.market.pvForecastWAt(startMs);
       const entry = { price: this.market.priceAt(startMs), loadW, pvW, forecastW, plannedSoc, ...measured };
-      this.entries.set(startMs, entry);
-      this.keyValues.putLater(isoTime(startMs), entry);
+      this.book.put(startMs, { ...entry, ...this.zonesAt(startMs) });
     }
-  }
-
-  private means({ device, property, multiply }: MeterSettings, stretch: Stretch): Map<number, number> {
-    const spans = numbersOf(this.history, device, property, stretch);
-    return byQuarter(
-      spans.map((span) => ({ ...span, value: span.value * multiply })),
-      stretch,
-    );
   }
 
   private batteryReadings(stretch: Stretch): (startMs: number) => Entry {
     const { battery } = this.settings;
     if (!battery) return () => ({});
     const { device, capacity_kwh } = battery;
-    const flows = this.means({ device, property: "flow_w", multiply: 1 }, stretch);
+    const flows = meansOf(this.history, { device, property: "flow_w", multiply: 1 }, stretch);
     const socs = numbersOf(this.history, device, "soc", { ...stretch, untilMs: stretch.untilMs + 1 });
     const modes = readingsOf(this.history, device, "mode", stretch);
     return (startMs) => {

@@ -22,3 +22,8 @@ export function lowest<Item>(items: readonly Item[], score: (item: Item) => numb
   const scores = items.map(score);
   return items[scores.indexOf(Math.min(...scores))];
 }
+
+/** How often a value differs from the one before it. */
+export function changesIn(values: readonly unknown[]): number {
+  return values.filter((value, index) => index > 0 && value !== values[index - 1]).length;
+}

@@ -1,3 +1,4 @@
+import { type ClimateSections, zonesOf } from "../model/climate.js";
 import { own } from "../model/json.js";
 import type { Kind } from "../model/kinds.js";
 import type { KeyPath, LoadedFile } from "../model/problem.js";
@@ -10,7 +11,7 @@ const CURRENCIES: Readonly<Record<string, string>> = {
   octopus: "GBP",
 };
 
-interface Config {
+interface Config extends Partial<ClimateSections> {
   energy?: EnergySettings;
   devices: Readonly<Record<string, { kind: Kind }>>;
   location?: object;
@@ -21,6 +22,7 @@ interface Config {
 export function energyProblems(file: LoadedFile<Config>): string[] {
   const { energy, devices, location, mqtt } = file.content;
   if (!energy) return [];
+  const zones = zonesOf(file.content);
   const problems: string[] = [];
   const report = (path: KeyPath, sentence: string): void => {
     problems.push(file.problem(["energy", ...path], `energy.${path.join(".")} ${sentence}`));
@@ -35,7 +37,21 @@ export function energyProblems(file: LoadedFile<Config>): string[] {
       report([key, "device"], `is "${id}", which is a ${kind}. Name a battery.`);
   }
   for (const id of Object.keys(energy.rated_w)) {
-    if (!own(devices, id)) report(["rated_w", id], "is not among the devices.");
+    if (!own(devices, id) && !own(zones, id))
+      report(["rated_w", id], "is not among the devices, rooms or tanks.");
+  }
+  for (const [id, { device }] of Object.entries(energy.meters)) {
+    if (!own(zones, id)) report(["meters", id], "is not among the rooms or tanks.");
+    if (!own(devices, device))
+      report(["meters", id, "device"], `is "${device}", which is not among the devices.`);
+    const first = Object.entries(energy.meters).find(
+      ([, other]) => other.device === device && other.property === energy.meters[id]?.property,
+    )?.[0];
+    if (first !== id)
+      report(
+        ["meters", id],
+        `is also the meter of ${first}, so its power would count twice. Give each its share in rated_w.`,
+      );
   }
   for (const key of ["import_price", "export_price"] as const) {
     const { source, multiply } = energy[key];

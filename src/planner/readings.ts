@@ -1,6 +1,6 @@
 import type { HomeView } from "../model/device.js";
 import { type History, readingsOf } from "../model/history.js";
-import type { Span, Stretch } from "./quarters.js";
+import { byQuarter, type Span, type Stretch } from "./quarters.js";
 import type { EnergySettings, MeterSettings } from "./settings.js";
 
 export { readingsOf };
@@ -8,6 +8,19 @@ export { readingsOf };
 export function numbersOf(history: History, device: string, property: string, stretch: Stretch): Span[] {
   return readingsOf(history, device, property, stretch).filter(
     (span): span is Span => typeof span.value === "number",
+  );
+}
+
+/** A meter's mean in each quarter-hour, in watts. */
+export function meansOf(
+  history: History,
+  { device, property, multiply }: MeterSettings,
+  stretch: Stretch,
+): Map<number, number> {
+  const spans = numbersOf(history, device, property, stretch);
+  return byQuarter(
+    spans.map((span) => ({ ...span, value: span.value * multiply })),
+    stretch,
   );
 }
 

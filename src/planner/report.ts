@@ -1,14 +1,16 @@
+import type { ZoneSettings } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import type { EnergyPlan, EnergySavings, EnergySlot, PlannedChange } from "../model/energy.js";
 import { roundToStep } from "../model/rounding.js";
-import { modelOf } from "./battery-plan.js";
-import { noSavings } from "./commands.js";
+import { noSavings, PLANNER_OFF } from "./commands.js";
 import type { PlannerContext } from "./context.js";
-import { mean, sum } from "./numbers.js";
+import { byHour, spanAt } from "./heat/plain-slots.js";
+import { zoneReport } from "./heat/report.js";
+import { lowest, mean, sum } from "./numbers.js";
 import { HORIZON_HOURS } from "./optimiser/plan.js";
 import type { Planner } from "./planner.js";
-import { joined, QUARTER_HOURS, quarterOf, quartersIn } from "./quarters.js";
+import { joined, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn, type Stretch } from "./quarters.js";
 import { savingsOf } from "./savings.js";
 import type { Step } from "./step.js";
 
@@ -20,31 +22,42 @@ export class Report {
   ) {}
 
   plan(): EnergyPlan {
-    const { settings, clock } = this.context;
-    const { schedule, market, driver } = this.planner;
+    const { settings, clock, hasTariff, weather } = this.context;
+    const { schedule, scheduler, market, driver } = this.planner;
     const startMs = quarterOf(clock.now());
     const ahead = quartersIn({ fromMs: startMs, untilMs: startMs + HORIZON_HOURS * HOUR_MS });
+    const behind = quartersIn({ fromMs: startMs - DAY_MS, untilMs: startMs });
+    const hourAt = byHour([...weather.past(startMs - DAY_MS - HOUR_MS, startMs), ...weather.forecast()]);
     const unpricedMs = ahead.find((timeMs) => market.import.at(timeMs) === undefined);
-    // A change of power within a charge is no news to a person.
+    // A change of power within a charge, or a step of a ramp, is no news to a person.
     const changes = [...new Set(schedule.steps.map(({ device }) => device))]
       .flatMap((device) =>
         joined(
           schedule.steps.filter((step) => step.device === device && step.untilMs > clock.now()),
-          (one, other) => one.params.mode === other.params.mode && one.goal === other.goal,
+          (one, other) =>
+            one.params.mode === other.params.mode &&
+            one.goal === other.goal &&
+            (!("setpoint" in one.params) || one.why === other.why),
         ),
       )
       .sort((one, other) => one.fromMs - other.fromMs);
     return {
-      status: schedule.fallback ? "fallback" : "planning",
+      status: !hasTariff ? "off" : schedule.fallback ? "fallback" : "planning",
       detail: [this.status(), ...driver.obstacles(), ...market.faults()].join(" "),
       currency: settings.currency,
       battery: settings.battery?.device,
       made_at: schedule.madeAtMs === undefined ? undefined : isoTime(schedule.madeAtMs),
       prices_until: unpricedMs === undefined ? undefined : isoTime(unpricedMs),
-      slots: [
-        ...quartersIn({ fromMs: startMs - DAY_MS, untilMs: startMs }).map((timeMs) => this.pastSlot(timeMs)),
-        ...ahead.map((timeMs) => this.comingSlot(timeMs, timeMs === startMs)),
-      ],
+      slots: [...behind, ...ahead].map((timeMs) => ({
+        ...(timeMs < startMs ? this.pastSlot(timeMs) : this.comingSlot(timeMs, timeMs === startMs)),
+        ...(!hasTariff && { import_price: undefined, export_price: undefined }),
+        rooms_w: this.zonesW("room", timeMs, timeMs < startMs),
+        water_w: this.zonesW("water_heater", timeMs, timeMs < startMs),
+        outdoor_c: rounded(hourAt(timeMs)?.outdoorC, 0.1),
+      })),
+      zones: schedule.zones.map((zone) =>
+        zoneReport(zone, schedule, [...behind, ...ahead], scheduler.draws, this.context),
+      ),
       changes: changes.map((change) => this.change(change)),
       goals: schedule.goals,
       credits: market.credits(),
@@ -52,11 +65,11 @@ export class Report {
   }
 
   savings(days: number): EnergySavings {
-    const { settings, clock, timeZone, home } = this.context;
-    const { battery, currency } = settings;
-    if (!battery) return noSavings(currency);
-    const model = modelOf(battery, home.device(battery.device));
-    const { ledger, market } = this.planner;
+    const { settings, clock, timeZone } = this.context;
+    const { currency } = settings;
+    const { market, scheduler } = this.planner;
+    const { ledger, battery } = scheduler;
+    if (!battery && scheduler.zones.length === 0) return noSavings(currency);
     const nowMs = clock.now();
     // Whole days, or a morning's figure would value a full battery at the night's price.
     const usualPrices = quartersIn({ fromMs: nowMs - 6 * DAY_MS, untilMs: nowMs + DAY_MS }).flatMap(
@@ -64,7 +77,7 @@ export class Report {
     );
     return {
       currency,
-      ...savingsOf((timeMs) => ledger.at(timeMs), model, { days, nowMs, timeZone, usualPrices }),
+      ...savingsOf((timeMs) => ledger.at(timeMs), battery?.model(), { days, nowMs, timeZone, usualPrices }),
     };
   }
 
@@ -82,7 +95,10 @@ export class Report {
       device,
       from: isoTime(fromMs),
       until: isoTime(untilMs),
-      params: moves && "power_w" in params ? { ...params, power_w: meanW() } : params,
+      params:
+        moves && "power_w" in params
+          ? { ...params, power_w: meanW() }
+          : (this.furthest(device, { fromMs, untilMs }) ?? params),
       energy_kwh: moves ? roundToStep(energyKwh, 0.01) : undefined,
       why,
       obstacle: fromMs <= clock.now() ? driver.obstacle(device) : undefined,
@@ -90,10 +106,46 @@ export class Report {
     };
   }
 
+  /** The setpoint of a zone's stretch that is furthest from its week. */
+  private furthest(device: string, { fromMs, untilMs }: Stretch): Step["params"] | undefined {
+    const { zones, steps } = this.planner.schedule;
+    const zone = zones.find(({ id }) => id === device);
+    const within = steps.filter(
+      (step) => step.device === device && step.untilMs > fromMs && step.fromMs < untilMs,
+    );
+    const gap = (step: Step): number =>
+      Math.abs(Number(step.params.setpoint) - Number(spanAt(zone?.spans ?? [], step.untilMs - 1)?.setpoint));
+    return zone && lowest(within, (step) => -gap(step))?.params;
+  }
+
+  private zonesW(kind: ZoneSettings["kind"], startMs: number, isPast: boolean): number | undefined {
+    const { schedule, scheduler } = this.planner;
+    const drawn = schedule.zones
+      .filter(({ id }) => this.context.zones[id]?.kind === kind)
+      .flatMap(({ id, slots, input }) =>
+        isPast
+          ? (scheduler.draws.kwAt(id, startMs) ?? [])
+          : input?.model.fullKw
+            ? (slots?.[this.indexOf(startMs)]?.kw ?? [])
+            : [],
+      );
+    return drawn.length > 0 ? Math.round(1000 * sum(drawn)) : undefined;
+  }
+
+  private indexOf(startMs: number): number {
+    return (startMs - quarterOf(this.planner.schedule.madeAtMs ?? 0)) / QUARTER_MS;
+  }
+
   private status(): string {
-    const { battery } = this.context.settings;
-    const { fallback, steps } = this.planner.schedule;
-    if (!battery) return fallback ?? "The planner has no battery, and works on goals alone.";
+    const { settings, hasTariff } = this.context;
+    const { battery } = settings;
+    const { fallback, steps, zones } = this.planner.schedule;
+    if (!hasTariff) return PLANNER_OFF.plan().detail;
+    if (!battery)
+      return (
+        fallback ??
+        `The planner has no battery, and works on ${zones.length > 0 ? "heating and goals" : "goals alone"}.`
+      );
     const name = this.context.words.device(battery.device);
     if (fallback) return `${fallback} ${name} is left in auto.`;
     return steps.some(({ device }) => device === battery.device)
@@ -102,8 +154,8 @@ export class Report {
   }
 
   private pastSlot(startMs: number): EnergySlot {
-    const { ledger, market } = this.planner;
-    const { price, loadW, pvW, mode, soc, plannedSoc } = ledger.at(startMs) ?? {};
+    const { scheduler, market } = this.planner;
+    const { price, loadW, pvW, mode, soc, plannedSoc } = scheduler.ledger.at(startMs) ?? {};
     return {
       start: isoTime(startMs),
       import_price: price?.import ?? market.import.at(startMs),
@@ -120,14 +172,15 @@ export class Report {
     const { settings, home } = this.context;
     const { schedule, market } = this.planner;
     const planned = schedule.slots.find(({ fromMs }) => fromMs === startMs);
+    const expected = schedule.house[this.indexOf(startMs)];
     const soc = present && settings.battery ? home.device(settings.battery.device)?.state.soc : undefined;
     return {
       start: isoTime(startMs),
       forecast: true,
       import_price: market.import.at(startMs),
       export_price: market.export.at(startMs),
-      load_w: rounded(planned && planned.loadKw * 1000, 1),
-      pv_w: rounded(planned ? planned.pvKw * 1000 : market.pvForecastWAt(startMs), 1),
+      load_w: rounded(expected && expected.loadKw * 1000, 1),
+      pv_w: rounded(expected ? expected.pvKw * 1000 : market.pvForecastWAt(startMs), 1),
       mode: planned?.priced ? planned.command.mode : undefined,
       planned_soc: rounded(
         planned && settings.battery && (100 * planned.storedKwh) / settings.battery.capacity_kwh,

@@ -11,17 +11,27 @@ const GAUGE_PERCENT = 1;
 /** The twin starts this much earlier, so that a charge bought last night does not pass as free. */
 const RUN_UP_DAYS = 3;
 
-type Complete = Required<Omit<Entry, "plannedSoc" | "forecastW" | "mode">> & Pick<Entry, "mode">;
+/** It stands in for the battery of a home that has none. */
+const NO_BATTERY: Battery = {
+  capacityKwh: 0,
+  floorKwh: 0,
+  maxChargeKw: 0,
+  maxDischargeKw: 0,
+  efficiency: 1,
+  wearPerKwh: 0,
+};
+
+type Complete = Required<Pick<Entry, "price" | "loadW" | "pvW" | "flowW" | "soc" | "endSoc">> & Entry;
 type Total = Omit<EnergySavings, "currency" | "days">;
-type Account = Omit<Total, "saving">;
+type Account = Omit<Total, "saving" | "heating_saving">;
 
 /**
- * The real bill against that of a twin battery which stays in `auto` through the same load and sun.
+ * The real bill against that of a twin home with no plan: its battery stays in `auto`, and its rooms keep to their weeks.
  * `days` counts local dates back from today. `usualPrices` value what one of them holds more than the other.
  */
 export function savingsOf(
   entryAt: (timeMs: number) => Entry | undefined,
-  battery: Battery,
+  battery: Battery | undefined,
   {
     days,
     nowMs,
@@ -37,16 +47,38 @@ export function savingsOf(
     return { date: start.toPlainDate().toString(), entries };
   });
 
-  const compare = twinOf(battery, leftoverValue(battery, usualPrices) || 0);
+  const worthPerKwh = battery ? leftoverValue(battery, usualPrices) || 0 : 0;
+  // A second twin has the real home's heating, which tells the battery's part from the rooms'.
+  const [whole, ofBattery] = [
+    twinOf(battery ?? NO_BATTERY, worthPerKwh),
+    twinOf(battery ?? NO_BATTERY, worthPerKwh),
+  ];
   const accounts = dates
-    .map(({ date, entries }) => ({ date, quarters: entries.flatMap(compare) }))
+    .map(({ date, entries }) => {
+      const complete = entries.map((entry) => (battery ? entry : withoutBattery(entry))).filter(isComplete);
+      return {
+        date,
+        quarters: complete.map((entry) => whole(entry, (entry.shiftedW ?? 0) / 1000)),
+        battery: complete.map((entry) => ofBattery(entry, 0)),
+      };
+    })
     .slice(RUN_UP_DAYS);
+  const split = (some: typeof accounts): Total => {
+    const all = total(some.flatMap(({ quarters }) => quarters));
+    const heating = all.saving - total(some.flatMap((day) => day.battery)).saving;
+    return { ...all, heating_saving: roundToStep(heating, 0.01) };
+  };
   return {
-    ...total(accounts.flatMap(({ quarters }) => quarters)),
+    ...split(accounts),
     days: accounts
       .filter(({ quarters }) => quarters.length > 0)
-      .map(({ date, quarters }) => ({ date, ...total(quarters) })),
+      .map((day) => ({ date: day.date, ...split([day]) })),
   };
+}
+
+/** With no meter for the whole house, the bill is that of the rooms and tanks. */
+function withoutBattery(entry: Entry | undefined): Entry {
+  return { ...entry, loadW: entry?.loadW ?? entry?.zonesW, flowW: 0, soc: 0, endSoc: 0 };
 }
 
 function isComplete(entry: Entry | undefined): entry is Complete {
@@ -55,39 +87,40 @@ function isComplete(entry: Entry | undefined): entry is Complete {
 }
 
 /** Takes the quarter-hours in order. `worthPerKwh` values what one battery holds more than the other. */
-function twinOf(battery: Battery, worthPerKwh: number): (entry: Entry | undefined) => Account[] {
+function twinOf(battery: Battery, worthPerKwh: number): (entry: Complete, shiftedKw: number) => Account {
   const kwhOf = (soc: number): number => (soc / 100) * battery.capacityKwh;
   const unworn = { ...battery, wearPerKwh: 0 };
   let leadKwh = 0;
-  return (entry) => {
-    if (!isComplete(entry)) return [];
+  return (entry, shiftedKw) => {
     const { price, soc, endSoc, mode } = entry;
     const [netKw, flowKw] = [(entry.loadW - entry.pvW) / 1000, entry.flowW / 1000];
     const leadBeforeKwh = leadKwh;
     let twinFlowKw = flowKw;
     leadKwh = 0;
     // Level and both in auto, they do the same. A model of the twin would only add its own error to the saving.
-    if (mode !== "auto" || Math.abs(leadBeforeKwh) > kwhOf(GAUGE_PERCENT)) {
-      const twin = runSlot(battery, kwhOf(soc) - leadBeforeKwh, AUTO, { price, netKw, hours: QUARTER_HOURS });
+    if (mode !== "auto" || shiftedKw !== 0 || Math.abs(leadBeforeKwh) > kwhOf(GAUGE_PERCENT)) {
+      const twin = runSlot(battery, kwhOf(soc) - leadBeforeKwh, AUTO, {
+        price,
+        netKw: netKw + shiftedKw,
+        hours: QUARTER_HOURS,
+      });
       twinFlowKw = twin.flowKw;
       leadKwh = kwhOf(endSoc) - twin.storedKwh;
     }
     const cost = (of: Battery, flow: number): number => slotCost(of, price, netKw, flow, QUARTER_HOURS);
     const wear = (flow: number): number => cost(battery, flow) - cost(unworn, flow);
-    return [
-      {
-        bill: cost(unworn, flowKw),
-        auto_bill: cost(unworn, twinFlowKw),
-        extra_wear: wear(flowKw) - wear(twinFlowKw),
-        extra_charge: (leadKwh - leadBeforeKwh) * worthPerKwh,
-        hours: QUARTER_HOURS,
-      },
-    ];
+    return {
+      bill: cost(unworn, flowKw),
+      auto_bill: slotCost(unworn, price, netKw + shiftedKw, twinFlowKw, QUARTER_HOURS),
+      extra_wear: wear(flowKw) - wear(twinFlowKw),
+      extra_charge: (leadKwh - leadBeforeKwh) * worthPerKwh,
+      hours: QUARTER_HOURS,
+    };
   };
 }
 
 /** The saving is summed from the rounded parts, so that what people see adds up to the cent. */
-function total(accounts: readonly Account[]): Total {
+function total(accounts: readonly Account[]): Omit<Total, "heating_saving"> {
   const of = (key: keyof Account): number => roundToStep(sum(accounts.map((account) => account[key])), 0.01);
   const parts = {
     bill: of("bill"),

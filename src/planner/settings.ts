@@ -111,6 +111,10 @@ const battery = z.strictObject({
   max_discharge_w: z.number().min(100).optional().describe("Left out, the same as max_charge_w"),
   efficiency: z.number().min(0.5).max(1).default(0.95).describe("Each way"),
   wear_per_kwh: z.number().nonnegative().default(0.02).describe("The cost of each kWh that it gives out"),
+  charges_in_hold: z
+    .boolean()
+    .optional()
+    .describe("Whether spare sun still charges it in hold. Left out, it does on evcc and Victron"),
 });
 export type BatterySettings = z.infer<typeof battery>;
 
@@ -140,21 +144,30 @@ const energy = z.strictObject({
   currency: currencyCode.default("EUR"),
   import_price: tariff.describe("What a kWh from the grid costs"),
   export_price: tariff.prefault({ source: "fixed", price: 0 }).describe("What a kWh to the grid earns"),
-  battery: battery.optional().describe("Left out, the planner only gives prices and works on goals"),
+  battery: battery.optional().describe("Left out, the planner has only rooms, tanks and goals to work on"),
   load: meter.optional().describe("What the house uses, without the battery"),
   pv: meter.optional().describe("What the panels make"),
   grid: meter.optional().describe("Positive is import. It stands in for load"),
   daily_load_kwh: z.number().positive().default(10).describe("Assumed until there is a history"),
-  max_import_w: z.number().positive().optional().describe("A forced charge stays under it"),
+  max_import_w: z.number().positive().optional().describe("All that is planned stays under it together"),
   max_export_w: z.number().nonnegative().optional().describe("A forced discharge stays under it"),
   solar: solar.optional().describe("A weather forecast for the panels"),
   rated_w: z
     .record(identifier, z.number().positive())
     .default({})
-    .describe("What a plug or a room's heating draws, for the cost of its goals"),
+    .describe("What a plug, a tank or a room's heating draws while it runs"),
+  meters: z
+    .record(identifier, meter)
+    .default({})
+    .describe("What measures a room's or a tank's own draw, such as a heat pump's meter"),
 });
 export type EnergySettings = z.infer<typeof energy>;
 
 export const plannerSections = {
   energy: energy.optional().describe("Prices, the battery and the meters, for the planner"),
 };
+
+/** For a home with no `energy` section, whose planner only warms its rooms on time. */
+export function noTariff(): EnergySettings {
+  return energy.parse({ import_price: { source: "fixed", price: 0 } });
+}

@@ -3,9 +3,9 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { MINUTE_MS } from "../model/duration.js";
-import type { BatteryPlan, PlanInput } from "./optimiser/plan.js";
+import type { HouseInput, HousePlan } from "./optimiser/house.js";
 
-export type Solve = (input: PlanInput, stop: AbortSignal) => Promise<BatteryPlan>;
+export type Solve = (input: HouseInput, stop: AbortSignal) => Promise<HousePlan>;
 
 /** A worker can load only compiled code, so it is found from the package's root and not from this file. */
 function workerFile(): string {
@@ -16,13 +16,13 @@ function workerFile(): string {
 }
 
 /** Plans on a thread of its own. The thread ends with the plan, and so holds no memory between plans. */
-export async function solveInWorker(input: PlanInput, stop: AbortSignal): Promise<BatteryPlan> {
+export async function solveInWorker(input: HouseInput, stop: AbortSignal): Promise<HousePlan> {
   const worker = new Worker(workerFile(), { workerData: input, execArgv: [] });
   try {
     const [plan] = await once(worker, "message", {
       signal: AbortSignal.any([stop, AbortSignal.timeout(MINUTE_MS)]),
     });
-    return plan as BatteryPlan;
+    return plan as HousePlan;
   } finally {
     await worker.terminate();
   }

@@ -12,4 +12,6 @@ export interface Step extends Stretch {
   goal?: string;
   /** In whose name it is asked for. */
   source: Source;
+  /** False once what it was planned against has changed. It is then not asked for. */
+  stands?: () => boolean;
 }

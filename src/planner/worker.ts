@@ -1,4 +1,4 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { makePlan, type PlanInput } from "./optimiser/plan.js";
+import { type HouseInput, planHouse } from "./optimiser/house.js";
 
-parentPort?.postMessage(makePlan(workerData as PlanInput));
+parentPort?.postMessage(planHouse(workerData as HouseInput));

@@ -12,7 +12,7 @@ import { systemClock } from "../model/clock.js";
 import { SECOND_MS } from "../model/duration.js";
 import { SimulatedClock } from "../model/simulated-clock.js";
 import { sourceOf } from "../model/source.js";
-import { makePlan } from "../planner/optimiser/plan.js";
+import { planHouse } from "../planner/optimiser/house.js";
 import { type AgentService, wireAgent } from "./agent.js";
 import { createCore } from "./core.js";
 import { loadHome } from "./home-files.js";
@@ -48,7 +48,7 @@ async function setStage(directory: string, candidate: Candidate, plant: Plant | 
   });
   const { core } = owned;
   clock.settle = () => owned.store.idle();
-  const planner = await wirePlanner(core, async (input) => makePlan(input));
+  const planner = await wirePlanner(core, { solve: async (input) => planHouse(input) });
   const rules = wireRules(core, files.rules, { planner, agent: () => agent });
   // The house stands still while the model thinks, but the model's deadline is a real one.
   const agent: AgentService = wireAgent(

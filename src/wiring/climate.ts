@@ -1,7 +1,13 @@
 import { Controller } from "../climate/controller.js";
 import { climateProblems } from "../climate/problems.js";
 import { implement } from "../model/api.js";
-import { type ClimateStatus, noRooms, type RoomExplanation, zonesOf } from "../model/climate.js";
+import {
+  type ClimateStatus,
+  noRooms,
+  type PlainTargets,
+  type RoomExplanation,
+  zonesOf,
+} from "../model/climate.js";
 import type { LoadedFile } from "../model/problem.js";
 import { READERS } from "../model/source.js";
 import type { PeopleWords } from "../model/words/people.js";
@@ -11,6 +17,7 @@ import type { Settings } from "./settings.js";
 
 export interface ClimateService extends Service {
   status(): ClimateStatus;
+  plainTargets: PlainTargets;
   /** Undefined for what is no room. */
   explain(id: string, words: PeopleWords): RoomExplanation | undefined;
   /** Resolves when the requests under way are done, for a simulated clock to wait on. */
@@ -28,6 +35,7 @@ export function wireClimate(core: Core): ClimateService {
   return {
     status,
     climate: status,
+    plainTargets: (id, untilMs) => controller?.plainTargets(id, untilMs) ?? [],
     explain: (id, words) => controller?.explain(id, words),
     commands: [
       implement("rooms.list", {

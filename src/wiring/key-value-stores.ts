@@ -23,6 +23,7 @@ import type { Press } from "../notify/buttons.js";
 import type { SigningKeys, Subscriber } from "../notify/push.js";
 import type { Held } from "../notify/repeats.js";
 import type { Raised } from "../notify/waiting.js";
+import type { Draw } from "../planner/draws.js";
 import type { StoredGoal } from "../planner/goals/goal.js";
 import type { Entry } from "../planner/ledger.js";
 import type { Quarters } from "../planner/sources/quarter-feed.js";
@@ -64,6 +65,7 @@ declare module "../model/key-value-store.js" {
     "climate.undo": Snapshot;
     "climate.valves": ValveMemory;
     conduct: Conduct;
+    energy_draws: Record<string, Draw>;
     energy_ledger: Entry;
     energy_sources: StoredFeed<Quarters>;
     goals: StoredGoal;

@@ -1,4 +1,7 @@
+import { definitionOf } from "../../connectors/settings.js";
+import { type PlainTargets, zonesOf } from "../model/climate.js";
 import type { EnergyView } from "../model/energy.js";
+import { own } from "../model/json.js";
 import type { LoadedFile } from "../model/problem.js";
 import { PLANNER } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
@@ -6,6 +9,7 @@ import { NO_WEATHER, type WeatherView } from "../model/weather.js";
 import { energyCommands, PLANNER_OFF } from "../planner/commands.js";
 import type { PlannerContext } from "../planner/context.js";
 import { energyProblems } from "../planner/problems.js";
+import { noTariff } from "../planner/settings.js";
 import type { Solve } from "../planner/solver.js";
 import { Tokens } from "../server/access/tokens.js";
 import { watchTopic } from "./connectors.js";
@@ -26,19 +30,30 @@ export function plannerProblems(config: LoadedFile<Settings>): string[] {
   return [...(differs ? [config.problem(["currency"], sentence)] : []), ...energyProblems(config)];
 }
 
+export interface PlannerNeighbours {
+  weather?: WeatherView;
+  plainTargets?: PlainTargets;
+  solve?: Solve;
+}
+
 export async function wirePlanner(
   core: Core,
-  solve?: Solve,
-  weather: WeatherView = NO_WEATHER,
+  { weather = NO_WEATHER, plainTargets = () => [], solve }: PlannerNeighbours = {},
 ): Promise<PlannerService> {
-  const { energy, timezone, location } = core.settings;
-  if (!energy) return plannerOff();
+  const { timezone, location, devices } = core.settings;
+  const zones = zonesOf(core.settings);
+  const hasTariff = core.settings.energy !== undefined;
+  if (!hasTariff && (weather === NO_WEATHER || Object.keys(zones).length === 0)) return plannerOff();
 
+  const energy = core.settings.energy ?? noTariff();
+  const battery = own(devices, energy.battery?.device ?? "");
   const { assemblePlanner } = await import("../planner/assemble.js");
   const { solveInWorker } = await import("../planner/solver.js");
   const { clock, log, events, notify, home, history, keyValues, view, words } = core;
   const context: PlannerContext = {
     ...{ clock, log, events, notify, home, history, keyValues, view, words, weather },
+    ...{ hasTariff, zones, plainTargets },
+    chargesInHold: battery && definitionOf(battery).chargesInHold,
     settings: energy,
     timeZone: timezone,
     place: location,
@@ -48,15 +63,18 @@ export async function wirePlanner(
     watchTopic: (topic, onMessage) => watchTopic(core, topic, onMessage),
     solve: solve ?? solveInWorker,
   };
-  const planner = assemblePlanner(context);
+  const [planner, off] = [assemblePlanner(context), plannerOff()];
   return {
     ...planner,
-    async handOver({ energy: next }) {
+    ...(!hasTariff && { tools: off.tools, energy: off.energy, handlers: undefined, estimateCost: undefined }),
+    async handOver({ energy: next, weather: nextWeather }) {
       await planner.stop?.();
       // The next planner takes up the leases of the devices that it still plans for.
-      const battery = energy.battery?.device;
+      const steered = energy.battery?.device;
       const isLeft = (device: string): boolean =>
-        !next || (device === battery && next.battery?.device !== battery);
+        Object.hasOwn(zones, device)
+          ? !nextWeather
+          : !next || (device === steered && next.battery?.device !== steered);
       for (const { device, property, source, owner } of view.leases())
         if (owner === "planner" && isLeft(device)) core.bind(source).endLeases(device, [property]);
     },

@@ -125,8 +125,8 @@ export async function startRun(
     const notices = wireNotices(core);
     await start(notices);
     const weather = await wireWeather(core);
-    const planner = await wirePlanner(core, undefined, weather.view);
     const climate = wireClimate(core);
+    const planner = await wirePlanner(core, { weather: weather.view, plainTargets: climate.plainTargets });
     const rules = wireRules(core, loadedRules, {
       planner,
       climate,

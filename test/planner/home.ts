@@ -2,7 +2,7 @@ import type { Params } from "../../src/model/action.js";
 import { MINUTE_MS, parseDuration } from "../../src/model/duration.js";
 import { energyPlan, energySavings } from "../../src/model/energy.js";
 import { clamp } from "../../src/planner/numbers.js";
-import { makePlan } from "../../src/planner/optimiser/plan.js";
+import { planHouse } from "../../src/planner/optimiser/house.js";
 import type { Solve } from "../../src/planner/solver.js";
 import type { HomeFiles } from "../../src/wiring/home-files.js";
 import { type PlannerService, wirePlanner } from "../../src/wiring/planner.js";
@@ -39,7 +39,7 @@ interface Options extends Omit<HouseOptions, "wire"> {
 export class EnergyHome extends TestHouse {
   planner!: PlannerService;
 
-  constructor({ energy, soc = 20, solve = async (input) => makePlan(input), wire, ...options }: Options) {
+  constructor({ energy, soc = 20, solve = async (input) => planHouse(input), wire, ...options }: Options) {
     const wired: { onto?: EnergyHome } = {};
     super({
       now: "2031-01-14T02:00:00+01:00",
@@ -63,7 +63,7 @@ export class EnergyHome extends TestHouse {
         ...options.config,
       },
       wire: async (core, files) => {
-        const planner = await wirePlanner(core, solve);
+        const planner = await wirePlanner(core, { solve });
         Object.assign(wired.onto ?? {}, { planner });
         return [planner, ...(wire?.(core, files, planner) ?? [])];
       },

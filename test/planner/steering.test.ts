@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { HOUR_MS, MINUTE_MS } from "../../src/model/duration.js";
-import { makePlan } from "../../src/planner/optimiser/plan.js";
+import { planHouse } from "../../src/planner/optimiser/house.js";
 import { battery, batteryPolicy, OWNER, verdict } from "../support/house.js";
 import { energyHome, FLAT } from "./home.js";
 import { priceList } from "./service.js";
@@ -133,7 +133,7 @@ test("a clean restart in the middle of a charge ends it, takes it up again, and 
 test("when planning fails the battery goes back to auto with one notice, and it recovers by itself", async () => {
   let broken = false;
   const home = await energyHome({
-    solve: async (input) => (broken ? Promise.reject(new Error("Out of memory.")) : makePlan(input)),
+    solve: async (input) => (broken ? Promise.reject(new Error("Out of memory.")) : planHouse(input)),
   });
   broken = true;
   await home.advance("50m");

@@ -15,6 +15,7 @@ export const TARGET_REASONS = [
   "holiday",
   "away",
   "override",
+  "plan",
   "week",
   "manual",
 ] as const;

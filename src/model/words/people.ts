@@ -94,6 +94,7 @@ const OUTRANKED: Record<TargetReason, string> = {
   hygiene: "is in its weekly run against legionella",
   holiday: "keeps to the holiday",
   away: "is set back while nobody is home",
+  plan: "follows the plan",
   week: "follows its week",
   manual: "has no target",
   protection: "is being protected by",
@@ -112,6 +113,7 @@ const TARGET_WORDS: Record<TargetReason, string> = {
   holiday: "on holiday",
   away: "nobody is home",
   override: "set for now",
+  plan: "as planned",
   week: "by its week",
   manual: "no week is set",
 };

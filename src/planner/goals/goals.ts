@@ -3,8 +3,11 @@ import { cools } from "../../model/kinds/thermostat.js";
 import type { PlannerContext } from "../context.js";
 import type { PriceAt } from "../cost.js";
 import { isPlanned } from "../driver.js";
+import { paceOf } from "../pace.js";
+import { quarterOf } from "../quarters.js";
 import type { Words } from "../words.js";
 import type { Outlook, PlugGoal, RoomGoal, StoredGoal } from "./goal.js";
+import type { Headroom } from "./headroom.js";
 import { type GoalFacts, planPlug } from "./plug.js";
 import { KEPT_WARM_MS, learnRates, planRoom, type Rates } from "./room.js";
 
@@ -52,14 +55,16 @@ export class Goals {
     }
   }
 
-  plan(goal: PlugGoal | RoomGoal, nowMs: number): Outlook {
-    const { history, settings } = this.context;
+  plan(goal: PlugGoal | RoomGoal, nowMs: number, headroom: Headroom): Outlook {
+    const { history, settings, view } = this.context;
     const facts = {
       nowMs,
       history,
       priceAt: this.priceAt,
       ratedW: settings.rated_w[goal.device],
       words: this.words,
+      headroom,
+      pace: paceOf([view.policy("plug.set", "planner", goal.device)], quarterOf(nowMs)),
     };
     return goal.kind === "plug" ? planPlug(goal, facts) : this.planRoom(goal, facts);
   }

@@ -1,11 +1,13 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
 import type { History } from "../../model/history.js";
 import { costOfDraw, type PriceAt } from "../cost.js";
-import { sum } from "../numbers.js";
-import { joined, lengthMs, piecesOf, type Stretch } from "../quarters.js";
+import { mean, sum } from "../numbers.js";
+import type { Pace } from "../pace.js";
+import { joined, lengthMs, piecesOf, QUARTER_MS, type Stretch } from "../quarters.js";
 import { numbersOf, readingsOf } from "../readings.js";
 import type { Words } from "../words.js";
 import { describeGoal, LAST_WAIT_MS, type Outlook, type PlugGoal, sourceOfGoal } from "./goal.js";
+import type { Headroom } from "./headroom.js";
 
 /** Below this a plug is idling, which says nothing of what its appliance draws. */
 const IDLE_W = 20;
@@ -16,6 +18,9 @@ export interface GoalFacts {
   priceAt: PriceAt;
   ratedW?: number;
   words: Words;
+  headroom: Headroom;
+  /** The plug's wear limit. */
+  pace: Pace;
 }
 
 /** Picks the cheapest quarter-hours for the time that the plug still has to run. */
@@ -33,23 +38,14 @@ export function planPlug(goal: PlugGoal, facts: GoalFacts): Outlook {
     return { status: "waiting_for_prices", steps: [] };
   }
 
-  // An unknown price comes last. The sort is stable, so of equal prices the earliest wins and runs stay whole.
-  const rank = ({ fromMs }: Stretch): number => priceAt(fromMs) ?? Number.MAX_VALUE;
-  let leftMs = neededMs;
-  const chosen = pieces
-    .toSorted((one, other) => rank(one) - rank(other))
-    .flatMap(({ fromMs, untilMs }) => {
-      // Seconds lost to switching are not worth switching again for.
-      if (leftMs < MINUTE_MS) return [];
-      const piece = { fromMs, untilMs: Math.min(untilMs, fromMs + leftMs) };
-      leftMs -= lengthMs(piece);
-      return [piece];
-    })
-    .sort((one, other) => one.fromMs - other.fromMs);
-
+  const watts = facts.ratedW ?? usualDrawW(goal.device, facts);
+  const isOn = past.at(-1)?.value === true && past.at(-1)?.untilMs === nowMs;
+  const chosen = cheapest(pieces, neededMs, (watts ?? 0) / 1000, isOn, facts);
+  for (const run of joined(chosen)) facts.headroom.take(run, (watts ?? 0) / 1000);
+  const leftMs = neededMs - sum(chosen.map(lengthMs));
   return {
     status: leftMs < MINUTE_MS ? "planned" : "out_of_reach",
-    extraCost: costOfDraw(facts.ratedW ?? usualDrawW(goal.device, facts), chosen, priceAt),
+    extraCost: costOfDraw(watts, chosen, priceAt),
     steps: joined(chosen).map((run) => {
       const cost = costOfDraw(1000, [run], priceAt);
       const price = cost === undefined ? "an unknown price" : words.price((cost * HOUR_MS) / lengthMs(run));
@@ -65,6 +61,41 @@ export function planPlug(goal: PlugGoal, facts: GoalFacts): Outlook {
       };
     }),
   };
+}
+
+/** It chooses whole blocks of the plug's pace, so that no run and no rest is shorter than its wear limit. */
+function cheapest(
+  pieces: readonly Stretch[],
+  neededMs: number,
+  kw: number,
+  isOn: boolean,
+  { nowMs, priceAt, headroom, pace }: GoalFacts,
+): Stretch[] {
+  const blockMs = pace.every * QUARTER_MS;
+  const blockOf = ({ fromMs }: Stretch): number => Math.floor(fromMs / blockMs);
+  const isPaced = pace.every > 1;
+  const rank = (block: Stretch): number => {
+    // A block that has begun goes on as it began, and a short one at the deadline is a last resort.
+    if (isPaced && lengthMs(block) < blockMs) return isOn && block.fromMs === nowMs ? -Infinity : Infinity;
+    const prices = piecesOf(block).map(({ fromMs }) => Number(priceAt(fromMs)));
+    return prices.some(Number.isNaN) ? Number.MAX_VALUE : mean(prices);
+  };
+  const ranked = joined(pieces, (one, other) => blockOf(one) === blockOf(other))
+    .filter((block) => headroom.fits(block, kw))
+    .map((block) => ({ ...block, rank: rank(block) }))
+    // The sort is stable, so of equal prices the earliest wins and runs stay whole.
+    .sort((one, other) => (one.rank === other.rank ? 0 : one.rank < other.rank ? -1 : 1));
+  const chosen: Stretch[] = [];
+  let leftMs = neededMs;
+  for (const { fromMs, untilMs } of ranked) {
+    // Seconds lost to switching are not worth switching again for.
+    if (leftMs < MINUTE_MS) break;
+    const endsRun = chosen.some((one) => one.untilMs === fromMs) || (isOn && fromMs === nowMs);
+    const mayCut = !isPaced || (endsRun && !chosen.some((one) => one.fromMs === untilMs));
+    chosen.push({ fromMs, untilMs: mayCut ? Math.min(untilMs, fromMs + leftMs) : untilMs });
+    leftMs -= lengthMs(chosen.at(-1) as Stretch);
+  }
+  return chosen.sort((one, other) => one.fromMs - other.fromMs);
 }
 
 function usualDrawW(device: string, { history, nowMs }: GoalFacts): number | undefined {

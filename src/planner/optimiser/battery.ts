@@ -11,6 +11,8 @@ export interface Battery {
   efficiency: number;
   /** For each kWh that it gives out. */
   wearPerKwh: number;
+  /** Its `hold` stops only the discharge, and spare sun still charges it. */
+  chargesInHold?: boolean;
 }
 
 export interface BatteryCommand {
@@ -27,8 +29,9 @@ export interface Price {
 }
 
 /** The flow that a command asks for, positive when charging. `netKw` is load less PV. */
-export function wantedFlowKw({ mode, powerKw }: BatteryCommand, netKw: number): number {
+export function wantedFlowKw(battery: Battery, { mode, powerKw }: BatteryCommand, netKw: number): number {
   if (mode === "auto") return -netKw;
+  if (mode === "hold" && battery.chargesInHold) return Math.max(0, -netKw);
   return mode === "discharge" ? -powerKw : powerKw;
 }
 
@@ -73,7 +76,7 @@ export function runSlot(
   command: BatteryCommand,
   { price, netKw, hours }: { price: Price; netKw: number; hours: number },
 ): { cost: number; storedKwh: number; flowKw: number } {
-  const flowKw = possibleFlowKw(battery, storedKwh, wantedFlowKw(command, netKw), hours);
+  const flowKw = possibleFlowKw(battery, storedKwh, wantedFlowKw(battery, command, netKw), hours);
   return {
     cost: slotCost(battery, price, netKw, flowKw, hours),
     storedKwh: storedKwh + gainKwh(battery, flowKw, hours),

@@ -1,5 +1,6 @@
 import { type BatteryMode, batteryMode } from "../../model/energy.js";
 import { clamp, lowest, mean, series } from "../numbers.js";
+import { isOnPace, type Pace } from "../pace.js";
 import {
   AUTO,
   type Battery,
@@ -21,6 +22,8 @@ const MODES = batteryMode.options;
 const POWER_STEPS = 20;
 /** A change of mode must earn this share of what a full battery costs. */
 const MODE_CHANGE_SHARE = 0.001;
+/** Past this many changes of mode in a day, each further one must earn much more. */
+export const MODE_CHANGES_A_DAY = 5;
 /** A new power is a write too, though a smaller one. */
 const POWER_CHANGE_SHARE = MODE_CHANGE_SHARE / 3;
 /** And so must each hour out of `auto`, or a forced mode would outstay its use wherever the two cost the same. */
@@ -43,6 +46,9 @@ export interface Problem {
   prices: readonly Price[];
   allowances: readonly Allowance[];
   lattice: Lattice;
+  pace: Pace;
+  /** How much of the day's allowance of mode changes is used. Past one, a change gets dear quickly. */
+  wear: number;
   /** At least this much should be stored when that slot begins. */
   target?: { slot: number; kwh: number };
 }
@@ -59,6 +65,7 @@ type Outlook = Record<BatteryMode, Curve>[];
 export class Strategy {
   private readonly stepKwh: number;
   private readonly fullCost: number;
+  private readonly modeChangeCost: number;
   private readonly outlooks: Outlook[] = [];
   private readonly store: Float64Array;
   private used = 0;
@@ -68,6 +75,7 @@ export class Strategy {
     const { battery, prices, lattice, target } = problem;
     this.stepKwh = Math.max(1e-6, battery.capacityKwh - battery.floorKwh) / TOP;
     this.fullCost = battery.capacityKwh * Math.max(1e-3, mean(prices.map((price) => Math.abs(price.import))));
+    this.modeChangeCost = MODE_CHANGE_SHARE * this.fullCost * Math.max(1, problem.wear ** 8);
     this.store = new Float64Array((prices.length + 1) * lattice.branches * (MODES.length + 1) * LEVELS);
 
     const worth = leftoverValue(battery, prices) - battery.wearPerKwh * battery.efficiency;
@@ -87,11 +95,22 @@ export class Strategy {
     storedKwh: number,
     previous: BatteryCommand,
   ): { command: BatteryCommand; cost: number } {
-    const options = this.commands(slot, previous).map((command) => ({
+    const commands = this.commands(slot, previous);
+    // Between the slots of its pace it stays as it is, or goes to `auto` if that is no longer allowed.
+    const kept = commands.find((one) => one.mode === previous.mode && one.powerKw === previous.powerKw);
+    const options = (isOnPace(this.problem.pace, slot) ? commands : [kept ?? AUTO]).map((command) => ({
       command,
       cost: this.expectedCost(slot, storedKwh, command) + this.changeCost(previous, command),
     }));
     return lowest(options, ({ cost }) => cost) ?? { command: AUTO, cost: Number.NaN };
+  }
+
+  /** What a stored kWh is worth at a slot's end, taken over a tenth of the battery to either side. */
+  worthAfter(slot: number, storedKwh: number): number {
+    const level = (storedKwh - this.problem.battery.floorKwh) / this.stepKwh;
+    const [low, high] = [clamp(level - TOP / 10, 0, TOP - 1), clamp(level + TOP / 10, 1, TOP)];
+    const drops = (this.outlooks[slot] ?? []).map(({ auto }) => read(auto, low) - read(auto, high));
+    return mean(drops) / ((high - low) * this.stepKwh);
   }
 
   private commands(slot: number, previous: BatteryCommand): BatteryCommand[] {
@@ -112,7 +131,7 @@ export class Strategy {
   }
 
   private changeCost(previous: BatteryCommand, command: BatteryCommand): number {
-    if (previous.mode !== command.mode) return MODE_CHANGE_SHARE * this.fullCost;
+    if (previous.mode !== command.mode) return this.modeChangeCost;
     return previous.powerKw === command.powerKw ? 0 : POWER_CHANGE_SHARE * this.fullCost;
   }
 
@@ -120,7 +139,7 @@ export class Strategy {
     const { battery, slotHours, prices, lattice } = this.problem;
     let cost = command.mode === "auto" ? 0 : FORCED_HOUR_SHARE * this.fullCost * slotHours;
     for (const { weight, netKw, nextBranch } of lattice.slots[slot] ?? []) {
-      const flowKw = possibleFlowKw(battery, storedKwh, wantedFlowKw(command, netKw), slotHours);
+      const flowKw = possibleFlowKw(battery, storedKwh, wantedFlowKw(battery, command, netKw), slotHours);
       const level = (storedKwh + gainKwh(battery, flowKw, slotHours) - battery.floorKwh) / this.stepKwh;
       const later = read(this.after(slot, nextBranch, command.mode), level);
       cost += weight * (slotCost(battery, prices[slot] as Price, netKw, flowKw, slotHours) + later);
@@ -131,13 +150,22 @@ export class Strategy {
   /** One branch's curves at the start of a slot, from those at its end. */
   private stepBack(slot: number, branch: number): Record<BatteryMode, Curve> {
     const outcomes = within(this.problem.lattice.slots[slot] ?? [], branch);
+    const { battery, allowances, pace } = this.problem;
+    const holdFollows = battery.chargesInHold && allowances[slot]?.hold;
     const curves = this.forEachMode((mode) =>
-      mode === "auto" ? this.autoCurve(slot, outcomes) : this.forcedCurve(slot, outcomes, mode),
+      mode === "auto" || (mode === "hold" && holdFollows)
+        ? this.followingCurve(slot, outcomes, mode)
+        : this.forcedCurve(slot, outcomes, mode),
     );
     const { auto, charge, discharge, hold } = curves;
+    if (!isOnPace(pace, slot)) {
+      for (const curve of [charge, discharge, hold])
+        curve.set(curve.map((cost, level) => (cost < Infinity ? cost : (auto[level] as number))));
+      return curves;
+    }
     for (let level = 0; level < LEVELS; level++) {
       const best = Math.min(auto[level] ?? 0, charge[level] ?? 0, discharge[level] ?? 0, hold[level] ?? 0);
-      const changing = best + MODE_CHANGE_SHARE * this.fullCost;
+      const changing = best + this.modeChangeCost;
       auto[level] = Math.min(auto[level] ?? 0, changing);
       charge[level] = Math.min(charge[level] ?? 0, changing);
       discharge[level] = Math.min(discharge[level] ?? 0, changing);
@@ -146,13 +174,15 @@ export class Strategy {
     return curves;
   }
 
-  private autoCurve(slot: number, outcomes: readonly Outcome[]): Curve {
+  /** For a mode whose flow follows the house, and so differs from one scenario to the next. */
+  private followingCurve(slot: number, outcomes: readonly Outcome[], mode: BatteryMode): Curve {
     const { battery, slotHours, prices } = this.problem;
     const price = prices[slot] as Price;
-    const curve = this.curve();
+    const curve = this.curve().fill(mode === "auto" ? 0 : FORCED_HOUR_SHARE * this.fullCost * slotHours);
     for (const { weight, netKw, nextBranch } of outcomes) {
-      const later = this.after(slot, nextBranch, "auto");
-      const wantedKw = clamp(-netKw, -battery.maxDischargeKw, battery.maxChargeKw);
+      const later = this.after(slot, nextBranch, mode);
+      const flowKw = wantedFlowKw(battery, { mode, powerKw: 0 }, netKw);
+      const wantedKw = clamp(flowKw, -battery.maxDischargeKw, battery.maxChargeKw);
       const move = gainKwh(battery, wantedKw, slotHours) / this.stepKwh;
       const wholeCost = slotCost(battery, price, netKw, wantedKw, slotHours);
       for (let level = 0; level < LEVELS; level++) {

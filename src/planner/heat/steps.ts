@@ -1,0 +1,98 @@
+import { HOUR_MS } from "../../model/duration.js";
+import { PLANNER } from "../../model/source.js";
+import { lowest, mean, sum } from "../numbers.js";
+import type { HousePlan } from "../optimiser/house.js";
+import { joined, QUARTER_MS, type Stretch } from "../quarters.js";
+import type { Step } from "../step.js";
+import type { Words } from "../words.js";
+import type { PlainSlot } from "./band.js";
+import { goesByPrice, type ZoneInput, type ZoneSlot } from "./zone-plan.js";
+
+/** Warmth that is stored now serves no hour later than this. */
+const SERVES_MS = 16 * HOUR_MS;
+/** Less than this share of full power is no difference worth naming. */
+const NOTABLE_SHARE = 0.05;
+
+type Slot = ZoneSlot & Stretch & { plain: PlainSlot; house?: HousePlan["slots"][number]; priced: boolean };
+
+export interface StepParts {
+  action: string;
+  house: HousePlan["slots"];
+  isPriced(timeMs: number): boolean;
+  words: Words;
+  stands(): boolean;
+}
+
+/** A step for each stretch in which a zone's plan leaves its week, with the reason for it. */
+export function zoneSteps(zone: ZoneInput, plan: readonly ZoneSlot[], parts: StepParts): Step[] {
+  const sign = Math.sign(zone.model.atFull);
+  const slots = zone.slots.map(
+    (plain, index): Slot => ({
+      ...(plan[index] as ZoneSlot),
+      ...{ fromMs: plain.startMs, untilMs: plain.startMs + QUARTER_MS },
+      ...{ plain, house: parts.house[index], priced: parts.isPriced(plain.startMs) },
+    }),
+  );
+  const ownSide = (slot: Slot | undefined): number =>
+    Math.sign(sign * (Number(slot?.setpoint) - Number(slot?.plain.setpoint))) ||
+    Number(slot?.plain.earlyForMs !== undefined);
+  const sided = slots.flatMap((slot, index) => {
+    const next = slots[index + 1];
+    // The slot before a change of the week is held too, or the valves would get the week's value for a moment.
+    const bridges = slot.plain.freedom !== "none" && next?.plain.setpoint !== slot.plain.setpoint;
+    const side = ownSide(slot) || (bridges ? ownSide(next) : 0);
+    // Nothing is promised on a guessed price.
+    return side !== 0 && (slot.priced || !goesByPrice(zone)) ? { ...slot, side } : [];
+  });
+  return joined(sided, (one, other) => one.side === other.side).flatMap(({ fromMs, untilMs, side }) => {
+    const run = sided.filter((slot) => fromMs <= slot.fromMs && slot.fromMs < untilMs);
+    const later = slots.filter((slot) => slot.fromMs >= untilMs && slot.fromMs < untilMs + SERVES_MS);
+    const why = side > 0 ? whyAhead(zone, run, later, parts.words) : whyLess(run, parts.words);
+    return joined(run, (one, other) => one.setpoint === other.setpoint).map((piece) => ({
+      ...{ device: zone.id, action: parts.action, params: { setpoint: Number(piece.setpoint) } },
+      ...{ fromMs: piece.fromMs, untilMs: piece.untilMs, why, source: PLANNER, stands: parts.stands },
+    }));
+  });
+}
+
+function priceOf({ house }: Slot): number {
+  return Number(house?.price.import);
+}
+
+/** The price of the average kWh, with each slot weighed by what is drawn or spared in it. */
+function priceWords(run: readonly Slot[], kwOf: (slot: Slot) => number, words: Words): string {
+  const counted = run.filter((slot) => kwOf(slot) > 0);
+  const prices = (counted.length > 0 ? counted : run).map(priceOf);
+  const price = sum(counted.map((slot) => kwOf(slot) * priceOf(slot))) / sum(counted.map(kwOf));
+  const varies = new Set(prices.map((one) => words.price(one))).size > 1;
+  return `${varies ? "an average of " : ""}${words.price(counted.length > 0 ? price : mean(prices))}`;
+}
+
+function whyLess(run: readonly Slot[], words: Words): string {
+  return `Eases off while power costs ${priceWords(run, ({ kw, plainKw }) => plainKw - kw, words)}.`;
+}
+
+function whyAhead(zone: ZoneInput, run: readonly Slot[], later: readonly Slot[], words: Words): string {
+  const { atFull, fullKw = 0 } = zone.model;
+  const { fromMs, plain } = run[0] as Slot;
+  const extraKw = ({ kw, plainKw }: Slot): number => Math.max(0, kw - plainKw);
+  const extra = sum(run.map(extraKw));
+  const spareKw = ({ house, kw }: Slot): number =>
+    Math.max(0, Number(house?.pvKw) - Number(house?.loadKw) + kw);
+  const isSunny = sum(run.map((slot) => Math.min(extraKw(slot), spareKw(slot)))) > extra / 2;
+  const paid = isSunny ? -Infinity : sum(run.map((slot) => extraKw(slot) * priceOf(slot))) / extra;
+  const spared = [...run, ...later].filter(({ kw, plainKw }) => plainKw - kw > NOTABLE_SHARE * fullKw);
+  const dearest = goesByPrice(zone) ? lowest(spared, (slot) => -priceOf(slot)) : undefined;
+  const verb = atFull < 0 ? "Cools" : "Heats";
+  if (dearest && priceOf(dearest) > paid + 1e-6) {
+    const cost = dearest.priced ? `power costs ${words.price(priceOf(dearest))}` : "prices are not out yet";
+    const how = isSunny ? "with spare sun" : `at ${priceWords(run, extraKw, words)}`;
+    return `${verb} ahead ${how}, to use less at ${words.later(dearest.fromMs, fromMs)}, when ${cost}.`;
+  }
+  const isMore = ({ plain: { due } }: Slot): boolean =>
+    Math.sign(atFull) * (Number(due) - Number(plain.setpoint)) > 0;
+  const due = [...run, ...later].find((slot) => slot.plain.earlyForMs ?? isMore(slot));
+  if (due)
+    return `${atFull < 0 ? "Cools down" : "Warms up"}, to be ready at ${words.later(due.plain.earlyForMs ?? due.fromMs, fromMs)}.`;
+  return `${verb} ahead ${isSunny ? "with spare sun" : "while that takes the least power"}.`;
+}
