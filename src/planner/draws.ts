@@ -41,8 +41,9 @@ export class Draws {
   /** As measured, or else by its rated power. */
   kwAt(id: string, timeMs: number): number | undefined {
     const { kw, share } = this.at(id, timeMs) ?? {};
+    if (kw !== undefined || share === undefined) return kw;
     const ratedW = own(this.context.settings.rated_w, id);
-    return kw ?? (share === undefined || ratedW === undefined ? undefined : (share * ratedW) / 1000);
+    return ratedW && (share * ratedW) / 1000;
   }
 
   /** What it draws at this moment, or zero if that is not known. */

@@ -8,8 +8,13 @@ import { QUARTER_MS, quarterOf, type Stretch } from "./quarters.js";
 /** History is read this much at a time, so that catching up never stalls the door. */
 const BATCH_MS = 6 * HOUR_MS;
 
+function numberOf(timeMs: number): number {
+  return Math.floor(timeMs / QUARTER_MS) | 0;
+}
+
 /** Stored entries by quarter-hour. Each is summed up once from the history, which is fine-grained and is thinned. */
 export class QuarterBook<Entry> {
+  /** By the quarter-hour's number, since small integers are much quicker keys than times. */
   private readonly entries: Map<number, Entry>;
   private untilMs: number;
 
@@ -17,9 +22,9 @@ export class QuarterBook<Entry> {
     private readonly keyValues: KeyValueStore<Entry>,
     private readonly keptMs: number,
   ) {
-    const stored = keyValues.entries().map(([start, entry]) => [Date.parse(start), entry] as const);
+    const stored = keyValues.entries().map(([start, entry]) => [numberOf(Date.parse(start)), entry] as const);
     this.entries = new Map(stored.sort(([one], [other]) => one - other));
-    this.untilMs = Math.max(0, ...this.entries.keys()) + QUARTER_MS;
+    this.untilMs = (Math.max(0, ...this.entries.keys()) + 1) * QUARTER_MS;
   }
 
   get isEmpty(): boolean {
@@ -27,11 +32,11 @@ export class QuarterBook<Entry> {
   }
 
   at(timeMs: number): Entry | undefined {
-    return this.entries.get(quarterOf(timeMs));
+    return this.entries.get(numberOf(timeMs));
   }
 
   put(startMs: number, entry: Entry): void {
-    this.entries.set(startMs, entry);
+    this.entries.set(numberOf(startMs), entry);
     this.keyValues.putLater(isoTime(startMs), entry);
   }
 
@@ -44,10 +49,10 @@ export class QuarterBook<Entry> {
       if (fromMs + BATCH_MS < endMs) await letOthersRun();
     }
     this.untilMs = endMs;
-    for (const startMs of this.entries.keys()) {
-      if (startMs >= endMs - this.keptMs) break;
-      this.entries.delete(startMs);
-      this.keyValues.putLater(isoTime(startMs), undefined);
+    for (const number of this.entries.keys()) {
+      if (number >= numberOf(endMs - this.keptMs)) break;
+      this.entries.delete(number);
+      this.keyValues.putLater(isoTime(number * QUARTER_MS), undefined);
     }
   }
 }

@@ -123,6 +123,7 @@ const DETAILED = new Set<Reason>(["default_deny", "bounds", "cap", "hold", "trus
 
 /** What people read in the app, in notices and at the shell: names, the home's unit and its time zone. */
 export class PeopleWords {
+  private readonly moneyFormats = new Map<string, Intl.NumberFormat>();
   private readonly formats = new Map<string, Intl.DateTimeFormat>();
   private readonly locale: string;
 
@@ -183,7 +184,12 @@ export class PeopleWords {
 
   money(amount: number, currency = this.reader.currency?.(), maximumFractionDigits?: number): string {
     const style = currency ? { style: "currency" as const, currency } : { minimumFractionDigits: 2 };
-    return amount.toLocaleString(this.locale, { ...style, maximumFractionDigits, signDisplay: "negative" });
+    const key = `${currency} ${maximumFractionDigits}`;
+    const format =
+      this.moneyFormats.get(key) ??
+      new Intl.NumberFormat(this.locale, { ...style, maximumFractionDigits, signDisplay: "negative" });
+    this.moneyFormats.set(key, format);
+    return format.format(amount);
   }
 
   value(device: Device | undefined, name: string, value: unknown): string {

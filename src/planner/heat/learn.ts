@@ -1,12 +1,14 @@
 import { clamp, lowest, mean, series, sum } from "../numbers.js";
 import { QUARTER_MS, QUARTERS_PER_DAY } from "../quarters.js";
 import { leastSquares, type Unknown } from "./least-squares.js";
-import { type Conditions, efficiencyAt, hourOfDay, runAt, type ThermalModel } from "./model.js";
+import { type Conditions, efficiencyAt, hourOfDay, leakOf, runAt, type ThermalModel } from "./model.js";
 
 /** A thermostat's cycles and a radiator's lag are shorter than this many quarter-hours, so means over it hide them. */
 const WINDOW = 8;
-const WALLS_FOLLOW = [0.015, 0.03, 0.06];
-const PER_OUTDOOR_DEGREE = [0, 0.015, 0.03];
+const WALLS_FOLLOW = [0.02, 0.04, 0.08];
+const PER_OUTDOOR_DEGREE = [0, 0.015, 0.03, 0.045];
+/** The share of its best power that a room's heating is counted on for. A heat pump has less in a frost. */
+const SURE_SHARE = 0.87;
 /** An hour of the day is believed by half once it has been seen on this many days. */
 const HOUR_DOUBT_DAYS = 4;
 
@@ -34,10 +36,11 @@ export interface Known {
   maxLead: number;
 }
 
-/** The walls' temperature at the start of each lesson, and last at the end of them all. A gap leaves them as they were. */
-export function wallsThrough(lessons: readonly Lesson[], follow: number): number[] {
-  let walls = mean(lessons.slice(0, QUARTERS_PER_DAY).map(({ before }) => before));
-  return [walls, ...lessons.map(({ before }) => (walls += follow * (before - walls)))];
+/** The walls' temperature before each of these quarter-hours' air, and last after them all. */
+export function wallsThrough(airs: readonly number[], follow: number): number[] {
+  const walls = [mean(airs.slice(0, QUARTERS_PER_DAY))];
+  for (const air of airs) walls.push(Number(walls.at(-1)) * (1 - follow) + air * follow);
+  return walls;
 }
 
 /** Fits a model to a zone's history, oldest first. The less there is of it, the closer it stays to the first model. */
@@ -67,7 +70,8 @@ export function learn(history: readonly Lesson[], { first, maxLead }: Known): Le
   const best = lowest(fits, ({ misses }) => sum(misses.map((miss) => miss * miss))) as Fit;
   // When a tank ran says more of its plan than of when water is drawn, so its hours are not told apart.
   const model = isRoom ? withHours(best, lessons, starts) : best.model;
-  return { model, days, errorC: errorOf(model, lessons, starts, best.byBackup) };
+  const sure = { ...model, atFull: SURE_SHARE * model.atFull, fullKw: fullKw && SURE_SHARE * fullKw };
+  return { model: isRoom ? sure : model, days, errorC: errorOf(model, lessons, starts, best.byBackup) };
 }
 
 /** What it draws when it runs for a whole quarter-hour with no backup heater. */
@@ -104,31 +108,38 @@ interface Fit {
 }
 
 function fit(lessons: readonly Lesson[], starts: readonly number[], base: ThermalModel): Fit {
-  const walls = wallsThrough(lessons, base.wallsFollow);
+  const walls = wallsThrough(
+    lessons.map(({ before }) => before),
+    base.wallsFollow,
+  );
   const sign = Math.sign(base.atFull);
   // The gap to the outside is taken from its mean, or it could hardly be told from the steady gains.
   const usualGap = mean(lessons.map(({ outdoorC, before }) => outdoorC - before));
-  const terms = lessons.map(({ before, after, outdoorC, sunWM2, share }, index) => [
-    (walls[index] as number) - before,
-    outdoorC - before - usualGap,
-    sunWM2 / 1000,
+  const terms = lessons.map((lesson, index) => [
+    (walls[index] as number) - lesson.before,
+    lesson.outdoorC - lesson.before - usualGap,
+    lesson.lateOutdoorC - lesson.before - usualGap,
+    lesson.sunWM2 / 1000,
+    lesson.lateSunWM2 / 1000,
     1,
-    sign * Math.min(1, share) * efficiencyAt(base, outdoorC),
-    sign * Math.max(0, share - 1),
-    after - before,
+    sign * Math.min(1, lesson.share) * efficiencyAt(base, lesson.outdoorC),
+    sign * Math.max(0, lesson.share - 1),
+    lesson.after - lesson.before,
   ]);
   const rows = starts.map((start) => {
-    const means = [0, 0, 0, 0, 0, 0, 0];
-    for (let index = start; index < start + WINDOW; index++)
-      for (let term = 0; term < means.length; term++)
-        means[term] = (means[term] as number) + (terms[index]?.[term] as number) / WINDOW;
+    const means = (terms[start] as number[]).map((_, term) => {
+      let total = 0;
+      for (let index = start; index < start + WINDOW; index++) total += terms[index]?.[term] as number;
+      return total / WINDOW;
+    });
     return { terms: means, result: means.pop() as number };
   });
   const factors = leastSquares(rows, unknownsOf(base, usualGap));
-  const [toWalls = 0, toOutside = 0, bySun = 0, steady = 0, atFull = 0, byBackup = 0] = factors;
-  const byHour = series(24, () => steady - toOutside * usualGap);
+  const [toWalls = 0, toOutside = 0, toLateOutside = 0, bySun = 0, byLateSun = 0] = factors;
+  const [steady = 0, atFull = 0, byBackup = 0] = factors.slice(5);
+  const byHour = series(24, () => steady - (toOutside + toLateOutside) * usualGap);
   return {
-    model: { ...base, toWalls, toOutside, bySun, byHour, atFull: sign * atFull },
+    model: { ...base, toWalls, toOutside, toLateOutside, bySun, byLateSun, byHour, atFull: sign * atFull },
     byBackup: sign * byBackup,
     misses: rows.map((row) => row.result - sum(row.terms.map((term, at) => term * (factors[at] as number)))),
   };
@@ -142,9 +153,11 @@ function unknownsOf(first: ThermalModel, usualGap: number): Unknown[] {
     isRoom ? { prior, weight, least, most } : { prior, weight, least: prior, most: prior };
   return [
     ofRoom(first.toWalls, 4, 0.005, 0.6),
-    ofRoom(first.toOutside, 200, 0.001, 0.1),
-    ofRoom(first.bySun, 0.2, 0, 5),
-    { prior: mean(first.byHour) + first.toOutside * usualGap, weight: 0.1, least: -5, most: 5 },
+    ofRoom(first.toOutside, 100, 0.0005, 0.1),
+    ofRoom(first.toLateOutside, 100, 0, 0.1),
+    ofRoom(first.bySun, 0.1, 0, 5),
+    ofRoom(first.byLateSun, 0.1, 0, 5),
+    { prior: mean(first.byHour) + leakOf(first) * usualGap, weight: 0.1, least: -5, most: 5 },
     { prior: atFull, weight: 0.5, least: atFull / 10, most: atFull * 10 },
     ofRoom(0, 0.1, 0, atFull * 10),
   ];
@@ -171,7 +184,10 @@ function errorOf(
   starts: readonly number[],
   byBackup: number,
 ): number {
-  const walls = wallsThrough(lessons, model.wallsFollow);
+  const walls = wallsThrough(
+    lessons.map(({ before }) => before),
+    model.wallsFollow,
+  );
   const squares = starts.slice(-7 * QUARTERS_PER_DAY).map((start) => {
     const window = lessons.slice(start, start + WINDOW);
     let warmth = { air: (window[0] as Lesson).before, walls: walls[start] as number };

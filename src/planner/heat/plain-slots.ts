@@ -2,9 +2,9 @@ import type { TargetSpan, ZoneSettings } from "../../model/climate.js";
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import type { RoomMode, TargetReason } from "../../model/kinds/room.js";
 import type { WeatherHour, WeatherView } from "../../model/weather.js";
-import { QUARTER_MS } from "../quarters.js";
+import { QUARTER_MS, quartersIn, type Stretch } from "../quarters.js";
 import type { PlainSlot } from "./band.js";
-import { AROUND_TANK_C, type Conditions } from "./model.js";
+import { type Conditions, type Outdoors, withLateWeather } from "./model.js";
 
 /** How long it takes for half of the forecast's present error to fade. */
 const ERROR_HALF_LIFE_MS = 3 * HOUR_MS;
@@ -21,6 +21,15 @@ export function byHour(hours: readonly WeatherHour[]): (timeMs: number) => Weath
   return (timeMs) => known.get(Math.floor(timeMs / HOUR_MS) * HOUR_MS);
 }
 
+/** The quarter-hours of a stretch whose weather is known. */
+export function weatherBehind(weather: WeatherView, stretch: Stretch): Outdoors[] {
+  const hourAt = byHour(weather.past(stretch.fromMs - HOUR_MS, stretch.untilMs));
+  return quartersIn(stretch).flatMap((startMs) => {
+    const { outdoorC, sunWM2 = 0 } = hourAt(startMs) ?? {};
+    return outdoorC === undefined ? [] : { startMs, outdoorC, sunWM2 };
+  });
+}
+
 /** Undefined if there is no forecast for the present. Past its end, a forecast's last day repeats. */
 export function weatherAhead(weather: WeatherView, starts: readonly number[]): Conditions[] | undefined {
   const hourAt = byHour(weather.forecast().filter(({ outdoorC }) => outdoorC !== undefined));
@@ -28,15 +37,13 @@ export function weatherAhead(weather: WeatherView, starts: readonly number[]): C
   let last = hourAt(firstMs);
   if (!last) return undefined;
   const errorC = Number(weather.now().outdoorC) - Number(last.outdoorC) || 0;
-  return starts.map((startMs) => {
+  const ahead = starts.map((startMs) => {
     last = hourAt(startMs) ?? hourAt(startMs - DAY_MS) ?? last;
     const outdoorC = Number(last?.outdoorC) + errorC * 0.5 ** ((startMs - firstMs) / ERROR_HALF_LIFE_MS);
     return { startMs, outdoorC, sunWM2: last?.sunWM2 ?? 0 };
   });
-}
-
-export function indoors(startMs: number): Conditions {
-  return { startMs, outdoorC: AROUND_TANK_C, sunWM2: 0 };
+  const behind = weatherBehind(weather, { fromMs: firstMs - DAY_MS, untilMs: firstMs });
+  return withLateWeather([...behind, ...ahead]).slice(behind.length);
 }
 
 export function spanAt(spans: readonly TargetSpan[], timeMs: number): TargetSpan | undefined {

@@ -1,6 +1,6 @@
 import { clamp, lowest, series } from "../numbers.js";
 import type { Band, PlainSlot } from "./band.js";
-import { efficiencyAt, gainsOf, holdAt, type ThermalModel, type Warmth } from "./model.js";
+import { efficiencyAt, gainsOf, holdAt, leakOf, type ThermalModel, type Warmth } from "./model.js";
 
 const AIR_POINTS = 21;
 const WALL_POINTS = 3;
@@ -166,7 +166,8 @@ class Programme {
   ): void {
     const { sign, coldest, span, problem } = this;
     const { model, slots, bands, maxLead } = problem;
-    const { toWalls, toOutside, wallsFollow } = model;
+    const { toWalls, wallsFollow } = model;
+    const leak = leakOf(model);
     const at = slots[slot] as PlainSlot;
     const setpoint = this.levels[level] === undefined ? -Infinity : sign * Number(this.levels[level]);
     const aim = setpoint + sign * model.offset;
@@ -174,13 +175,13 @@ class Programme {
     const plain = at.setpoint === undefined ? -Infinity : sign * at.setpoint;
     const isLess = setpoint < plain;
     const fixed = setpoint === plain ? 0 : AWAY_FROM_WEEK;
-    const lessPrice = isLess ? (LESS_COMFORT * toOutside) / full : 0;
+    const lessPrice = isLess ? (LESS_COMFORT * leak) / full : 0;
     const floor = this.floorAt(slot + 1, bands[slot + 1]);
     const [prices, later] = [problem.costs[slot] as Float64Array, this.curve(slot + 1, level)];
     for (let point = 0; point < airs.length; point++) {
       const air = airs[point] as number;
       const wall = walls[point] as number;
-      const free = air + toWalls * (wall - air) - toOutside * air + gains;
+      const free = air + toWalls * (wall - air) - leak * air + gains;
       const share = clamp((aim - free) / full, 0, 1);
       const next = free + share * full;
       costs[point] =

@@ -19,7 +19,8 @@ export interface ZoneInput {
   maxLead: number;
   /** The setpoints that the policy lets the planner ask for. */
   allowed: Band;
-  step: number;
+  /** Left out, it is either at its week's setpoint or as high as it may go. */
+  step?: number;
   /** Its setpoint may change only every so many slots. */
   pace: Pace;
   present: number | undefined;
@@ -78,8 +79,11 @@ export function planZone(zone: ZoneInput, costOf: PowerCost): ZoneSlot[] {
 
 function levelsOf({ slots, step }: ZoneInput, bands: readonly (Band | undefined)[]): number[] {
   const levels = new Set(slots.flatMap(({ setpoint }) => setpoint ?? []));
-  for (const { low, high } of bands.filter((band) => band !== undefined))
-    for (let index = Math.ceil(low / step); index * step <= high; index++)
-      levels.add(roundToStep(index * step, step));
+  const steps = new Set<number>();
+  for (const { low, high } of bands.filter((band) => band !== undefined)) {
+    if (!step) levels.add(Math.floor(high));
+    else for (let index = Math.ceil(low / step); index * step <= high; index++) steps.add(index);
+  }
+  for (const index of steps) levels.add(roundToStep(index * Number(step), Number(step)));
   return [...levels].sort((a, b) => a - b);
 }

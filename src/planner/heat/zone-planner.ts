@@ -11,18 +11,19 @@ import { changesIn } from "../numbers.js";
 import { paceOf } from "../pace.js";
 import { QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { type Learnt, type Lesson, learn, wallsThrough } from "./learn.js";
-import { type Conditions, firstModel, holdAt, type Warmth } from "./model.js";
-import { byHour, indoors, plainSlots, spanAt } from "./plain-slots.js";
+import { type Conditions, firstModel, holdAt, indoors, type Warmth, withLateWeather } from "./model.js";
+import { plainSlots, spanAt, weatherBehind } from "./plain-slots.js";
 import type { ZoneInput } from "./zone-plan.js";
 
 const LEARNT_FROM_MS = 21 * DAY_MS;
-const RELEARN_MS = 3 * HOUR_MS;
+const RELEARN_MS = 6 * HOUR_MS;
+const WALLS_REMEMBER_MS = 3 * DAY_MS;
 /** With less history than this, a zone warms up in time but does not drift. */
 const LEARNING_DAYS = 3;
 /** A tank's sensor sees only one layer of its water, which a bath moves by a great deal. */
 const KINDS = {
-  room: { poorErrorC: 1, jumpC: 1.5, step: 0.5 },
-  water_heater: { poorErrorC: 10, jumpC: 10, step: 2 },
+  room: { poorErrorC: 1, jumpC: 1.5 },
+  water_heater: { poorErrorC: 10, jumpC: 10 },
 } as const;
 /** Past this many changes of setpoint in a day, each further one must earn much more. */
 const CHANGES_A_DAY = 13;
@@ -68,8 +69,7 @@ export class ZonePlanner {
     const mode = spans.find((span) => span.mode !== "off" && span.setpoint !== undefined)?.mode;
     const { temperature, setpoint } = context.home.device(id)?.state ?? {};
     this.seenC = typeof temperature === "number" ? temperature : undefined;
-    const lessons = this.lessons(startMs, mode === "cool");
-    const learnt = this.learn(lessons, startMs, mode === "cool");
+    const learnt = this.learn(startMs, mode === "cool");
     const fit = this.fitOf(learnt);
     const plain = (whyPlain: string): Prepared => ({ id, spans, fit, whyPlain });
     if (!mode) return plain("It is off, or has no week.");
@@ -83,10 +83,7 @@ export class ZonePlanner {
     const { model } = learnt;
     const input: ZoneInput = {
       ...{ id, model, allowed, maxLead: mode === "cool" ? Infinity : settings.max_lead },
-      warmth: {
-        air: this.seenC,
-        walls: lessons.length > 0 ? Number(wallsThrough(lessons, model.wallsFollow).at(-1)) : this.seenC,
-      },
+      warmth: { air: this.seenC, walls: this.wallsAt(startMs, model.wallsFollow) ?? this.seenC },
       slots: plainSlots(spans, settings.kind === "room" ? weather : starts.map(indoors), settings, mode),
       drift: fit.quality === "good" ? settings.drift : {},
       step: this.step(),
@@ -126,30 +123,40 @@ export class ZonePlanner {
     return isFirst ? this.draws.at(this.id, startMs - QUARTER_MS)?.setpoint : undefined;
   }
 
-  private lessons(untilMs: number, cools: boolean): Lesson[] {
-    const { id, draws } = this;
-    const fromMs = untilMs - LEARNT_FROM_MS;
-    const isRoom = this.settings.kind === "room";
-    const hourAt = byHour(isRoom ? this.context.weather.past(fromMs, untilMs) : []);
-    const lessons: Lesson[] = [];
-    for (let startMs = fromMs; startMs < untilMs; startMs += QUARTER_MS) {
-      const [draw, before] = [draws.at(id, startMs), draws.at(id, startMs - QUARTER_MS)?.endC];
-      const { outdoorC, sunWM2 = 0 } = isRoom ? (hourAt(startMs) ?? {}) : indoors(startMs);
-      if (draw?.endC === undefined || before === undefined || outdoorC === undefined) continue;
-      const { endC: after, share = 0, kw, setpoint } = draw;
-      const isOtherMode = setpoint !== undefined && Boolean(draw.cools) !== cools;
-      if (!draw.aired && !isOtherMode)
-        lessons.push({ startMs, outdoorC, sunWM2, before, after, share, kw, setpoint });
-    }
-    return lessons;
+  private wallsAt(untilMs: number, follow: number): number | undefined {
+    const airs = quartersIn({ fromMs: untilMs - WALLS_REMEMBER_MS, untilMs }).flatMap(
+      (startMs) => this.draws.at(this.id, startMs)?.endC ?? [],
+    );
+    return airs.length > 0 ? wallsThrough(airs, follow).at(-1) : undefined;
   }
 
-  private learn(lessons: readonly Lesson[], nowMs: number, cools: boolean): Learnt {
+  private lessons(untilMs: number, cools: boolean): Lesson[] {
+    const { id, draws } = this;
+    const stretch = { fromMs: untilMs - LEARNT_FROM_MS, untilMs };
+    const quarters =
+      this.settings.kind === "room"
+        ? withLateWeather(weatherBehind(this.context.weather, stretch))
+        : quartersIn(stretch).map(indoors);
+    return quarters.flatMap((conditions) => {
+      const before = draws.at(id, conditions.startMs - QUARTER_MS)?.endC;
+      const draw = draws.at(id, conditions.startMs) ?? {};
+      const { endC: after, share = 0, kw, setpoint } = draw;
+      const isOtherMode = setpoint !== undefined && Boolean(draw.cools) !== cools;
+      if (before === undefined || after === undefined || draw.aired || isOtherMode) return [];
+      return Object.assign(conditions, { before, after, share, kw, setpoint });
+    });
+  }
+
+  private learn(nowMs: number, cools: boolean): Learnt {
     const { learnt, settings } = this;
     if (learnt?.cools === cools && Math.abs(nowMs - learnt.atMs) < RELEARN_MS) return learnt;
     const ratedW = own(this.context.settings.rated_w, this.id);
     const first = { ...firstModel(settings.kind, cools), fullKw: ratedW && ratedW / 1000 };
-    this.learnt = { ...learn(lessons, { first, maxLead: settings.max_lead }), atMs: nowMs, cools };
+    this.learnt = {
+      ...learn(this.lessons(nowMs, cools), { first, maxLead: settings.max_lead }),
+      atMs: nowMs,
+      cools,
+    };
     return this.learnt;
   }
 
@@ -181,11 +188,13 @@ export class ZonePlanner {
     };
   }
 
-  private step(): number {
+  /** A tank's thermostat lets it fall by many degrees, so a small step would start nothing. */
+  private step(): number | undefined {
+    if (this.settings.kind !== "room") return undefined;
     const steps = this.settings.thermostats.map(
       (id) => this.context.home.device(id)?.properties.setpoint?.step,
     );
-    return Math.max(KINDS[this.settings.kind].step, ...steps.map((step) => step ?? 0));
+    return Math.max(0.5, ...steps.map((step) => step ?? 0));
   }
 
   /** Renewals count against a cap too, so half of it is left for them. */

@@ -1,10 +1,10 @@
 // The config and the policy that the owner of a simulated house would write, from what its first line says.
 
-/** A thermostat's cycles reach about this far past its setpoint, on the side where it rests and where it stops. */
-const [REST_MARGIN, STOP_MARGIN] = [1, 0.5];
+/** The setpoints keep this far inside the band that is comfortable, since a thermostat's cycles reach past them. */
+const MARGIN = 0.5;
 
 function roomOf({ mode, home_hours, comfort_c }) {
-  const setpointFor = ([low, high]) => (mode === "heat" ? low + REST_MARGIN : high - REST_MARGIN);
+  const setpointFor = ([low, high]) => (mode === "heat" ? low + MARGIN : high - MARGIN);
   const day = (stays) =>
     Object.fromEntries(
       stays.flatMap(([from, until]) => [
@@ -16,7 +16,7 @@ function roomOf({ mode, home_hours, comfort_c }) {
   return {
     thermostats: ["heat_pump"],
     first_week: Object.fromEntries(Object.entries(home_hours).map(([days, stays]) => [days, day(stays)])),
-    drift: mode === "heat" ? { max: high - STOP_MARGIN } : { min: low + STOP_MARGIN },
+    drift: mode === "heat" ? { max: high - MARGIN } : { min: low + MARGIN },
   };
 }
 
@@ -53,8 +53,8 @@ export function homeFiles(home, url) {
       },
       weather: { source: "open-meteo", url, outdoor: { device: "outside" } },
       energy: {
-        import_price: { source: "http", url: `${url}/import` },
-        export_price: { source: "http", url: `${url}/export` },
+        import_price: { source: "http", url: `${url}/import`, poll: "1h" },
+        export_price: { source: "http", url: `${url}/export`, poll: "1h" },
         load: meter("load_w"),
         meters: { house: meter("climate_w"), tank: meter("tank_w") },
         ...(pv_kwp && {
