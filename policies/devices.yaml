@@ -36,6 +36,9 @@ actions:
         params:
           setpoint: { min: 10, max: 28 } # Wide enough for an open window or a holiday, also in cooling.
           mode: { enum: ["off", heat, cool, auto] }
+      planner:
+        params:
+          setpoint: { min: 7, max: 28 } # It warms a room step by step, also from a holiday's setback.
       controller:
         # It carries out the rooms' targets, which have met their askers' bounds already.
         tier: 1

@@ -27,7 +27,7 @@ import { type Demand, HeatSource } from "./heat-source.js";
 import { House } from "./house.js";
 import { Members } from "./members.js";
 import { leasesOf } from "./overrides.js";
-import { type Moment, type Plans, planOf, withoutPlanner, withPlan } from "./plans.js";
+import { type Moment, type Plans, planOf, withoutPlanner, withPlan, withRenewals } from "./plans.js";
 import { houseStatus, RoomReporter } from "./status.js";
 import type { Target } from "./target.js";
 import type { Zone } from "./zone.js";
@@ -145,7 +145,7 @@ export class Controller {
 
   plainTargets(id: string, untilMs: number): TargetSpan[] {
     const now = momentOf(this.context);
-    const plans = withoutPlanner(this.house.plans(now));
+    const plans = withRenewals(withoutPlanner(this.house.plans(now)), id);
     const room = this.house.rooms.get(id);
     return room ? targetSpans(plans, room.situation(plans, now), now, untilMs) : [];
   }

@@ -1,4 +1,6 @@
 import type { ClimateStatus, RoomExplanation, RoomStatus } from "../model/climate.js";
+import type { TargetReason } from "../model/kinds/room.js";
+import type { Source } from "../model/source.js";
 import { capitalise } from "../model/words/names.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { ClimateContext } from "./context.js";
@@ -23,7 +25,12 @@ function ofTarget(
   words: PeopleWords,
 ): string[] {
   const { name, reason, next, temperature, hygiene } = room;
-  const by = reason === "holiday" ? holiday?.by : reason === "away" ? presence.by : room.by;
+  const askers: Partial<Record<TargetReason, Source>> = {
+    holiday: holiday?.by,
+    away: presence.by,
+    plan: undefined,
+  };
+  const by = reason in askers ? askers[reason] : room.by;
   const why = `${words.targetReason(reason)}${by ? `, as ${words.source(by)} asked` : ""}`;
   const { sensor } = zone.settings;
   const measure = sensor && zone.sensor !== undefined ? ` by ${words.device(sensor)}` : "";
@@ -96,8 +103,10 @@ export function explainRoom(
   };
   const open = status.windows.filter((id) => home.device(id)?.available && home.device(id)?.state.open);
   const { sensor } = room.settings;
+  const planned = status.reason === "plan" && view.action(status.action_id ?? "")?.request.reason;
   const sentences = [
     ...ofTarget(status, house, room, words),
+    ...(planned ? [planned] : []),
     ...room.particulars().problems,
     ...(sensor && room.sensor === undefined ? [`${words.device(sensor)} gives no temperature.`] : []),
     ...open.map((id) => `${words.device(id)} is open.`),

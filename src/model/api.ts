@@ -180,9 +180,10 @@ export const calls = {
       action: id.optional(),
       group: id.optional(),
       outcome: outcome.optional(),
-      except_kind: source.shape.kind
+      no_routine: z
+        .boolean()
         .optional()
-        .describe("Leave out one kind of source, such as `controller`"),
+        .describe("Leave out the room controller's commands, and the plan's moves of rooms and tanks"),
       reads: z.boolean().optional().describe("Include reads"),
       outside: z
         .boolean()

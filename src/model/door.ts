@@ -60,7 +60,7 @@ export interface ActivityQuery {
   group?: string;
   outcome?: Outcome;
   sourceKind?: Source["kind"];
-  exceptKind?: Source["kind"];
+  noRoutine?: boolean;
   /** Reads are left out unless this is set. */
   reads?: boolean;
   fromMs?: number;

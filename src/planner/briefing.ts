@@ -34,6 +34,10 @@ export function briefPlan(plan: EnergyPlan, nowMs: number, words: Words): object
       energy_kwh,
       why,
     })),
+    rooms:
+      plan.zones.length > 0
+        ? Object.fromEntries(plan.zones.map(({ id, detail }) => [id, detail]))
+        : undefined,
     goals: plan.goals.map(({ summary, temperature, status, extra_cost }) => ({
       summary,
       temperature,
@@ -50,6 +54,6 @@ export function briefSavings(
 ): object {
   if (hours === 0) return { summary: "Nothing has been measured yet, so the saving is not known." };
   const outcome = saving < 0 ? `lost ${words.amount(-saving)}` : `saved ${words.amount(saving)}`;
-  const summary = `Against a battery left in auto, the home ${outcome} in the last ${days} days.`;
+  const summary = `Against a battery left in auto and rooms on their plain weeks, the home ${outcome} in the last ${days} days.`;
   return { summary, saving, bill, auto_bill, extra_wear, extra_charge, currency, hours_measured: hours };
 }

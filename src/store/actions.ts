@@ -1,6 +1,10 @@
 import type { ActivityQuery } from "../model/door.js";
 import type { ActionRecord } from "../model/records.js";
+import { ZONE_ACTIONS } from "../model/routine.js";
 import { type Prepare, where } from "./database.js";
+
+/** As `isRoutine`. */
+const IS_ROUTINE = `(source_kind = 'controller' OR (source_kind = 'planner' AND action IN ('${ZONE_ACTIONS.join("', '")}')))`;
 
 /** The latest state of every request. The audit log has how each got there. */
 export class ActionTable {
@@ -58,7 +62,7 @@ export class ActionTable {
       "group_id = ?": query.group,
       "outcome = ?": query.outcome,
       "source_kind = ?": query.sourceKind,
-      "source_kind != ?": query.exceptKind,
+      [`${IS_ROUTINE} = ?`]: query.noRoutine ? 0 : undefined,
       "listed = ?": query.reads ? undefined : 1,
       "at_ms >= ?": query.fromMs,
       "at_ms < ?": query.toMs,

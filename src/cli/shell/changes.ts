@@ -39,8 +39,7 @@ export async function newest(
 /** Newest first. Under the switch, that is all whose window was open when it was engaged. */
 export async function undoableChanges(daemon: DaemonClient, killSwitch: KillState): Promise<Activity[]> {
   const moment = killSwitch.since ?? (await daemon.call("clock.get", {})).now;
-  // What the room controller does follows from a room's target, and is undone by undoing that.
-  const asked = { except_kind: "controller" } as const;
+  const asked = { no_routine: true };
   const acted = await newest(daemon, { ...asked, outcome: "executed" }, { ...asked, outcome: "unconfirmed" });
   return acted.filter(({ undo_until }) => undo_until && Date.parse(undo_until) > Date.parse(moment));
 }

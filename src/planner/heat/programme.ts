@@ -91,8 +91,10 @@ class Programme {
     const choices = this.choices(slot);
     const kept = choices.find((level) => levels[level] === present);
     if (kept !== undefined && !problem.mayChange(slot) && !this.isEdge(slot)) return present;
-    // What the week itself asks for is never held back.
-    const most = Math.max(sign * air + problem.maxLead, sign * Number(problem.slots[slot]?.setpoint));
+    // What the week asks for is never held back, and nor is the first step above it, or a ramp might never start.
+    const plain = sign * Number(problem.slots[slot]?.setpoint);
+    const first = Math.min(...problem.levels.map((level) => sign * level).filter((level) => level > plain));
+    const most = Math.max(sign * air + problem.maxLead, first - plain > problem.maxLead ? first : plain);
     const gentle = choices.filter((level) => level === kept || !(sign * Number(levels[level]) > most));
     const cost = new Float64Array(1);
     const best = lowest(gentle, (level) => {

@@ -77,12 +77,18 @@ export function planZone(zone: ZoneInput, costOf: PowerCost): ZoneSlot[] {
   }));
 }
 
-function levelsOf({ slots, step }: ZoneInput, bands: readonly (Band | undefined)[]): number[] {
+function levelsOf({ slots, step, allowed }: ZoneInput, bands: readonly (Band | undefined)[]): number[] {
   const levels = new Set(slots.flatMap(({ setpoint }) => setpoint ?? []));
   const steps = new Set<number>();
   for (const { low, high } of bands.filter((band) => band !== undefined)) {
     if (!step) levels.add(Math.floor(high));
-    else for (let index = Math.ceil(low / step); index * step <= high; index++) steps.add(index);
+    else
+      for (
+        let index = Math.ceil(Math.max(low, allowed.low) / step);
+        index * step <= Math.min(high, allowed.high);
+        index++
+      )
+        steps.add(index);
   }
   for (const index of steps) levels.add(roundToStep(index * Number(step), Number(step)));
   return [...levels].sort((a, b) => a - b);

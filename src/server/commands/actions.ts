@@ -66,8 +66,8 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       summary: "List requests with their latest results, newest first",
       route: { method: "GET", path: "/v1/activity" },
       roles: READERS,
-      run({ action, group, outcome, reads, outside, except_kind, ...page }, caller) {
-        const filters = { action, group, outcome, reads, exceptKind: except_kind };
+      run({ action, group, outcome, reads, outside, no_routine, ...page }, caller) {
+        const filters = { action, group, outcome, reads, noRoutine: no_routine };
         // An outside change has no action, group or outcome. Unless an automation made it, it counts as a person's.
         const mixes =
           outside &&

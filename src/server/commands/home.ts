@@ -44,7 +44,7 @@ function snapshotFor(caller: Caller, { home, view, factorsOf, about, climate }: 
     leases: view.leases(),
     approvals: view.approvals().filter(visible),
     activity: readPage({ limit: RECENT_ACTIONS }, caller, (query) =>
-      view.activity({ ...query, exceptKind: "controller" }),
+      view.activity({ ...query, noRoutine: true }),
     ).items,
     rehearsals: view.rehearsals(),
     standings: view.standings().filter(visible),

@@ -2,6 +2,7 @@ import type { Activity } from "../../model/action.js";
 import type { Notifications, Snapshot } from "../../model/api.js";
 import type { RoomStatus } from "../../model/climate.js";
 import type { Device } from "../../model/device.js";
+import { isRoutine } from "../../model/routine.js";
 import type { Source } from "../../model/source.js";
 import { Store, useStore } from "./store.js";
 
@@ -59,11 +60,8 @@ type Changes = {
 
 const changes: Changes = {
   "device.updated": (device, { devices }) => ({ devices: upsert(devices, device) }),
-  // What the room controller does follows from a room's target, and is no change of its own to show or undo.
   "action.updated": (item, { activity }) =>
-    item.source.kind === "controller"
-      ? {}
-      : { activity: withActivity(activity, item).slice(0, RECENT_ACTIVITY) },
+    isRoutine(item) ? {} : { activity: withActivity(activity, item).slice(0, RECENT_ACTIVITY) },
   "rooms.updated": (climate) => ({ climate }),
   "pause.changed": (state) => ({ agent_pause: state }),
   "approval.updated": (approval, { approvals }) => ({

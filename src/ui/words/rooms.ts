@@ -15,7 +15,10 @@ export function warmthWords({ temperature, heating, mode }: RoomStatus): string 
 /** Why a room has its target, and what comes next. */
 export function reasonWords({ reason, by, next }: RoomStatus): string {
   const verb = reason === "off" ? "switched off" : reason === "protection" ? "protected" : "set";
-  const why = by && reason !== "frost" ? `${verb} by ${wording.source(by)}` : wording.targetReason(reason);
+  const why =
+    by && reason !== "frost" && reason !== "plan"
+      ? `${verb} by ${wording.source(by)}`
+      : wording.targetReason(reason);
   if (!next) return capitalise(why);
   const what =
     next.mode === "off" ? "off" : next.setpoint === undefined ? "as before" : degreesWords(next.setpoint);

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Activity, Outcome } from "../../../model/action.js";
 import type { OutsideChange } from "../../../model/audit.js";
+import { isRoutine } from "../../../model/routine.js";
 import type { Source } from "../../../model/source.js";
 import { useLoaded } from "../../link/hooks.js";
 import { call, onNews } from "../../link/link.js";
@@ -38,14 +39,14 @@ function keyOf(entry: Entry): string | number {
   return isRequest(entry) ? entry.id : entry.sequence;
 }
 
-/** The room controller's many commands show only when they, or one device's, are asked for. */
-function leftOut({ source_kind, device }: Filter): "controller" | undefined {
-  return source_kind || device ? undefined : "controller";
+/** Routine requests show only when their source's, or one device's, are asked for. */
+function hidesRoutine({ source_kind, device }: Filter): boolean {
+  return !source_kind && !device;
 }
 
 function passes(entry: Entry, filter: Filter): boolean {
   if (isRequest(entry) && entry.tier === 0) return false;
-  if (isRequest(entry) && entry.source.kind === leftOut(filter)) return false;
+  if (isRequest(entry) && hidesRoutine(filter) && isRoutine(entry)) return false;
   const has: Filter = isRequest(entry)
     ? {
         device: entry.request.device,
@@ -84,7 +85,7 @@ export function useActivity(filter: Filter, limit: number, downTo = Infinity): A
       limit,
       before,
       outside: true,
-      except_kind: leftOut(filter),
+      no_routine: hidesRoutine(filter),
     });
     return { entries: [...entries, ...activity, ...outside], next };
   }

@@ -48,7 +48,7 @@ function whatWords({ device, params, energy_kwh }: PlannedChange): string {
   return wording.state(device, { mode: params.mode }) + energy;
 }
 
-function ChangeRow({ change }: { change: PlannedChange }): VNode {
+export function ChangeRow({ change }: { change: PlannedChange }): VNode {
   const { from, until, why, obstacle } = change;
   const device = deviceOf(change.device);
   const isDue = Date.parse(from) <= homeNowMs();

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { EnergySavings } from "../../../model/energy.js";
+import type { EnergyPlan, EnergySavings } from "../../../model/energy.js";
 import { DAY_MS } from "../../../model/time-units.js";
 import { count } from "../../../model/words/names.js";
 import { Awaiting, Facts, Section } from "../../components/blocks.js";
@@ -55,12 +55,23 @@ function DailyBars({ days }: Pick<EnergySavings, "days">): VNode | null {
   );
 }
 
-export function Savings(): VNode {
+export function Savings({ plan: { battery, zones } }: { plan: EnergyPlan }): VNode {
   const { answer, problem } = useAnswer("energy.savings", { days: DAYS }, "energy.updated");
   if (!answer) return <Awaiting problem={problem} />;
-  const { saving, bill, auto_bill, extra_wear, extra_charge, hours, currency, days } = answer;
+  const { saving, bill, auto_bill, extra_wear, extra_charge, heating_saving, hours, currency, days } = answer;
   const money = (amount: number): string => wording.money(amount, currency);
   const signed = (amount: number): string => `${amount < 0 ? "−" : "+"}${money(Math.abs(amount))}`;
+  const against = [battery && "leaving the battery on Auto", zones.length > 0 && "the plain weeks"].filter(
+    Boolean,
+  );
+  const ofBattery: [string, string][] = [
+    [extra_wear < 0 ? "Less battery wear" : "More battery wear", signed(-extra_wear)],
+    [extra_charge < 0 ? "Less charge in hand" : "More charge in hand", signed(extra_charge)],
+  ];
+  const parts: [string, string][] = [
+    ["Of that, by heating", signed(heating_saving)],
+    ["Of that, by the battery", signed(saving - heating_saving)],
+  ];
   const lossDays = days.filter(isLoss).length;
   return (
     <Section title={`The last ${DAYS} days`}>
@@ -73,20 +84,29 @@ export function Savings(): VNode {
               <strong class="figure" data-tone={isLoss(answer) ? "bad" : "good"}>
                 {money(Math.abs(saving))} {isLoss(answer) ? "lost" : "saved"}
               </strong>
-              <small>against leaving the battery on Auto</small>
+              <small>against {against.join(" and ")}</small>
             </p>
             {days.length > 1 && <DailyBars days={days} />}
             <Facts
               facts={[
-                ["The bill on Auto, modelled", signed(auto_bill)],
+                [
+                  zones.length > 0 ? "The bill with no plan, modelled" : "The bill on Auto, modelled",
+                  signed(auto_bill),
+                ],
                 ["Your bill", signed(-bill)],
-                [extra_wear < 0 ? "Less battery wear" : "More battery wear", signed(-extra_wear)],
-                [extra_charge < 0 ? "Less charge in hand" : "More charge in hand", signed(extra_charge)],
+                ...(battery ? ofBattery : []),
                 [isLoss(answer) ? "Lost" : "Saved", <strong key="sum">{signed(saving)}</strong>],
+                ...(battery && zones.length > 0 ? parts : []),
                 ["Days with a loss", `${lossDays} of ${days.length}`],
                 ["Measured", count(Math.ceil(hours), "hour")],
               ]}
             />
+            {zones.length > 0 && (
+              <small>
+                What the weeks would have used is worked out from each room’s model. A plain week starts late,
+                so warming up on time counts as a cost.
+              </small>
+            )}
           </>
         )}
       </div>

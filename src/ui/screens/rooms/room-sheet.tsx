@@ -9,6 +9,7 @@ import { Sheet } from "../../components/sheet.js";
 import { deviceOf, isOwner, isPerson, roomOf, useHouse } from "../../state/house.js";
 import { heatSourceWords, reasonWords, warmthWords } from "../../words/rooms.js";
 import { wording } from "../../words/wording.js";
+import { RoomPlan } from "../energy/zones.js";
 import { BoostButton } from "../home/boost.js";
 import { Claims } from "../home/claims.js";
 import { DayChart } from "../home/day-chart.js";
@@ -80,6 +81,7 @@ export function RoomSheet({ id }: { id: string }): VNode {
           ))}
         </ul>
       </Section>
+      <RoomPlan id={id} />
       <DayChart device={device} />
       <Section title="Devices">
         <ul class="list flush">
