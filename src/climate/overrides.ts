@@ -90,7 +90,8 @@ export function leasesOf(device: string, { overrides }: RoomPlan): KeptLease[] {
       OVERRIDDEN.flatMap((property) => {
         const value = values[property];
         const protective = rank === "protection";
-        const lease = { actionId, source, untilMs, standing, priority, protective, returnStamp: "" };
+        const owner = rank === "plan" ? "planner" : undefined;
+        const lease = { actionId, source, untilMs, standing, priority, protective, owner, returnStamp: "" };
         return value === undefined
           ? []
           : [{ device, property, lease: { ...lease, value, returnsTo: returnsTo?.[property] } }];

@@ -1,11 +1,11 @@
 import { DAY_MS } from "../model/duration.js";
 import { type BatteryMode, batteryMode, LEDGER_DAYS } from "../model/energy.js";
-import type { History } from "../model/history.js";
+import { type History, readingsOf } from "../model/history.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { flowForKw, type Price } from "./optimiser/battery.js";
 import { QuarterBook } from "./quarter-book.js";
 import { lengthMs, QUARTER_HOURS, QUARTER_MS, quartersIn, type Stretch } from "./quarters.js";
-import { meansOf, numbersOf, readingsOf, valueAt } from "./readings.js";
+import { meansOf, numbersOf, valueAt } from "./readings.js";
 import type { EnergySettings } from "./settings.js";
 import type { Market } from "./sources/market.js";
 

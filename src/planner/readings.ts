@@ -3,8 +3,6 @@ import { type History, readingsOf } from "../model/history.js";
 import { byQuarter, type Span, type Stretch } from "./quarters.js";
 import type { EnergySettings, MeterSettings } from "./settings.js";
 
-export { readingsOf };
-
 export function numbersOf(history: History, device: string, property: string, stretch: Stretch): Span[] {
   return readingsOf(history, device, property, stretch).filter(
     (span): span is Span => typeof span.value === "number",

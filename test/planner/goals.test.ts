@@ -246,3 +246,19 @@ describe("an agent's goal", () => {
     expect(await use("energy_savings")).toEqual({ summary: expect.stringContaining("not known") });
   });
 });
+
+test("a plug's runs and rests are no shorter than its min_interval, and it still runs long enough", async () => {
+  const dips = ["02", "03", "04", "05"].map((hour): [string, string, number] => [`${hour}:30`, `${hour}:45`, 0.1]);
+  const home = await energyHome({
+    energy: { import_price: tariff(0.3, ...dips), battery: undefined },
+    actions: { "plug.set": { ...plugPolicy, min_interval: "30m" } },
+  });
+  await home.ask("goal.plug", { device: "heater", duration: "75m", by: "07:00" });
+  let trace = "";
+  for (let step = 0; step < 60; step++) {
+    await home.advance("1m");
+    trace += Number(home.state("heater").on);
+    await home.advance("4m");
+  }
+  expect(trace).toBe(`${"000000111111".repeat(3)}${"0".repeat(24)}`);
+});

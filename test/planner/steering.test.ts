@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { HOUR_MS, MINUTE_MS } from "../../src/model/duration.js";
+import { type Battery, runSlot } from "../../src/planner/optimiser/battery.js";
 import { planHouse } from "../../src/planner/optimiser/house.js";
 import { battery, batteryPolicy, OWNER, verdict } from "../support/house.js";
-import { energyHome, FLAT } from "./home.js";
+import { energyHome, FLAT, tariff } from "./home.js";
 import { priceList } from "./service.js";
+
+const SUNNY = { price: { import: 0.3, export: 0.1 }, netKw: -2, hours: 0.25 };
 
 const plannerNotices = ({ notices }: { notices: { event: string; message: string }[] }) =>
   notices.filter(({ event }) => event !== "action").map(({ event, message }) => `${event}: ${message}`);
@@ -232,4 +235,45 @@ test("no caller can make a lease the planner's by the id of its request", async 
   await home.agent().submit(battery({ mode: "hold" }, { id: "plan-mine", for: "1h" }));
   await home.advance("30m");
   expect(home.state("battery").mode).toBe("hold");
+});
+
+test("the battery's plan keeps to its min_interval, however the prices flicker", async () => {
+  const quarters = ["02:00", "02:30", "03:00", "03:30", "04:00", "04:30"];
+  const dips = quarters.map((from): [string, string, number] => [from, from.replace(/0$/, "5").replace(":05", ":15").replace(":35", ":45"), 0.05]);
+  const lengths = async (policy: object) => {
+    const home = await energyHome({
+      energy: { import_price: tariff(0.4, ...dips) },
+      actions: { "battery.set": { ...batteryPolicy, ...policy } },
+    });
+    return (await home.plan()).changes.map(({ from, until }) => (Date.parse(until) - Date.parse(from)) / MINUTE_MS);
+  };
+  expect(Math.min(...(await lengths({})))).toBe(15);
+  const paced = await lengths({ min_interval: "30m" });
+  expect([paced.length > 0, paced.filter((minutes) => minutes % 30 !== 0)]).toEqual([true, []]);
+});
+
+test("a large jump in the charge level makes a new plan, and a small one does not", async () => {
+  const home = await energyHome();
+  const madeAfter = async (soc: number) => {
+    await home.advance("1m");
+    home.device("battery").report({ soc });
+    await home.settle();
+    return (await home.plan()).made_at;
+  };
+  expect([await madeAfter(24), await madeAfter(90)]).toEqual(["2031-01-14T01:00:00.000Z", "2031-01-14T01:02:00.000Z"]);
+});
+
+test.each([
+  ["mqtt", {}, false],
+  ["evcc", { connector: "evcc", url: "http://127.0.0.1:1", state_topic: undefined, command_topic: undefined }, true],
+])("on %s, the plan knows whether the sun charges a battery that holds", async (_name, settings, charges) => {
+  const seen: unknown[] = [];
+  await energyHome({
+    settings: { battery: settings },
+    solve: async (input) => {
+      seen.push(runSlot(input.battery?.battery as Battery, 5, { mode: "hold", powerKw: 0 }, SUNNY).flowKw);
+      return planHouse(input);
+    },
+  });
+  expect(seen[0]).toBe(charges ? 2 : 0);
 });

@@ -1,10 +1,10 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
-import type { History } from "../../model/history.js";
+import { type History, readingsOf } from "../../model/history.js";
 import { costOfDraw, type PriceAt } from "../cost.js";
 import { mean, sum } from "../numbers.js";
 import type { Pace } from "../pace.js";
 import { joined, lengthMs, piecesOf, QUARTER_MS, type Stretch } from "../quarters.js";
-import { numbersOf, readingsOf } from "../readings.js";
+import { numbersOf } from "../readings.js";
 import type { Words } from "../words.js";
 import { describeGoal, LAST_WAIT_MS, type Outlook, type PlugGoal, sourceOfGoal } from "./goal.js";
 import type { Headroom } from "./headroom.js";

@@ -1,10 +1,10 @@
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
-import type { History } from "../../model/history.js";
+import { type History, readingsOf } from "../../model/history.js";
 import { durationWords } from "../../model/words/names.js";
 import { costOfDraw, type PriceAt } from "../cost.js";
 import { clamp, lowest } from "../numbers.js";
 import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
-import { numbersOf, readingsOf, valueAt } from "../readings.js";
+import { numbersOf, valueAt } from "../readings.js";
 import { LAST_WAIT_MS, type Outlook, type RoomGoal, sourceOfGoal } from "./goal.js";
 import type { GoalFacts } from "./plug.js";
 

@@ -44,7 +44,8 @@ export function followed(
 /** The owner's drift, widened ahead of each slot that is due by what its warm-up needs. An idle slot has no band. */
 export function bandsOf(
   slots: readonly PlainSlot[],
-  { model, warmth, drift, maxLead }: { model: ThermalModel; warmth: Warmth; drift: Drift; maxLead: number },
+  { model, warmth, maxLead }: { model: ThermalModel; warmth: Warmth; maxLead: number },
+  driftIn: (slot: number) => Drift,
 ): (Band | undefined)[] {
   // Cooling is heating upside down.
   const sign = Math.sign(model.atFull);
@@ -59,7 +60,7 @@ export function bandsOf(
       [needed, aim] = [-Infinity, -Infinity];
       continue;
     }
-    const { low, high } = driftBand(setpoint, freedom === "week" ? drift : {});
+    const { low, high } = driftBand(setpoint, freedom === "week" ? driftIn(index) : {});
     const ahead = needed > sign * setpoint ? sign * Math.min(aim, needed + maxLead) : setpoint;
     bands[index] = { low: Math.min(low, ahead), high: Math.max(high, ahead) };
     if (needed > -Infinity) {

@@ -15,8 +15,6 @@ const SHORTFALL = 12;
 const BACKUP = 6;
 /** For each slot away from the week, so that a tie goes to the week. */
 const AWAY_FROM_WEEK = 0.001;
-/** A degree less costs this many times what it saves at the usual price, so that it is given up only in dear hours. */
-const LESS_COMFORT = 1.3;
 /** The share of its cost that warmth is still worth when the plan ends. */
 const LEFTOVER = 0.6;
 
@@ -175,9 +173,7 @@ class Programme {
     const aim = setpoint + sign * model.offset;
     const [gains, full] = [sign * gainsOf(model, at), sign * model.atFull * efficiencyAt(model, at.outdoorC)];
     const plain = at.setpoint === undefined ? -Infinity : sign * at.setpoint;
-    const isLess = setpoint < plain;
     const fixed = setpoint === plain ? 0 : AWAY_FROM_WEEK;
-    const lessPrice = isLess ? (LESS_COMFORT * leak) / full : 0;
     const floor = this.floorAt(slot + 1, bands[slot + 1]);
     const [prices, later] = [problem.costs[slot] as Float64Array, this.curve(slot + 1, level)];
     for (let point = 0; point < airs.length; point++) {
@@ -191,7 +187,6 @@ class Programme {
         along(prices, 0, POWER_POINTS, share) +
         SHORTFALL * Math.max(0, floor - next) +
         BACKUP * Math.max(0, setpoint - air - maxLead) +
-        (isLess ? lessPrice * Math.max(0, plain + sign * model.offset - next) : 0) +
         across(later, (next - coldest) / span, (wall + wallsFollow * (air - wall) - coldest) / span);
     }
   }

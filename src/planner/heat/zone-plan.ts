@@ -8,6 +8,8 @@ import { chooseSetpoints, POWER_POINTS } from "./programme.js";
 
 /** What a change of setpoint must earn, in quarter-hours at full power. */
 const CHANGE_COST = 0.06;
+/** A slot is dear from this multiple of the usual price. */
+const DEAR = 1.1;
 
 /** All that one room's or tank's plan depends on, but for what power costs. */
 export interface ZoneInput {
@@ -48,7 +50,7 @@ export function goesByPrice({ model, drift }: ZoneInput): boolean {
 export function planZone(zone: ZoneInput, costOf: PowerCost): ZoneSlot[] {
   const { model, warmth, slots, allowed, maxLead, present, pace } = zone;
   const { fullKw = 0 } = model;
-  const bands = bandsOf(slots, { ...zone, drift: goesByPrice(zone) ? zone.drift : {} }).map((band, index) => {
+  const bands = bandsOf(slots, zone, (slot) => driftIn(zone, slot, costOf)).map((band, index) => {
     const plain = Number(slots[index]?.setpoint);
     return (
       band && {
@@ -75,6 +77,15 @@ export function planZone(zone: ZoneInput, costOf: PowerCost): ZoneSlot[] {
     kw: share * fullKw,
     plainKw: Number(plain[index]?.share) * fullKw,
   }));
+}
+
+/** Less comfort is always cheaper, so it is allowed only in dear slots. Else a room would live at its limit. */
+function driftIn(zone: ZoneInput, slot: number, costOf: PowerCost): Drift {
+  const { drift, model } = zone;
+  const { fullKw = 0 } = model;
+  if (!goesByPrice(zone)) return {};
+  if (costOf(slot, fullKw) > DEAR * fullKw) return drift;
+  return model.atFull > 0 ? { above: drift.above, max: drift.max } : { below: drift.below, min: drift.min };
 }
 
 function levelsOf({ slots, step, allowed }: ZoneInput, bands: readonly (Band | undefined)[]): number[] {
