@@ -42,6 +42,7 @@ hot_water:
     sensor: tank_probe
     first_week:
       daily: { "04:00": 55, "06:00": 45 }
+    drift: { max: 60 } # The planner may make it this hot with cheap power or spare sun.
 
 climate:
   heat_source: { device: boiler } # It runs while a room wants heat.

@@ -2,6 +2,7 @@ import type { RequestContext } from "../model/action.js";
 import { shows } from "../model/behaviour.js";
 import { waitAtMost } from "../model/clock.js";
 import type { Device } from "../model/device.js";
+import { HOUR_MS } from "../model/duration.js";
 import { type State, setActionOf } from "../model/kinds.js";
 import { CONTROLLER } from "../model/source.js";
 import { type ClimateContext, readBoolean, readNumber } from "./context.js";
@@ -12,6 +13,8 @@ import { isControllers, type Members, type Wish } from "./members.js";
 import { Memory } from "./memory.js";
 import { isProtective, keyOf, type Target } from "./target.js";
 import { modeFor, valveValues } from "./valve-values.js";
+
+const BELIEVED_MS = 2 * HOUR_MS;
 
 export interface ValveMemory {
   shift: Shift;
@@ -115,10 +118,17 @@ export class Valve {
     const heating =
       !isShut &&
       !(available && (state.mode === "off" || state.mode === "cool")) &&
-      (readBoolean(home, this.id, "heating") ??
-        (temperature === undefined || needsHeat(temperature, setpoint, wasHeating, band)));
+      (this.ownWord() ?? (temperature === undefined || needsHeat(temperature, setpoint, wasHeating, band)));
     if (heating !== wasHeating) this.memory.update({ heating });
     return heating;
+  }
+
+  /** Whether it says that it heats. One whose battery died while it did must not keep the boiler on. */
+  private ownWord(): boolean | undefined {
+    const { home, steady } = this.context;
+    const heating = readBoolean(home, this.id, "heating");
+    const silentMs = steady.now() - (home.measuredAtMs(this.id, "heating") ?? Infinity);
+    return heating && silentMs > BELIEVED_MS ? undefined : heating;
   }
 
   /** It keeps the room's target and gets back its own reading. A room that it joins later starts afresh. */

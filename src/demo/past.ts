@@ -1,16 +1,13 @@
-import { needsHeat } from "../climate/demand.js";
-import { parseWeek, Schedule } from "../climate/week.js";
-import { type ClimateSections, zonesOf } from "../model/climate.js";
 import { DAY_MS, MINUTE_MS } from "../model/duration.js";
 import { AVAILABLE, type Sample } from "../model/history.js";
 import { mapValues } from "../model/json.js";
-import { WATER } from "../model/kinds/water-heater.js";
 import { roundToStep, type State, type Value } from "../model/kinds.js";
 import { RADIATORS, type SimulatedHouse } from "./house.js";
 
 const PAST_MS = 7 * DAY_MS;
 const SAMPLE_MS = 15 * MINUTE_MS;
 const STEP_MS = 5 * MINUTE_MS;
+const TANK_BAND = 3;
 
 /** Does by hand what the daemon would have done, and gives the rooms' and the tank's own states. */
 function keepWeeks(
@@ -30,7 +27,7 @@ function keepWeeks(
   });
   house.apply("boiler", { on: Object.values(rooms).some(({ heating }) => heating) });
   const [setpoint, temperature] = [targets.tank ?? 0, Number(house.state("tank_probe").temperature)];
-  const heating = needsHeat(temperature, setpoint, house.state("immersion").on === true, 3);
+  const heating = temperature < setpoint - (house.state("immersion").on ? 0 : TANK_BAND);
   house.apply("immersion", { on: heating });
   return mapValues({ ...rooms, tank: { setpoint, temperature, heating } }, (state) => ({
     ...state,
@@ -41,22 +38,14 @@ function keepWeeks(
 /** Lives in a house for the week up to now, so that the charts and the planner have a history to start from. */
 export function livePastWeek(
   house: SimulatedHouse,
-  sections: ClimateSections,
+  targetsAt: (timeMs: number) => Record<string, number | undefined>,
   nowMs: number,
-  timeZone: string,
 ): Sample[] {
-  const weeks = mapValues(
-    zonesOf(sections),
-    ({ first_week }) => new Schedule(parseWeek(first_week, WATER), timeZone),
-  );
   const past: Sample[] = [];
   const recorded = new Map<string, Value>();
   house.rewind(PAST_MS);
   for (let atMs = nowMs - PAST_MS; atMs < nowMs; atMs += STEP_MS) {
-    const zones = keepWeeks(
-      house,
-      mapValues(weeks, (week) => week.at(atMs)?.setpoint),
-    );
+    const zones = keepWeeks(house, targetsAt(atMs));
     const devices = house.ids().map((id) => [id, house.state(id)] as const);
     for (const [device, state] of (nowMs - atMs) % SAMPLE_MS === 0
       ? [...devices, ...Object.entries(zones)]

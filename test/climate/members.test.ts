@@ -277,6 +277,21 @@ describe("the heat source", () => {
   const climate = { heat_source: { device: "boiler", min_on: "10m", min_off: "5m" } };
   const restsOn = { boiler: { safe: { on: true } } };
 
+  test("does not go on running for a valve that fell silent while it heated, once the room is warm", async () => {
+    const house = await roomHouse({
+      climate,
+      states: { left: { heating: true }, right: { heating: false } },
+    });
+    await house.report("wall", { temperature: 21 });
+    await house.advance("1h");
+    expect(house.isOn("boiler")).toBe(true);
+    house.device("left").respond = () => undefined;
+    await house.advance("130m");
+    expect(house.isOn("boiler")).toBe(false);
+    await house.report("wall", { temperature: 18 });
+    expect(house.isOn("boiler")).toBe(true);
+  });
+
   test("keeps its least on and off times, also through crashes", async () => {
     const house = await roomHouse({ climate });
     await house.advance("1m");

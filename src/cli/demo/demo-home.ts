@@ -1,12 +1,16 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
+import { parseWeek, Schedule } from "../../climate/week.js";
 import { type Daemon, type DaemonOptions, startDaemon } from "../../daemon.js";
 import { writeDemoHome } from "../../demo/files.js";
 import { SimulatedHouse } from "../../demo/house.js";
 import { livePastWeek } from "../../demo/past.js";
 import { Peers } from "../../demo/peers.js";
+import { zonesOf } from "../../model/climate.js";
 import { systemClock } from "../../model/clock.js";
 import type { Sample } from "../../model/history.js";
+import { mapValues } from "../../model/json.js";
+import { WATER } from "../../model/kinds/water-heater.js";
 import { machineTimeZone } from "../../model/local-time.js";
 import type { Log } from "../../model/log.js";
 import { loadConfig } from "../../wiring/home-files.js";
@@ -78,8 +82,7 @@ export async function startDemo(
     const brokerPort = await freePort("127.0.0.1");
     const folders = ["config", "policies", ...(still ? [] : ["rules"])];
     writeDemoHome(directory, { timeZone, nowMs, http, brokerPort, devicesPort }, folders);
-    if (!still)
-      await storePast(directory, livePastWeek(house, loadConfig(directory).content, nowMs, timeZone));
+    if (!still) await storePast(directory, livePastWeek(house, firstWeeks(directory), nowMs));
 
     const daemon = await startDaemon({ directory, log, adjust });
     await peers.joinBroker(`mqtt://127.0.0.1:${brokerPort}`);
@@ -89,4 +92,14 @@ export async function startDemo(
     await peers.stop();
     throw error;
   }
+}
+
+/** What each room's and tank's first week says at a time. */
+function firstWeeks(directory: string): (timeMs: number) => Record<string, number | undefined> {
+  const settings = loadConfig(directory).content;
+  const weeks = mapValues(
+    zonesOf(settings),
+    ({ first_week }) => new Schedule(parseWeek(first_week, WATER), settings.timezone),
+  );
+  return (timeMs) => mapValues(weeks, (week) => week.at(timeMs)?.setpoint);
 }
