@@ -90,7 +90,7 @@ export function leasesOf(device: string, { overrides }: RoomPlan): KeptLease[] {
       OVERRIDDEN.flatMap((property) => {
         const value = values[property];
         const protective = rank === "protection";
-        const owner = rank === "plan" ? "planner" : undefined;
+        const owner = rank === "plan" ? ("planner" as const) : undefined;
         const lease = { actionId, source, untilMs, standing, priority, protective, owner, returnStamp: "" };
         return value === undefined
           ? []

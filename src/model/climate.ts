@@ -58,7 +58,7 @@ export const roomSettings = z.strictObject({
     .number()
     .min(0.5)
     .max(30)
-    .default(1.2)
+    .default(1.4)
     .describe("A planned setpoint is at most this far over the room, so that no backup heater starts"),
 });
 export type RoomSettings = z.infer<typeof roomSettings>;

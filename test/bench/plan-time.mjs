@@ -36,7 +36,7 @@ const weather = withLateWeather(
 const common = { allowed: { low: 5, high: 70 }, pace: { every: 1, phase: 0 }, wear: 0 };
 const rooms = series(10, (room) => ({
   ...{ ...common, id: `room${room}`, model: { ...firstModel("room", false), fullKw: 0.6 } },
-  ...{ warmth: { air: 18, walls: 19 }, drift: { below: 1, max: 23 }, maxLead: 1.2, step: 0.5, present: 17 },
+  ...{ warmth: { air: 18, walls: 19 }, drift: { below: 1, max: 23 }, maxLead: 1.4, step: 0.5, present: 17 },
   slots: weather.map((at, slot) => {
     const setpoint = slot % 96 >= 24 + room && slot % 96 < 88 ? 21 : 17;
     return { ...at, setpoint, due: setpoint, freedom: "week" };

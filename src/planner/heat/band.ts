@@ -25,20 +25,24 @@ export interface Band {
   high: number;
 }
 
-function driftBand(setpoint: number, { below, above, min, max }: Drift): Band {
+export function driftBand(setpoint: number, { below, above, min, max }: Drift): Band {
   const low = Math.max(setpoint - (below ?? (min === undefined ? 0 : Infinity)), min ?? -Infinity);
   const high = Math.min(setpoint + (above ?? (max === undefined ? 0 : Infinity)), max ?? Infinity);
   return { low: Math.min(low, setpoint), high: Math.max(high, setpoint) };
 }
 
-/** Follows a zone through some slots, with these setpoints. */
+/** Follows a zone through some slots, with their plain setpoints or others. */
 export function followed(
   model: ThermalModel,
   start: Warmth,
-  slots: readonly (Conditions & { setpoint: number | undefined })[],
+  slots: readonly PlainSlot[],
+  setpointIn = (slot: number): number | undefined => slots[slot]?.setpoint,
 ): (Warmth & { share: number })[] {
   let warmth = { ...start, share: 0 };
-  return slots.map((slot) => (warmth = holdAt(model, warmth, slot, slot.setpoint)));
+  return slots.map((slot, index) => {
+    warmth = holdAt(model, warmth, slot, setpointIn(index));
+    return warmth;
+  });
 }
 
 /** The owner's drift, widened ahead of each slot that is due by what its warm-up needs. An idle slot has no band. */

@@ -7,8 +7,6 @@ import { type Conditions, efficiencyAt, hourOfDay, leakOf, runAt, type ThermalMo
 const WINDOW = 8;
 const WALLS_FOLLOW = [0.02, 0.04, 0.08];
 const PER_OUTDOOR_DEGREE = [0, 0.015, 0.03, 0.045];
-/** The share of its best power that a room's heating is counted on for. A heat pump has less in a frost. */
-const SURE_SHARE = 0.87;
 /** An hour of the day is believed by half once it has been seen on this many days. */
 const HOUR_DOUBT_DAYS = 4;
 
@@ -70,8 +68,7 @@ export function learn(history: readonly Lesson[], { first, maxLead }: Known): Le
   const best = lowest(fits, ({ misses }) => sum(misses.map((miss) => miss * miss))) as Fit;
   // When a tank ran says more of its plan than of when water is drawn, so its hours are not told apart.
   const model = isRoom ? withHours(best, lessons, starts) : best.model;
-  const sure = { ...model, atFull: SURE_SHARE * model.atFull, fullKw: fullKw && SURE_SHARE * fullKw };
-  return { model: isRoom ? sure : model, days, errorC: errorOf(model, lessons, starts, best.byBackup) };
+  return { model, days, errorC: errorOf(model, lessons, starts, best.byBackup) };
 }
 
 /** What it draws when it runs for a whole quarter-hour with no backup heater. */

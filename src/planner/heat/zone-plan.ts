@@ -2,12 +2,12 @@ import type { Drift } from "../../model/climate.js";
 import { roundToStep } from "../../model/rounding.js";
 import { series } from "../numbers.js";
 import { isOnPace, type Pace } from "../pace.js";
-import { type Band, bandsOf, followed, type PlainSlot } from "./band.js";
+import { type Band, bandsOf, driftBand, followed, type PlainSlot } from "./band.js";
 import type { ThermalModel, Warmth } from "./model.js";
 import { chooseSetpoints, POWER_POINTS } from "./programme.js";
 
 /** What a change of setpoint must earn, in quarter-hours at full power. */
-const CHANGE_COST = 0.06;
+const CHANGE_COST = 0.02;
 /** A slot is dear from this multiple of the usual price. */
 const DEAR = 1.1;
 
@@ -59,9 +59,13 @@ export function planZone(zone: ZoneInput, costOf: PowerCost): ZoneSlot[] {
       }
     );
   });
-  const shares = Float64Array.from(series(POWER_POINTS, (point) => point / (POWER_POINTS - 1)));
+  const shares = Float32Array.from(series(POWER_POINTS, (point) => point / (POWER_POINTS - 1)));
   const setpoints = chooseSetpoints({
     ...{ model, warmth, slots, bands, present, maxLead },
+    due: slots.map(
+      ({ due }) =>
+        due && driftBand(due, goesByPrice(zone) ? zone.drift : {})[model.atFull > 0 ? "low" : "high"],
+    ),
     costs: slots.map((_, slot) =>
       goesByPrice(zone) ? shares.map((share) => costOf(slot, share * fullKw) / fullKw) : shares,
     ),
@@ -69,9 +73,8 @@ export function planZone(zone: ZoneInput, costOf: PowerCost): ZoneSlot[] {
     changeCost: CHANGE_COST * Math.max(1, zone.wear ** 6),
     mayChange: (slot) => isOnPace(pace, slot),
   });
-  const planned = slots.map((slot, index) => ({ ...slot, setpoint: setpoints[index] }));
   const plain = followed(model, warmth, slots);
-  return followed(model, warmth, planned).map(({ air, share }, index) => ({
+  return followed(model, warmth, slots, (slot) => setpoints[slot]).map(({ air, share }, index) => ({
     setpoint: setpoints[index],
     airC: air,
     kw: share * fullKw,

@@ -1,10 +1,10 @@
 // The config and the policy that the owner of a simulated house would write, from what its first line says.
 
-/** The setpoints keep this far inside the band that is comfortable, since a thermostat's cycles reach past them. */
-const MARGIN = 0.5;
+/** A thermostat's cycles reach past its setpoint, so the week keeps a degree inside the band, and the drift half of one. */
+const [WEEK_MARGIN, DRIFT_MARGIN] = [1, 0.5];
 
 function roomOf({ mode, home_hours, comfort_c }) {
-  const setpointFor = ([low, high]) => (mode === "heat" ? low + MARGIN : high - MARGIN);
+  const setpointFor = ([low, high]) => (mode === "heat" ? low + WEEK_MARGIN : high - WEEK_MARGIN);
   const day = (stays) =>
     Object.fromEntries(
       stays.flatMap(([from, until]) => [
@@ -13,10 +13,12 @@ function roomOf({ mode, home_hours, comfort_c }) {
       ]),
     );
   const [low, high] = comfort_c.home;
+  const ease = WEEK_MARGIN - DRIFT_MARGIN;
   return {
     thermostats: ["heat_pump"],
     first_week: Object.fromEntries(Object.entries(home_hours).map(([days, stays]) => [days, day(stays)])),
-    drift: mode === "heat" ? { max: high - MARGIN } : { min: low + MARGIN },
+    drift:
+      mode === "heat" ? { below: ease, max: high - DRIFT_MARGIN } : { above: ease, min: low + DRIFT_MARGIN },
   };
 }
 
