@@ -4,7 +4,14 @@ import { defineConfig } from "vitest/config";
 /** These simulate weeks of a home, or try thousands of cases. */
 const LONG_RUNS = [
   ...["faults/", "agent/audition", "connectors/any-message", "door/property-record", "rules/record"],
-  ...["planner/backtest", "planner/goals", "planner/steering", "server/flood", "server/properties"],
+  ...[
+    "planner/backtest",
+    "planner/goals",
+    "planner/heating",
+    "planner/steering",
+    "server/flood",
+    "server/properties",
+  ],
   ...["climate/precedence", "climate/winter"],
 ];
 const READ_THE_BUILD = ["planner/optimiser", "server/app-files"];

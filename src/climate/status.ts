@@ -4,7 +4,15 @@ import type { ClimateContext } from "./context.js";
 import { nextChange } from "./forecast.js";
 import type { House } from "./house.js";
 import type { Members } from "./members.js";
-import { isLasting, isRunning, type Moment, type Plans, planOf, withoutPlanner, withRenewals } from "./plans.js";
+import {
+  isLasting,
+  isRunning,
+  type Moment,
+  type Plans,
+  planOf,
+  withoutPlanner,
+  withRenewals,
+} from "./plans.js";
 import { keyOf, type Target } from "./target.js";
 import type { Zone } from "./zone.js";
 

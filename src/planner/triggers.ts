@@ -4,15 +4,22 @@ import type { Cancel } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
 import { SET_WEEK } from "../model/kinds/room.js";
 import type { PlannerContext } from "./context.js";
+import type { Goals } from "./goals/goals.js";
 import { isSteerable } from "./heat/plain-slots.js";
-import type { Planner } from "./planner.js";
 import { QUARTER_MS } from "./quarters.js";
 import { presentNetKw } from "./readings.js";
+import type { Scheduler } from "./scheduler.js";
+import type { TimedSlot } from "./why.js";
 
 /** A charge level that is this far from the plan's, in %, is worth a new plan. */
 const SOC_JUMP = 10;
 
-type Seen = Pick<Planner, "goals" | "scheduler" | "slotAt">;
+/** What the triggers look at of the planner. */
+interface Seen {
+  goals: Goals;
+  scheduler: Scheduler;
+  slotAt(timeMs: number): TimedSlot | undefined;
+}
 
 /** Calls `replan` for whatever should not wait for the next quarter-hour. */
 export function listenForTriggers(context: PlannerContext, planner: Seen, replan: () => void): Cancel[] {

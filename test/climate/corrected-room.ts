@@ -29,7 +29,11 @@ export function correctedRoom(
   { limits, state }: { limits: object; state: State },
   { valves = ["valve"], room = {}, params = CORRECTIONS }: Options = {},
 ) {
-  const valve = { kind: "thermostat", limits, state: { setpoint: 21, mode: "heat", temperature: 23, ...state } };
+  const valve = {
+    kind: "thermostat",
+    limits,
+    state: { setpoint: 21, mode: "heat", temperature: 23, ...state },
+  };
   const first_week = { "mon-sun": { "00:00": 21 } };
   return testHouse({
     now: "2031-01-13T00:00:00+01:00",
@@ -38,7 +42,9 @@ export function correctedRoom(
       wall: { kind: "sensor", state: { temperature: 20 } },
     },
     config: { rooms: { lounge: { thermostats: valves, sensor: "wall", first_week, ...room } } },
-    actions: { "thermostat.set": { ...thermostatPolicy, params: { setpoint: { min: 5, max: 30 }, ...params } } },
+    actions: {
+      "thermostat.set": { ...thermostatPolicy, params: { setpoint: { min: 5, max: 30 }, ...params } },
+    },
     wire: (core) => [wireClimate(core)],
   });
 }

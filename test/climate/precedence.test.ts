@@ -5,7 +5,6 @@ import { OWNER } from "../support/house.js";
 import {
   type Ask,
   DAYS,
-  HOUR_MS,
   MINUTE_MS,
   type Mode,
   Oracle,

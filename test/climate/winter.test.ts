@@ -31,7 +31,10 @@ const tenths = (degrees: number) => Math.round(degrees * 10) / 10;
 const MODELS = {
   steady: { drift: 0, opening: modulate },
   drifting: { drift: 1, opening: modulate },
-  switching: { drift: 1, opening: (gap: number, before: number) => (Math.abs(gap) < 0.2 ? before : Number(gap > 0)) },
+  switching: {
+    drift: 1,
+    opening: (gap: number, before: number) => (Math.abs(gap) < 0.2 ? before : Number(gap > 0)),
+  },
 };
 type Model = keyof typeof MODELS;
 type Method = keyof typeof VALVES;
@@ -84,11 +87,13 @@ async function winterWeek(method: Method, model: Model, seed: number, room: obje
     const ofDay = minute % DAY;
     if (ofDay === 0) [dayMean, sun] = [-5 + 10 * random(), 8 * random()];
     const outside = dayMean - 4 * Math.cos((2 * Math.PI * (ofDay - 180)) / DAY);
-    const gains = sun * Math.max(0, -Math.cos((2 * Math.PI * ofDay) / DAY) * 2 - 1) + (ofDay >= 18 * 60 ? 3 : 0);
+    const gains =
+      sun * Math.max(0, -Math.cos((2 * Math.PI * ofDay) / DAY) * 2 - 1) + (ofDay >= 18 * 60 ? 3 : 0);
     for (const radiator of radiators) radiator.step(minute, temperature);
     const heat = radiators.reduce((sum, one) => sum + one.heat, 0) / radiators.length;
     temperature += (outside + gains + FULL_RISE * heat - temperature) / ROOM_LAG;
-    if (tenths(temperature) !== wall.state.temperature || minute % 60 === 0) wall.report({ temperature: tenths(temperature) });
+    if (tenths(temperature) !== wall.state.temperature || minute % 60 === 0)
+      wall.report({ temperature: tenths(temperature) });
     await house.advance("1m");
 
     const isDay = ofDay >= 6 * 60 && ofDay < 22 * 60;
@@ -134,7 +139,9 @@ test.for<[Model, Method]>([
   expect(commands).toBeLessThanOrEqual(30);
 });
 
-test("switching valves need too many commands by their input, which is why a calibration comes first", { timeout }, async () => {
+test("switching valves need too many commands by their input, which is why a calibration comes first", {
+  timeout,
+}, async () => {
   expect((await measure("input", "switching")).commands).toBeGreaterThan(30);
 });
 

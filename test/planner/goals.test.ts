@@ -248,7 +248,11 @@ describe("an agent's goal", () => {
 });
 
 test("a plug's runs and rests are no shorter than its min_interval, and it still runs long enough", async () => {
-  const dips = ["02", "03", "04", "05"].map((hour): [string, string, number] => [`${hour}:30`, `${hour}:45`, 0.1]);
+  const dips = ["02", "03", "04", "05"].map((hour): [string, string, number] => [
+    `${hour}:30`,
+    `${hour}:45`,
+    0.1,
+  ]);
   const home = await energyHome({
     energy: { import_price: tariff(0.3, ...dips), battery: undefined },
     actions: { "plug.set": { ...plugPolicy, min_interval: "30m" } },

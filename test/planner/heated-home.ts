@@ -30,6 +30,7 @@ export class Physics {
     const toWalls = 0.03 * (this.air - this.walls);
     this.air += 0.27 * this.radiator - toWalls - 0.003 * (this.air - OUTDOOR_C);
     this.walls += 0.25 * toWalls - 0.0003 * (this.walls - OUTDOOR_C);
+    return this.isOn;
   }
 }
 
@@ -62,15 +63,25 @@ export class HeatedHome extends RoomHouse {
         meter: { kind: "sensor", state: { power_w: 500 } },
         ...options.devices,
       },
-      actions: { "water_heater.set": { ...live, params: { setpoint: { min: 10, max: 70 } } }, ...GOAL_POLICIES, ...options.actions },
+      actions: {
+        "water_heater.set": { ...live, params: { setpoint: { min: 10, max: 70 } } },
+        ...GOAL_POLICIES,
+        ...options.actions,
+      },
       config: {
-        ...(energy && { energy: { load: { device: "meter" }, daily_load_kwh: 12, rated_w: { lounge: PUMP_W }, ...energy } }),
+        ...(energy && {
+          energy: { load: { device: "meter" }, daily_load_kwh: 12, rated_w: { lounge: PUMP_W }, ...energy },
+        }),
         ...options.config,
       },
       wire: async (core) => {
         if (!this.planner) this.remember(core, days, noise);
         const { plainTargets } = this.climate;
-        this.planner = await wirePlanner(core, { weather: this.weather(), plainTargets, solve: async (input) => planHouse(input) });
+        this.planner = await wirePlanner(core, {
+          weather: this.weather(),
+          plainTargets,
+          solve: async (input) => planHouse(input),
+        });
         return [this.planner];
       },
     });
@@ -91,9 +102,13 @@ export class HeatedHome extends RoomHouse {
     for (let leftMs = Number(parseDuration(time)); leftMs > 0; leftMs -= STEP_MS) {
       const setpoint = Number(this.device("pump").state.setpoint);
       const { air } = physics;
-      physics.step(setpoint);
-      const { isOn } = physics;
-      this.trace.push({ time: formatLocalTime(this.clock.now(), "Europe/Berlin").slice(8), air, setpoint, isOn });
+      const isOn = physics.step(setpoint);
+      this.trace.push({
+        time: formatLocalTime(this.clock.now(), "Europe/Berlin").slice(8),
+        air,
+        setpoint,
+        isOn,
+      });
       this.device("pump").report({ heating: isOn });
       this.device("meter").report({ power_w: 500 + PUMP_W * Number(isOn) });
       await this.advance(STEP_MS - 1);
@@ -120,12 +135,17 @@ export class HeatedHome extends RoomHouse {
   }
 
   private call(name: string, input: object) {
-    return this.planner.commands?.find((command) => command.name === name)?.run(input, { caller: OWNER } as never);
+    return this.planner.commands
+      ?.find((command) => command.name === name)
+      ?.run(input, { caller: OWNER } as never);
   }
 
   private weather(): WeatherView {
     const hours = (fromMs: number, count: number) =>
-      series(count, (hour) => ({ startMs: (Math.floor(fromMs / HOUR_MS) + hour) * HOUR_MS, outdoorC: OUTDOOR_C }));
+      series(count, (hour) => ({
+        startMs: (Math.floor(fromMs / HOUR_MS) + hour) * HOUR_MS,
+        outdoorC: OUTDOOR_C,
+      }));
     return {
       now: () => ({ outdoorC: OUTDOOR_C }),
       forecast: () => (this.hasForecast ? hours(this.clock.now(), 30) : []),
@@ -142,7 +162,7 @@ export class HeatedHome extends RoomHouse {
     const { physics } = this;
     for (let quarter = 0; quarter < 96 * days; quarter++) {
       const setpoint = quarter % 96 >= 26 && quarter % 96 < 88 ? 21 : 17;
-      const runs = series(3, () => (physics.step(setpoint), physics.isOn)).filter(Boolean).length;
+      const runs = series(3, () => physics.step(setpoint)).filter(Boolean).length;
       const startMs = this.clock.now() - (96 * days - quarter) * QUARTER_MS;
       core.keyValues("energy_draws").putLater(new Date(startMs).toISOString(), {
         lounge: { share: runs / 3, endC: physics.air + noise(quarter), setpoint },

@@ -54,7 +54,7 @@ describe("warm on time", () => {
   test("on return from a holiday, and not before it has to", async () => {
     const home = await heatedHome({ days: 5, now: "2031-01-14T00:00:00+01:00" });
     await home.ask(holiday({ until: "2031-01-15 17:00", setpoint: 12 }));
-    await home.live("41h5m");
+    await home.live("2465m");
     expect(new Set(setpointsOf(home.during("14 00:00", "14 20:00")))).toEqual(new Set([12]));
     expect(home.trace.at(-1)?.air).toBeGreaterThan(20.4);
     expect(Math.max(...leadsOf(home.trace))).toBeLessThan(1.5);
@@ -64,7 +64,7 @@ describe("warm on time", () => {
     const params = { setpoint: { min: 5, max: 30 }, mode: {} };
     const narrow = { ...live, params, sources: { planner: { params: { setpoint: { min: 20, max: 23 } } } } };
     const home = await heatedHome({ days: 5, actions: { "thermostat.set": narrow } });
-    await home.live("6h35m");
+    await home.live("395m");
     expect(setpointsOf(home.trace).filter((setpoint) => setpoint > 17 && setpoint < 20)).toEqual([]);
     expect(home.trace.at(-1)?.air).toBeGreaterThan(20.5);
   });
@@ -246,8 +246,9 @@ test("a warm-up goes on through a crash, and a jump in the room's reading makes 
   await home.restart({ after: "1m" });
   await home.advance("1m");
   expect(home.target()).toBe(before);
+  await home.advance("1m");
   await home.report("pump", { temperature: 23 });
-  expect(home.target()).toBe("17 week");
+  expect((await home.plan()).made_at).toBe("2031-01-14T04:33:00.000Z");
 });
 
 describe("one connection", () => {

@@ -92,6 +92,8 @@ test("a forecast of sun after a dull week spares most of the night's charge", ()
 
 test("the worker thread gives the same plan for the same input, and reports a failure", async () => {
   const { signal } = new AbortController();
-  expect(await solveInWorker(input(), signal)).toEqual(makePlan(input()));
-  await expect(solveInWorker(input({ prices: [] }), signal)).rejects.toThrow("No price is known");
+  const solve = (plan: PlanInput) =>
+    solveInWorker({ site: plan, battery: plan, zones: [], plugsKw: [], buffered: [] }, signal);
+  expect((await solve(input())).battery).toEqual(makePlan(input()));
+  await expect(solve(input({ prices: [] }))).rejects.toThrow("No price is known");
 });

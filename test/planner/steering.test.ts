@@ -239,17 +239,25 @@ test("no caller can make a lease the planner's by the id of its request", async 
 
 test("the battery's plan keeps to its min_interval, however the prices flicker", async () => {
   const quarters = ["02:00", "02:30", "03:00", "03:30", "04:00", "04:30"];
-  const dips = quarters.map((from): [string, string, number] => [from, from.replace(/0$/, "5").replace(":05", ":15").replace(":35", ":45"), 0.05]);
-  const lengths = async (policy: object) => {
+  const dips = quarters.map((from): [string, string, number] => [
+    from,
+    from.replace(/0$/, "5").replace(":05", ":15").replace(":35", ":45"),
+    0.05,
+  ]);
+  const commandTimes = async (policy: object) => {
     const home = await energyHome({
       energy: { import_price: tariff(0.4, ...dips) },
       actions: { "battery.set": { ...batteryPolicy, ...policy } },
     });
-    return (await home.plan()).changes.map(({ from, until }) => (Date.parse(until) - Date.parse(from)) / MINUTE_MS);
+    await home.live("2h");
+    expect(home.state("battery").soc).toBeGreaterThan(30);
+    const asked = home.view.activity({ device: "battery" }).filter(({ purpose }) => purpose !== "lease_end");
+    return new Set(asked.map(({ at, outcome }) => `${outcome} at :${at.slice(14, 16)}`));
   };
-  expect(Math.min(...(await lengths({})))).toBe(15);
-  const paced = await lengths({ min_interval: "30m" });
-  expect([paced.length > 0, paced.filter((minutes) => minutes % 30 !== 0)]).toEqual([true, []]);
+  expect(await commandTimes({})).toContain("executed at :15");
+  expect(await commandTimes({ min_interval: "30m" })).toEqual(
+    new Set(["executed at :00", "executed at :30"]),
+  );
 });
 
 test("a large jump in the charge level makes a new plan, and a small one does not", async () => {
@@ -260,12 +268,19 @@ test("a large jump in the charge level makes a new plan, and a small one does no
     await home.settle();
     return (await home.plan()).made_at;
   };
-  expect([await madeAfter(24), await madeAfter(90)]).toEqual(["2031-01-14T01:00:00.000Z", "2031-01-14T01:02:00.000Z"]);
+  expect([await madeAfter(24), await madeAfter(90)]).toEqual([
+    "2031-01-14T01:00:00.000Z",
+    "2031-01-14T01:02:00.000Z",
+  ]);
 });
 
 test.each([
   ["mqtt", {}, false],
-  ["evcc", { connector: "evcc", url: "http://127.0.0.1:1", state_topic: undefined, command_topic: undefined }, true],
+  [
+    "evcc",
+    { connector: "evcc", url: "http://127.0.0.1:1", state_topic: undefined, command_topic: undefined },
+    true,
+  ],
 ])("on %s, the plan knows whether the sun charges a battery that holds", async (_name, settings, charges) => {
   const seen: unknown[] = [];
   await energyHome({

@@ -19,22 +19,32 @@ const weather = (quarters: number, meanC: number) =>
 test.each([
   ["heating", false, 3, [21, 17]],
   ["cooling", true, 31, [22, 26]],
-])("a room learns its %s from the weather and its history, from a first model that is far off", (_name, cools, meanC, [day, night]) => {
-  const first = { ...firstModel("room", cools), fullKw: 2 };
-  const real = { ...first, atFull: 2 * first.atFull, toLateOutside: 0.016, bySun: 0.5, wallsFollow: 0.04, offset: cools ? 0.3 : -0.3 };
-  let warmth = { air: 20, walls: 20 };
-  const lessons = weather(14 * 96, meanC).map((at, quarter): Lesson => {
-    const [before, setpoint] = [warmth.air, quarter % 96 >= 26 && quarter % 96 < 88 ? day : night];
-    const { share, ...after } = holdAt(real, warmth, at, setpoint);
-    warmth = after;
-    return { ...at, before, after: after.air, share, setpoint };
-  });
-  const { model, errorC } = learn(lessons, { first, maxLead: 30 });
-  expect(model.atFull / Number(model.fullKw) / (real.atFull / 2)).toBeCloseTo(1, 0.5);
-  expect(leakOf(model) / leakOf(real)).toBeCloseTo(1, 0.5);
-  expect(model.offset).toBeCloseTo(real.offset, 1);
-  expect(errorC).toBeLessThan(0.2);
-});
+])(
+  "a room learns its %s from the weather and its history, from a first model that is far off",
+  (_name, cools, meanC, [day, night]) => {
+    const first = { ...firstModel("room", cools), fullKw: 2 };
+    const real = {
+      ...first,
+      atFull: 2 * first.atFull,
+      toLateOutside: 0.016,
+      bySun: 0.5,
+      wallsFollow: 0.04,
+      offset: cools ? 0.3 : -0.3,
+    };
+    let warmth = { air: 20, walls: 20 };
+    const lessons = weather(14 * 96, meanC).map((at, quarter): Lesson => {
+      const [before, setpoint] = [warmth.air, quarter % 96 >= 26 && quarter % 96 < 88 ? day : night];
+      const { share, ...after } = holdAt(real, warmth, at, setpoint);
+      warmth = after;
+      return { ...at, before, after: after.air, share, setpoint };
+    });
+    const { model, errorC } = learn(lessons, { first, maxLead: 30 });
+    expect(model.atFull / Number(model.fullKw) / (real.atFull / 2)).toBeCloseTo(1, 0.5);
+    expect(leakOf(model) / leakOf(real)).toBeCloseTo(1, 0.5);
+    expect(model.offset).toBeCloseTo(real.offset, 1);
+    expect(errorC).toBeLessThan(0.2);
+  },
+);
 
 const zones = fc.record({
   cools: fc.boolean(),
@@ -54,19 +64,32 @@ test("whatever the prices, a plan leaves its drift only to get ready for a later
         return { ...at, setpoint, due: setpoint, freedom: setpoint ? ("week" as const) : ("none" as const) };
       });
       const zone: ZoneInput = {
-        ...{ id: "room", model: { ...firstModel("room", cools), fullKw: 2 }, warmth: { air, walls: air }, slots },
-        ...{ drift: { below, above }, maxLead: cools ? Infinity : 1.2, allowed: { low: 5, high: 26 }, step: 0.5 },
+        ...{
+          id: "room",
+          model: { ...firstModel("room", cools), fullKw: 2 },
+          warmth: { air, walls: air },
+          slots,
+        },
+        ...{
+          drift: { below, above },
+          maxLead: cools ? Infinity : 1.2,
+          allowed: { low: 5, high: 26 },
+          step: 0.5,
+        },
         ...{ pace: ANY_SLOT, present: week[0], wear: 0 },
       };
       const costOf = (slot: number, kw: number) => kw * Number(prices[Math.floor(slot / 8)]);
       const plan = planZone(zone, costOf);
-      plan.forEach(({ setpoint, kw }, slot) => {
+      for (const [slot, { setpoint, kw }] of plan.entries()) {
         const plain = slots[slot]?.setpoint;
-        if (plain === undefined) return void expect([setpoint, kw]).toEqual([undefined, 0]);
+        if (plain === undefined) {
+          expect([setpoint, kw]).toEqual([undefined, 0]);
+          continue;
+        }
         const later = slots.slice(slot).flatMap((one) => one.setpoint ?? []);
         expect(setpoint).toBeGreaterThanOrEqual(Math.min(plain - below, ...(cools ? later : [])));
         expect(setpoint).toBeLessThanOrEqual(Math.min(26, Math.max(plain + above, ...(cools ? [] : later))));
-      });
+      }
       expect(planZone(zone, costOf)).toEqual(plan);
     }),
     { seed: 1, numRuns: 60 },

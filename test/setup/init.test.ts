@@ -63,7 +63,7 @@ test("what the config shows in comments loads once the # is taken away", async (
   const home = scratchFolder();
   await init(home, {});
   // The example of a tank names devices that a new home lacks.
-  const examples = /^# (?=(location|mqtt|home_assistant|notify|agent):| {2}(?!tank:))/gm;
+  const examples = /^# (?=(location|mqtt|home_assistant|weather|notify|agent):| {2}(?!tank:))/gm;
   writeInto(home, "config/hearthgate.yaml", read(home, "config/hearthgate.yaml").replace(examples, ""));
   vi.stubEnv("HOME_ASSISTANT_TOKEN", "token");
   onTestFinished(() => void vi.unstubAllEnvs());

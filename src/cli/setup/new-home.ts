@@ -69,6 +69,9 @@ rooms: {}
 # hot_water:
 #   tank: { plug: immersion, sensor: tank_probe }
 
+# With the weather, which needs the location above, each room is warm on time. See docs/heating-plan.md.
+# weather: { source: open-meteo }
+
 # Where to tell you that something waits for a person.
 # notify:
 #   - ntfy: https://ntfy.sh/a-topic-that-nobody-can-guess

@@ -27,7 +27,11 @@ export interface GoalFacts {
 export function planPlug(goal: PlugGoal, facts: GoalFacts): Outlook {
   const { nowMs, history, priceAt, words } = facts;
   const past = readingsOf(history, goal.device, "on", { fromMs: goal.setAtMs, untilMs: nowMs });
-  const neededMs = goal.durationMs - sum(past.filter(({ value }) => value === true).map(lengthMs));
+  const runs = joined(past.filter(({ value }) => value === true));
+  const running = runs.find(({ untilMs }) => untilMs === nowMs);
+  // A run that has begun lasts out the plug's wear limit, even if the goal needs no more.
+  const owedMs = running && facts.pace.every > 1 ? facts.pace.every * QUARTER_MS - lengthMs(running) : 0;
+  const neededMs = Math.max(owedMs, goal.durationMs - sum(runs.map(lengthMs)));
   const pieces = piecesOf({ fromMs: nowMs, untilMs: goal.byMs });
   const spareMs = goal.byMs - nowMs - neededMs;
   if (
@@ -39,8 +43,7 @@ export function planPlug(goal: PlugGoal, facts: GoalFacts): Outlook {
   }
 
   const watts = facts.ratedW ?? usualDrawW(goal.device, facts);
-  const isOn = past.at(-1)?.value === true && past.at(-1)?.untilMs === nowMs;
-  const chosen = cheapest(pieces, neededMs, (watts ?? 0) / 1000, isOn, facts);
+  const chosen = cheapest(pieces, neededMs, (watts ?? 0) / 1000, running !== undefined, facts);
   for (const run of joined(chosen)) facts.headroom.take(run, (watts ?? 0) / 1000);
   const leftMs = neededMs - sum(chosen.map(lengthMs));
   return {
