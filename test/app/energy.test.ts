@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { batteryPolicy, OWNER } from "../support/house.js";
+import { BERLIN, openMeteo } from "../weather/home.js";
 import { button, goTo, needsChromium, shows } from "./support/browser.js";
 import { appHome } from "./support/home.js";
 
@@ -95,4 +96,32 @@ test("a plan's row is of its whole span, forecasts say so, the saving adds up, a
   );
   expect([auto + bill, auto + bill + wear + charge]).toEqual([-20, saving]);
   await shows(phone, `€${(saving / 100).toFixed(2)} saved`);
+});
+
+test("a room's warm-up, its reason and its fit are in the plan and in its sheet, and the plan gives way to a tap", async () => {
+  const sky = await openMeteo(() => ({ temperature_2m: 2 }));
+  const home = await appHome({
+    startMs: MIDNIGHT_MS,
+    actions: { "room.set": { ...anything, params: { setpoint: { min: 5, max: 28 } } } },
+    config: {
+      location: BERLIN,
+      weather: sky.source,
+      rooms: {
+        lounge: { thermostats: ["living_room"], first_week: { daily: { "06:30": 21, "22:00": 17 } } },
+      },
+      energy: { import_price: { source: "fixed", price: 0.25 }, rated_w: { lounge: 2000 } },
+    },
+  });
+  const phone = await home.phone();
+  await goTo(phone, "Energy");
+  await shows(
+    phone,
+    /Lounge forecast .* Lounge: 21 °C .* to 06:30 Warms up, to be ready at 06:30\. .* may not drift\. Still learning\./,
+  );
+
+  await goTo(phone, "Home");
+  await button(phone, /^Lounge/).tap();
+  await shows(phone, /Plan Lounge: 21 °C .* Planned with the weather/);
+  await button(phone.getByRole("dialog"), "Raise Lounge target").tap();
+  await shows(phone, "The plan gives way: set by hand.");
 });

@@ -24,7 +24,7 @@ function zoneLane(
   { id, temperatures, setpoints, plain_setpoints }: ZonePlan,
 ): Lane {
   const week: Line = {
-    label: "Its week",
+    label: "With no plan",
     colour: "slate",
     values: plain_setpoints,
     stepped: true,

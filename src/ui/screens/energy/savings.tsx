@@ -90,7 +90,7 @@ export function Savings({ plan: { battery, zones } }: { plan: EnergyPlan }): VNo
             <Facts
               facts={[
                 [
-                  zones.length > 0 ? "The bill with no plan, modelled" : "The bill on Auto, modelled",
+                  zones.length > 0 ? "With no plan, modelled" : "The bill on Auto, modelled",
                   signed(auto_bill),
                 ],
                 ["Your bill", signed(-bill)],
