@@ -10,7 +10,8 @@ import { CONTROLLER, sourceKey } from "../model/source.js";
 import { type Change, HOUSE_CHANGES, ROOM_CHANGES, type Scene, withSlots } from "./changes.js";
 import { type ClimateContext, momentOf } from "./context.js";
 import type { House } from "./house.js";
-import { changedPieces, type Plans, planOf, restorePieces } from "./plans.js";
+import { hasLapsedSince } from "./lapsed.js";
+import { changedPieces, type Plans, planOf, type RoomPlan, restorePieces } from "./plans.js";
 import { BadParams } from "./week.js";
 import type { Zone } from "./zone.js";
 
@@ -84,10 +85,7 @@ export class Actions {
         capture: (call) =>
           this.startOfRun(call, change, roomOf(call))?.earlier ??
           change.earlier(this.scene(), call, roomOf(call)),
-        conflicts: (call) => {
-          const { plans } = this.scene();
-          return !isPlanners(plans, call) && change.stamp(plans, roomOf(call)) !== call.id;
-        },
+        conflicts: (call) => this.conflicts(call, change, roomOf(call)),
         restore: async (call) => this.restore(call, roomOf(call)),
       },
     };
@@ -132,6 +130,15 @@ export class Actions {
       if (error instanceof BadParams) return error.message;
       throw error;
     }
+  }
+
+  private conflicts(call: HandlerCall, change: Change<Zone>, room: Zone): boolean {
+    const { id, device } = call;
+    const { plans, now } = this.scene();
+    if (isPlanners(plans, call) || change.stamp(plans, room) === id) return false;
+    const planBefore = (stamp: string): RoomPlan | undefined =>
+      own(this.snapshots.get(stamp)?.pieces.rooms, room.id);
+    return device === undefined || !hasLapsedSince(id, planOf(plans, room.id), now, planBefore);
   }
 
   /** What the undo of the tap before goes back to, if this request is the next of the same run. */

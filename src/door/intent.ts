@@ -96,7 +96,7 @@ export function intentRecord(door: DoorContext, assessment: Assessment): ActionR
         }
       : { ...record, awaits: "report", deadlineMs: nowMs + policy.reportWithinMs };
   }
-  const targets = facts.device && undoTargets(door, assessment);
+  const targets = facts.device && undoTargets(door, assessment, record.undo);
   if (targets && record.undo?.by === "restore") record.undo.params = mapValues(targets, ({ value }) => value);
   return {
     ...record,

@@ -1,5 +1,6 @@
-import { mapValues } from "../model/json.js";
-import type { ActionRecord, Earlier } from "../model/records.js";
+import { mapValues, own } from "../model/json.js";
+import type { Value } from "../model/property.js";
+import type { ActionRecord, Earlier, UndoPlan } from "../model/records.js";
 import { sourceKey } from "../model/source.js";
 import type { Assessment } from "./assessor.js";
 import type { DoorContext } from "./context.js";
@@ -19,7 +20,8 @@ export function isSameSeries(one: Member | undefined, other: Member): boolean {
 /** What the undo of a device's request goes back to. A series starts afresh once anything else has changed the value. */
 export function undoTargets(
   door: DoorContext,
-  { submission, candidate, facts, earlier }: Assessment,
+  { submission, candidate, facts, earlier, handler }: Assessment,
+  plan: UndoPlan | undefined,
 ): Record<string, Earlier> {
   if (submission.source.kind !== "person") return earlier;
   return mapValues(earlier, (present, property) => {
@@ -28,6 +30,13 @@ export function undoTargets(
     const start = isSameSeries(previous, submission) ? previous?.earlier?.[property] : undefined;
     const value = candidate.params[property];
     if (start && value !== start.value && value !== present.value) return start;
-    return { ...present, hold: facts.claims.find((claim) => claim.property === property)?.hold };
+    // A room's values bear no stamps, so only its handler knows where a series began.
+    const isCaptured = handler && submission.request.series && plan?.by === "restore";
+    const began = isCaptured ? (own(plan.params, property) as Value | undefined) : undefined;
+    return {
+      ...present,
+      value: began ?? present.value,
+      hold: facts.claims.find((claim) => claim.property === property)?.hold,
+    };
   });
 }

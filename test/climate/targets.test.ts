@@ -152,8 +152,30 @@ describe("an override", () => {
     const house = await roomHouse();
     await house.ask(lounge({ setpoint: 20.5 }, { series: "run" }));
     await house.ask(lounge({ setpoint: 21 }, { series: "run" }));
-    await house.undo(await house.ask(lounge({ setpoint: 21.5 }, { series: "run" })));
+    const last = await house.ask(lounge({ setpoint: 21.5 }, { series: "run" }));
+    expect(last.before).toEqual({ setpoint: 20 });
+    await house.undo(last);
     expect([house.target(), house.valves()]).toEqual(["20 week", [20, 20]]);
+  });
+
+  test("can be undone once later boosts are over, and not before", async () => {
+    const house = await roomHouse();
+    const tap = await house.ask(lounge({ setpoint: 21 }));
+    await house.ask(lounge({ setpoint: 23 }, { for: "5m" }));
+    await house.ask(lounge({ setpoint: 24 }, { for: "5m" }));
+    expect(verdict(await house.undo(tap))).toBe("denied/undo_conflict");
+    await house.advance("6m");
+    expect(verdict(await house.undo(tap))).toBe("executed/ok");
+    expect(house.target()).toBe("20 week");
+  });
+
+  test("cannot be undone over a tap that came between it and a boost that is over", async () => {
+    const house = await roomHouse();
+    const tap = await house.ask(lounge({ setpoint: 21 }));
+    await house.ask(lounge({ setpoint: 22 }), house.member);
+    await house.ask(lounge({ setpoint: 23 }, { for: "5m" }));
+    await house.advance("6m");
+    expect(verdict(await house.undo(tap))).toBe("denied/undo_conflict");
   });
 });
 
