@@ -194,5 +194,7 @@ export function decide(scene: Scene): Decision {
   const decision = pursuit.keep === "by_lease" ? decideLeased(scene) : decideUnleased(scene);
   if (decision.type !== "ask") return decision;
   if (isKeptOff(pursuit, facts)) return blocked("switched_off");
+  // In the door's queue it could not be replaced, and a slow device would be sent every value that has passed.
+  if (pursuit.keep === "until_replaced" && facts.isOwnerWaiting(pursuit)) return blocked();
   return pursuit.terms.polite ? decidePolitely(scene) : decision;
 }

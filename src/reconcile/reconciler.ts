@@ -68,6 +68,7 @@ export class Reconciler {
   private readonly timers = new Map<string, Timer>();
   private readonly owners = new Map<string, TargetOwner>();
   private readonly targets = new Map<string, OwnedTarget>();
+  private readonly unanswered = new Set<Target>();
   private readonly underWay = new Set<Promise<unknown>>();
   /** An `OWNER DEVICE` key for each pair that may have a card waiting. */
   private readonly cards = new Set<string>();
@@ -249,6 +250,8 @@ export class Reconciler {
       holds: view.holds(device),
       engaged: view.killSwitch().engaged,
       awaitedMs: awaitedForMs?.(device) ?? 0,
+      isOwnerWaiting: ({ owner }) =>
+        [...this.unanswered].some((one) => one.owner === owner && one.request.device === device),
       manages,
       wanted: ({ id }) => (this.targets.get(id)?.wanted ?? (() => true))(),
       preview: ({ owner, source }, request, context) =>
@@ -322,7 +325,9 @@ export class Reconciler {
     const { clock } = this.context;
     const [id, askedMs] = [newId(), clock.monotonic()];
     this.store(target.id, { actionId: id });
+    this.unanswered.add(target);
     const result = await this.submit(owner, { id, ...request }, context);
+    this.unanswered.delete(target);
     this.dispatch(request.device, { type: "answered", target, result, tookMs: clock.monotonic() - askedMs });
     this.evaluate(request.device);
   }

@@ -115,6 +115,8 @@ export interface Facts {
   engaged: boolean;
   /** How long a device that has not reported since the start is still waited for. */
   awaitedMs: number;
+  /** Whether a request of the target's owner to this device has no answer yet. */
+  isOwnerWaiting(target: Target): boolean;
   /** Whether this reconciler ends a lease that no target wants. */
   manages(lease: Lease): boolean;
   /** Whether the conditions behind a target still hold. Undefined while they are unknown. */

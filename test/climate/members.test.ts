@@ -22,6 +22,18 @@ describe("a valve", () => {
     expect([house.valves(), house.room().problems]).toEqual([[22, 22], []]);
   });
 
+  test("that has lost a command is sent the newest target next, and none that has passed meanwhile", async () => {
+    const house = await roomHouse();
+    const sent: unknown[] = [];
+    house.device("left").respond = (params) => (sent.push(params.setpoint) === 1 ? undefined : params);
+    for (const setpoint of [21, 16, 25, 22]) await house.ask(lounge({ setpoint }));
+    await house.advance("2m");
+    expect([sent, house.valves()]).toEqual([
+      [21, 22],
+      [22, 22],
+    ]);
+  });
+
   test("that rounds without saying so is named with the cure", async () => {
     const house = await roomHouse();
     house.device("left").respond = ({ setpoint }) => ({ setpoint: Math.round(Number(setpoint)) });

@@ -170,6 +170,7 @@ export class World {
     const facts: Facts = {
       ...this,
       wallMs: this.wallMs,
+      isOwnerWaiting: () => false,
       manages: ({ standing, owner }) => standing || owner !== undefined,
       wanted: () => this.wanted,
       preview: () => this.verdict,
