@@ -80,13 +80,15 @@ export function explainRoom(
   const memberOf = (id: string, shift?: number): Member => {
     const { available = false, state = {} } = home.device(id) ?? {};
     const other = view.leases(id).find(({ source }) => source.kind !== "controller");
+    // A valve that has yet to take its setpoint shows no shift. One that has may have rounded it.
+    const hasTaken = Math.abs(Number(state.setpoint) - Number(status.setpoint) - Number(shift)) <= 0.5;
     return {
       device: id,
       available,
       values: Object.fromEntries(
         SHOWN.flatMap((name) => (state[name] === undefined ? [] : [[name, state[name]]])),
       ),
-      shift: other || status.reason === "window" || status.mode === "off" ? undefined : shift,
+      shift: other || !hasTaken || status.reason === "window" || status.mode === "off" ? undefined : shift,
       obstacle:
         members.obstacle(id) ?? (other && `${capitalise(words.source(other.source))} has control of it.`),
     };

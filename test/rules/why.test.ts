@@ -41,6 +41,15 @@ describe("why, of a room", () => {
     });
   });
 
+  test("tells of no shift while a valve has yet to take it", async () => {
+    const house = await ruledRooms([]);
+    await house.report("left", { temperature: 21.5 });
+    await house.advance("11m");
+    house.device("left").respond = () => undefined;
+    await house.ask(lounge({ setpoint: 25 }));
+    expect(plain(house.book().explain("lounge")).join()).not.toContain("above the room's target");
+  });
+
   test("foretells no change at a while rule's renewal", async () => {
     const house = await ruledRooms([
       { id: "warm", while: "!home.window.open", then: [lounge({ setpoint: 22 })] },
