@@ -101,6 +101,8 @@ export const explanation = z.object({
 });
 export type Explanation = z.infer<typeof explanation>;
 
+export const COMPARISONS = ["==", "!=", "<", "<=", ">", ">="] as const;
+
 /** Whatever is unknown has no `value`. */
 const conditionPart = z.object({
   /** As it is written in the rule. */
@@ -108,6 +110,15 @@ const conditionPart = z.object({
   value: z.boolean().optional(),
   /** What it reads, such as `lounge.temperature` or `now.time`. A device's own text is left out. */
   readings: z.array(z.object({ name: z.string(), value: value.optional() })),
+  /** Given if all that it does is compare the reading `name` with a `value`, or with an `other` reading. */
+  test: z
+    .object({
+      name: z.string(),
+      is: z.enum(COMPARISONS),
+      value: value.optional(),
+      other: z.string().optional(),
+    })
+    .optional(),
 });
 export type ConditionPart = z.infer<typeof conditionPart>;
 

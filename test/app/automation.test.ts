@@ -76,9 +76,10 @@ test("a rule says why it did not run, with the values of then and of now", async
   await button(phone, "Why not now?").tap();
   const sheet = phone.getByRole("dialog", { name: "Warm up" });
   const then =
-    "Did not run .* only if Not true Living room, temperature: 18.5 °C Not true: .* Guests: \\w+ True: ";
+    "Did not run .* only if Not true Living room, temperature: 18.5 °C Not true: it looks for under 17 °C Guests: \\w+ True: it looks for ";
   await shows(sheet, new RegExp(then));
   home.peers.states.living_room.temperature = 16;
   await shows(sheet, new RegExp(`${then}.* Now .* only if True Living room, temperature: 16 °C`));
+  expect(await sheet.innerText()).not.toContain("home.");
   expect(await flawsOf(phone)).toEqual([]);
 });

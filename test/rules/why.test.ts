@@ -107,6 +107,21 @@ describe("why, of a room", () => {
 });
 
 describe("why, of a rule", () => {
+  test("gives a part that only compares as data, whichever way round it is written", async () => {
+    const parts = [
+      "-2 < home.wall.temperature",
+      "home.wall.temperature >= home.desk.temperature",
+      "home.window.open",
+    ];
+    const house = await ruledRooms([{ ...evening, if: parts.join(" || ") }]);
+    const [condition] = house.book().explainRule("evening")?.bodies[0]?.conditions ?? [];
+    expect(condition?.parts.map((part) => part.test)).toEqual([
+      { name: "wall.temperature", is: ">", value: -2 },
+      { name: "wall.temperature", is: ">=", other: "desk.temperature" },
+      { name: "window.open", is: "==", value: true },
+    ]);
+  });
+
   test("keeps each part of the condition as it was when the rule did not run, until it does", async () => {
     const house = await ruledRooms([evening]);
     await house.until("19:00");
@@ -122,8 +137,18 @@ describe("why, of a rule", () => {
           value: false,
           readings: [{ name: "lounge.temperature", value: 18.5 }],
         },
-        { text: 'now.weekday == "tue"', value: true, readings: [{ name: "now.weekday", value: "tue" }] },
-        { text: "!home.window.open", value: true, readings: [{ name: "window.open", value: false }] },
+        {
+          text: 'now.weekday == "tue"',
+          value: true,
+          readings: [{ name: "now.weekday", value: "tue" }],
+          test: { name: "now.weekday", is: "==", value: "tue" },
+        },
+        {
+          text: "!home.window.open",
+          value: true,
+          readings: [{ name: "window.open", value: false }],
+          test: { name: "window.open", is: "==", value: false },
+        },
       ],
     });
     const skipped =

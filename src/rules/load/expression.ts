@@ -8,6 +8,7 @@ import { ENERGY, type Facts, joinReads, TIME, WEATHER } from "../facts.js";
 import { cel } from "../libraries.js";
 import type { Formula } from "../rule.js";
 import { clausesOf } from "./clauses.js";
+import { comparisonOf } from "./comparison.js";
 import { type Complain, ExpressionAnalyser, ROOTS } from "./expression-analyser.js";
 import { type House, RuleFault } from "./house.js";
 import { readingOf, rounded } from "./readings.js";
@@ -61,9 +62,11 @@ export class Expressions {
   private part(text: string, place: Place): (facts: Facts) => ConditionPart {
     const { evaluate, values, houseValues } = this.compile(text, place, "bool") as Expression<boolean>;
     const { devices } = this.house;
+    const test = comparisonOf(this.parse(text, complainAt(place)).ast, place.it?.id);
     return (facts) => ({
       text: text.replace(/\s+/g, " "),
       value: evaluate(facts),
+      test,
       readings: [
         ...[...values].flatMap((name) => {
           const [id = "", property = ""] = name.split(".");

@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import type { ConditionPart, RuleCondition, RuleExplanation } from "../../../model/rules.js";
-import { labelOf, nameWords } from "../../../model/words/names.js";
+import { nameWords } from "../../../model/words/names.js";
 import { Awaiting, Badge, Note, Section } from "../../components/blocks.js";
 import { Sheet } from "../../components/sheet.js";
 import { useAnswer, useRefresh } from "../../link/hooks.js";
-import { deviceOf } from "../../state/house.js";
+import { readingWords, testWords } from "../../words/conditions.js";
 import type { Status } from "../../words/outcomes.js";
 import { wording } from "../../words/wording.js";
 
@@ -25,16 +25,26 @@ function truthOf(value: boolean | undefined): Status {
     : { label: "Not true", tone: "quiet", icon: "cross" };
 }
 
-/** `lounge.temperature` as `Lounge, temperature: 19 °C`. The others are of `now`, `sun`, `energy` and the like. */
-function readingWords({ name, value }: ConditionPart["readings"][number]): string {
-  const [id = "", property = ""] = name.split(".");
-  const device = deviceOf(id);
-  const label = labelOf(property, device);
-  const subject = device ? wording.device(id) : id !== "now" && nameWords(id);
-  const isItself = device && ["on", "value", "open"].includes(property);
-  const what = isItself ? subject : subject ? `${subject}, ${label.toLowerCase()}` : label;
-  const isPrice = id === "energy" && property.endsWith("price") && typeof value === "number";
-  return `${what}: ${isPrice ? wording.money(value) : wording.value(device, property, value)}`;
+/** A part that does more than compare has no words, so its own text is a tap deeper. */
+function Part({ part: { text, value, readings, test } }: { part: ConditionPart }): VNode {
+  const { label } = truthOf(value);
+  return (
+    <div>
+      {readings.map((reading) => (
+        <p key={reading.name}>{readingWords(reading)}</p>
+      ))}
+      {test ? (
+        <small>
+          {label}: it looks for {testWords(test, readings)}
+        </small>
+      ) : (
+        <details>
+          <summary>{label}: see how it is worked out</summary>
+          <code>{text}</code>
+        </details>
+      )}
+    </div>
+  );
 }
 
 function Condition({ condition: { key, value, parts } }: { condition: RuleCondition }): VNode {
@@ -44,15 +54,8 @@ function Condition({ condition: { key, value, parts } }: { condition: RuleCondit
         <strong>{KEYS[key]}</strong>
         <Badge {...truthOf(value)} />
       </div>
-      {parts.map(({ text, value: holds, readings }) => (
-        <div key={text}>
-          {readings.map((reading) => (
-            <p key={reading.name}>{readingWords(reading)}</p>
-          ))}
-          <small>
-            {parts.length > 1 ? truthOf(holds).label : "As written"}: <code>{text}</code>
-          </small>
-        </div>
+      {parts.map((part) => (
+        <Part key={part.text} part={part} />
       ))}
     </div>
   );
