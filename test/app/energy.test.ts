@@ -11,7 +11,7 @@ const QUARTER_MS = 15 * 60_000;
 const MIDNIGHT_MS = Date.parse("2031-01-13T23:00:00Z");
 const anything = { tier: 1, undo: "restore", dry_run: false };
 
-function energyHome(import_price: object, startMs?: number) {
+function energyHome(import_price: object, startMs?: number, rooms = {}) {
   return appHome({
     startMs,
     devices: {
@@ -25,6 +25,7 @@ function energyHome(import_price: object, startMs?: number) {
       "goal.cancel": { ...anything, params: { device: {} } },
     },
     config: {
+      rooms,
       energy: {
         import_price,
         battery: { device: "battery", capacity_kwh: 10, max_charge_w: 2000 },
@@ -53,6 +54,15 @@ test("the Energy screen shows the price, and a goal gets a plan, a reason and a 
   );
   await button(phone, "Cancel the goal for Heater").tap();
   await shows(phone, "No goals");
+});
+
+test("a goal is not offered for a valve that belongs to a room", async () => {
+  const rooms = { lounge: { thermostats: ["living_room"] } };
+  const phone = await (await energyHome({ source: "fixed", price: 0.25 }, MIDNIGHT_MS, rooms)).phone();
+  await goTo(phone, "Energy");
+  await button(phone, "Add a goal").tap();
+  await shows(phone.getByLabel("Device"), "Heater");
+  expect(await phone.getByLabel("Device").innerText()).not.toContain("Living room");
 });
 
 test("a plan's row is of its whole span, forecasts say so, the saving adds up, and a missed goal is missed", async () => {

@@ -22,8 +22,14 @@ function outlookWords({ status, extra_cost }: Goal): string {
 }
 
 export function Goals({ plan }: { plan: EnergyPlan }): VNode {
-  const devices = useHouse().devices.filter(
-    ({ id, kind }) => id === plan.battery || kind === "plug" || kind === "thermostat",
+  const { climate, ...house } = useHouse();
+  // The room controller commands these, and a goal would work against it.
+  const members = new Set([
+    ...climate.rooms.flatMap(({ thermostats, heaters }) => [...thermostats, ...heaters]),
+    climate.heat_source?.device,
+  ]);
+  const devices = house.devices.filter(
+    ({ id, kind }) => !members.has(id) && (id === plan.battery || kind === "plug" || kind === "thermostat"),
   );
   const add = isPerson() && devices.length > 0 && (
     <Button look="plain" icon="plus" onPress={() => openSheet(<GoalSheet devices={devices} />)}>
