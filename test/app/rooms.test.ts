@@ -2,7 +2,7 @@ import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { ROOM_POLICY } from "../climate/support.js";
 import { context, entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
-import type { DeviceSpec } from "../support/house.js";
+import { type DeviceSpec, plug } from "../support/house.js";
 import { button, dockOf, goTo, needsChromium, shows } from "./support/browser.js";
 import { doubleTap, pacedPhone, withClockHeld } from "./support/finger.js";
 import { appHome } from "./support/home.js";
@@ -57,8 +57,40 @@ test("three calm taps on a room are one change, which another phone sees by name
   await goTo(ben, "Activity");
   await shows(ben, "Lounge: 21.5 °C");
   expect(await ben.getByRole("main").getByText("The room controller").count()).toBe(0);
+  await shows(ben, "Was 20 °C.");
+  expect(await flawsOf(anna)).toEqual([]);
   await doubleTap(button(dockOf(anna), /^Undo/), () => shows(rooms(anna), "By its week"));
   await valvesReach(home, 20);
+  await dockOf(anna).waitFor({ state: "detached" });
+
+  // A tap after the undo is a change of its own, however soon it comes.
+  await withClockHeld(anna, async () => {
+    await anna.clock.runFor(1000);
+    await button(anna, "Lower Lounge target").tap();
+    await anna.clock.runFor(1000);
+  });
+  await shows(ben, /Lounge: 19.5 °C Done .* An undo .* Lounge: 21.5 °C Undone/);
+});
+
+test("a room does not claim to be heating while the boiler is off", async () => {
+  const home = await roomsHome();
+  const phone = await home.phone();
+  await shows(rooms(phone), "Heating");
+  await phone.getByRole("switch", { name: "Boiler", checked: true }).tap();
+  await shows(rooms(phone), "Waiting for the boiler");
+  await button(rooms(phone), /^Lounge/).tap();
+  await shows(sheet(phone), /Waiting for the boiler .* Boiler (is asked for heat, but is off|rests until)/);
+});
+
+test("in large text, the dock shows one change and leaves the rooms in reach", async () => {
+  const home = await roomsHome();
+  const phone = await home.phone();
+  await button(phone, "Raise Lounge target").tap();
+  await shows(dockOf(phone), "Lounge: 20.5 °C Done");
+  await home.rule(plug("heater", true));
+  await shows(dockOf(phone), /Heater: on .* Lounge/);
+  await phone.evaluate(() => document.documentElement.style.setProperty("font-size", "200%"));
+  expect(await dockOf(phone).innerText()).toMatch(/^Lounge/);
 });
 
 test("a member edits a day, copies it, takes a step back, reloads, saves, and undoes that", async () => {
@@ -74,6 +106,11 @@ test("a member edits a day, copies it, takes a step back, reloads, saves, and un
   await button(phone, "Copy to Every day").tap();
   await button(phone, "Undo the last step").tap();
   await button(phone, "Copy to Sun").tap();
+  const stepBack = await button(phone, "Undo the last step").evaluate((one) => {
+    const { color, backgroundColor } = getComputedStyle(one);
+    return [color, backgroundColor].map((rgb) => Number.parseInt(rgb.slice("rgb(".length), 10) > 128);
+  });
+  expect(stepBack, "a light icon on a dark button").toEqual([true, false]);
   await phone.reload();
 
   // Somebody else changes another day meanwhile, and that must not be lost.
@@ -152,7 +189,9 @@ test("Stop offers the assistant's pause first, and says what stopping everything
     /Pause the assistant.*Boiler goes off, so the house will get cold.*Stop everything/,
   );
   await button(ben, "Pause the assistant").tap();
-  await anna.getByRole("link", { name: "Assistant paused" }).tap();
+  const chip = anna.getByRole("link", { name: "Assistant paused" });
+  expect(await chip.evaluate((one) => one.getBoundingClientRect().right < screen.width)).toBe(true);
+  await chip.tap();
   await shows(anna, "The assistant is paused By Ben");
   expect(home.daemon.core.view.killSwitch().engaged).toBe(false);
   await goTo(anna, "Chat");

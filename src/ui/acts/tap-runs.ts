@@ -72,7 +72,17 @@ export class TapRun {
   constructor(readonly setting: Setting) {}
 
   get isOver(): boolean {
-    return this.unanswered === 0 && Date.now() - this.tappedAtMs > RUN_GAP_MS;
+    if (this.unanswered > 0 || drafts.value.some(({ run }) => run === this)) return false;
+    return Date.now() - this.tappedAtMs > RUN_GAP_MS || this.isInterrupted;
+  }
+
+  /** An undo, a boost or somebody else has set the value since the run last did. */
+  private get isInterrupted(): boolean {
+    const { device, name } = this.setting;
+    const changes = house().activity.filter(
+      ({ request, params, outcome }) => request.device === device && name in params && outcome === "executed",
+    );
+    return changes.findIndex(({ request }) => request.series === this.series) > 0;
   }
 
   request(value: Value): ActionRequest {

@@ -1,15 +1,26 @@
 import type { ClimateStatus, RoomStatus } from "../../model/climate.js";
 import { capitalise } from "../../model/words/names.js";
+import { deviceOf, house } from "../state/house.js";
 import { wording } from "./wording.js";
 
 export function degreesWords(celsius: number): string {
   return wording.amount(celsius, "°C");
 }
 
-/** How warm a room is, and what it is doing about that. */
-export function warmthWords({ temperature, heating, mode }: RoomStatus): string {
+/** A room whose valves are open gets no heat while the boiler is off. */
+export function isWaitingForBoiler({ heating, calls_heat_source, heaters }: RoomStatus): boolean {
+  const boiler = deviceOf(house().climate.heat_source?.device);
+  return heating && calls_heat_source && heaters.length === 0 && boiler?.state.on === false;
+}
+
+export function heatingWords(room: RoomStatus): string {
+  return isWaitingForBoiler(room) ? "Waiting for the boiler" : "Heating";
+}
+
+/** How warm a room is. */
+export function warmthWords({ temperature, mode }: RoomStatus): string {
   const now = temperature === undefined ? "No reading" : `${degreesWords(temperature)} now`;
-  return [now, heating && "Heating", mode === "cool" && "Cooling mode"].filter(Boolean).join(" · ");
+  return [now, mode === "cool" && "Cooling mode"].filter(Boolean).join(" · ");
 }
 
 /** Why a room has its target, and what comes next. */
@@ -46,5 +57,6 @@ export function heatSourceWords({
     return demand
       ? `${name} rests until ${wording.time(waits_until)}, and then starts.`
       : `${name} runs on until ${wording.time(waits_until)}, to spare it a short run.`;
-  return demand ? `${name} is asked for heat.` : `No room asks ${name} for heat.`;
+  if (!demand) return `No room asks ${name} for heat.`;
+  return `${name} is asked for heat${deviceOf(device)?.state.on === false ? ", but is off" : ""}.`;
 }

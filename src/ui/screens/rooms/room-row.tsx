@@ -3,17 +3,18 @@ import type { RoomStatus } from "../../../model/climate.js";
 import { Row } from "../../components/blocks.js";
 import { Icon } from "../../components/icon.js";
 import { openSheet } from "../../state/overlays.js";
-import { reasonWords, warmthWords } from "../../words/rooms.js";
+import { heatingWords, isWaitingForBoiler, reasonWords, warmthWords } from "../../words/rooms.js";
 import { RoomSheet } from "./room-sheet.js";
 import { RoomTarget } from "./room-target.js";
 
 /** A flame stands for the word, which would wrap and move the rooms below each time the heating starts. */
 function Warmth({ room }: { room: RoomStatus }): VNode {
+  const waits = isWaitingForBoiler(room);
   return (
     <>
-      {room.heating && <Icon name="flame" />}
-      {warmthWords({ ...room, heating: false })}
-      {room.heating && <span class="unseen"> · Heating</span>}
+      {room.heating && <Icon name={waits ? "clock" : "flame"} />}
+      {warmthWords(room)}
+      {room.heating && <span class="unseen"> · {heatingWords(room)}</span>}
     </>
   );
 }
@@ -22,7 +23,10 @@ function Warmth({ room }: { room: RoomStatus }): VNode {
 export function RoomRow({ room }: { room: RoomStatus }): VNode {
   const [problem] = room.problems;
   return (
-    <li class="room" data-tone={problem ? "warn" : room.heating ? "warm" : undefined}>
+    <li
+      class="room"
+      data-tone={problem ? "warn" : room.heating && !isWaitingForBoiler(room) ? "warm" : undefined}
+    >
       <div class="device-head">
         <button
           type="button"

@@ -7,7 +7,7 @@ import { Note, Row, Section } from "../../components/blocks.js";
 import { CallButton } from "../../components/button.js";
 import { Sheet } from "../../components/sheet.js";
 import { deviceOf, isOwner, isPerson, roomOf, useHouse } from "../../state/house.js";
-import { heatSourceWords, reasonWords, warmthWords } from "../../words/rooms.js";
+import { heatingWords, heatSourceWords, reasonWords, warmthWords } from "../../words/rooms.js";
 import { wording } from "../../words/wording.js";
 import { RoomPlan } from "../energy/zones.js";
 import { BoostButton } from "../home/boost.js";
@@ -32,7 +32,7 @@ export function RoomSheet({ id }: { id: string }): VNode {
   return (
     <Sheet title={room.name}>
       <div>
-        <Row title={warmthWords({ ...room, heating: false })} detail={room.heating && "Heating"}>
+        <Row title={warmthWords(room)} detail={room.heating && heatingWords(room)}>
           <RoomTarget room={room} />
         </Row>
         <small>{reasonWords(room)}</small>
