@@ -10,8 +10,11 @@ import type {
 import { isoTime } from "../model/clock.js";
 import { CallError, messageOf } from "../model/errors.js";
 import type { Notify } from "../model/notice.js";
+import { TURN_UNDO } from "./calls.js";
+import { toolsFor } from "./context/small.js";
 import type { Starter } from "./conversations.js";
 import { INTERRUPTED } from "./endings.js";
+import { systemPrompt } from "./prompt.js";
 import type { TurnParts } from "./turn.js";
 
 const MAX_OPEN_TURNS = 4;
@@ -89,6 +92,13 @@ export class Assistant {
       return "The assistant failed. The log says why.";
     }
   };
+
+  /** The names of the tools that a turn would be given now. */
+  offered(): string[] {
+    const { settings, home, clock, timeZone, tools } = this.parts;
+    const system = systemPrompt(home.devices(), settings.instructions, clock.now(), timeZone);
+    return toolsFor(settings.model, [...tools(), TURN_UNDO], system, home.devices()).map(({ name }) => name);
+  }
 
   /** A conversation's turns that have not ended, oldest first. */
   running(conversation: string): RunningTurn[] {

@@ -1,4 +1,5 @@
 import type { ActionRequest, RequestContext, Result, Taint } from "../model/action.js";
+import type { HomeView } from "../model/device.js";
 import type { DoorClient } from "../model/door.js";
 import { CallError, messageOf } from "../model/errors.js";
 import { isRecord, nestsWithin } from "../model/json.js";
@@ -8,14 +9,25 @@ import type { Tool, ToolAnswer } from "../model/tool.js";
 import type { ModelCall } from "./chat.js";
 import { Repeats } from "./guards/repeats.js";
 import { canWaitUnattended } from "./guards/risks.js";
+import { mendArguments } from "./slips/arguments.js";
 import { deviceVerdictOf, takes } from "./tools/action-tool.js";
 
 const MAX_TAINTS = 10;
 const MAX_CALLS = 100;
 
+export const TURN_UNDO: Omit<Tool, "run"> = {
+  name: "turn_undo",
+  risk: "write_reversible",
+  description: "Only when asked to undo: take back your last changes.",
+  parameters: takes({}),
+};
+
 export interface CallParts {
   door: DoorClient;
   tools: readonly Tool[];
+  /** Those of all the tools that this model is given, as it is shown them. */
+  offer(tools: readonly Tool[]): readonly Tool[];
+  home: Pick<HomeView, "devices">;
   log: Log;
   timeZone: string;
   /** The turn's id, and the message that it answers. With no message, it is unattended. */
@@ -40,7 +52,7 @@ export class Calls {
   private count = 0;
 
   constructor(private readonly parts: CallParts) {
-    this.tools = [...parts.tools, this.undoTool()];
+    this.tools = parts.offer([...parts.tools, this.undoTool()]);
     this.taint = [...parts.taint];
   }
 
@@ -77,8 +89,9 @@ export class Calls {
     }
   }
 
-  private dispatch({ name, arguments: rawArguments }: ModelCall): Promise<ToolAnswer> {
+  private dispatch({ name, arguments: written }: ModelCall): Promise<ToolAnswer> {
     const tool = this.tools.find((candidate) => candidate.name === name);
+    const rawArguments = tool ? mendArguments(written, tool, this.parts.home.devices()) : written;
     if (this.repeats.isRepeat(name, rawArguments, tool?.risk ?? "read"))
       throw new CallError(
         "conflict",
@@ -109,17 +122,18 @@ export class Calls {
   private undoTool(): Tool {
     const { door, lastTurn, timeZone } = this.parts;
     return {
-      name: "turn_undo",
-      risk: "write_reversible",
-      description: "Only when asked to undo: take back your last changes.",
-      parameters: takes({}),
+      ...TURN_UNDO,
       run: async () => {
         // An undo makes no card, so free text must not be able to ask for one.
         if (this.taint.length > 0)
           throw new CallError("forbidden", "You have read outside text. The person can tap Undo in the app.");
         const group = lastTurn();
         const results = group === undefined ? [] : await door.undoGroup(group);
-        if (results.length === 0) throw new CallError("not_found", "There is nothing to undo.");
+        if (results.length === 0)
+          throw new CallError(
+            "not_found",
+            "There is nothing to undo in this conversation. The person can tap Undo in the app.",
+          );
         this.actions.push(...results);
         return { content: results.map((result) => deviceVerdictOf(result, timeZone)) };
       },

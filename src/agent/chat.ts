@@ -2,7 +2,7 @@ import type { Clock } from "../model/clock.js";
 import type { Tool } from "../model/tool.js";
 import { durationWords } from "../model/words/names.js";
 
-// A language model as the agent sees it. `providers.ts` alone knows the protocols.
+// A language model as the agent sees it. `providers/` alone knows the protocols.
 
 export interface ModelCall {
   id: string;
@@ -11,21 +11,48 @@ export interface ModelCall {
   arguments: unknown;
 }
 
+/** What a provider attached to a part, such as a signature. Only that provider can read it. */
+export type Seal = Record<string, Record<string, unknown>>;
+
+/** The nth `call` stands for the message's nth call. */
+export type Part = { type: "text" | "reasoning"; text: string; seal?: Seal } | { type: "call"; seal?: Seal };
+
+/** An answer as it came, which goes back only to the model that gave it. */
+export interface Original {
+  /** Digests of that model's name and address, and of all that it had been sent. */
+  by: string;
+  after: string;
+  parts: Part[];
+  /** A compatible endpoint's reasoning, under the keys that it used. */
+  fields?: Record<string, unknown>;
+}
+
+export interface Said {
+  role: "assistant";
+  text: string;
+  calls: ModelCall[];
+  original?: Original;
+}
+
 export type Message =
-  | { role: "user"; text: string }
-  | { role: "assistant"; text: string; calls: ModelCall[] }
-  | { role: "tool"; id: string; name: string; content: unknown };
+  { role: "user"; text: string } | Said | { role: "tool"; id: string; name: string; content: unknown };
+
+export type ToolOffer = Pick<Tool, "name" | "description" | "parameters">;
 
 export interface ChatRequest {
   system: string;
+  /** The conversation's earlier turns, which give way if the context is short. */
+  memory?: readonly Message[][];
   messages: readonly Message[];
-  tools: readonly Pick<Tool, "name" | "description" | "parameters">[];
+  tools: readonly ToolOffer[];
 }
 
-export interface ChatAnswer {
-  text: string;
-  calls: ModelCall[];
+export interface ChatAnswer extends Omit<Said, "role"> {
+  /** `garbled` is a call that the endpoint could not read. */
+  finish: "whole" | "cut_short" | "declined" | "garbled" | "failed";
   tokens: number;
+  /** How many of them the endpoint says that it read. */
+  tokensRead?: number;
 }
 
 export type Chat = (request: ChatRequest, signal: AbortSignal) => Promise<ChatAnswer>;

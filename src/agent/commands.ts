@@ -14,6 +14,8 @@ import type { Toolbox } from "./toolbox.js";
 import { listNotes } from "./tools/notes.js";
 import { summaryOf, transcriptOf } from "./transcript.js";
 
+const NOT_FOR_SMALL = "A small model is not given it. See agent.model.context_tokens.";
+
 export interface CommandParts {
   settings: AgentSettings;
   assistant: Assistant;
@@ -25,13 +27,15 @@ export interface CommandParts {
   onUpdate(): void;
 }
 
-function statusOf({ settings: { model, judge }, allowance, toolbox }: CommandParts): AgentStatus {
+function statusOf({ settings: { model, judge }, allowance, toolbox, assistant }: CommandParts): AgentStatus {
+  const [loaded, offered] = [toolbox.tools(), assistant.offered()];
+  const spared = loaded.filter(({ name }) => !offered.includes(name));
   return {
     ...(model ? { model: { name: model.name, remote: isRemote(model) } } : { help: HOW_TO_CONNECT }),
     judge: judge?.model.name,
     today: allowance.today(),
-    tools: toolbox.tools().map(({ name, risk }) => ({ name, risk })),
-    left_out: toolbox.leftOut(),
+    tools: loaded.filter((tool) => !spared.includes(tool)).map(({ name, risk }) => ({ name, risk })),
+    left_out: [...toolbox.leftOut(), ...spared.map(({ name }) => ({ name, why: NOT_FOR_SMALL }))],
   };
 }
 

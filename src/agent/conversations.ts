@@ -4,10 +4,11 @@ import { CallError } from "../model/errors.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { mayHaveChanged } from "./account.js";
 import type { Message } from "./chat.js";
+import { shed } from "./context/shed.js";
 
 const MAX_CONVERSATIONS = 30;
 const MAX_TURNS = 100;
-const MAX_MEMORY_LENGTH = 12_000;
+const MAX_MEMORY_LENGTH = 100_000;
 const MAX_TITLE_LENGTH = 80;
 
 /** Who started a conversation: a person or a rule. */
@@ -28,11 +29,6 @@ function lastAt({ turns }: StoredConversation): string {
   return turns.at(-1)?.at ?? "";
 }
 
-/** The newest whole turns that fit a small model's context. */
-function recent(memory: Message[][]): Message[][] {
-  return JSON.stringify(memory).length > MAX_MEMORY_LENGTH ? recent(memory.slice(1)) : memory;
-}
-
 /** Stored conversations. A person sees their own and those that rules started, and no one else's. */
 export class Conversations {
   constructor(private readonly keyValues: KeyValueStore<StoredConversation>) {}
@@ -45,7 +41,7 @@ export class Conversations {
 
   add(stored: StoredConversation, turn: Turn, messages: Message[]): void {
     const turns = [...stored.turns, turn].slice(-MAX_TURNS);
-    const memory = recent([...stored.memory, messages]);
+    const memory = shed([...stored.memory, messages], MAX_MEMORY_LENGTH, (one) => JSON.stringify(one).length);
     // A full disk must not cost the person the account of what was done.
     this.keyValues.putLater(stored.id, { ...stored, turns, memory, taint: turn.taint });
     for (const { id } of this.of(stored.starter.person).slice(MAX_CONVERSATIONS))
@@ -79,15 +75,13 @@ export class Conversations {
     for (const { id } of this.of(person)) this.keyValues.putLater(id, undefined);
   }
 
-  /** What "undo that" means: the last turn that acted here or, failing that, anywhere for this person. */
-  lastActingTurn({ turns, starter }: StoredConversation): Turn | undefined {
+  /** What "undo that" means: the last turn that acted in this conversation. */
+  lastActingTurn({ turns }: StoredConversation): Turn | undefined {
     const acted = ({ actions }: Turn): boolean =>
       actions.some(
         (result) => !result.reversal_of && (mayHaveChanged(result) || result.outcome === "proposed"),
       );
-    const elsewhere =
-      starter.person === undefined ? [] : this.of(starter.person).flatMap((other) => other.turns);
-    return turns.findLast(acted) ?? elsewhere.sort((a, b) => a.at.localeCompare(b.at)).findLast(acted);
+    return turns.findLast(acted);
   }
 
   private of(person: string | undefined): StoredConversation[] {

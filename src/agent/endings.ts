@@ -1,4 +1,5 @@
 import type { Judgement, TurnEnding } from "../model/agent.js";
+import type { Original } from "./chat.js";
 
 // How a turn ends, and what Hearthgate says where the model does not.
 
@@ -6,6 +7,8 @@ export interface Ending {
   ending: TurnEnding;
   reply: string;
   judgement?: Judgement;
+  /** Set if the reply is the model's answer, word for word. */
+  original?: Original;
 }
 
 export const DAILY_LIMIT: Ending = {

@@ -1,12 +1,24 @@
 import type { Judgement } from "../model/agent.js";
 import { messageOf } from "../model/errors.js";
 import type { Calls } from "./calls.js";
-import type { ChatAnswer, Message } from "./chat.js";
+import type { ChatAnswer, Message, Said } from "./chat.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED, REPEATED, STEP_LIMIT } from "./endings.js";
 import { guidance, type Judge, judgeReply } from "./guards/judge.js";
 import type { Redact } from "./guards/redact.js";
+import { holdsCall } from "./slips/call-in-text.js";
 
 const MAX_ERROR_LENGTH = 300;
+const MAX_REMINDERS = 2;
+const REMINDER =
+  "That was not a tool call, so nothing ran. If the request needs a tool, call it now. Otherwise answer in plain words.";
+
+/** Why nothing of an answer is shown or run. Even a call that looks whole may be one of several. */
+const UNFINISHED: Partial<Record<ChatAnswer["finish"], string>> = {
+  cut_short:
+    "Its answer was cut short. An owner can raise agent.model.max_output_tokens, or give it a larger context",
+  declined: "It declined, or its provider's filter stopped it",
+  failed: "Its endpoint broke off the answer",
+};
 
 export interface LoopParts {
   question: string;
@@ -31,19 +43,25 @@ function brief(error: string, { redact }: LoopParts): string {
     .replace(/[.\s]+$/, "");
 }
 
+/** A call in text is never run, since it may be a quotation, and never shown, since it would read as done. */
+function isMiswritten({ text, calls, finish }: ChatAnswer, parts: LoopParts): boolean {
+  return calls.length === 0 && (finish === "garbled" || holdsCall(text, parts.calls.tools));
+}
+
 /** The writer's second try, if it gives one. Its calls are not run: this try is for words alone. */
 async function rewrite(
-  draft: string,
+  { text, original }: ChatAnswer,
   advice: string,
   messages: readonly Message[],
   parts: LoopParts,
-): Promise<string | undefined> {
+): Promise<ChatAnswer | undefined> {
   try {
     const held: Message[] = [
-      { role: "assistant", text: draft, calls: [] },
+      { role: "assistant", text, calls: [], original },
       { role: "user", text: advice },
     ];
-    return (await parts.ask([...messages, ...held])).text;
+    const second = await parts.ask([...messages, ...held]);
+    return second.finish === "whole" && !holdsCall(second.text, parts.calls.tools) ? second : undefined;
   } catch {
     parts.cancelled.throwIfAborted();
     return undefined;
@@ -51,7 +69,7 @@ async function rewrite(
 }
 
 /** Judges a reply, and gives a poor one a second try. What does not pass gives way to the door's account. */
-async function vet(draft: string, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
+async function vet(draft: ChatAnswer, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
   const { judge, calls, question, cancelled } = parts;
   const results = messages.flatMap((message) => (message.role === "tool" ? [message.content] : []));
   const changes = calls.actions.length > 0 ? parts.account("model").split("\n") : [];
@@ -64,29 +82,35 @@ async function vet(draft: string, messages: readonly Message[], parts: LoopParts
     return judgement;
   };
 
-  let reply = parts.redact(draft);
+  let answer = draft;
+  let reply = parts.redact(draft.text);
   let judgement = await judged(reply);
   if (judge && judgement.status === "scored" && !judgement.passed && parts.hasTokens()) {
     const second = await rewrite(draft, guidance(judgement.worst, judge.rubric()), messages, parts);
-    if (second) {
-      reply = parts.redact(second);
+    if (second?.text) {
+      answer = second;
+      reply = parts.redact(second.text);
       judgement = await judged(reply);
     }
   }
   if (judgement.status === "skipped" || (judgement.status === "scored" && judgement.passed))
-    return { ending: "answered", reply, judgement };
+    return {
+      ending: "answered",
+      reply,
+      judgement,
+      original: reply === answer.text ? answer.original : undefined,
+    };
   return { ending: "withheld", reply: `My reply did not pass its check. ${parts.account()}`, judgement };
 }
 
-async function step(messages: Message[], parts: LoopParts): Promise<Ending | undefined> {
-  if (!parts.hasTokens()) return DAILY_LIMIT;
-  const { text, calls } = await parts.ask(messages);
+async function act(answer: ChatAnswer, messages: Message[], parts: LoopParts): Promise<Ending | undefined> {
+  const { text, calls, original } = answer;
   if (calls.length === 0) {
     if (!text) throw new Error("Its answer was empty");
-    return vet(text, messages, parts);
+    return vet(answer, messages, parts);
   }
   // The transcript gains only calls that were answered, since an endpoint refuses any other.
-  const said: Message = { role: "assistant", text, calls: [] };
+  const said: Said = { role: "assistant", text, calls: [], original };
   for (const call of calls) {
     parts.cancelled.throwIfAborted();
     const content = await parts.calls.run(call);
@@ -100,8 +124,25 @@ async function step(messages: Message[], parts: LoopParts): Promise<Ending | und
 /** Asks the model and runs its calls until it answers or is stopped. It adds to `messages`, and never throws. */
 export async function runLoop(messages: Message[], parts: LoopParts): Promise<Ending> {
   try {
+    // Only the next try sees these, so the conversation keeps no example of the slip.
+    let aside: Message[] = [];
+    let reminders = 0;
     for (let count = 0; count < parts.maxSteps; count++) {
-      const ending = await step(messages, parts);
+      if (!parts.hasTokens()) return DAILY_LIMIT;
+      const answer = await parts.ask([...messages, ...aside]);
+      const unfinished = UNFINISHED[answer.finish];
+      if (unfinished) throw new Error(unfinished);
+      if (isMiswritten(answer, parts)) {
+        if (++reminders > MAX_REMINDERS)
+          throw new Error("It kept writing a tool call as text, which is never run");
+        aside = [
+          { role: "assistant", text: answer.text || "…", calls: [] },
+          { role: "user", text: REMINDER },
+        ];
+        continue;
+      }
+      aside = [];
+      const ending = await act(answer, messages, parts);
       if (ending) return ending;
     }
     return STEP_LIMIT;

@@ -1,35 +1,30 @@
-import { isRecord, mapValues } from "../model/json.js";
+import type { Clock } from "../model/clock.js";
 import type { Scrub } from "../model/log.js";
 import type { Chat, Message } from "./chat.js";
+import { cleanMessage } from "./clean.js";
+import { fit } from "./context/fit.js";
 import type { Redact } from "./guards/redact.js";
 import { isRemote } from "./guards/remote.js";
-import { connect } from "./providers.js";
+import { connect } from "./providers/connect.js";
 import type { ModelSettings } from "./settings.js";
 
-function cleanValue(value: unknown, clean: Scrub): unknown {
-  if (typeof value === "string") return clean(value);
-  if (Array.isArray(value)) return value.map((item) => cleanValue(item, clean));
-  return isRecord(value) ? mapValues(value, (item) => cleanValue(item, clean)) : value;
-}
-
-function cleanMessage(message: Message, clean: Scrub): Message {
-  if (message.role === "tool") return { ...message, content: cleanValue(message.content, clean) };
-  if (message.role === "user") return { ...message, text: clean(message.text) };
-  const calls = message.calls.map((call) => ({ ...call, arguments: cleanValue(call.arguments, clean) }));
-  return { ...message, text: clean(message.text), calls };
-}
-
-/** A model that reads no secret and, if it is outside the home, no stranger's details. */
-export function openModel(settings: ModelSettings, scrub: Scrub, redact: Redact): Chat {
-  const chat = connect(settings);
+/** A model that reads no more than it can hold, no secret and, if it is outside the home, no stranger's details. */
+export function openModel(
+  settings: ModelSettings,
+  { scrub, redact, clock }: { scrub: Scrub; redact: Redact; clock: Clock },
+): Chat {
+  const chat = connect(settings, clock);
   const clean: Scrub = isRemote(settings) ? (text) => redact(scrub(text)) : scrub;
-  return ({ system, messages, tools }, signal) =>
-    chat(
-      {
-        system: clean(system),
-        messages: messages.map((message) => cleanMessage(message, clean)),
-        tools: tools.map((tool) => ({ ...tool, description: clean(tool.description) })),
-      },
-      signal,
-    );
+  const cleanAll = (messages: readonly Message[]): Message[] =>
+    messages.map((one) => cleanMessage(one, clean));
+  return async ({ system, memory = [], messages, tools }, signal) => {
+    // Cleaned first, because half of a secret would not be found.
+    const cleaned = {
+      system: clean(system),
+      memory: memory.map(cleanAll),
+      messages: cleanAll(messages),
+      tools: tools.map((tool) => ({ ...tool, description: clean(tool.description) })),
+    };
+    return chat(fit(cleaned, settings), signal);
+  };
 }

@@ -7,6 +7,8 @@ const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts 
 
 export const CALENDAR_URL = /^(https?|webcal):/i;
 
+const answerTokens = z.int().positive().describe("The longest answer to one call, with its reasoning");
+
 const anyModel = {
   name: z.string().min(1).describe("The model's name at that endpoint"),
   remote: z
@@ -14,8 +16,25 @@ const anyModel = {
     .optional()
     .describe("Whether what it reads leaves the home. Left out, its address decides"),
   temperature: z.number().min(0).max(2).optional().describe("Left out, the endpoint's own"),
-  max_output_tokens: z.int().positive().default(2048).describe("The longest answer to one call"),
+  context_tokens: z
+    .int()
+    .min(4096)
+    .optional()
+    .describe("How much its server holds at once. Left out, its provider and port decide"),
+  small: z
+    .boolean()
+    .optional()
+    .describe("Whether it gets fewer tools. Left out, it does with a context under 16,384 tokens"),
 };
+
+const hostedModel = <Provider extends string>(provider: Provider, url: string) =>
+  z.strictObject({
+    provider: z.literal(provider),
+    base_url: httpUrl.default(url).describe("For a proxy that speaks its protocol"),
+    api_key: z.string().meta({ secret: true }).min(1).describe("Best read from the environment"),
+    ...anyModel,
+    max_output_tokens: answerTokens.default(8192),
+  });
 
 export const modelSettings = z.discriminatedUnion("provider", [
   z.strictObject({
@@ -23,13 +42,11 @@ export const modelSettings = z.discriminatedUnion("provider", [
     base_url: httpUrl.describe("It usually ends in /v1"),
     api_key: z.string().meta({ secret: true }).optional().describe("Sent as a bearer token"),
     ...anyModel,
+    max_output_tokens: answerTokens.default(2048),
   }),
-  z.strictObject({
-    provider: z.literal("anthropic"),
-    base_url: httpUrl.default("https://api.anthropic.com/v1").describe("It ends in /v1"),
-    api_key: z.string().meta({ secret: true }).min(1).describe("Best read from the environment"),
-    ...anyModel,
-  }),
+  hostedModel("anthropic", "https://api.anthropic.com/v1"),
+  hostedModel("google", "https://generativelanguage.googleapis.com/v1beta"),
+  hostedModel("openai", "https://api.openai.com/v1"),
 ]);
 export type ModelSettings = z.infer<typeof modelSettings>;
 

@@ -12,6 +12,8 @@ import { accountOf } from "./account.js";
 import type { Allowance } from "./allowance.js";
 import { Calls } from "./calls.js";
 import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
+import { cleanMessage } from "./clean.js";
+import { toolsFor } from "./context/small.js";
 import type { Conversations, StoredConversation } from "./conversations.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED } from "./endings.js";
 import { caringReply, showsDistress } from "./guards/distress.js";
@@ -55,6 +57,8 @@ export interface TurnRequest {
 /** One message, from its guards to its stored answer. */
 export class TurnRun {
   private readonly redact: Redact;
+  /** The same for the whole turn, since a cache and a model's signed reasoning both depend on it. */
+  private readonly system: string;
   private readonly calls: Calls;
   private readonly messages: Message[] = [];
 
@@ -68,9 +72,12 @@ export class TurnRun {
     this.redact = (words) => redact(parts.scrub(words));
     const asker =
       person === undefined ? capitalise(parts.words.source({ kind: "rule", name: rule ?? "" })) : person;
+    const { settings, home, timeZone } = parts;
+    this.system = systemPrompt(home.devices(), settings.instructions, atMs, timeZone);
     this.calls = new Calls({
       ...parts,
       tools: parts.tools(),
+      offer: (tools) => toolsFor(settings.model, tools, this.system, home.devices()),
       context: { group: id, answers: person === undefined ? undefined : { person, atMs } },
       reason: `${asker} asked: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
       taint: conversation.taint,
@@ -82,18 +89,22 @@ export class TurnRun {
 
   async run(): Promise<Turn> {
     const { conversation } = this.request;
-    const { conversations, log } = this.parts;
+    const { conversations, log, scrub } = this.parts;
     this.record("start", conversation.starter);
     // If the daemon dies, this is what stays. Its changes are then found by the turn's id.
     conversations.add(conversation, { ...this.turnOf(INTERRUPTED), account: NOT_KNOWN }, []);
     const ended = await this.answer();
-    const { ending, reply } = ended;
+    const { ending, reply, original } = ended;
     // Every reader can see the audit log, so it does not say that someone was in distress.
     this.record("end", { ending: ending === "distress" ? "answered" : ending });
     if (ending === "model_failed") log.warn(reply);
     const turn = this.turnOf(ended);
-    if (this.messages.length > 0) this.messages.push({ role: "assistant", text: reply, calls: [] });
-    conversations.add(conversation, turn, this.messages);
+    if (this.messages.length > 0) this.messages.push({ role: "assistant", text: reply, calls: [], original });
+    conversations.add(
+      conversation,
+      turn,
+      this.messages.map((message) => cleanMessage(message, scrub)),
+    );
     return turn;
   }
 
@@ -147,13 +158,9 @@ export class TurnRun {
   }
 
   private ask(writer: Chat, messages: readonly Message[]): Promise<ChatAnswer> {
-    const { settings, clock, home, timeZone } = this.parts;
-    const { conversation, atMs, cancelled, report } = this.request;
-    const request = {
-      system: systemPrompt(home.devices(), settings.instructions, atMs, timeZone),
-      messages: [...conversation.memory.flat(), ...messages],
-      tools: this.calls.tools,
-    };
+    const { settings, clock } = this.parts;
+    const { conversation, cancelled, report } = this.request;
+    const request = { system: this.system, memory: conversation.memory, messages, tools: this.calls.tools };
     report("thinking");
     return within(clock, settings.timeout, cancelled, (signal) => writer(request, signal));
   }
@@ -161,7 +168,7 @@ export class TurnRun {
   /** A model whose every call is counted and audited. */
   private async open(model: ModelSettings): Promise<Chat> {
     const { openModel } = await import("./models.js");
-    const chat = openModel(model, this.parts.scrub, this.redact);
+    const chat = openModel(model, { ...this.parts, redact: this.redact });
     return async (request, signal) => {
       const answer = await chat(request, signal);
       this.parts.allowance.spend("tokens", answer.tokens);

@@ -46,7 +46,7 @@ export async function fetchJson(
   return text ? parseJson(text) : undefined;
 }
 
-async function readText({ body }: Response): Promise<string> {
+export async function readText({ body }: Response): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -66,7 +66,7 @@ export function parseJson(text: string): unknown {
 }
 
 /** `Retry-After` is seconds or a date. Forecast.Solar puts its time in the body. */
-function retryTime({ headers }: Response, body: string, nowMs: number): number | undefined {
+export function retryTime({ headers }: Response, body: string, nowMs: number): number | undefined {
   const given = /"retry-at"\s*:\s*"([^"]+)"/.exec(body)?.[1] ?? headers.get("retry-after") ?? "";
   return (/^\d+$/.test(given) ? nowMs + Number(given) * 1000 : Date.parse(given)) || undefined;
 }

@@ -18,6 +18,32 @@ export function sendJson(response: ServerResponse, body: unknown, status = 200) 
   response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
+export interface RawAnswer {
+  body: unknown;
+  status?: number;
+  headers?: Record<string, string>;
+}
+
+/** An endpoint of any protocol, which gives these answers in turn and then repeats the last. */
+export async function rawEndpoint<Body = ModelRequest>(...answers: RawAnswer[]) {
+  const requests: { url?: string; headers: IncomingMessage["headers"]; body: Body }[] = [];
+  const url = await serve(async (request, response) => {
+    const count = requests.push({
+      url: request.url,
+      headers: request.headers,
+      body: (await json(request)) as Body,
+    });
+    const { body, status = 200, headers } = answers[Math.min(count, answers.length) - 1] as RawAnswer;
+    response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+  });
+  return { requests, config: { provider: "openai-compatible", base_url: `${url}/v1`, name: "raw" } };
+}
+
+/** An OpenAI-compatible answer. */
+export function completion(message: object, finish_reason = "stop"): RawAnswer {
+  return { body: { choices: [{ index: 0, message: { role: "assistant", ...message }, finish_reason }] } };
+}
+
 /** Arguments that are text are sent as they are, so they need not be JSON. */
 export type Call = [tool: string, rawArguments: unknown];
 export interface ModelRequest {

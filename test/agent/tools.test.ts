@@ -50,16 +50,16 @@ test("a long history is thinned, and keeps its extremes and its last value", asy
   expect(temperature.some_changes.at(-1)[1]).toBe(25);
 });
 
-test("undo takes back its own last turn, newest first, and no earlier one", async () => {
+test("undo takes back its own conversation's last turn, newest first, and no other", async () => {
   const house = await agentHouse();
-  await house.say([["plug_set", { device: "heater", on: true }]]);
+  const { conversation } = await house.say([["plug_set", { device: "heater", on: true }]]);
   await house.advance("1s");
-  await house.say([warm(21), ["plug_set", { device: "lamp", on: true }]]);
-  expect((await house.say([undo], { person: "member" })).actions).toEqual([]);
-  expect((await house.say([undo])).account).toBe(
+  await house.say([warm(21), ["plug_set", { device: "lamp", on: true }]], { conversation });
+  expect((await house.say([undo])).actions).toEqual([]);
+  expect((await house.say([undo], { conversation })).account).toBe(
     "Done: undo of Lamp: on.\nDone: undo of Living room: 21\u00a0°C.",
   );
-  await house.say([undo]);
+  await house.say([undo], { conversation });
   expect(house.device("heater").state.on).toBe(true);
 });
 

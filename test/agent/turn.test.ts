@@ -1,4 +1,3 @@
-import { json } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { MEMBER, OWNER, setpoint, thermostatPolicy } from "../support/house.js";
 import { agentHouse, read, verdicts, warm } from "./house.js";
@@ -46,9 +45,9 @@ test("the door's account stands beside a false claim", async () => {
   expect(house.model.results()[0].untrusted_data.allowed).toBe("setpoint 17 to 23 °C, mode heat or auto");
 });
 
-test("the door sees the raw arguments: nothing is dropped, coerced or clamped", async () => {
+test("the door sees the values as they were asked for: nothing is dropped, guessed or clamped", async () => {
   const house = await agentHouse();
-  const turn = await house.say([{ calls: [warm(21, { boost: true }), warm("21"), warm(23.5)] }]);
+  const turn = await house.say([{ calls: [warm(21, { boost: true }), warm("warm"), warm(23.5)] }]);
   expect(verdicts(turn)).toEqual(["denied/bounds", "denied/bounds", "denied/bounds"]);
   expect(house.view.standings()).toMatchObject([{ autonomous: true, strikes: [{ cause: "bounds" }] }]);
 });
@@ -242,38 +241,4 @@ test("the prompt starts the same whatever the time and the readings, so a server
   const starts = house.model.requests.map(({ messages, tools }) => JSON.stringify([messages[0], tools]));
   expect(new Set(starts).size).toBe(1);
   expect(starts[0]).toContain("Call us Your Grace.");
-});
-
-test("Anthropic's protocol carries the same turn", async () => {
-  const requests: { url?: string; key: unknown; body: unknown }[] = [];
-  const answers = [
-    { type: "tool_use", id: "toolu_1", name: "thermostat_set", input: warm(21)[1] },
-    { type: "text", text: "It is 21 now." },
-  ];
-  const url = await serve(async (request, response) => {
-    requests.push({ url: request.url, key: request.headers["x-api-key"], body: await json(request) });
-    const usage = { input_tokens: 7, output_tokens: 3 };
-    sendJson(response, {
-      type: "message",
-      id: "msg",
-      role: "assistant",
-      content: [answers.shift()],
-      stop_reason: "end_turn",
-      usage,
-    });
-  });
-  const model = { provider: "anthropic", base_url: `${url}/v1`, name: "claude", api_key: "very-secret" };
-  const house = await agentHouse({ agent: { model } });
-  expect(await house.say([])).toMatchObject({
-    reply: "It is 21 now.",
-    account: "Done: Living room: 21\u00a0°C.",
-  });
-  // That endpoint refuses an empty block of text.
-  const messages = [
-    {},
-    { content: [{ type: "tool_use" }] },
-    { content: [{ type: "tool_result", tool_use_id: "toolu_1" }] },
-  ];
-  expect(requests[1]).toMatchObject({ url: "/v1/messages", key: "very-secret", body: { messages } });
-  expect((await house.command("agent.status")).today.tokens.used).toBe(20);
 });

@@ -32,8 +32,6 @@ interface Words {
   tool: string;
   /** Added to the tool's description where the property can be set. */
   hints?: Record<string, string>;
-  /** For the system prompt. DEVICE stands for one of the home's own. */
-  examples?: [ask: string, tool: string, values: object][];
   /** For the properties whose names do not read well. */
   labels?: Record<string, string>;
   /** What its booleans read as, in place of yes and no. */

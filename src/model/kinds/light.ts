@@ -13,7 +13,6 @@ export const light = {
   words: {
     action: "Switching lights",
     tool: "Switch or dim a light.",
-    examples: [["Lights out", "light_set", { on: false }]],
   },
   app: {
     icon: "M9 16.5C9 14 6 13 6 9a6 6 0 0 1 12 0c0 4-3 5-3 7.5zM10 20.5h4",

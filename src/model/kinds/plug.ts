@@ -17,7 +17,6 @@ export const plug = {
   words: {
     action: "Switching plugs",
     tool: "Switch a plug on or off.",
-    examples: [["Turn the DEVICE off", "plug_set", { on: false }]],
   },
   app: {
     icon: "M9 3v5M15 3v5M6.5 8h11v3.5a5.5 5.5 0 0 1-11 0zM12 17v4",

@@ -48,13 +48,6 @@ export const room = {
     action: "Setting rooms",
     tool: "Set a room's temperature or mode. Use this, and not the room's own thermostats.",
     hints: { setpoint: "Without `for`, a setpoint lasts until the room's week next changes." },
-    examples: [
-      ["DEVICE to 20", "room_set", { setpoint: 20 }],
-      ["DEVICE 22 for 45 minutes", "room_set", { setpoint: 22, for: "45m" }],
-      ["What is the temperature in the DEVICE?", "home_read", {}],
-      ["How warm was the DEVICE yesterday?", "history_read", { hours: 48 }],
-      ["Why is the DEVICE like this?", "device_why", {}],
-    ],
   },
   app: {
     icon: "M4 11l8-7 8 7M6 9.5V20h12V9.5M10 20v-5h4v5",

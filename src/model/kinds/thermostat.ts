@@ -92,13 +92,6 @@ export const thermostat = {
     hints: {
       setpoint_low: "A unit that shows setpoint_low and setpoint_high takes those in place of setpoint.",
     },
-    examples: [
-      ["DEVICE to 20", "thermostat_set", { setpoint: 20 }],
-      ["DEVICE 22 for 45 minutes", "thermostat_set", { setpoint: 22, for: "45m" }],
-      ["What is the temperature in the DEVICE?", "home_read", {}],
-      ["How warm was the DEVICE yesterday?", "history_read", { hours: 48 }],
-      ["Why is the DEVICE like this?", "device_why", {}],
-    ],
     labels: { setpoint: "Target", setpoint_low: "Heat to", setpoint_high: "Cool to" },
   },
   app: {
