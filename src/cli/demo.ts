@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import type { DemoFlags } from "./demo/demo.js";
+import { withModelFlags } from "./model-flags.js";
 import { parsePort } from "./port.js";
 
 export function addDemoCommands(program: Command): void {
-  program
-    .command("demo")
+  withModelFlags(program.command("demo"))
     .description("run the daemon against a simulated house, and print a link to the app")
     .option("--port <number>", "for the app (default: 8470, or any that is free)", parsePort)
     .addOption(new Option("--lan", "let a phone on the network in, by QR code").conflicts("tour"))

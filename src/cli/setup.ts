@@ -1,5 +1,6 @@
 import { Argument, type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../model/time-units.js";
+import { withModelFlags } from "./model-flags.js";
 import { homeOf } from "./options.js";
 import { parsePort } from "./port.js";
 import type { InitFlags } from "./setup/answers.js";
@@ -13,8 +14,7 @@ function parseWait(text: string): number {
 }
 
 export function addSetupCommands(program: Command): void {
-  program
-    .command("init")
+  withModelFlags(program.command("init"))
     .description("write a new home with careful policies; on a terminal, it asks what the flags leave open")
     .option("--timezone <name>", "such as Europe/Berlin (default: this machine's)")
     .option("--fahrenheit", "show temperatures in °F in the app")

@@ -14,6 +14,8 @@ export interface DemoPlace {
   http: { host: string; port: number };
   brokerPort: number;
   devicesPort: number;
+  /** `agent.model`, if the visitor has one. */
+  model?: object;
 }
 
 const CONFIG = "config/hearthgate.yaml";
@@ -31,5 +33,6 @@ export function writeDemoHome(directory: string, place: DemoPlace, folders: read
   config.setIn(["http", "host"], place.http.host);
   config.setIn(["http", "port"], place.http.port);
   config.setIn(["mqtt", "port"], place.brokerPort);
+  if (place.model) config.setIn(["agent", "model"], place.model);
   writeFileSync(join(directory, CONFIG), config.toString({ lineWidth: 0 }));
 }

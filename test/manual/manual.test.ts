@@ -51,7 +51,7 @@ test.each(PAGES)("every link in %s leads somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test.each(["devices.md", "home-assistant.md", "agent.md", "policies.md"])(
+test.each(["devices.md", "home-assistant.md", "agent.md", "models.md", "policies.md"])(
   "each example in %s loads",
   (page) => {
     const blocks = examplesIn(page, "yaml");

@@ -11,6 +11,7 @@ import { SECRET } from "../connectors/conformance.js";
 import { fakeBroker, fakeServer, listen } from "../connectors/fakes/network.js";
 import { entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
 import { scratchFolder, writeInto } from "../support/house.js";
+import { ableAnswer } from "./able-model.js";
 import { paced } from "./paced.js";
 import { printed } from "./terminal.js";
 
@@ -35,11 +36,10 @@ async function examine(directory: string) {
 
 async function modelServing(...names: string[]) {
   const asked: string[] = [];
-  const { host } = await fakeServer(({ method, url, headers }) => {
+  const { host } = await fakeServer(({ method, url, headers, body }) => {
     asked.push(`${method} ${url.pathname}`);
-    return headers.authorization === `Bearer ${SECRET}`
-      ? [200, { data: names.map((id) => ({ id })) }]
-      : [401, {}];
+    if (headers.authorization !== `Bearer ${SECRET}`) return [401, {}];
+    return [200, method === "GET" ? { data: names.map((id) => ({ id })) } : ableAnswer(JSON.parse(body))];
   });
   return {
     asked,
@@ -47,7 +47,7 @@ async function modelServing(...names: string[]) {
   };
 }
 
-test("a sound home passes, and nothing is commanded or prompted", async () => {
+test("a sound home passes, and nothing is commanded", async () => {
   const [broker, server] = [await fakeBroker(), await fakeHomeAssistant(thermostat())];
   const { model, asked } = await modelServing("qwen3:latest");
   broker.publish("fan", { on: true }, true);
@@ -57,7 +57,12 @@ test("a sound home passes, and nothing is commanded or prompted", async () => {
     expect(report).toContain(`ok      ${subject}:`);
   }
   expect(report).toMatch(/devices.fan: It reports on true\..*clock: .*disk: /s);
-  expect([well, broker.heard, server.calls, asked]).toEqual([true, [], [], ["GET /v1/models"]]);
+  expect([well, broker.heard, server.calls, asked]).toEqual([
+    true,
+    [],
+    [],
+    ["GET /v1/models", ...Array(3).fill("POST /v1/chat/completions")],
+  ]);
 });
 
 test("each faulty device is told apart, with its own mend", async () => {

@@ -48,6 +48,41 @@ test("with flags, secrets stay in the environment", async () => {
   });
 });
 
+test.each([
+  [
+    { model: "ollama/hf.co/some/model:Q4" },
+    { base_url: "http://127.0.0.1:11434/v1", name: "hf.co/some/model:Q4" },
+  ],
+  [{ model: "anthropic/claude" }, { provider: "anthropic", name: "claude", api_key: "for-anthropic" }],
+  [{ model: "google/gemini" }, { provider: "google", name: "gemini", api_key: "for-google" }],
+  [{ model: "openai/gpt" }, { provider: "openai", name: "gpt", api_key: "for-openai" }],
+  [
+    { model: "openai/gpt", modelUrl: "http://127.0.0.1:1/v1", modelContext: 8192 },
+    { provider: "openai-compatible", name: "openai/gpt", context_tokens: 8192, api_key: "for-a-proxy" },
+  ],
+])("%j names the model, and its key stays in the environment", async (flags, model) => {
+  printed();
+  const home = scratchFolder();
+  vi.stubEnv("ANTHROPIC_API_KEY", "for-anthropic").stubEnv("GEMINI_API_KEY", "for-google");
+  vi.stubEnv("OPENAI_API_KEY", "for-openai").stubEnv("MODEL_API_KEY", "for-a-proxy");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  await init(home, flags);
+  expect(loadHome(home).config.content.agent.model).toMatchObject(model);
+  expect(read(home, "config/hearthgate.yaml")).not.toContain("for-");
+});
+
+test.each([
+  [{ model: "qwen3" }, "--model must be one of ollama/NAME"],
+  [{ model: "openai/" }, "--model must be one of"],
+  [{ modelUrl: "http://127.0.0.1:1" }, "need the model's name"],
+  [{ model: "m", modelUrl: "here" }, "--model-url: must be a URL"],
+  [{ model: "ollama/m", modelContext: Number.NaN }, "--model-context: "],
+])("%j is refused, and nothing is written", async (flags, why) => {
+  const home = scratchFolder();
+  await expect(init(home, flags)).rejects.toThrow(why);
+  expect(readdirSync(home)).toEqual([]);
+});
+
 test("an embedded broker gets a password of its own, in a file that only its owner reads", async () => {
   printed();
   const homes = [scratchFolder(), scratchFolder()];

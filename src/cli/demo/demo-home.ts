@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { parseWeek, Schedule } from "../../climate/week.js";
 import { type Daemon, type DaemonOptions, startDaemon } from "../../daemon.js";
-import { writeDemoHome } from "../../demo/files.js";
+import { type DemoPlace, writeDemoHome } from "../../demo/files.js";
 import { SimulatedHouse } from "../../demo/house.js";
 import { livePastWeek } from "../../demo/past.js";
 import { Peers } from "../../demo/peers.js";
@@ -16,7 +16,7 @@ import type { Log } from "../../model/log.js";
 import { loadConfig } from "../../wiring/home-files.js";
 import { openStoredHome } from "../../wiring/stored-home.js";
 
-export interface DemoOptions extends Pick<DaemonOptions, "adjust"> {
+export interface DemoOptions extends Pick<DaemonOptions, "adjust">, Pick<DemoPlace, "model"> {
   host: string;
   /** Left out: the usual one, or any that is free. */
   port?: number;
@@ -71,7 +71,7 @@ function everyDeviceHeard({ core }: Daemon): Promise<void> {
 /** Writes the demo home into an empty folder, and runs the daemon there against the simulated house. */
 export async function startDemo(
   directory: string,
-  { host, port, still, log, adjust }: DemoOptions,
+  { host, port, still, log, adjust, model }: DemoOptions,
 ): Promise<Demo> {
   const [timeZone, nowMs] = [machineTimeZone(), systemClock.now()];
   const house = new SimulatedHouse(nowMs, timeZone);
@@ -81,7 +81,7 @@ export async function startDemo(
     const http = { host, port: port ?? (await freePort(host, USUAL_PORT)) };
     const brokerPort = await freePort("127.0.0.1");
     const folders = ["config", "policies", ...(still ? [] : ["rules"])];
-    writeDemoHome(directory, { timeZone, nowMs, http, brokerPort, devicesPort }, folders);
+    writeDemoHome(directory, { timeZone, nowMs, http, brokerPort, devicesPort, model }, folders);
     if (!still) await storePast(directory, livePastWeek(house, firstWeeks(directory), nowMs));
 
     const daemon = await startDaemon({ directory, log, adjust });

@@ -3,13 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { tour } from "../../demo/tour.js";
 import { DAY_MS } from "../../model/duration.js";
+import { CallError } from "../../model/errors.js";
 import { isLoopback } from "../../server/address.js";
 import { silentLog } from "../../wiring/log.js";
 import { terminalQrCode } from "../access/qr-code.js";
 import { stopSignal } from "../home/run.js";
+import type { ModelFlags } from "../model-flags.js";
+import { chosenModel } from "../setup/chosen-model.js";
 import { type Demo, startDemo } from "./demo-home.js";
 
-export interface DemoFlags {
+export interface DemoFlags extends ModelFlags {
   port?: number;
   lan?: boolean;
   tour?: boolean;
@@ -43,12 +46,16 @@ Other commands reach this house with --home ${daemon.core.directory}
 Ctrl-C stops it, and leaves nothing behind.\n`);
 }
 
-export async function runDemo({ port, lan = false, tour: touring }: DemoFlags): Promise<void> {
+export async function runDemo({ port, lan = false, tour: touring, ...flags }: DemoFlags): Promise<void> {
+  const { settings: model, keyVariable } = chosenModel(flags) ?? {};
+  if (keyVariable && !process.env[keyVariable])
+    throw new CallError("invalid", `Set ${keyVariable} to the model's key.`);
   const directory = mkdtempSync(join(tmpdir(), "hearthgate-demo-"));
   process.once("exit", () => rmSync(directory, { recursive: true, force: true }));
   const stopped = stopSignal();
   const demo = await startDemo(directory, {
     host: lan ? "0.0.0.0" : "127.0.0.1",
+    model,
     ...(touring ? { port: port ?? 0, still: true, log: silentLog } : { port }),
   });
   try {

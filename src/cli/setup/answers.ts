@@ -2,8 +2,10 @@ import type { z } from "zod";
 import { tokenName } from "../../model/access.js";
 import { CallError } from "../../model/errors.js";
 import { settings } from "../../wiring/settings.js";
+import type { ModelFlags } from "../model-flags.js";
+import { chosenModel } from "./chosen-model.js";
 
-export interface InitFlags {
+export interface InitFlags extends ModelFlags {
   timezone?: string;
   fahrenheit?: boolean;
   lan?: boolean;
@@ -28,9 +30,11 @@ export const TOKEN_VARIABLE = "HOME_ASSISTANT_TOKEN";
 
 /** The variables that stand in the config for secrets that nobody typed. */
 export function secretVariables(answers: Answers): string[] {
+  const keyVariable = chosenModel(answers)?.keyVariable;
   return [
     ...(answers.mqttUsername && !answers.mqttPassword ? [PASSWORD_VARIABLE] : []),
     ...(answers.homeAssistant && !answers.homeAssistantToken ? [TOKEN_VARIABLE] : []),
+    ...(keyVariable ? [keyVariable] : []),
   ];
 }
 

@@ -33,7 +33,7 @@ async function checkOutside(around: Surroundings, waitMs: number): Promise<Findi
   const scrub = scrubberFor(around.settings);
   const findings = await Promise.all([
     checkLinks(around, waitMs),
-    checkModels(around.settings.agent, waitMs),
+    checkModels(around.settings.agent, waitMs, scrub),
     checkWeather(around, waitMs),
   ]);
   return findings.flat().map((finding) => ({ ...finding, found: scrub(finding.found) }));

@@ -60,6 +60,7 @@ function nextSteps(home: string, answers: Answers, hasSearched: boolean): string
       ? [`Point your MQTT devices here. Their login is in ${CONFIG_FILE}.`]
       : []),
     ...(hasSearched ? [] : [addDevices]),
+    ...(answers.model ? ['Try the model with "hearthgate doctor".'] : []),
     'Start the daemon with "hearthgate run".',
   ];
 }

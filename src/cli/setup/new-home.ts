@@ -4,6 +4,7 @@ import { machineTimeZone } from "../../model/local-time.js";
 import { demoFile, firstPolicy } from "../../wiring/first-policy.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { type Answers, PASSWORD_VARIABLE, TOKEN_VARIABLE } from "./answers.js";
+import { chosenModel } from "./chosen-model.js";
 import { schemaFiles, schemaLine } from "./schemas.js";
 
 /** JSON's quotes are YAML's too, so no answer can break out of its value. */
@@ -42,6 +43,19 @@ function homeAssistantSection({ homeAssistant, homeAssistantToken }: Answers): s
     : `# home_assistant: { url: "http://homeassistant.local:8123", token: ${token} }`;
 }
 
+function agentSection(answers: Answers): string {
+  const chosen = chosenModel(answers);
+  if (!chosen) {
+    return `# To talk to the house, name a model. This one is served by Ollama on the same machine.
+# agent:
+#   model: { provider: openai-compatible, base_url: "http://127.0.0.1:11434/v1", name: qwen3 }`;
+  }
+  const lines = Object.entries(chosen.settings).map(([key, value]) => `    ${key}: ${quoted(value)}`);
+  return ["# `hearthgate doctor` tries the model. See docs/models.md.", "agent:", "  model:", ...lines].join(
+    "\n",
+  );
+}
+
 function configText(answers: Answers): string {
   const { timezone = machineTimeZone(), fahrenheit, lan, port = 8470 } = answers;
   return `# After a change, run \`hearthgate check\` and send the daemon SIGHUP.
@@ -76,9 +90,7 @@ rooms: {}
 # notify:
 #   - ntfy: https://ntfy.sh/a-topic-that-nobody-can-guess
 
-# To talk to the house, name a model. This one is served by Ollama on the same machine.
-# agent:
-#   model: { provider: openai-compatible, base_url: "http://127.0.0.1:11434/v1", name: qwen3 }
+${agentSection(answers)}
 `;
 }
 

@@ -1,41 +1,63 @@
 import { z } from "zod";
 import type { AgentSettings, ModelSettings } from "../../../agent/settings.js";
+import { dig } from "../../../feed/answer.js";
 import { messageOf } from "../../../model/errors.js";
+import type { Scrub } from "../../../model/log.js";
 import type { Finding, Verdict } from "./finding.js";
 
-const modelList = z.object({ data: z.array(z.object({ id: z.string() })) });
+const modelList = z.object({ data: z.array(z.looseObject({ id: z.string() })) });
 const SHOWN_NAMES = 8;
+/** Where vLLM, OpenRouter, Groq, llama.cpp, Google and Anthropic give a model's context. */
+const CONTEXT_KEYS = [
+  "max_model_len",
+  "context_length",
+  "context_window",
+  "meta.n_ctx",
+  "inputTokenLimit",
+  "max_input_tokens",
+];
 
-/** Asks what the endpoint serves, which costs nothing and tells it nothing of the house. */
-function askFor(
-  { provider, base_url, api_key, name }: ModelSettings,
-  signal: AbortSignal,
-): Promise<Response> {
-  const models = `${base_url.replace(/\/+$/, "")}/models`;
-  if (provider === "openai-compatible") {
-    return fetch(models, {
-      headers: api_key ? { authorization: `Bearer ${api_key}` } : {},
-      signal,
-      redirect: "error",
-    });
-  }
-  // Its list leaves out aliases, which this route resolves.
-  const headers = { "x-api-key": api_key, "anthropic-version": "2023-06-01" };
-  return fetch(`${models}/${encodeURIComponent(name)}`, { headers, signal, redirect: "error" });
+interface Listing extends Verdict {
+  context?: number;
 }
 
-async function judge({ provider, name }: ModelSettings, response: Response, key: string): Promise<Verdict> {
+function contextIn(entry: unknown): number | undefined {
+  return CONTEXT_KEYS.map((key) => dig(entry, key)).find((value) => typeof value === "number");
+}
+
+function headersFor({ provider, api_key }: ModelSettings): Record<string, string> {
+  if (provider === "anthropic") return { "x-api-key": api_key, "anthropic-version": "2023-06-01" };
+  if (provider === "google") return { "x-goog-api-key": api_key };
+  return api_key ? { authorization: `Bearer ${api_key}` } : {};
+}
+
+/** Asks what the endpoint serves, which costs nothing and tells it nothing of the house. */
+function askFor(model: ModelSettings, signal: AbortSignal): Promise<Response> {
+  const { provider, base_url, name } = model;
+  // A hosted provider's list leaves out aliases, which the route for one model resolves.
+  const one = provider === "openai-compatible" ? "" : `/${encodeURIComponent(name.replace(/^models\//, ""))}`;
+  return fetch(`${base_url.replace(/\/+$/, "")}/models${one}`, {
+    headers: headersFor(model),
+    signal,
+    redirect: "error",
+  });
+}
+
+async function judge({ provider, name }: ModelSettings, response: Response, key: string): Promise<Listing> {
   const body: unknown = await response.json().catch(() => undefined);
-  if (response.status === 401 || response.status === 403) {
+  // Google answers a wrong key with 400.
+  if (response.status === 401 || response.status === 403 || /API_KEY_INVALID/.test(JSON.stringify(body))) {
     return { level: "fault", found: "Its endpoint refuses the key.", mend: `Check ${key}.api_key.` };
   }
   if (!response.ok) {
     const mend = `Check ${key}.name, and ${key}.base_url, which usually ends in /v1.`;
     return { level: "fault", found: `Its endpoint answers ${response.status}.`, mend };
   }
-  const served = modelList.safeParse(body).data?.data.map(({ id }) => id) ?? [];
-  if (provider === "anthropic" || served.includes(name) || served.includes(`${name}:latest`)) {
-    return { level: "ok", found: `${name} is served.` };
+  const listed = modelList.safeParse(body).data?.data ?? [];
+  const served = listed.map(({ id }) => id);
+  const entry = listed.find(({ id }) => [name, `${name}:latest`, `models/${name}`].includes(id));
+  if (provider !== "openai-compatible" || entry) {
+    return { level: "ok", found: `${name} is served.`, context: contextIn(entry ?? body) };
   }
   // Only a warning, because a server with one model may answer to any name.
   return {
@@ -45,7 +67,7 @@ async function judge({ provider, name }: ModelSettings, response: Response, key:
   };
 }
 
-async function checkModel(model: ModelSettings, key: string, waitMs: number): Promise<Verdict> {
+async function checkModel(model: ModelSettings, key: string, waitMs: number): Promise<Listing> {
   try {
     return await judge(model, await askFor(model, AbortSignal.timeout(waitMs)), key);
   } catch (error) {
@@ -58,10 +80,19 @@ async function checkModel(model: ModelSettings, key: string, waitMs: number): Pr
   }
 }
 
-export async function checkModels({ model, judge }: AgentSettings, waitMs: number): Promise<Finding[]> {
+export async function checkModels(
+  { model, judge, timeout }: AgentSettings,
+  waitMs: number,
+  scrub: Scrub,
+): Promise<Finding[]> {
   if (!model)
     return [{ level: "ok", subject: "model", found: "None is configured. Only the agent needs one." }];
-  const findings: Finding[] = [{ subject: "model", ...(await checkModel(model, "agent.model", waitMs)) }];
+  const { context, ...listing } = await checkModel(model, "agent.model", waitMs);
+  const trials =
+    listing.level === "fault"
+      ? []
+      : await (await import("./model-trials.js")).tryModel(model, context, timeout, scrub);
+  const findings = [listing, ...trials].map((verdict): Finding => ({ subject: "model", ...verdict }));
   if (judge)
     findings.push({ subject: "judge", ...(await checkModel(judge.model, "agent.judge.model", waitMs)) });
   return findings;
