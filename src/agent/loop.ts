@@ -2,12 +2,16 @@ import type { Judgement } from "../model/agent.js";
 import { messageOf } from "../model/errors.js";
 import type { Calls } from "./calls.js";
 import type { ChatAnswer, Message, Said } from "./chat.js";
+import { cleanMessage } from "./clean.js";
+import { cutToFit } from "./context/fit.js";
+import { tokensIn } from "./context/size.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED, REPEATED, STEP_LIMIT } from "./endings.js";
 import { guidance, type Judge, judgeReply } from "./guards/judge.js";
 import type { Redact } from "./guards/redact.js";
 import { holdsCall } from "./slips/call-in-text.js";
 
 const MAX_ERROR_LENGTH = 300;
+const JUDGE_PROMPT_TOKENS = 300;
 const MAX_REMINDERS = 2;
 const REMINDER =
   "That was not a tool call, so nothing ran. If the request needs a tool, call it now. Otherwise answer in plain words.";
@@ -24,7 +28,8 @@ export interface LoopParts {
   question: string;
   calls: Calls;
   maxSteps: number;
-  judge: Judge | undefined;
+  /** `room` is how many tokens it may be sent. */
+  judge: (Judge & { room: number }) | undefined;
   redact: Redact;
   cancelled: AbortSignal;
   /** Asks the model, with the conversation's earlier turns before these messages. */
@@ -68,13 +73,25 @@ async function rewrite(
   }
 }
 
+/** The turn's results, cut to what a judge's context has left. They are redacted first, while each detail is whole. */
+function resultsFor(messages: readonly Message[], room: number, { redact }: LoopParts): unknown[] {
+  const results = messages
+    .filter(({ role }) => role === "tool")
+    .map((message) => cleanMessage(message, redact));
+  return cutToFit(results, room - JUDGE_PROMPT_TOKENS).flatMap((message) =>
+    message.role === "tool" ? [message.content] : [],
+  );
+}
+
 /** Judges a reply, and gives a poor one a second try. What does not pass gives way to the door's account. */
 async function vet(draft: ChatAnswer, messages: readonly Message[], parts: LoopParts): Promise<Ending> {
   const { judge, calls, question, cancelled } = parts;
-  const results = messages.flatMap((message) => (message.role === "tool" ? [message.content] : []));
   const changes = calls.actions.length > 0 ? parts.account("model").split("\n") : [];
   const judged = async (reply: string): Promise<Judgement> => {
     if (judge) parts.onJudging();
+    const results = judge
+      ? resultsFor(messages, judge.room - tokensIn([question, reply, changes, judge.rubric()]), parts)
+      : [];
     const given = await judgeReply(judge, { question, reply, changes, tool_results: results }, cancelled);
     // An endpoint's error can quote the key that it was sent.
     const judgement = given.status === "failed" ? { ...given, why: brief(given.why, parts) } : given;

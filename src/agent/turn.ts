@@ -13,6 +13,7 @@ import type { Allowance } from "./allowance.js";
 import { Calls } from "./calls.js";
 import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
 import { cleanMessage } from "./clean.js";
+import { roomOf } from "./context/fit.js";
 import { toolsFor } from "./context/small.js";
 import type { Conversations, StoredConversation } from "./conversations.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED } from "./endings.js";
@@ -146,7 +147,13 @@ export class TurnRun {
       question: text,
       calls: this.calls,
       maxSteps: settings.max_steps,
-      judge: judge && { chat: await this.open(judge.model), always: judge.always_judge, clock, rubric },
+      judge: judge && {
+        chat: await this.open(judge.model),
+        room: roomOf(judge.model),
+        always: judge.always_judge,
+        clock,
+        rubric,
+      },
       redact: this.redact,
       cancelled,
       ask: (messages) => this.ask(writer, messages),

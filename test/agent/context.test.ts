@@ -2,9 +2,11 @@ import { expect, test } from "vitest";
 import type { Message } from "../../src/agent/chat.js";
 import { fit, roomOf } from "../../src/agent/context/fit.js";
 import { contextOf, isSmall, requestTokens } from "../../src/agent/context/size.js";
+import { DEFAULT_RUBRIC } from "../../src/agent/guards/rubric.js";
 import { modelSettings } from "../../src/agent/settings.js";
+import { mapValues } from "../../src/model/json.js";
 import { agentHouse, read } from "./house.js";
-import { completion, rawEndpoint } from "./scripted-model.js";
+import { completion, rawEndpoint, scriptedModel } from "./scripted-model.js";
 
 const served = (base_url: string, more = {}) =>
   modelSettings.parse({ provider: "openai-compatible", base_url, name: "m", ...more });
@@ -126,4 +128,17 @@ test("a prompt that leaves no room still leaves a small model the first tools", 
     "thermostat_set",
     "plug_set",
   ]);
+});
+
+test("a judge with a small context gets the evidence cut, and still scores the reply", async () => {
+  const judge = await scriptedModel("judge");
+  const house = await agentHouse({
+    agent: { judge: { model: { ...judge.config, context_tokens: 4096 }, always_judge: true } },
+    files: { "files/a.txt": words(2400), "files/b.txt": words(2400) },
+  });
+  judge.script = [JSON.stringify(mapValues(DEFAULT_RUBRIC.principles, () => 1))];
+  expect(await house.say([{ calls: [read("a.txt"), read("b.txt")] }])).toMatchObject({
+    judgement: { status: "scored" },
+  });
+  expect(judge.seen().match(/Cut off for lack of room/g)).toHaveLength(2);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { patientFetch } from "../../src/agent/providers/transport.js";
-import type { Clock } from "../../src/model/clock.js";
-import { type RawAnswer, rawEndpoint } from "./scripted-model.js";
+import { type Clock, systemClock } from "../../src/model/clock.js";
+import { type RawAnswer, rawEndpoint, sendJson, serve } from "./scripted-model.js";
 
 const NOW_MS = Date.parse("2031-01-14T12:00:00Z");
 const OK: RawAnswer = { body: {} };
@@ -57,4 +57,12 @@ test.each<[string, RawAnswer, unknown[]]>([
 
 test("a stop ends the wait, and nothing more is sent", async () => {
   expect(await fetched([busy(), OK], new AbortController())).toEqual(["Stopped", 1, [1000]]);
+});
+
+test("a connection that is dropped gets one more try", async () => {
+  let tries = 0;
+  const url = await serve((request, response) =>
+    ++tries === 1 ? request.socket.destroy() : sendJson(response, {}),
+  );
+  expect([(await patientFetch(systemClock)(url, { method: "POST" })).status, tries]).toEqual([200, 2]);
 });

@@ -33,7 +33,7 @@ function withResultsCut(messages: readonly Message[], length: number): Message[]
 }
 
 /** The longest results give way, so that the turn keeps something of each. */
-function cutToFit(messages: readonly Message[], room: number): readonly Message[] {
+export function cutToFit(messages: readonly Message[], room: number): readonly Message[] {
   let cut = messages;
   let length = JSON.stringify(messages).length;
   while (sum(cut, messageTokens) > room && length > SHORTEST_RESULT_LENGTH) {

@@ -26,7 +26,9 @@ function judgeOf(answer: string | Chat, { always = false, rubric = RUBRIC } = {}
   const asked: ChatRequest[] = [];
   const chat: Chat = async (request, signal) => {
     asked.push(request);
-    return typeof answer === "string" ? { text: answer, calls: [], tokens: 1 } : answer(request, signal);
+    return typeof answer === "string"
+      ? { text: answer, calls: [], finish: "whole", tokens: 1 }
+      : answer(request, signal);
   };
   return { chat, clock: new SimulatedClock(0), rubric: () => rubric, always, asked };
 }
