@@ -1,4 +1,6 @@
 import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
+import { mapValues } from "../model/json.js";
+import { Alarm } from "./alarm.js";
 import type { ClimateContext } from "./context.js";
 import { FROST, type Target } from "./target.js";
 import type { Zone } from "./zone.js";
@@ -16,24 +18,27 @@ const PATIENCE_MS = {
   blind: HOUR_MS,
   hot: 2 * MINUTE_MS,
 };
-const REMINDER_MS = 12 * HOUR_MS;
 
 type Trouble = keyof typeof PATIENCE_MS;
 
-/** Tells a person of a room that needs one: once, and again each half day for as long as it lasts. */
+/** Tells a person of a room that needs one. */
 export class RoomAlarms {
-  /** When each present trouble is next to be told, in steady time. */
-  private readonly dueMs = new Map<Trouble, number>();
+  private readonly alarms: Record<Trouble, Alarm>;
   private gapWhenFar = Infinity;
 
   constructor(
     private readonly room: Zone,
     private readonly context: ClimateContext,
-  ) {}
+  ) {
+    this.alarms = mapValues(
+      PATIENCE_MS,
+      (ms, trouble) => new Alarm(`${room.id} ${trouble}`, ms, context.notify),
+    ) as Record<Trouble, Alarm>;
+  }
 
   /** `obstacles` says what keeps the room's members or its heat source from acting. */
   review(target: Target, obstacles: readonly string[], nowMs: number): void {
-    const { room } = this;
+    const { room, alarms } = this;
     const { words, view } = this.context;
     const { name, temperature } = room;
     const degrees = (value: number | undefined): string => words.amount(Number(value), "°C");
@@ -41,48 +46,30 @@ export class RoomAlarms {
 
     const isSet = target.mode !== "off" && target.reason !== "window" && target.reason !== "manual";
     const gap = (Number(target.setpoint) - Number(temperature)) * (target.mode === "cool" ? -1 : 1);
-    if (!(gap > this.gapWhenFar - PROGRESS_DEGREES)) this.dueMs.delete("far");
-    if (!this.dueMs.has("far")) this.gapWhenFar = gap;
-    this.watch("far", isSet && gap >= FAR_DEGREES[room.settings.kind], nowMs, () => [
+    if (!(gap > this.gapWhenFar - PROGRESS_DEGREES)) alarms.far.clear();
+    if (!alarms.far.isWaiting) this.gapWhenFar = gap;
+    alarms.far.watch(isSet && gap >= FAR_DEGREES[room.settings.kind], nowMs, () => [
       `${name} stays too ${target.mode === "cool" ? "warm" : "cold"}`,
       `${name} is at ${degrees(temperature)}, and has not been nearing its target of ${degrees(target.setpoint)}.`,
       ...causes,
     ]);
-    this.watch("frost", Number(temperature) < NEAR_FROST && causes.length > 0, nowMs, () => [
+    alarms.frost.watch(Number(temperature) < NEAR_FROST && causes.length > 0, nowMs, () => [
       `${name} is close to freezing`,
       `${name} is at ${degrees(temperature)}, and Hearthgate cannot heat it.`,
       ...causes,
     ]);
-    this.watch("hot", room.isTooHot && room.heaters.some(({ isOn }) => isOn), nowMs, () => [
+    alarms.hot.watch(room.isTooHot && room.heaters.some(({ isOn }) => isOn), nowMs, () => [
       `${name} is overheating`,
       `${name} is at ${degrees(temperature)}, and its heater is still on. Switch it off by hand.`,
       ...causes,
     ]);
-    this.watch("window", target.reason === "window", nowMs, () => [
+    alarms.window.watch(target.reason === "window", nowMs, () => [
       `A window is still open in ${name}`,
       `${name} stays turned down until it is closed. If it is closed, check its sensor.`,
     ]);
-    this.watch("blind", isSet && room.heaters.length > 0 && room.sensor === undefined, nowMs, () => [
+    alarms.blind.watch(isSet && room.heaters.length > 0 && room.sensor === undefined, nowMs, () => [
       `${name} has no temperature`,
       `The sensor of ${name} says nothing, so its heaters stay off.`,
     ]);
-  }
-
-  /** `text` gives a title, and then the sentences of the message. */
-  private watch(trouble: Trouble, isPresent: boolean, nowMs: number, text: () => string[]): void {
-    if (!isPresent) {
-      this.dueMs.delete(trouble);
-      return;
-    }
-    const dueMs = this.dueMs.get(trouble) ?? nowMs + PATIENCE_MS[trouble];
-    this.dueMs.set(trouble, dueMs > nowMs ? dueMs : nowMs + REMINDER_MS);
-    if (dueMs > nowMs) return;
-    const [title = "", ...sentences] = text();
-    this.context.notify({
-      event: "room",
-      subject: `${this.room.id} ${trouble}`,
-      title,
-      message: sentences.join(" "),
-    });
   }
 }

@@ -1,8 +1,10 @@
 import type { ClimateSettings, ClimateStatus } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
+import { MINUTE_MS } from "../model/duration.js";
 import { own } from "../model/json.js";
 import type { Lease } from "../model/oversight.js";
 import { CONTROLLER } from "../model/source.js";
+import { Alarm } from "./alarm.js";
 import { type ClimateContext, readBoolean } from "./context.js";
 import { isControllers, type Members, type Wish } from "./members.js";
 import { Memory } from "./memory.js";
@@ -28,6 +30,7 @@ export class HeatSource {
   readonly id: string;
   private readonly restsOn: boolean;
   private readonly memory: Memory<HeatSourceMemory>;
+  private readonly restless: Alarm;
   private demand?: Demand;
   private wanted?: boolean;
 
@@ -39,6 +42,7 @@ export class HeatSource {
     this.id = settings.device;
     this.restsOn = own(context.settings.devices, this.id)?.safe?.on === true;
     this.memory = new Memory(context.keyValues("climate.heat_source"), this.id, {});
+    this.restless = new Alarm(`${this.id} rest`, 2 * MINUTE_MS, context.notify);
     members.onAnswer(this.id, ({ outcome }) => {
       const on = this.wanted;
       // It may have switched all the same, and must not then be switched straight back.
@@ -68,6 +72,7 @@ export class HeatSource {
   follow(demand: Demand | undefined = this.demand): void {
     this.demand = demand;
     this.observe();
+    this.watchRest();
     if (this.members.isAsking(this.id)) return;
     const lease = this.context.view.leases(this.id).find(isControllers);
     this.wanted = this.choose(lease);
@@ -111,6 +116,16 @@ export class HeatSource {
     // Nobody knows how long it has been as it is first found, so that starts no wait.
     const phase = shown === undefined ? undefined : { on, sinceMs: this.context.steady.now() };
     this.memory.update({ shown: on, phase });
+  }
+
+  /** Under the kill switch nothing but the end of a lease is sent, so a person must bring it to rest. */
+  private watchRest(): void {
+    const { view, home, words, steady } = this.context;
+    const isAstray = view.killSwitch().engaged && readBoolean(home, this.id, "on") === !this.restsOn;
+    this.restless.watch(isAstray && view.leases(this.id).length === 0, steady.now(), () => [
+      `${words.device(this.id)} is ${this.restsOn ? "off" : "on"} while everything is stopped`,
+      `It should rest ${this.restsOn ? "on" : "off"}, and Hearthgate cannot switch it under the kill switch. Switch it by hand.`,
+    ]);
   }
 
   /** Whether it is to be on. Undefined leaves it to come to rest, or to stay as it is. */

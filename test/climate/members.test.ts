@@ -304,6 +304,17 @@ describe("the heat source", () => {
     expect(house.isOn("boiler")).toBe(true);
   });
 
+  test("that is found on under the kill switch is reported, since nothing will switch it off", async () => {
+    const house = await roomHouse({ climate });
+    await house.controls.engage({ name: "owner", role: "owner" });
+    await house.advance("10m");
+    expect([house.isOn("boiler"), house.told()]).toEqual([false, []]);
+    house.device("boiler").state.on = true;
+    await house.restart({ after: "20m" });
+    await house.advance("10m");
+    expect(house.told()).toEqual(["Boiler is on while everything is stopped"]);
+  });
+
   test("keeps its least on and off times, also through crashes", async () => {
     const house = await roomHouse({ climate });
     await house.advance("1m");
