@@ -45,13 +45,10 @@ export class HeatSource {
     this.restless = new Alarm(`${this.id} rest`, 2 * MINUTE_MS, context.notify);
     members.onAnswer(this.id, ({ outcome }) => {
       const on = this.wanted;
+      const { shown, phase } = this.memory.value;
       // It may have switched all the same, and must not then be switched straight back.
-      if (
-        outcome === "unconfirmed" &&
-        on !== undefined &&
-        on !== this.memory.value.shown &&
-        on === this.hasDemand
-      )
+      const isNew = on === this.hasDemand || on !== (phase?.on ?? shown);
+      if (outcome === "unconfirmed" && on !== undefined && on !== shown && isNew)
         this.memory.update({ phase: { on, sinceMs: context.steady.now() } });
     });
   }

@@ -15,6 +15,7 @@ const CLEAN_STOP: Source = { kind: "system", name: "stop of the daemon" };
 
 /** Whether a leased value would go on drawing power with nothing to end it. */
 function needsTheDaemon(device: Device, [property, { value }]: Leased): boolean {
+  if (device.safe[property] === value) return false;
   return isForced(device, { [property]: value }) || (KINDS[device.kind].putBackOnStop && !device.fails_safe);
 }
 

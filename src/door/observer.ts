@@ -130,7 +130,7 @@ export class Observer {
     const { journal, store } = this.door;
     // Wait for the store, or the pending "executed" result could overwrite this one.
     void store.idle().then(() => {
-      const record = journal.latest(actionId);
+      const record = store.database.open ? journal.latest(actionId) : undefined;
       if (record?.outcome !== "executed") return;
       const detail = `${record.request.device} still has its earlier value, so the command was lost.`;
       void journal.concluded(record, {

@@ -130,9 +130,14 @@ function openEchoes({ echoes = [] }: PropertyRecord, nowMs: number): Echo[] {
 }
 
 /** The bridge echoes that a report proves false, by restating the value from before them. */
-export function emptyEchoes(record: PropertyRecord, { value, property }: ReportEvent, nowMs: number): Echo[] {
+export function emptyEchoes(record: PropertyRecord, report: ReportEvent, nowMs: number): Echo[] {
   const open = openEchoes(record, nowMs);
-  const first = open.findLastIndex(({ before }) => sameValue(before.value, value, property));
+  // Where that was unknown, any other value may be it.
+  const first = open.findLastIndex(({ before }) =>
+    before.value === undefined
+      ? !isRoundingOf(record.reported, report)
+      : sameValue(before.value, report.value, report.property),
+  );
   return first < 0 ? [] : open.slice(first);
 }
 
@@ -246,7 +251,7 @@ function echoesAfter(
   nowMs: number,
 ): Echo[] | undefined {
   const { reported, stamp, lease, echoes } = record;
-  if (!report.byBridge || reported === undefined) return undefined;
+  if (!report.byBridge) return undefined;
   if (reported === report.value) return echoes;
   const echo = { actionId, untilMs: nowMs + PENDING_MS, before: { value: reported, stamp, lease } };
   return [...openEchoes(record, nowMs), echo];

@@ -2,7 +2,7 @@ import { isDormant, isInternal } from "../model/behaviour.js";
 import type { Device } from "../model/device.js";
 import { SECOND_MS } from "../model/duration.js";
 import { mapValues } from "../model/json.js";
-import type { Earlier, PropertyRecord, SideEffect } from "../model/records.js";
+import type { Earlier, LastCommand, PropertyRecord, SideEffect } from "../model/records.js";
 
 // A command can change more than it asked for: a valve answers "off" with a setpoint of 5 °C.
 
@@ -21,13 +21,15 @@ export function commandBehind(
 ): Omit<SideEffect, "before"> | undefined {
   let latestMs = nowMs - Math.max(SETTLE_MS, pollMs + POLL_SLACK_MS);
   let found: Omit<SideEffect, "before"> | undefined;
-  for (const [other, { lastCommand }] of Object.entries(records)) {
+  for (const [other, record] of Object.entries(records)) {
+    const lastCommand = lastSent(record, unsent, nowMs);
     if (other === property || isInternal(device, other) || !lastCommand || lastCommand.atMs < latestMs)
       continue;
     const { actionId, atMs, moves, returnStamp } = lastCommand;
     // Resending an unchanged value, as "heat" in "heat at 21", causes no side effect, unless the device is off.
-    const onlyRestates = !moves && !isOff && records[property]?.lastCommand?.actionId === actionId;
-    if (actionId === unsent || onlyRestates) continue;
+    const onlyRestates =
+      !moves && !isOff && lastSent(records[property], unsent, nowMs)?.actionId === actionId;
+    if (onlyRestates) continue;
     latestMs = atMs;
     found = { of: other, actionId, returnStamp };
   }
@@ -48,4 +50,17 @@ export function withSideEffects(
       : [],
   );
   return { ...Object.fromEntries(further), ...restores };
+}
+
+/** A command that has yet to leave hides none before it. One whose value cannot be read may be landing right now. */
+function lastSent(
+  record: PropertyRecord | undefined,
+  unsent: string | undefined,
+  nowMs: number,
+): LastCommand | undefined {
+  const { lastCommand, pending = [], reported } = record ?? {};
+  const waiting = pending.at(-1);
+  if (waiting && waiting.actionId === unsent) return waiting.replaced.lastCommand;
+  if (!waiting || reported !== undefined) return lastCommand;
+  return { actionId: waiting.actionId, moves: true, ...lastCommand, atMs: nowMs };
 }

@@ -104,7 +104,7 @@ export interface Echo {
   actionId: string;
   untilMs: number;
   /** The state to restore if the command was lost. */
-  before: Earlier;
+  before: Omit<Earlier, "value"> & Partial<Pick<Earlier, "value">>;
 }
 
 /** A property just before a request set it. */

@@ -315,6 +315,22 @@ describe("the heat source", () => {
     expect(house.told()).toEqual(["Boiler is on while everything is stopped"]);
   });
 
+  test("runs its least time after a start that was not confirmed, though the demand went meanwhile", async () => {
+    const house = await roomHouse({ climate, states: { wall: { temperature: 21 } } });
+    await house.advance("10m");
+    const boiler = house.device("boiler");
+    boiler.respond = () => undefined;
+    await house.report("wall", { temperature: 18 });
+    await house.report("wall", { temperature: 21 });
+    await house.advance("1m");
+    boiler.respond = (params) => params;
+    await house.report("boiler", { on: true });
+    await house.advance("8m");
+    expect(boiler.received).not.toContainEqual({ on: false });
+    await house.advance("3m");
+    expect(house.isOn("boiler")).toBe(false);
+  });
+
   test("keeps its least on and off times, also through crashes", async () => {
     const house = await roomHouse({ climate });
     await house.advance("1m");

@@ -210,6 +210,33 @@ describe("a bridge's echo", () => {
     expect(house.view.holds()).toEqual([]);
   });
 
+  test.each([
+    [19, "executed"],
+    [22, "unconfirmed"],
+  ])(
+    "with the earlier value unknown, %i after an echoed 18.5 holds nothing either",
+    async (kept, outcome) => {
+      const house = await testHouse({ actions });
+      const valve = house.device("living_room");
+      valve.listener?.report("living_room", { state: {}, unknown: ["setpoint"] });
+      valve.respond = (params) => void valve.report(params, { bridgeOnly: true });
+      await house.rule().submit(setpoint(18.5));
+      const { id } = await house.controls.approve(OWNER, String(house.view.approvals()[0]?.id));
+      valve.report({ setpoint: kept });
+      await house.advance("1s");
+      expect([house.view.holds(), house.view.action(id)?.outcome]).toEqual([[], outcome]);
+    },
+  );
+
+  test("a stop just after a lost command showed does not touch the closed database", async () => {
+    const { house, heater } = await echoing();
+    await house.rule().submit(plug("heater", true));
+    heater.report({ on: false });
+    await house.stop();
+    await new Promise((resolve) => setImmediate(resolve));
+    expect(house.logged.filter(({ level }) => level === "error")).toEqual([]);
+  });
+
   test("the value from before two echoes shows that both were lost", async () => {
     const house = await testHouse({ actions });
     const valve = house.device("living_room");
@@ -331,3 +358,32 @@ test.each([false, true])(
     expect(pump.state.on).toBe(false);
   },
 );
+
+test("a mode that wakes with a setpoint that cannot be read is that command's side effect, however late", async () => {
+  const house = await testHouse({ actions });
+  const valve = house.device("living_room");
+  valve.report({ mode: "off" }, { origin: "device" });
+  valve.respond = () => undefined;
+  await house.outcomeOf(house.rule().submit(setpoint(18)));
+  await house.advance("30s");
+  valve.listener?.report("living_room", { state: { mode: "heat" }, unknown: ["setpoint"] });
+  expect(house.view.holds()).toEqual([]);
+});
+
+test("a side effect that arrives while the next command is being stored still belongs to the one before", async () => {
+  const house = await testHouse({ actions });
+  const valve = house.device("living_room");
+  await house.rule().submit({ ...setpoint(0), params: { mode: "auto" } });
+  const next = house.rule().submit({ ...setpoint(0), params: { mode: "heat" } });
+  valve.report({ setpoint: 7 });
+  await next;
+  expect(house.view.holds()).toEqual([]);
+});
+
+test("a clean stop does not switch on a plug that a lease keeps at its safe value", async () => {
+  const house = await testHouse({ settings: { heater: { safe: { on: false } } } });
+  await house.owner.submit(plug("heater", true));
+  await house.rule().submit(plug("heater", false, { for: "1h" }));
+  await house.stopCleanly();
+  expect(house.device("heater").received).toEqual([{ on: true }, { on: false }]);
+});
