@@ -38,6 +38,10 @@ const drift = z.strictObject({
 });
 export type Drift = z.infer<typeof drift>;
 
+export function mayDrift(limits: Drift): boolean {
+  return Object.values(limits).some(Boolean);
+}
+
 export const roomSettings = z.strictObject({
   name: z.string().min(1).max(100).optional().describe("What people call it"),
   thermostats: members.describe("Its valves and other thermostats"),

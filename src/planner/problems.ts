@@ -11,15 +11,16 @@ const CURRENCIES: Readonly<Record<string, string>> = {
   octopus: "GBP",
 };
 
-interface Config extends Partial<ClimateSections> {
+export interface PlannerConfig extends Partial<ClimateSections> {
   energy?: EnergySettings;
   devices: Readonly<Record<string, { kind: Kind }>>;
   location?: object;
   mqtt?: object;
+  weather?: { source: string };
 }
 
 /** What is wrong between the `energy` section and the rest of the config. */
-export function energyProblems(file: LoadedFile<Config>): string[] {
+export function energyProblems(file: LoadedFile<PlannerConfig>): string[] {
   const { energy, devices, location, mqtt } = file.content;
   if (!energy) return [];
   const zones = zonesOf(file.content);

@@ -167,6 +167,7 @@ export class Scheduler {
       action: zone.action,
       house: plan.slots,
       isPriced: (timeMs) => this.market.priceAt(timeMs) !== undefined,
+      maxImportKw: (this.context.settings.max_import_w ?? Infinity) / 1000,
       words: this.words,
       stands: () => zone.stands(prepared),
     });

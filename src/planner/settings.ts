@@ -149,7 +149,7 @@ const energy = z.strictObject({
   pv: meter.optional().describe("What the panels make"),
   grid: meter.optional().describe("Positive is import. It stands in for load"),
   daily_load_kwh: z.number().positive().default(10).describe("Assumed until there is a history"),
-  max_import_w: z.number().positive().optional().describe("All that is planned stays under it together"),
+  max_import_w: z.number().min(100).optional().describe("All that is planned stays under it together"),
   max_export_w: z.number().nonnegative().optional().describe("A forced discharge stays under it"),
   solar: solar.optional().describe("A weather forecast for the panels"),
   rated_w: z

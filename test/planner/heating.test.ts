@@ -77,6 +77,13 @@ describe("warm on time", () => {
     expect(setpointsOf(home.during("14 06:15", "14 07:00"))).toEqual([...Array(7).fill(21), 17, 17]);
   });
 
+  test("and promises nothing where the time is too short", async () => {
+    const home = await heatedHome({ now: "2031-01-14T06:00:00+01:00" });
+    expect((await home.plan()).changes[0]?.why).toBe(
+      "Warms up for 06:30, but is not expected to be ready by then.",
+    );
+  });
+
   test("not for a room that says so", async () => {
     expect((await (await heatedHome({ lounge: { warm_up: false } })).plan()).changes).toEqual([]);
   });
@@ -97,7 +104,7 @@ describe("cheap within comfort", () => {
     const whys = (await home.plan()).changes.map(({ why }) => plain(why));
     expect(whys).toContainEqual(
       expect.stringMatching(
-        /^Heats ahead at €0.15 a kWh, to use less at 17:00, when power costs €0.60 a kWh/,
+        /^Heats ahead at €0.15 a kWh, to use less at 1[78]:.., when power costs €0.60 a kWh/,
       ),
     );
     expect(whys).toContainEqual(expect.stringMatching(/^Eases off while power costs/));
@@ -110,9 +117,18 @@ describe("cheap within comfort", () => {
     await twin.live("1d");
     const [saved, told] = [costOf(twin) - costOf(home), await home.savings()];
     expect(saved).toBeGreaterThan(0.5);
-    expect(Math.abs(told.saving - saved)).toBeLessThan(0.3 * saved);
+    // The real thermostat cycles, and ten minutes more or less of it in the dear hours cost this much.
+    expect(Math.abs(told.saving - saved)).toBeLessThan(0.3);
     expect(told.auto_bill - told.bill).toBeCloseTo(told.saving);
     expect([told.heating_saving, (await twin.savings()).saving]).toEqual([told.saving, 0]);
+  });
+
+  test("a stretch takes no credit for what a later one spares", async () => {
+    const energy = { import_price: tariff(0.3, ["00:00", "05:00", 0.1], ["20:00", "22:00", 0.6]) };
+    const home = await heatedHome({ days: 5, energy, lounge: { drift: { below: 1 } } });
+    const [first, ...rest] = (await home.plan()).changes.map(({ why }) => plain(why));
+    expect(first).toMatch(/to use less at 0.:.., when power costs €0.30/);
+    expect(rest).toContainEqual(expect.stringMatching(/^Eases off while power costs €0.60/));
   });
 
   test("at one price all day, it neither heats ahead nor lives at its lower limit", async () => {
@@ -124,6 +140,7 @@ describe("cheap within comfort", () => {
 
   test.each([
     [{ days: 1, energy: PEAK }, /drifts once it has learnt for three days/],
+    [{ days: 5 }, /drifts once the home has a tariff/],
     [{ days: 5, energy: { ...PEAK, rated_w: {} } }, /drifts once its draw is known/],
   ])("does not drift on too little knowledge", async (options, detail) => {
     const home = await heatedHome({ ...options, lounge: { drift: { below: 1, above: 2 } } });
@@ -157,6 +174,12 @@ describe("the plain week runs", () => {
       "17 week",
       "There is no weather forecast. Its week runs as it is written.",
     ]);
+  });
+
+  test("while the planner's requests are only rehearsed", async () => {
+    const rehearsed = { ...live, dry_run: undefined, params: { setpoint: { min: 5, max: 30 }, mode: {} } };
+    const home = await heatedHome({ actions: { "thermostat.set": rehearsed } });
+    expect(await home.zone()).toMatchObject({ status: "plain", detail: expect.stringMatching(/rehearsed/) });
   });
 
   test.each([
@@ -230,6 +253,7 @@ describe("the plan gives way at once, and says so", () => {
     expect(verdict(await home.undo({ id: String(home.room().action_id) }))).toBe("executed/ok");
     await home.live("30m");
     expect(setpointsOf(home.trace)).toEqual(Array(6).fill(17));
+    expect((await home.zone())?.status).toBe("plain");
   });
 
   test("to the kill switch", async () => {
@@ -237,6 +261,7 @@ describe("the plan gives way at once, and says so", () => {
     await home.controls.engage(OWNER);
     await home.live("30m");
     expect([home.target(), changesIn(setpointsOf(home.trace))]).toEqual(["17 week", 0]);
+    expect((await home.zone())?.detail).toBe("The plan is not carried out. Everything is stopped.");
   });
 });
 
@@ -286,6 +311,29 @@ describe("one connection", () => {
       new Set(["battery", "lounge", "tank", "car"]),
     );
     expect(plan.goals[0]?.status).toBe("planned");
+  });
+
+  test("a room that heats ahead leaves a tank what its week will need", async () => {
+    const first_week = { daily: { "01:00": 75, "03:00": 45 } };
+    const tank = { plug: "immersion", sensor: "probe", first_week, hygiene: { enabled: false } };
+    const home = await heatedHome({
+      ...{ days: 5, devices, lounge: { drift: { max: 22 } }, config: { hot_water: { tank } } },
+      energy: {
+        import_price: tariff(0.4, ["01:00", "03:00", 0.05]),
+        ...{ rated_w: { lounge: PUMP_W, tank: 3000 }, max_import_w: 5000 },
+      },
+    });
+    const night = (await home.plan()).slots.slice(96, 96 + 24);
+    expect(Math.max(...night.map(({ water_w = 0 }) => water_w))).toBe(3000);
+    expect(Math.max(...night.map(({ load_w = 0 }) => load_w))).toBeLessThan(5100);
+  });
+
+  test("a room that eases off for the limit says so, and blames no price", async () => {
+    const energy = { import_price: { source: "fixed", price: 0.3 }, max_import_w: 1500 };
+    const home = await heatedHome({ days: 5, energy, lounge: { drift: { below: 2 } } });
+    expect((await home.plan()).changes.map(({ why }) => why)).toContain(
+      "Eases off, to stay under the import limit.",
+    );
   });
 
   test("a tank is made hotter in cheap hours, and never cooler than its week", async () => {

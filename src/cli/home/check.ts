@@ -1,4 +1,5 @@
 import { ConfigError } from "../../model/problem.js";
+import { plannerWarnings } from "../../planner/warnings.js";
 import { commandedMembers } from "../../rules/room-members.js";
 import { unreportedReads } from "../../rules/unreported.js";
 import { notFailingSafe } from "../../wiring/connectors.js";
@@ -40,6 +41,7 @@ export function check(directory: string): void {
   warnings.push(
     ...rules.flatMap((rule) => commandedMembers(rule, home.config.content)),
     ...controllerWarnings(home),
+    ...plannerWarnings(home.config),
   );
   console.log(
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,

@@ -6,6 +6,8 @@ import { type Conditions, holdAt, runAt, type ThermalModel, type Warmth } from "
 const WARM_UP_SHARE = 0.6;
 /** Degrees a quarter-hour. The least lets 4 °C take eight hours at most, and the most leaves time for a ramp's steps. */
 const WARM_UP_RATE = { least: 0.125, most: 0.4 };
+/** The most for a tank, which has no walls to warm and takes far larger steps. */
+const TANK_WARM_UP_RATE = 1.5;
 
 /** What a zone would be told in one slot if there were no plan. */
 export interface PlainSlot extends Conditions {
@@ -54,6 +56,7 @@ export function bandsOf(
   // Cooling is heating upside down.
   const sign = Math.sign(model.atFull);
   const plain = followed(model, warmth, slots);
+  const fastest = model.toWalls > 0 ? WARM_UP_RATE.most : TANK_WARM_UP_RATE;
   const bands: (Band | undefined)[] = [];
   let [needed, aim] = [-Infinity, -Infinity];
   for (let index = slots.length - 1; index >= 0; index--) {
@@ -71,7 +74,7 @@ export function bandsOf(
       const air = sign * needed;
       const rise =
         runAt(model, { air, walls: (plain[index] as Warmth).walls }, slot, WARM_UP_SHARE).air - air;
-      needed -= clamp(sign * rise, WARM_UP_RATE.least, WARM_UP_RATE.most);
+      needed -= clamp(sign * rise, WARM_UP_RATE.least, fastest);
     }
     if (due !== undefined && sign * due > needed) {
       aim = needed > sign * setpoint ? Math.max(aim, sign * due) : sign * due;

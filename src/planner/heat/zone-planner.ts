@@ -11,8 +11,9 @@ import { changesIn } from "../numbers.js";
 import { paceOf } from "../pace.js";
 import { QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { type Learnt, type Lesson, learn, wallsThrough } from "./learn.js";
-import { type Conditions, firstModel, holdAt, indoors, type Warmth, withLateWeather } from "./model.js";
+import { type Conditions, firstModel, indoors, withLateWeather } from "./model.js";
 import { plainSlots, spanAt, weatherBehind } from "./plain-slots.js";
+import { Twin } from "./twin.js";
 import type { ZoneInput } from "./zone-plan.js";
 
 const LEARNT_FROM_MS = 21 * DAY_MS;
@@ -43,8 +44,7 @@ export class ZonePlanner {
   /** The input of the first plan in the latest quarter-hour, and the temperature that the very last one saw. */
   private opening?: ZoneInput;
   private seenC?: number;
-  /** How much warmer it is than a twin that has always kept to its plain week. */
-  private lead: Warmth = { air: 0, walls: 0 };
+  private readonly twin = new Twin();
 
   constructor(
     readonly id: string,
@@ -85,7 +85,7 @@ export class ZonePlanner {
       ...{ id, model, allowed, maxLead: mode === "cool" ? Infinity : settings.max_lead },
       warmth: { air: this.seenC, walls: this.wallsAt(startMs, model.wallsFollow) ?? this.seenC },
       slots: plainSlots(spans, settings.kind === "room" ? weather : starts.map(indoors), settings, mode),
-      drift: fit.quality === "good" ? settings.drift : {},
+      drift: fit.quality === "good" && context.hasTariff ? settings.drift : {},
       step: this.step(),
       pace: paceOf([...this.policies("planner"), ...this.policies("controller")], startMs),
       present: this.presentSetpoint(startMs) ?? (typeof setpoint === "number" ? setpoint : undefined),
@@ -102,19 +102,14 @@ export class ZonePlanner {
     return (["mode", "setpoint", "reason"] as const).every((key) => planned?.[key] === present?.[key]);
   }
 
-  /**
-   * How much more the twin drew in a quarter-hour that has just ended. Both sides are the model's, so that its errors
-   * cancel and are not taken for a saving. Ask once for each quarter-hour, in order.
-   */
+  /** How much more the twin drew in a quarter-hour that has just ended. Ask once for each, in order. */
   shiftedKw(startMs: number): number {
     const { model, warmth, slots: [slot] = [] } = this.opening ?? {};
     const draw = this.draws.at(this.id, startMs);
-    if (!model?.fullKw || !warmth || slot?.startMs !== startMs || !draw) return 0;
-    const steered = holdAt(model, warmth, slot, draw.setpoint);
-    const behind = { air: warmth.air - this.lead.air, walls: warmth.walls - this.lead.walls };
-    const twin = holdAt(model, behind, slot, draw.planned ? slot.setpoint : draw.setpoint);
-    this.lead = { air: steered.air - twin.air, walls: steered.walls - twin.walls };
-    return (twin.share - steered.share) * model.fullKw;
+    if (model?.fullKw && warmth && slot?.startMs === startMs && draw)
+      return this.twin.follow(model, warmth, slot, draw);
+    this.twin.level();
+    return 0;
   }
 
   /** At the start of a quarter-hour the week may just have changed it, and staying as it was is no change. */

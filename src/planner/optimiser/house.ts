@@ -1,11 +1,8 @@
-import { planZone, type ZoneInput, type ZoneSlot } from "../heat/zone-plan.js";
+import { courseOf, planZone, type ZoneInput, type ZoneSlot } from "../heat/zone-plan.js";
 import { mean, sum } from "../numbers.js";
 import type { Price } from "./battery.js";
 import { type BatteryInput, type BatteryPlan, lookAhead, makePlan, type SiteInput } from "./plan.js";
 import type { Scenario } from "./scenarios.js";
-
-/** A kWh past the connection's limit costs this many usual ones. */
-const OVER_LIMIT = 30;
 
 /** All that a plan for the house depends on. Like its parts, it is plain data. */
 export interface HouseInput {
@@ -54,15 +51,22 @@ export function planHouse({ site, battery, zones, plugsKw, buffered }: HouseInpu
       cost +=
         (scenarios[index] as Scenario).weight * (spareKw * price.export + (kw - spareKw) * price.import);
     }
+    return cost / usualPrice;
+  };
+  // A zone that is still to be planned will need what its week asks for, so those before it leave it that.
+  const awaitedKw = zones.map((zone) => courseOf(zone).map(({ kw }) => kw));
+  const headroomKw = (slot: number): number => {
     const netKw = Math.max(
       usualNetKw[slot] as number,
       slot === 0 ? (site.presentNetKw ?? -Infinity) : -Infinity,
     );
-    const overKw = Math.min(kw, Math.max(0, netKw + besideKw + kw - (site.maxImportKw ?? Infinity)));
-    return cost / usualPrice + OVER_LIMIT * overKw;
+    const besideKw = (plannedKw[slot] as number) + sum(awaitedKw.map((kws) => kws[slot] ?? 0));
+    return (site.maxImportKw ?? Infinity) - netKw - besideKw;
   };
   const plans = zones.map((zone): [string, ZoneSlot[]] => {
-    const plan = planZone(zone, costOf);
+    awaitedKw.shift();
+    const headroom = prices.map((_, slot) => headroomKw(slot));
+    const plan = planZone(zone, costOf, (slot) => headroom[slot] ?? Infinity);
     plan.forEach(({ kw }, slot) => {
       plannedKw[slot] = (plannedKw[slot] ?? 0) + kw;
     });
