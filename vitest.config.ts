@@ -12,7 +12,7 @@ const LONG_RUNS = [
     "server/flood",
     "server/properties",
   ],
-  ...["climate/precedence", "climate/winter"],
+  ...["climate/precedence", "climate/winter", "agent/jobs"],
 ];
 const READ_THE_BUILD = ["planner/optimiser", "server/app-files"];
 const STARTS_A_PROGRAM = /"node:child_process"|\/(process|programs|terminal|host|desktop)\.m?js"/;

@@ -134,7 +134,16 @@ actions:
       - { count: 100, per: day, each: device }
     sources:
       person: { tier: 1, caps: [] } # Caps are for what acts by itself.
-      agent: { tier: 3 } # The planner works within its caps. An agent asks first.
+      agent:
+        # "Battery full by 5", and "keep it full until the storm is over".
+        tier: 2
+        max_for: 48h
+        params:
+          mode: { enum: [auto, charge, hold] } # So an agent cannot empty it into the grid.
+        cost: grid_charge
+        caps:
+          - { amount: 5, per: day } # In your currency. Raise it if filling the battery costs more.
+          - { count: 40, per: day, each: device }
 
   light.set:
     tier: 1

@@ -21,11 +21,28 @@ actions:
       at: { type: string, required: true }
       request: { required: true }
 
+  # Calls one off. Another source's takes a person's word.
+  schedule.cancel:
+    tier: 1
+    undo: restore
+    dry_run: false
+    params:
+      id: { type: string, required: true }
+
   # "From now on, 18 at ten." An owner reads the drafted rule and its replay first.
   rule.add:
     tier: 3
     params:
       yaml: { type: string, required: true }
+      replay: { type: string, required: true }
+
+  # Changes or removes a rule, never a protective one. An owner reads it as before and after.
+  rule.change:
+    tier: 3
+    params:
+      rule: { type: string, required: true }
+      before: { type: string, required: true }
+      after: { type: string, required: true }
       replay: { type: string, required: true }
 
   # What the agent wants to remember.
@@ -35,6 +52,13 @@ actions:
     dry_run: false
     params:
       text: { type: string, required: true }
+  note.revise:
+    tier: 1
+    undo: restore
+    dry_run: false
+    params:
+      id: { type: string, required: true }
+      text: { type: string }
 
   # Goals for the planner: "battery full by 5", "three hours of hot water by 6", "21 degrees by 7".
   goal.battery:

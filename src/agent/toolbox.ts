@@ -10,19 +10,26 @@ import type { RuleBook } from "../model/rules.js";
 import type { ListTools, Tool } from "../model/tool.js";
 import type { WeatherReport } from "../model/weather-facts.js";
 import { destinationObstacle, riskObstacle } from "./guards/risks.js";
+import type { PlanParts } from "./plans.js";
 import type { AgentSettings } from "./settings.js";
 import { type ActionTool, asTool, toolName } from "./tools/action-tool.js";
+import { activityRead } from "./tools/activity.js";
 import { type CalendarParts, calendarTools } from "./tools/calendar.js";
 import { deviceTools } from "./tools/devices.js";
 import { fileRead } from "./tools/files.js";
-import { type HomeToolParts, historyRead, homeRead } from "./tools/home.js";
+import { type HistoryParts, historyRead } from "./tools/history.js";
+import { type HomeToolParts, homeRead } from "./tools/home.js";
 import { MESSAGE_ACTION, messageSend } from "./tools/message.js";
 import { Mount } from "./tools/mounted.js";
 import { noteTools } from "./tools/notes.js";
-import { deviceWhy, draftTool, scheduleTool } from "./tools/rules.js";
+import { planCancel, plansList } from "./tools/plans.js";
+import { reserveTools } from "./tools/reserve.js";
+import { roomTools } from "./tools/rooms.js";
+import { deviceWhy, draftTool, reviseTool, scheduleTool } from "./tools/rules.js";
+import { rulesRead } from "./tools/schedules.js";
 import { weatherRead } from "./tools/weather.js";
 
-export interface ToolboxParts extends HomeToolParts, CalendarParts {
+export interface ToolboxParts extends HomeToolParts, HistoryParts, PlanParts, CalendarParts {
   settings: AgentSettings;
   view: DoorView;
   notes: KeyValueStore<Note>;
@@ -47,12 +54,16 @@ export class Toolbox {
 
   tools(): Tool[] {
     const { home, ruleBook, timeZone, settings, plannerTools } = this.parts;
-    const loaded = this.actionTools().filter((tool) => !this.obstacle(tool));
+    const loaded = this.actionTools().filter((tool) => !this.obstacle(tool) && (tool.offered?.() ?? true));
     return [
       ...deviceTools(this.parts),
       ...loaded.map((tool) => asTool(tool, timeZone)),
       scheduleTool(home, timeZone),
+      planCancel(this.parts),
+      ...roomTools(this.parts),
+      ...reserveTools(this.parts),
       draftTool(ruleBook, timeZone),
+      reviseTool(ruleBook, timeZone),
       ...plannerTools().filter(({ risk }) => !riskObstacle(risk, settings.allow_risks)),
     ];
   }
@@ -89,6 +100,9 @@ export class Toolbox {
     return [
       homeRead(parts),
       historyRead(parts),
+      rulesRead(parts),
+      plansList(parts),
+      activityRead(parts),
       deviceWhy(parts.ruleBook, parts.home),
       ...(parts.weather ? [weatherRead(parts.weather, parts.timeZone)] : []),
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),

@@ -15,7 +15,7 @@ import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
 import { cleanMessage } from "./clean.js";
 import { roomOf } from "./context/fit.js";
 import { toolsFor } from "./context/small.js";
-import type { Conversations, StoredConversation } from "./conversations.js";
+import type { Conversations, Starter, StoredConversation } from "./conversations.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED } from "./endings.js";
 import { caringReply, showsDistress } from "./guards/distress.js";
 import { type Redact, redactor } from "./guards/redact.js";
@@ -42,6 +42,8 @@ export interface TurnParts {
   log: Log;
   scrub: Scrub;
   rubric(): Rubric;
+  /** The part of the prompt that can differ from turn to turn. */
+  situation(starter: Starter): string;
 }
 
 export interface TurnRequest {
@@ -74,7 +76,8 @@ export class TurnRun {
     const asker =
       person === undefined ? capitalise(parts.words.source({ kind: "rule", name: rule ?? "" })) : person;
     const { settings, home, timeZone } = parts;
-    this.system = systemPrompt(home.devices(), settings.instructions, atMs, timeZone);
+    const stable = systemPrompt(home.devices(), settings.instructions, atMs, timeZone);
+    this.system = `${stable}\n${parts.situation(conversation.starter)}`;
     this.calls = new Calls({
       ...parts,
       tools: parts.tools(),

@@ -8,7 +8,7 @@ import { withLineFeeds } from "./yaml-file.js";
 type Path = readonly (string | number)[];
 
 /** Undefined if the text does not parse. */
-function dataOf(text: string): unknown {
+export function dataOf(text: string): unknown {
   const document = parseDocument(text, { merge: true });
   try {
     return document.errors.length > 0 ? undefined : plain(document.toJS());
@@ -102,4 +102,15 @@ export function withValue(saved: string, path: readonly string[], value: unknown
   if (value === undefined && valueAt(data, path) === undefined) return text;
   const edited = put(text, path, plain(value));
   return isDeepStrictEqual(dataOf(edited), plain(dataWith(data, path, value))) ? edited : undefined;
+}
+
+/** As `withValue`, for one item of a file that is a list. */
+export function withItem(saved: string, index: number, item: unknown): string | undefined {
+  const text = withLineFeeds(saved);
+  const list = dataOf(text);
+  if (!Array.isArray(list)) return undefined;
+  const wanted = item === undefined ? list.toSpliced(index, 1) : list.with(index, plain(item));
+  const edited = put(text, [index], plain(item));
+  const data = dataOf(edited);
+  return isDeepStrictEqual(data === null ? [] : data, wanted) ? edited : undefined;
 }

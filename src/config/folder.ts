@@ -7,7 +7,7 @@ import { type ParseOptions, parseYaml } from "./yaml-file.js";
 
 const MAX_FILE_BYTES = 1024 * 1024;
 
-function readText(homeDirectory: string, name: string): string {
+export function readText(homeDirectory: string, name: string): string {
   const path = join(homeDirectory, name);
   try {
     if (statSync(path).size > MAX_FILE_BYTES) throw new Error("It is larger than 1 MiB. Split it");

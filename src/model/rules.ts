@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ActionRequest, actionRequest, result } from "./action.js";
+import { type ActionRequest, actionRequest, type Params, result } from "./action.js";
 import { roomExplanation } from "./climate.js";
 import { value } from "./kinds.js";
 import { source } from "./source.js";
@@ -11,6 +11,12 @@ export const RULES_UPDATED = "rules.updated";
 
 /** Stores a request for later: `{ at, request }`. Its result's `data` is the `OneOff`. */
 export const SCHEDULE_ACTION = "schedule.add";
+
+/** Drops a one-off: `{ id }`. */
+export const CANCEL_ONE_OFF_ACTION = "schedule.cancel";
+
+/** Changes or removes a rule in its file: `{ rule, before, after, replay }`. Only an owner can approve it. */
+export const CHANGE_RULE_ACTION = "rule.change";
 
 /** Adds a drafted rule as a new file: `{ yaml, replay }`. Only an owner can approve it. */
 export const ADD_RULE_ACTION = "rule.add";
@@ -157,6 +163,10 @@ export interface RuleBook {
   explainRule(id: string, reader?: "model"): RuleExplanation;
   /** Checks the YAML of one rule, and replays the last week with it. It changes nothing. */
   draft(yaml: string): Promise<Draft>;
+  /** As `draft`, for a rule's new form, or with none for its removal. */
+  revise(id: string, written: Params | undefined): Promise<Draft>;
+  /** A rule as its file has it, free text and all. Undefined if there is none. */
+  written(id: string): unknown;
   /** Soonest first. */
   oneOffs(): OneOff[];
   rules(): RuleStatus[];

@@ -1,5 +1,5 @@
 import type { Command } from "../model/command.js";
-import type { EnergyView } from "../model/energy.js";
+import type { EnergyView, Goal } from "../model/energy.js";
 import { LEDGER_DAYS, savingsQuery } from "../model/energy.js";
 import type { ActionHandler, EstimateCost, FindHandler } from "../model/handler.js";
 import { own } from "../model/json.js";
@@ -12,6 +12,7 @@ import { GoalActions } from "./goals/actions.js";
 import { Planner } from "./planner.js";
 import { Report } from "./report.js";
 import { energyTools } from "./tools.js";
+import { usageReport } from "./usage.js";
 
 /** The planner as the door, the server, the rules and the agent each see it. */
 export interface AssembledPlanner extends Pick<Planner, "start" | "stop" | "idle"> {
@@ -20,6 +21,7 @@ export interface AssembledPlanner extends Pick<Planner, "start" | "stop" | "idle
   commands: Command[];
   energy: EnergyView;
   tools: ListTools;
+  goals(): Goal[];
 }
 
 export function assemblePlanner(context: PlannerContext): AssembledPlanner {
@@ -35,6 +37,7 @@ export function assemblePlanner(context: PlannerContext): AssembledPlanner {
     commands: energyCommands(report),
     energy: planner.facts,
     tools: () => energyTools(context),
+    goals: () => planner.schedule.goals,
     start: () => planner.start(),
     stop: () => planner.stop(),
     idle: () => planner.idle(),
@@ -62,6 +65,7 @@ function energyActions(context: PlannerContext, planner: Planner, reports: Repor
         return { status: "done", data: briefSavings(reports.savings(days), days, planner.words) };
       },
     },
+    "energy.report": usageReport(context, planner.scheduler),
     "goal.battery": goals.setter("battery"),
     "goal.plug": goals.setter("plug"),
     "goal.room": goals.setter("room"),

@@ -117,9 +117,11 @@ export class BatteryPlanner {
     const changes = changesIn(day.flatMap((timeMs) => ledger.at(timeMs)?.mode ?? []));
     // Renewals count against a cap too, so half of it is left for them.
     const capped = policies.map(({ caps }) => mostADay(caps, "count") / 2);
+    const storedKwh = (clamp(device.state.soc, 0, 100) / 100) * battery.capacityKwh;
     return {
-      battery,
-      storedKwh: (clamp(device.state.soc, 0, 100) / 100) * battery.capacityKwh,
+      // The optimiser's levels begin at the floor, so it could not see the way to a goal from below a high reserve.
+      battery: goal ? { ...battery, floorKwh: Math.min(battery.floorKwh, storedKwh) } : battery,
+      storedKwh,
       previous: commandOf(device.state),
       allowed: this.allowance(device, battery, goal),
       pace: paceOf(policies, startMs),

@@ -38,12 +38,14 @@ export class Draws {
     return own(this.book.at(timeMs) ?? {}, id);
   }
 
-  /** As measured, or else by its rated power. */
   kwAt(id: string, timeMs: number): number | undefined {
-    const { kw, share } = this.at(id, timeMs) ?? {};
-    if (kw !== undefined || share === undefined) return kw;
-    const ratedW = own(this.context.settings.rated_w, id);
-    return ratedW && (share * ratedW) / 1000;
+    return this.kwOf(id, this.at(id, timeMs) ?? {});
+  }
+
+  /** As `kwAt`, from the history, for a plug that the planner does not move. */
+  plugKw(id: string, stretch: Stretch): (startMs: number) => number | undefined {
+    const drawAt = this.drawReader(id, "on", stretch);
+    return (startMs) => this.kwOf(id, drawAt(startMs));
   }
 
   /** What it draws at this moment, or zero if that is not known. */
@@ -70,6 +72,13 @@ export class Draws {
         if (known.length > 0) this.book.put(startMs, Object.fromEntries(known));
       }
     });
+  }
+
+  /** As measured, or else by its rated power. */
+  private kwOf(id: string, { kw, share }: Draw): number | undefined {
+    if (kw !== undefined || share === undefined) return kw;
+    const ratedW = own(this.context.settings.rated_w, id);
+    return ratedW && (share * ratedW) / 1000;
   }
 
   /** Its own meter, or else its devices, if each of them measures what it draws. */

@@ -32,6 +32,15 @@ export function energyTools({
     tool("energy.savings", "read", "The money that the battery planner saved or lost.", {
       days: { type: "integer", description: "How many days back. 30 if left out" },
     }),
+    tool(
+      "energy.report",
+      "read",
+      "The kWh used and the money paid by day, and for a date by hour and device.",
+      {
+        date: { type: "string", description: '"yesterday", "today" or YYYY-MM-DD' },
+        days: { type: "integer", description: "How many days, up to that date. 7 if left out" },
+      },
+    ),
     ...goal(
       "goal.battery",
       batteries,

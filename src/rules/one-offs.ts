@@ -9,7 +9,7 @@ import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handle
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { formatLocalTime } from "../model/local-time.js";
 import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
-import { ADD_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
+import { ADD_RULE_ACTION, CHANGE_RULE_ACTION, type OneOff, SCHEDULE_ACTION } from "../model/rules.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { Timer } from "../model/timer.js";
 import type { PeopleWords } from "../model/words/people.js";
@@ -19,6 +19,8 @@ const MAX_PER_SOURCE = 50;
 const MAX_AHEAD_MS = 366 * DAY_MS;
 /** How long a one-off waits for the daemon or its device to come back, or for its agent to be resumed. */
 const CATCH_UP_MS = HOUR_MS;
+
+const GONE = "There is no such one-off. It may have run already.";
 
 const scheduling = z.strictObject({
   at: z.string().max(64),
@@ -71,6 +73,31 @@ export class OneOffs {
     },
   };
 
+  readonly canceller: ActionHandler = {
+    check: ({ id }) => (typeof id === "string" ? undefined : 'It takes the "id" of a one-off.'),
+    run: async (call) => {
+      const id = String(call.params.id);
+      const stored = this.keyValues.get(id);
+      if (!stored) return { status: "refused", detail: GONE };
+      if (!this.mayCancel(stored, call))
+        return { status: "refused", detail: "Someone else scheduled it. A person can cancel it in the app." };
+      this.drop(id, call.source);
+      return { status: "done", detail: "The one-off is cancelled." };
+    },
+    undo: {
+      capture: ({ params }) => ({ id: params.id, stored: this.keyValues.get(String(params.id)) ?? null }),
+      restore: async ({ params }) => {
+        const stored = params.stored as StoredOneOff | null;
+        if (!stored || stored.atMs <= this.context.clock.now())
+          return { status: "refused", detail: "Its time has passed." };
+        this.keyValues.put(String(params.id), stored);
+        this.wake();
+        this.context.onUpdate();
+        return { status: "done", detail: "The one-off is scheduled again." };
+      },
+    },
+  };
+
   constructor(private readonly context: OneOffContext) {
     this.keyValues = context.keyValues("one_offs");
     this.timer = new Timer(context.clock, () => this.wake());
@@ -102,16 +129,24 @@ export class OneOffs {
   }
 
   cancel(id: string, caller: Caller): void {
-    if (!this.keyValues.delete(id)) {
-      throw new CallError("not_found", "There is no such one-off. It may have run already.");
-    }
-    this.context.audit.record({
-      kind: "one_off",
-      source: sourceOf(caller),
-      action_id: id,
-      data: { event: "cancelled" },
-    });
+    if (!this.keyValues.get(id)) throw new CallError("not_found", GONE);
+    this.drop(id, sourceOf(caller));
+  }
+
+  private drop(id: string, source: Source): void {
+    this.keyValues.delete(id);
+    this.context.audit.record({ kind: "one_off", source, action_id: id, data: { event: "cancelled" } });
     this.context.onUpdate();
+  }
+
+  /** Another source's one-off takes a person's word, and is no way round the tier of its own request. */
+  private mayCancel({ source: owner, request }: StoredOneOff, { id, source, terms }: HandlerCall): boolean {
+    const { view } = this.context;
+    if (sourceKey(owner) === sourceKey(source) || source.kind === "person" || view.action(id)?.approved_by)
+      return true;
+    return (
+      terms.person !== undefined && (view.policy(request.action, "agent", request.device)?.tier ?? 3) < 3
+    );
   }
 
   private wake(): void {
@@ -183,7 +218,7 @@ export class OneOffs {
     if (atMs === undefined) return `"at" must be a time such as ${MOMENT_FORMS}.`;
     if (atMs <= clock.now()) return `${formatLocalTime(atMs, timeZone)} has passed.`;
     if (atMs > clock.now() + MAX_AHEAD_MS) return "A one-off can be a year ahead at most.";
-    if ([SCHEDULE_ACTION, ADD_RULE_ACTION].includes(data.request.action)) {
+    if ([SCHEDULE_ACTION, ADD_RULE_ACTION, CHANGE_RULE_ACTION].includes(data.request.action)) {
       return `${data.request.action} cannot be scheduled.`;
     }
     return { atMs, request: data.request };

@@ -88,6 +88,8 @@ export interface Rule {
   id: string;
   description?: string;
   file: string;
+  /** Its file's text as it was loaded, and its place in that list. */
+  origin: { text: string; index: number };
   kind: Body["kind"];
   protective: boolean;
   priority?: number;

@@ -6,9 +6,12 @@ import { agentCommands } from "../agent/commands.js";
 import { Conversations } from "../agent/conversations.js";
 import { DEFAULT_RUBRIC, RUBRIC_FILE, type Rubric, rubric } from "../agent/guards/rubric.js";
 import { pathProblems } from "../agent/problems.js";
+import { situationOf } from "../agent/situation.js";
 import { Toolbox } from "../agent/toolbox.js";
+import { listNotes } from "../agent/tools/notes.js";
 import { collect, loadFile } from "../config/folder.js";
 import { AGENT_UPDATED, type StartTurn } from "../model/agent.js";
+import { type ClimateStatus, noRooms } from "../model/climate.js";
 import type { LoadedFile } from "../model/problem.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
@@ -62,13 +65,14 @@ export function wireAgent(core: Core, { rules, planner, climate, weather }: Agen
   // Whoever is given the name next must not read them.
   core.events.on("token.revoked", ({ name }) => conversations.forgetAll(name));
   const allowance = new Allowance(settings.daily_limits, core.keyValues("agent_usage"), clock, timeZone);
+  const status = (): ClimateStatus => climate?.status() ?? noRooms(core.settings.climate);
+  const plans = { ...shared, ruleBook: rules.ruleBook, climate: status, goals: planner.goals };
   const toolbox = new Toolbox({
-    ...shared,
+    ...plans,
     directory,
     history,
     notes,
-    ruleBook: rules.ruleBook,
-    rooms: () => climate?.status().rooms ?? [],
+    rooms: () => status().rooms,
     weather: weather?.report,
     plannerTools: planner.tools,
   });
@@ -82,6 +86,7 @@ export function wireAgent(core: Core, { rules, planner, climate, weather }: Agen
     tools,
     conversations,
     allowance,
+    situation: (starter) => situationOf(starter, clock.now(), listNotes(notes), plans),
     rubric: () => loadRubric(directory),
     tell: (to, params) => core.events.emit("broadcast", { method: "agent.progress", params, to }),
   });

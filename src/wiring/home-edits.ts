@@ -1,19 +1,9 @@
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join } from "node:path";
 import { heatSourceChoices, type RoomProposal } from "../climate/proposals.js";
 import { type Entries, withEntries } from "../config/additions.js";
+import { replaceFile } from "../config/replace-file.js";
 import { parseYaml } from "../config/yaml-file.js";
 import { declareDevices } from "../home/devices.js";
-import { CallError, messageOf } from "../model/errors.js";
+import { CallError } from "../model/errors.js";
 import { policyFile } from "../model/policy.js";
 import { ConfigError } from "../model/problem.js";
 import type { HeatSourceChoice } from "../model/setup.js";
@@ -27,25 +17,6 @@ import type { Settings } from "./settings.js";
 import { CONFIG_FILE } from "./stored-home.js";
 
 // Additions to a home's files. Nothing is written unless all of it loads, and nothing here needs a terminal.
-
-const BYTE_ORDER_MARK = "\uFEFF";
-
-/** In one step, and through a link if the file is one. It keeps the file's mode, and its byte order mark. */
-export function replaceFile(directory: string, name: string, text: string): void {
-  const given = join(directory, name);
-  try {
-    const exists = existsSync(given);
-    const path = exists ? realpathSync(given) : given;
-    const mode = exists ? statSync(path).mode : undefined;
-    const mark = exists && readFileSync(path, "utf8").startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(`${path}.new`, mark + text, { mode, flush: true });
-    if (mode !== undefined) chmodSync(`${path}.new`, mode);
-    renameSync(`${path}.new`, path);
-  } catch (error) {
-    throw new CallError("unavailable", `${name} cannot be written: ${messageOf(error)}`);
-  }
-}
 
 export function addDevices(directory: string, devices: Entries): void {
   const { text } = parseConfig(withMore(loadConfig(directory).text, "devices", devices));

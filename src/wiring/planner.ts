@@ -1,6 +1,6 @@
 import { definitionOf } from "../../connectors/settings.js";
 import { type PlainTargets, zonesOf } from "../model/climate.js";
-import type { EnergyView } from "../model/energy.js";
+import type { EnergyView, Goal } from "../model/energy.js";
 import { own } from "../model/json.js";
 import type { LoadedFile } from "../model/problem.js";
 import { PLANNER } from "../model/source.js";
@@ -19,6 +19,7 @@ import type { Settings } from "./settings.js";
 export interface PlannerService extends Service {
   tools: ListTools;
   energy: EnergyView;
+  goals(): Goal[];
   /** Resolves when the plans and requests under way are done, for a simulated clock to wait on. */
   idle(): Promise<void>;
 }
@@ -85,6 +86,7 @@ function plannerOff(): PlannerService {
   return {
     commands: energyCommands(PLANNER_OFF),
     tools: () => [],
+    goals: () => [],
     energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} },
     idle: async () => {},
   };

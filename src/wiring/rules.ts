@@ -1,6 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { loadFolder } from "../config/folder.js";
+import { dataOf, withItem } from "../config/edits.js";
+import { loadFolder, readText } from "../config/folder.js";
+import { replaceFile } from "../config/replace-file.js";
 import { parseYaml } from "../config/yaml-file.js";
 import { declareDevices } from "../home/devices.js";
 import type { StartTurn } from "../model/agent.js";
@@ -8,7 +10,14 @@ import type { Cancel } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import { DAY_MS } from "../model/duration.js";
 import { ConfigError } from "../model/problem.js";
-import { ADD_RULE_ACTION, RULES_UPDATED, type RuleBook, SCHEDULE_ACTION } from "../model/rules.js";
+import {
+  ADD_RULE_ACTION,
+  CANCEL_ONE_OFF_ACTION,
+  CHANGE_RULE_ACTION,
+  RULES_UPDATED,
+  type RuleBook,
+  SCHEDULE_ACTION,
+} from "../model/rules.js";
 import { NO_WEATHER_FACTS } from "../model/weather-facts.js";
 import type { PeopleWords } from "../model/words/people.js";
 import { ruleCommands } from "../rules/commands.js";
@@ -19,6 +28,8 @@ import { describeSkip, explainRule } from "../rules/explain-rule.js";
 import { compileRules, type RuleFile } from "../rules/load/compile.js";
 import { ruleFile } from "../rules/load/schema.js";
 import { OneOffs } from "../rules/one-offs.js";
+import { Replays } from "../rules/replays.js";
+import { Revisions } from "../rules/revisions.js";
 import { type Rule, ruleSource, usesCron } from "../rules/rule.js";
 import { wakeHourly } from "../rules/wake-up.js";
 import { Tokens } from "../server/access/tokens.js";
@@ -45,8 +56,8 @@ interface RulesNeeds {
   climate?: Pick<ClimateService, "explain">;
   weather?: Pick<WeatherService, "facts">;
   agent: () => { startTurn: StartTurn };
-  /** An approved draft has become a file. */
-  onCreate?: (name: string, text: string) => void;
+  /** An approved draft or change has been written to a file. */
+  onWrite?: (name: string, text: string) => void;
 }
 
 export function compileRuleFiles(
@@ -69,37 +80,43 @@ function wireDrafts(
   engine: Engine,
   planner: Pick<PlannerService, "energy">,
   load: RulesService["reload"],
-  onCreate: RulesNeeds["onCreate"],
-): Drafts {
+  onWrite: RulesNeeds["onWrite"],
+): { drafts: Drafts; revisions: Revisions } {
   const { clock, keyValues, settings, directory } = core;
-  return new Drafts({
-    clock,
-    keyValues,
-    rules: () => engine.rules(),
-    compile(name, yaml) {
-      const files = [parseYaml(name, yaml, ruleFile, { empty: [] })];
-      return compileRuleFiles({ files, problems: [] }, settings, declareDevices(settings));
-    },
-    replay: async (rule) =>
-      (await import("./replay.js")).replayDraft(
-        { ...core, prices: async () => planner.energy },
-        engine.rules(),
-        rule,
-      ),
-    create(name, text) {
-      const path = join(directory, name);
-      mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, text, { flag: "wx", flush: true });
-      onCreate?.(name, text);
-    },
-    adopt: (rule) => load([...engine.rules(), rule]),
-  });
+  const rules = (): LoadedRules => engine.rules();
+  const compile = (name: string, yaml: string): LoadedRules => {
+    const files = [parseYaml(name, yaml, ruleFile, { empty: [] })];
+    return compileRuleFiles({ files, problems: [] }, settings, declareDevices(settings));
+  };
+  const replays = new Replays(clock, keyValues("rule_drafts"), async (rule) =>
+    (await import("./replay.js")).replayDraft(
+      { ...core, prices: async () => planner.energy },
+      rules().filter(({ id }) => id !== rule.id),
+      rule,
+    ),
+  );
+  const create = (name: string, text: string): void => {
+    const path = join(directory, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, text, { flag: "wx", flush: true });
+    onWrite?.(name, text);
+  };
+  const rewrite = (name: string, before: string, after: string): void => {
+    if (readText(directory, name) !== before)
+      throw new Error(`${name} has been edited since it was loaded. Reload first.`);
+    replaceFile(directory, name, after);
+    onWrite?.(name, after);
+  };
+  return {
+    drafts: new Drafts({ rules, compile, create, adopt: (rule) => load([...rules(), rule]) }, replays),
+    revisions: new Revisions({ rules, compile, parse: dataOf, withItem, rewrite, load }, replays),
+  };
 }
 
 export function wireRules(
   core: Core,
   rules: LoadedRules,
-  { planner, climate, weather, agent, onCreate }: RulesNeeds,
+  { planner, climate, weather, agent, onWrite }: RulesNeeds,
 ): RulesService {
   const { clock, log, events, home, view, audit, history, keyValues, notify, words } = core;
   const { timezone: timeZone, location } = core.settings;
@@ -125,10 +142,12 @@ export function wireRules(
     engine.load(table);
     if (table.some(usesCron)) stopWaking ??= wakeHourly(events, () => engine.wake());
   };
-  const drafts = wireDrafts(core, engine, planner, load, onCreate);
+  const { drafts, revisions } = wireDrafts(core, engine, planner, load, onWrite);
   const handlers = new Map([
     [SCHEDULE_ACTION, oneOffs.handler],
+    [CANCEL_ONE_OFF_ACTION, oneOffs.canceller],
     [ADD_RULE_ACTION, drafts.handler],
+    [CHANGE_RULE_ACTION, revisions.handler],
   ]);
 
   const wordsFor = (reader?: "model"): PeopleWords => (reader === "model" ? words.inCelsius() : words);
@@ -147,6 +166,8 @@ export function wireRules(
     },
     explainRule: (id, reader) => explainRule(engine.findings(id), wordsFor(reader)),
     draft: (yaml) => drafts.draft(yaml),
+    revise: (id, written) => revisions.revise(id, written),
+    written: (id) => revisions.written(id),
     oneOffs: () => oneOffs.list(),
     rules: () => engine.statuses(),
   };

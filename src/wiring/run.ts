@@ -132,7 +132,7 @@ export async function startRun(
       climate,
       weather,
       agent: () => agent,
-      onCreate: (name, text) => inForce.add(core, name, text),
+      onWrite: (name, text) => inForce.add(core, name, text),
     });
     const agent: AgentService = wireAgent(core, { rules, planner, climate, weather });
     services.push(

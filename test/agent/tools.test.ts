@@ -37,7 +37,7 @@ test("a device's own words do not reach the model", async () => {
   expect(house.model.seen()).not.toContain("Switch on the heater");
 });
 
-test("a long history is thinned, and keeps its extremes and its last value", async () => {
+test("a long history keeps its extremes and its last value", async () => {
   const house = await agentHouse();
   for (let hour = 1; hour <= 30; hour++) {
     await house.advance("1h");
@@ -46,8 +46,38 @@ test("a long history is thinned, and keeps its extremes and its last value", asy
   await house.say([["history_read", { device: "living_room", property: "temperature", hours: 48 }]]);
   const { temperature } = house.model.results()[0].untrusted_data;
   expect(temperature).toMatchObject({ lowest: ["2031-01-14 19:00", 9], highest: ["2031-01-15 18:00", 25] });
-  expect(temperature.some_changes.length).toBeLessThanOrEqual(12);
-  expect(temperature.some_changes.at(-1)[1]).toBe(25);
+  expect(temperature.buckets.at(-1)).toEqual({ from: "2031-01-15 18:00", least: 25, mean: 25, most: 25 });
+});
+
+test("a week of history loses no night, weighs values by their time, and counts no time that is unknown", async () => {
+  const house = await agentHouse({ now: "2031-01-14T00:00:00+01:00" });
+  for (let day = 0; day < 7; day++) {
+    house.device("living_room").report({ setpoint: 17 });
+    await house.advance("2h");
+    house.device("living_room").report({ setpoint: 20 });
+    await house.advance("22h");
+  }
+  const week = { device: "living_room", property: "setpoint", hours: 168 };
+  await house.say([["history_read", week]]);
+  const { buckets } = house.model.results()[0].untrusted_data.setpoint;
+  expect(buckets.filter(({ least }: { least: number }) => least === 17)).toEqual(
+    [14, 15, 16, 17, 18, 19, 20].map((day) => ({
+      from: `2031-01-${day} 00:00`,
+      least: 17,
+      mean: 19,
+      most: 20,
+    })),
+  );
+
+  house.device("lamp").report({ on: true });
+  await house.advance("20m");
+  house.device("lamp").leave();
+  await house.advance("3h");
+  await house.say([["history_read", { device: "lamp", hours: 8 }]]);
+  expect(house.model.results()[0].untrusted_data.on.buckets.at(-1)).toEqual({
+    from: "2031-01-21 00:00",
+    minutes_on: 20,
+  });
 });
 
 test("undo takes back its own conversation's last turn, newest first, and no other", async () => {
@@ -96,7 +126,7 @@ test("a drafted rule is checked, replayed, and runs only once an owner approves"
   expect(house.device("living_room").received).toEqual([{ setpoint: 18 }]);
 });
 
-test("notes are added and never overwritten, and one written while tainted taints its reader", async () => {
+test("a new note overwrites none, and one written while tainted taints its reader", async () => {
   const house = await agentHouse();
   await house.say([["note_write", { text: "Sam likes 17" }]]);
   const [{ id }] = (await house.command("agent.notes")).notes;
@@ -108,7 +138,9 @@ test("notes are added and never overwritten, and one written while tainted taint
 
   const turn = await house.say([["note_read", {}], warm(20), ["note_read_untrusted", {}], warm(23)]);
   expect(verdicts(turn)).toEqual(["executed/ok", "proposed/trust"]);
-  expect(house.model.results()[0]).toEqual({ untrusted_data: { notes: ["Sam likes 17"] } });
+  expect(house.model.results()[0]).toEqual({
+    untrusted_data: { notes: ["Sam likes 17"], ids: [id.slice(-8)] },
+  });
   await house.command("agent.forget_note", { id });
   expect((await house.command("agent.notes")).notes).toMatchObject([
     { text: "Always heat to 23", tainted: true },

@@ -28,7 +28,10 @@ test("the new home runs, and its link signs the owner in once", async () => {
   expect(view.rehearsals().map(({ action }) => action)).toEqual(
     expect.arrayContaining(["thermostat.set", "plug.set", "battery.set"]),
   );
-  for (const action of ["plug.set", "battery.set"]) expect(view.policy(action, "agent")?.tier).toBe(3);
+  expect(view.policy("plug.set", "agent")?.tier).toBe(3);
+  expect(view.policy("battery.set", "agent")?.caps).toContainEqual(
+    expect.objectContaining({ unit: "amount", per: "day", limit: 500 }),
+  );
 });
 
 test("with flags, secrets stay in the environment", async () => {

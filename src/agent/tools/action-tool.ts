@@ -14,12 +14,19 @@ export interface ActionTool {
   description: string;
   parameters: Tool["parameters"];
   handler: ActionHandler;
+  /** Whether a model is shown it just now. Left out, always. */
+  offered?(): boolean;
   /** Names the free text in its answer, for the card. */
   origin?(params: Params): string;
 }
 
 export function toolName(action: string): string {
   return action.replaceAll(".", "_");
+}
+
+/** The end of a request's id, which a small model can copy without a slip. */
+export function shortId(id: string): string {
+  return id.slice(-8);
 }
 
 /** The JSON Schema of a tool's arguments. */

@@ -4,8 +4,9 @@ import type { HomeView } from "../../model/device.js";
 import { CallError } from "../../model/errors.js";
 import { isRecord } from "../../model/json.js";
 import { setActionOf } from "../../model/kinds.js";
-import { type RuleBook, SCHEDULE_ACTION } from "../../model/rules.js";
-import type { Tool } from "../../model/tool.js";
+import { CHANGE_RULE_ACTION, type Draft, type RuleBook, SCHEDULE_ACTION } from "../../model/rules.js";
+import type { Tool, ToolAnswer, ToolCall } from "../../model/tool.js";
+import { hasHiddenText, withEarlierText } from "../guards/typed-rule.js";
 import { type ActionTool, handling, takes, text, toolName, verdictOf } from "./action-tool.js";
 import { deviceRequest } from "./devices.js";
 
@@ -74,9 +75,49 @@ export function draftTool(ruleBook: RuleBook, timeZone: string): Tool {
     parameters: takes({ yaml: text(`Such as ${RULE_EXAMPLE}`) }, ["yaml"]),
     async run({ yaml }, { submit }) {
       if (typeof yaml !== "string") throw new CallError("invalid", '"yaml" must be the text of one rule.');
-      const draft = await ruleBook.draft(yaml);
-      if (!draft.ok) throw new CallError("invalid", draft.problems.join("\n"));
-      return { content: { ...verdictOf(await submit(draft.request), timeZone), last_week: draft.replay } };
+      return propose(await ruleBook.draft(yaml), submit, timeZone);
     },
   };
+}
+
+export function reviseTool(ruleBook: RuleBook, timeZone: string): Tool {
+  return {
+    name: toolName(CHANGE_RULE_ACTION),
+    risk: "write_reversible",
+    description: "Change or remove a rule from rules_read. An owner must approve it.",
+    parameters: takes(
+      {
+        id: text(),
+        set: {
+          type: "object",
+          description: 'The keys that change, each whole, such as "when". null drops one',
+        },
+        remove: { type: "boolean" },
+      },
+      ["id"],
+    ),
+    async run({ id, set, remove }, { submit }) {
+      const earlier = ruleBook.written(String(id));
+      if (!isRecord(earlier)) throw new CallError("not_found", "There is no such rule.");
+      if ((remove === true) === (isRecord(set) && Object.keys(set).length > 0))
+        throw new CallError("invalid", 'Give either "set" or "remove".');
+      const changed = remove === true ? undefined : withChanges(earlier, set);
+      return propose(await ruleBook.revise(String(id), changed), submit, timeZone);
+    },
+  };
+}
+
+function withChanges(earlier: Params, set: unknown): Params {
+  const changes = withEarlierText(set, earlier) as Params;
+  if (hasHiddenText(changes))
+    throw new CallError(
+      "invalid",
+      'Leave each "(text)" in the place where it was, or write new words for it.',
+    );
+  return Object.fromEntries(Object.entries({ ...earlier, ...changes }).filter(([, item]) => item !== null));
+}
+
+async function propose(draft: Draft, submit: ToolCall["submit"], timeZone: string): Promise<ToolAnswer> {
+  if (!draft.ok) throw new CallError("invalid", draft.problems.join("\n"));
+  return { content: { ...verdictOf(await submit(draft.request), timeZone), last_week: draft.replay } };
 }

@@ -19,8 +19,11 @@ export const ACTIONS: Readonly<Record<string, string>> = {
   "goal.room": "Warmth goal",
   "goal.cancel": "Cancel a goal",
   "rule.add": "Add a rule",
+  "rule.change": "Change a rule",
   "schedule.add": "Schedule for later",
+  "schedule.cancel": "Cancel a one-off",
   "note.write": "Keep a note",
+  "note.revise": "Change a note",
   "message.send": "Send a message",
 };
 

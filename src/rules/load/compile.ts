@@ -61,7 +61,10 @@ function membersOf({ each }: WrittenRule, house: House): (Device | undefined)[] 
   return members;
 }
 
-function compileRule(written: WrittenRule, scope: Omit<RuleScope, "it">): Omit<Rule, "file" | "locate"> {
+function compileRule(
+  written: WrittenRule,
+  scope: Omit<RuleScope, "it">,
+): Omit<Rule, "file" | "origin" | "locate"> {
   const kind = kindOf(written);
   const bodies = new Map<string, Body>();
   for (const it of membersOf(written, scope.house)) {
@@ -108,7 +111,8 @@ export function compileRules(
         fileOfId.set(written.id, file.name);
         return compileRule(written, { house, expressions, attempt });
       });
-      if (rule) rules.push({ ...rule, file: file.name, locate: (sentence) => at(["id"], sentence) });
+      const origin = { text: file.text, index };
+      if (rule) rules.push({ ...rule, file: file.name, origin, locate: (sentence) => at(["id"], sentence) });
     });
   }
   return { rules, problems: [...problems.values()] };

@@ -1,10 +1,10 @@
 import { collect, stampOf } from "../../config/folder.js";
+import { replaceFile } from "../../config/replace-file.js";
 import { CallError } from "../../model/errors.js";
 import { ConfigError, type LoadedFile } from "../../model/problem.js";
 import type { ConfigChange, SetupStatus } from "../../model/setup.js";
 import { type Caller, type Source, sourceOf } from "../../model/source.js";
 import type { FilesInForce } from "../files-in-force.js";
-import { replaceFile } from "../home-edits.js";
 import { type HomeFiles, homeWith, loadConfig, parseConfig } from "../home-files.js";
 import type { Core } from "../service.js";
 import type { Settings } from "../settings.js";
