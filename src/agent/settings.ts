@@ -2,10 +2,9 @@ import { z } from "zod";
 import { identifier } from "../model/device.js";
 import { MINUTE_MS, positiveDuration } from "../model/duration.js";
 import { risk } from "../model/tool.js";
+import { calendarSettings, calendarSource } from "./calendar/settings.js";
 
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
-
-export const CALENDAR_URL = /^(https?|webcal):/i;
 
 const answerTokens = z.int().positive().describe("The longest answer to one call, with its reasoning");
 
@@ -99,12 +98,8 @@ const agentSettings = z
       .prefault({})
       .describe("For each day in the home's time zone"),
     files: z.string().min(1).optional().describe("The only folder that it can read, relative to the home"),
-    calendar: z
-      .string()
-      .min(1)
-      .refine((place) => !CALENDAR_URL.test(place) || URL.canParse(place), "is not a valid URL")
-      .optional()
-      .describe("An ICS file, relative to the home, or its URL"),
+    calendar: calendarSource.optional().describe("An ICS file, relative to the home, or its URL"),
+    calendars: z.array(calendarSettings).max(10).default([]).describe("Calendars whose events get labels"),
     allow_risks: z.array(gatedRisk).default([]).describe("The risks whose tools may load"),
     mcp_servers: z
       .record(

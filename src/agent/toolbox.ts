@@ -96,7 +96,7 @@ export class Toolbox {
 
   private ownTools(messagePolicy: Policy | undefined): ActionTool[] {
     const { parts } = this;
-    const { files, calendar } = parts.settings;
+    const { files } = parts.settings;
     return [
       homeRead(parts),
       historyRead(parts),
@@ -106,7 +106,7 @@ export class Toolbox {
       deviceWhy(parts.ruleBook, parts.home),
       ...(parts.weather ? [weatherRead(parts.weather, parts.timeZone)] : []),
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),
-      ...(calendar ? calendarTools(calendar, parts) : []),
+      ...calendarTools(parts.settings, parts),
       ...noteTools(parts.notes, parts.clock),
       messageSend(messagePolicy, parts.notify, (text) => this.clean(text)),
     ];

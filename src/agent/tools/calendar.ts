@@ -5,11 +5,12 @@ import { messageOf } from "../../model/errors.js";
 import type { HandlerOutcome } from "../../model/handler.js";
 import { formatLocalTime, inZone } from "../../model/local-time.js";
 import type { Log } from "../../model/log.js";
-import { CALENDAR_URL } from "../settings.js";
+import { download } from "../calendar/download.js";
+import { CALENDAR_URL, type CalendarSettings, calendarSettings } from "../calendar/settings.js";
+import type { AgentSettings } from "../settings.js";
 import { type ActionTool, handling, takes } from "./action-tool.js";
 
 const MAX_EVENTS = 50;
-const MAX_TITLE_LENGTH = 200;
 
 export interface CalendarParts {
   directory: string;
@@ -18,37 +19,50 @@ export interface CalendarParts {
   timeZone: string;
 }
 
-function calendarTool(source: string, withTitles: boolean, parts: CalendarParts): ActionTool {
+function calendarTool(
+  calendars: readonly CalendarSettings[],
+  withTitles: boolean,
+  parts: CalendarParts,
+): ActionTool {
   const { directory, clock, log, timeZone } = parts;
-  const place = CALENDAR_URL.test(source)
-    ? new URL(source.replace(/^webcal:/i, "https:"))
-    : resolve(directory, source);
+  const placeOf = ({ source }: CalendarSettings): string | URL =>
+    CALENDAR_URL.test(source) ? new URL(source.replace(/^webcal:/i, "https:")) : resolve(directory, source);
 
   async function read(days: number, deadline: AbortSignal): Promise<HandlerOutcome> {
-    const { readCalendar } = await import("./ics.js");
+    const { eventsIn } = await import("../calendar/events.js");
     const from = inZone(clock.now(), timeZone).startOfDay();
-    const to = from.add({ days });
-    const all = await readCalendar(place, from, to, deadline);
-    const events = all.filter(({ busy }) => busy || withTitles);
-    const shown = events.slice(0, MAX_EVENTS).map(({ fromMs, toMs, title }) => ({
+    const period = { fromMs: from.epochMilliseconds, toMs: from.add({ days }).epochMilliseconds, timeZone };
+    const found = await Promise.all(
+      calendars.map(async (one) => eventsIn(await download(placeOf(one), deadline), one, period, deadline)),
+    );
+    const faults = found.flatMap((one) => one.faults);
+    if (faults.length > 0) log.warn(`An event of the calendar is left out: ${faults[0]}`);
+    const events = found
+      .flatMap((one, index) => one.events.map((event) => ({ ...event, index })))
+      .filter(({ busy }) => busy || withTitles)
+      .sort((one, other) => one.fromMs - other.fromMs);
+    const shown = events.slice(0, MAX_EVENTS).map(({ fromMs, toMs, title, label, index }) => ({
       from: formatLocalTime(fromMs, timeZone),
       to: formatLocalTime(toMs, timeZone),
-      ...(withTitles && { title: title.slice(0, MAX_TITLE_LENGTH) }),
+      label,
+      calendar: calendars.length > 1 ? (calendars[index]?.name ?? index + 1) : undefined,
+      ...(withTitles && { title }),
     }));
-    const knownUntilMs = events[MAX_EVENTS]?.fromMs ?? to.epochMilliseconds;
     const data = {
       [withTitles ? "events" : "busy"]: shown,
-      known_until: formatLocalTime(knownUntilMs, timeZone),
+      known_until: formatLocalTime(events[MAX_EVENTS]?.fromMs ?? period.toMs, timeZone),
+      unreadable_events: faults.length || undefined,
     };
     return { status: "done", data };
   }
 
+  const hasLabels = calendars.some(({ label, titles }) => label || Object.keys(titles).length > 0);
   return {
     action: withTitles ? "calendar.titles" : "calendar.busy",
     risk: "read",
     description: withTitles
       ? "Get the titles of calendar events. Afterwards your changes need approval."
-      : "Get the times at which the calendar is busy.",
+      : `Get the times at which the calendar is busy${hasLabels ? ", and when it says home, away or guests" : ""}.`,
     parameters: takes({ days: { type: "integer", description: "1 is today, 2 includes tomorrow" } }),
     origin: () => "the calendar's titles",
     handler: {
@@ -65,7 +79,11 @@ function calendarTool(source: string, withTitles: boolean, parts: CalendarParts)
   };
 }
 
-/** Busy times are typed facts. Titles are written by whoever sends an invitation. */
-export function calendarTools(source: string, parts: CalendarParts): ActionTool[] {
-  return [calendarTool(source, false, parts), calendarTool(source, true, parts)];
+/** Times and the owner's labels are typed facts. Titles are written by whoever sends an invitation. */
+export function calendarTools(
+  { calendar, calendars }: Pick<AgentSettings, "calendar" | "calendars">,
+  parts: CalendarParts,
+): ActionTool[] {
+  const all = [...(calendar ? [calendarSettings.parse({ source: calendar })] : []), ...calendars];
+  return all.length > 0 ? [calendarTool(all, false, parts), calendarTool(all, true, parts)] : [];
 }
