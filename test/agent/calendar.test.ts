@@ -162,6 +162,11 @@ test.each([
     `RRULE:FREQ=HOURLY;BYMINUTE=${upTo(60)};BYSECOND=${upTo(60)}`,
     /more often than/,
   ],
+  [
+    "a rule that never comes to pass",
+    `RRULE:FREQ=YEARLY;COUNT=9;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYHOUR=${upTo(24)};BYSETPOS=9999`,
+    /timed out/,
+  ],
   ["a misspelt end", "RRULE:FREQ=DAILY;UNTL=20310102", /unknown part/],
   ["a time that is none", "DTEND:soon", /cannot be read/],
 ])("%s spoils no other event, and the model hears that one is missing", async (_name, line, why) => {

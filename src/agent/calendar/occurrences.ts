@@ -1,11 +1,13 @@
+import { createContext, Script } from "node:vm";
 import { Temporal } from "temporal-polyfill";
-import { DAY_MS } from "../../model/duration.js";
+import { DAY_MS, SECOND_MS } from "../../model/duration.js";
 import type { Component, Property } from "./ics.js";
 import { instantOf, libraryEvent, type Stamp, type Times, wallOf } from "./times.js";
 
 /** Expanding such a rule would stall the daemon. */
 const TOO_FREQUENT = /FREQ=(SECOND|MINUTE)LY|BY(SECOND|MINUTE)=\d+,/;
 const RULE_PART = /^((FREQ|UNTIL|COUNT|INTERVAL|WKST|RSCALE|SKIP|BY[A-Z]+|X-[\w-]+)=[\w,+-]+)?$/;
+const LONGEST_EXPANSION_MS = 2 * SECOND_MS;
 /** More than any two clocks differ, so that a stretch can be judged on any of them. */
 const MARGIN_MS = 2 * DAY_MS;
 
@@ -72,6 +74,15 @@ function listed(event: Component, name: string): Property[] {
     .flatMap(({ params, value }) => value.split(",").map((one) => ({ params, value: one })));
 }
 
+const runner = { script: new Script("work()"), context: createContext() };
+
+/** The library can search for minutes, as for a 30 February, and only a script's timeout can interrupt it. */
+function inTime(work: () => Date[]): Date[] {
+  return runner.script.runInContext(Object.assign(runner.context, { work }), {
+    timeout: LONGEST_EXPANSION_MS,
+  });
+}
+
 /** The last start that a rule allows, on the clock of its series. */
 function lastStartOf(rule: string, start: Stamp, times: Times): number {
   const [, until] = /UNTIL=(\w+)/i.exec(rule) ?? [];
@@ -93,7 +104,9 @@ function repeats(rule: string, { start }: Timing, within: Period, times: Times):
   const first = new Date(start.wallMs).toISOString().replace(/[-:]|\.\d+/g, "");
   const { rrule } = libraryEvent([`DTSTART:${first}`, `RRULE:${plain}`]);
   if (!rrule) throw new Error("Its rule of repeats cannot be read.");
-  return rrule.between(new Date(within.fromMs), new Date(toMs), true).map((date) => date.getTime());
+  return inTime(() => rrule.between(new Date(within.fromMs), new Date(toMs), true)).map((date) =>
+    date.getTime(),
+  );
 }
 
 /** What the clock of a series shows at a time that may be written in another zone. */
