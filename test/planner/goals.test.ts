@@ -172,7 +172,13 @@ describe("an agent's goal", () => {
       "plug.set": { ...plugPolicy, ...asksFirst },
     };
     const home = await energyHome({ energy: { import_price: FLAT }, actions });
-    expect(toolNames(home)).toEqual(["energy_plan", "energy_savings", "goal_room", "goal_cancel"]);
+    expect(toolNames(home)).toEqual([
+      "energy_plan",
+      "energy_savings",
+      "energy_report",
+      "goal_room",
+      "goal_cancel",
+    ]);
     expect((await home.ask("goal.battery", full, home.agent())).detail).toContain("out of reach");
     await home.ask("goal.plug", { device: "heater", duration: "1h", by: "06:00" });
     expect((await home.ask("goal.cancel", { device: "heater" }, home.agent())).detail).toContain(

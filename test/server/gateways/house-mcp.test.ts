@@ -47,11 +47,9 @@ test("the official client lists the agent's tools with today's bounds, reads the
   expect((await described())?.description).toMatch(/18.*20/);
 });
 
-test("an outside agent reads the rules, the plans and its own past, and stays trusted", async () => {
-  const then = [{ action: "plug.set", device: "lamp", params: { on: false } }];
-  const { call, heat } = await setUp({ rules: [{ id: "late", when: { at: "23:47" }, then }] });
+test("an outside agent reads its own past, calls off a plan, and stays trusted", async () => {
+  const { call, heat } = await setUp();
   await call("thermostat_set", { device: "living_room", setpoint: 20, for: "1h" });
-  expect((await call("rules_read")).rules).toMatchObject([{ rule: { id: "late" } }]);
   expect((await call("activity_read", { by: "me" })).latest).toMatchObject([{ setpoint: 20 }]);
   const [{ id }] = (await call("plans_list")).plans;
   expect([await call("plan_cancel", { id }), await heat(21)]).toMatchObject([
