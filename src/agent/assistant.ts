@@ -93,10 +93,10 @@ export class Assistant {
     }
   };
 
-  /** The names of the tools that a turn would be given now. */
-  offered(): string[] {
-    const { settings, home, clock, timeZone, tools } = this.parts;
-    const system = systemPrompt(home.devices(), settings.instructions, clock.now(), timeZone);
+  /** The names of the tools that this person's turn would be given now. */
+  offered(person: string): string[] {
+    const { settings, home, clock, tools } = this.parts;
+    const system = systemPrompt(this.parts, { person }, clock.now());
     return toolsFor(settings.model, [...tools(), TURN_UNDO], system, home.devices()).map(({ name }) => name);
   }
 

@@ -27,8 +27,11 @@ export interface CommandParts {
   onUpdate(): void;
 }
 
-function statusOf({ settings: { model, judge }, allowance, toolbox, assistant }: CommandParts): AgentStatus {
-  const [loaded, offered] = [toolbox.tools(), assistant.offered()];
+function statusOf(
+  { settings: { model, judge }, allowance, toolbox, assistant }: CommandParts,
+  person: string,
+): AgentStatus {
+  const [loaded, offered] = [toolbox.tools(), assistant.offered(person)];
   const spared = loaded.filter(({ name }) => !offered.includes(name));
   return {
     ...(model ? { model: { name: model.name, remote: isRemote(model) } } : { help: HOW_TO_CONNECT }),
@@ -46,7 +49,7 @@ export function agentCommands(parts: CommandParts): Command[] {
       summary: "The agent's model, tools and use today",
       route: { method: "GET", path: "/v1/agent" },
       roles: READERS,
-      run: () => statusOf(parts),
+      run: (_input, { name }) => statusOf(parts, name),
     }),
     implement("agent.send", {
       summary: "Say something to the agent, and wait for its turn to end",

@@ -1,7 +1,6 @@
 import type { AgentProgress, Turn } from "../model/agent.js";
 import type { Audit } from "../model/audit.js";
 import { type Clock, isoTime } from "../model/clock.js";
-import type { HomeView } from "../model/device.js";
 import type { DoorClient, DoorView } from "../model/door.js";
 import type { Log, Scrub } from "../model/log.js";
 import { BUILT_IN_AGENT } from "../model/source.js";
@@ -15,25 +14,22 @@ import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
 import { cleanMessage } from "./clean.js";
 import { roomOf } from "./context/fit.js";
 import { toolsFor } from "./context/small.js";
-import type { Conversations, Starter, StoredConversation } from "./conversations.js";
+import type { Conversations, StoredConversation } from "./conversations.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED } from "./endings.js";
 import { caringReply, showsDistress } from "./guards/distress.js";
 import { type Redact, redactor } from "./guards/redact.js";
 import type { Rubric } from "./guards/rubric.js";
 import { runLoop } from "./loop.js";
-import { systemPrompt } from "./prompt.js";
-import { type AgentSettings, HOW_TO_CONNECT, type ModelSettings } from "./settings.js";
+import { type PromptParts, systemPrompt } from "./prompt.js";
+import { HOW_TO_CONNECT, type ModelSettings } from "./settings.js";
 
 const MAX_REASON_LENGTH = 200;
 const NOT_KNOWN = "The turn did not end. Activity shows what it had done by then.";
 
-export interface TurnParts {
-  settings: AgentSettings;
-  timeZone: string;
+export interface TurnParts extends PromptParts {
   door: DoorClient;
   view: Pick<DoorView, "action" | "activity">;
   words: PeopleWords;
-  home: HomeView;
   tools: ListTools;
   conversations: Conversations;
   allowance: Allowance;
@@ -43,7 +39,6 @@ export interface TurnParts {
   scrub: Scrub;
   rubric(): Rubric;
   /** The part of the prompt that can differ from turn to turn. */
-  situation(starter: Starter): string;
 }
 
 export interface TurnRequest {
@@ -75,9 +70,8 @@ export class TurnRun {
     this.redact = (words) => redact(parts.scrub(words));
     const asker =
       person === undefined ? capitalise(parts.words.source({ kind: "rule", name: rule ?? "" })) : person;
-    const { settings, home, timeZone } = parts;
-    const stable = systemPrompt(home.devices(), settings.instructions, atMs, timeZone);
-    this.system = `${stable}\n${parts.situation(conversation.starter)}`;
+    const { settings, home } = parts;
+    this.system = systemPrompt(parts, conversation.starter, atMs);
     this.calls = new Calls({
       ...parts,
       tools: parts.tools(),
