@@ -40,6 +40,8 @@ export function clientOf(
 export function viewOf({
   door,
   agentPause,
+  allowances,
+  offers,
   cards,
   holdsAndLeases,
   rehearsals,
@@ -62,6 +64,8 @@ export function viewOf({
     leases: (device) => holdsAndLeases.leases(device),
     rehearsals: () => rehearsals.list(),
     standings: () => trust.standings(),
+    offers: () => offers.list(),
+    allowances: () => allowances.list(),
     killSwitch: () => door.switchState.state(),
     agentPause: () => agentPause.state(),
     clock: () => clockWatch.state(),
@@ -144,6 +148,9 @@ export function controlsOf(modules: DoorModules): DoorControls {
       }),
     endRehearsal: (caller, action) => stored(() => rehearsals.end(caller, action)),
     restoreTrust: (caller, id) => stored(() => trust.restore(caller, id)),
+    acceptOffer: (caller, id) => stored(() => modules.offers.accept(caller, id)),
+    declineOffer: (caller, id) => stored(() => modules.offers.decline(caller, id)),
+    endAllowance: (caller, id) => stored(() => modules.offers.takeBack(caller, id)),
     endRevoked: () => modules.revocations.catchUp(),
     acceptClock: (caller) => stored(() => clockWatch.accept(caller)),
   };

@@ -12,6 +12,7 @@ import { type Decision, decide } from "../policy/checks.js";
 import type { Candidate, Facts } from "../policy/facts.js";
 import { unlistedPolicy } from "../policy/resolve.js";
 import type { AgentPause } from "./agent-pause.js";
+import type { Allowances } from "./allowances.js";
 import { type DoorContext, handlerOf } from "./context.js";
 import { withMoves } from "./moves.js";
 import { currentLease, earlierOf } from "./property-record.js";
@@ -69,6 +70,7 @@ export class Assessor {
     private readonly trust: Trust,
     private readonly rehearsals: Rehearsals,
     private readonly agentPause: AgentPause,
+    private readonly allowances: Allowances,
   ) {}
 
   assess(submission: Submission): Assessment {
@@ -161,6 +163,7 @@ export class Assessor {
     const consequences =
       grants.length > 0 || facts.handlerFault ? undefined : door.rooms()?.consequencesOf(call);
     if (consequences) Object.assign(facts, withMoves(door, this.rehearsals, candidate, facts, consequences));
+    Object.assign(facts, this.allowances.factsFor(candidate, facts));
     return { submission, candidate, facts, decision: decide(candidate, facts), earlier, handler, call };
   }
 

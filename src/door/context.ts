@@ -19,6 +19,8 @@ export interface DoorContext {
   readonly timeline: Timeline;
   readonly timeZone: string;
   readonly home: HomeView;
+  /** By device id: its address, which lets a renamed device keep its holds and leases. */
+  readonly addresses: Readonly<Record<string, string>>;
   readonly words: PeopleWords;
   readonly events: EventBus;
   readonly log: Log;

@@ -18,8 +18,6 @@ const NEW_CONFIG: Source = { kind: "system", name: "change of the config" };
 
 export interface DoorOptions extends Omit<DoorContext, "timeline" | "journal" | "records" | "switchState"> {
   sender: Sender;
-  /** By device id: its address, which lets a renamed device keep its holds and leases. */
-  addresses: Readonly<Record<string, string>>;
 }
 
 /** The door from outside: how it starts and stops, and what it hands to the rest of the daemon. */
@@ -30,8 +28,8 @@ export class Door {
   private readonly context: DoorContext;
   private readonly modules: DoorModules;
 
-  constructor({ sender, addresses, ...options }: DoorOptions) {
-    const { store, events } = options;
+  constructor({ sender, ...options }: DoorOptions) {
+    const { store, events, addresses } = options;
     const { timeline } = store.audit;
     this.context = {
       ...options,
@@ -81,6 +79,7 @@ export class Door {
   async stop(): Promise<void> {
     const { clockWatch, holdsAndLeases, leases, cards, permits, rehearsals, executor } = this.modules;
     for (const module of [clockWatch, holdsAndLeases, leases, cards, permits, rehearsals]) module.stop();
+    this.modules.allowances.stop();
     await executor.stop();
   }
 
@@ -92,6 +91,7 @@ export class Door {
     store.audit.policy = table.hash;
     store.audit.record({ kind: "policy", data: { files } });
     this.modules.rehearsals.adoptTable();
+    this.modules.allowances.review();
     events.emit("policy.changed", { hash: table.hash });
   }
 
@@ -111,12 +111,13 @@ export class Door {
     return this.modules.observer.observe(observation);
   }
 
-  /** Ends a revoked token's cards, permits, strikes and leases, so that none is approved or passes to a new token. */
+  /** Ends a revoked token's cards, permits, strikes, allowances and leases, so that none is approved or passes to a new token. */
   private dismiss(source: Source): void {
     const { cards, permits, trust } = this.modules;
     void cards.withdraw(source, undefined, "Its token was revoked.");
     permits.lapseAll(source);
     trust.forget(sourceKey(source));
+    this.modules.offers.forget(source);
     this.bind(source).endLeases();
   }
 

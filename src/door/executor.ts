@@ -6,6 +6,7 @@ import type { DoorContext } from "./context.js";
 import type { Conclusion, Dispatcher } from "./dispatcher.js";
 import { claimProperties, draftRecord, intentRecord } from "./intent.js";
 import { KeyedQueue } from "./keyed-queue.js";
+import type { Offers } from "./offers.js";
 import { refund, reserve } from "./spending.js";
 import type { Submission } from "./submission.js";
 import type { Trust } from "./trust.js";
@@ -26,6 +27,7 @@ export class Executor {
     private readonly dispatcher: Dispatcher,
     private readonly cards: Cards,
     private readonly trust: Trust,
+    private readonly offers: Offers,
   ) {}
 
   /** Queues `work` under the key `turn`. Writes that a full disk delayed are retried first, so that `work` sees them. */
@@ -102,6 +104,7 @@ export class Executor {
 
     const spent = submission.reversal ? undefined : reserve(door, submission.id, candidate, facts);
     const record = door.journal.decided({ ...intentRecord(door, assessment), spent });
+    this.offers.note(assessment);
     claimProperties(door, assessment);
     submission.alongside?.();
     return record;

@@ -38,6 +38,7 @@ export function draftRecord(
     delegated,
     approvalId: approval?.card.id,
     approvedBy: decision.outcome === "proposed" ? undefined : approval?.by,
+    allowance: facts.allowance,
     reversalOf: reversal?.of,
     purpose: reversal?.purpose,
     endedBy: reversal?.endedBy,

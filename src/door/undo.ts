@@ -9,6 +9,7 @@ import type { Grant } from "../policy/facts.js";
 import { type DoorContext, handlerOf } from "./context.js";
 import type { Executor } from "./executor.js";
 import type { HoldsAndLeases } from "./holds-and-leases.js";
+import type { Offers } from "./offers.js";
 import { earlierOf } from "./property-record.js";
 import { isSameSeries } from "./series.js";
 import { withSideEffects } from "./side-effects.js";
@@ -47,6 +48,7 @@ export class Undo {
     private readonly executor: Executor,
     private readonly trust: Trust,
     private readonly holdsAndLeases: HoldsAndLeases,
+    private readonly offers: Offers,
   ) {
     door.events.on("action.concluded", (activity) => this.followReversal(activity));
   }
@@ -122,6 +124,7 @@ export class Undo {
         if (options.hold === false) this.restoreHolds(parent);
         if (options.by.kind !== "person") return;
         this.trust.strike(parent, "undone");
+        this.offers.undone(parent, options.by);
         if (!options.rollback?.sweep) this.holdRoom(parent, options.by);
       },
     });

@@ -117,6 +117,8 @@ export const activity = result.extend({
   /** The id of the request whose displaced lease this one resumed. */
   resumes: z.string().optional(),
   approved_by: z.string().optional(),
+  /** The id of the allowance that it was decided under. */
+  allowance: z.string().optional(),
   /** Set on a reversal that the door built: why it was made. */
   purpose: z.enum(["undo", "rollback", "lease_end"]).optional(),
   /** For the end of a lease: who ended it before its time. */

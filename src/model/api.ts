@@ -10,6 +10,7 @@ import {
   note,
   turn,
 } from "./agent.js";
+import { allowance, offer } from "./allowance.js";
 import { auditRow, type OutsideChange, outsideChange } from "./audit.js";
 import { type ClimateStatus, climateStatus } from "./climate.js";
 import type { Command } from "./command.js";
@@ -219,6 +220,11 @@ export const calls = {
   "rehearsal.end": call(z.strictObject({ action: id }), nothing),
   "standing.list": call(nothing, z.object({ standings: z.array(standing) })),
   "standing.restore": call(z.strictObject({ id }), nothing),
+  "offer.list": call(nothing, z.object({ offers: z.array(offer) })),
+  "offer.accept": call(byId, allowance),
+  "offer.decline": call(byId, nothing),
+  "allowance.list": call(nothing, z.object({ allowances: z.array(allowance) })),
+  "allowance.end": call(byId, nothing),
   "clock.get": call(nothing, clockState),
   "clock.accept": call(nothing, clockState),
 
@@ -336,7 +342,7 @@ export interface Notifications {
   "pause.changed": HouseEvents["pause.changed"];
   "claims.changed": HouseEvents["claims.changed"];
   "clock.changed": HouseEvents["clock.changed"];
-  /** Controls, rehearsals, standings, tokens or second factors have changed. Call `home.snapshot` again. */
+  /** Controls, rehearsals, standings, offers, allowances, tokens or second factors have changed. Call `home.snapshot` again. */
   "snapshot.stale": Record<string, never>;
   notice: Pick<Notice, "event" | "title" | "message">;
   "agent.progress": AgentProgress;

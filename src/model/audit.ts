@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { ActionRequest, Activity, Params, Reason, Result } from "./action.js";
+import type { Allowance, AllowanceEnding, Basis, Offer } from "./allowance.js";
 import type { Origin } from "./connector.js";
 import { type Value, value } from "./kinds.js";
 import type { CardRecord } from "./records.js";
@@ -8,7 +9,7 @@ import { source } from "./source.js";
 
 /** A request with the door's verdict. The outcome `permitted` means that it was sent. */
 export type Decision = Omit<Result, "id" | "data" | "detail"> &
-  Pick<Activity, "group" | "protective" | "approved_by" | "purpose"> & {
+  Pick<Activity, "group" | "protective" | "approved_by" | "allowance" | "purpose"> & {
     request: ActionRequest;
     /** As rounded for the device. Left out where there is no device. */
     params?: Params;
@@ -32,6 +33,10 @@ export interface AuditData {
     outcome?: "denied";
     reason?: Reason;
   };
+  allowance:
+    | { event: "accepted"; allowance: Allowance; basis: Basis }
+    | { event: "ended"; allowance: Allowance; why: AllowanceEnding }
+    | { event: "declined"; offer: Offer };
   agent_pause: { paused: boolean };
   kill_switch: { engaged: boolean; reason?: string; rollback?: boolean | string[] };
   outside_change: {

@@ -7,6 +7,7 @@ import type {
   Result,
   UndoPreview,
 } from "./action.js";
+import type { Allowance, Offer } from "./allowance.js";
 import type { Ground } from "./ground.js";
 import type {
   Approval,
@@ -80,6 +81,9 @@ export interface DoorView {
   rehearsals(): Rehearsal[];
   /** Every agent with a strike or a taint that still counts. */
   standings(): Standing[];
+  offers(): Offer[];
+  /** Those in force. */
+  allowances(): Allowance[];
   killSwitch(): KillState;
   agentPause(): PauseState;
   clock(): ClockState;
@@ -117,6 +121,9 @@ export interface DoorControls {
   endLease(caller: Caller, device: string, property?: string): Promise<void>;
   endRehearsal(caller: Caller, action: string): Promise<void>;
   restoreTrust(caller: Caller, standingId: string): Promise<void>;
+  acceptOffer(caller: Caller, offerId: string): Promise<Allowance>;
+  declineOffer(caller: Caller, offerId: string): Promise<void>;
+  endAllowance(caller: Caller, allowanceId: string): Promise<void>;
   /** Ends the cards, permits and leases of revoked tokens now, instead of when the door next acts for a token. */
   endRevoked(): void;
   acceptClock(caller: Caller): Promise<ClockState>;

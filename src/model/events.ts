@@ -23,6 +23,7 @@ export interface HouseEvents {
   "claims.changed": { device: string; holds: Hold[]; leases: Lease[] };
   /** The policy was loaded again, or a rehearsal ended. */
   "policy.changed": { hash: string };
+  /** An agent's standing, offers or allowances changed. */
   "trust.changed": { id: string };
   /** A token was revoked, perhaps while the daemon was down, and the door has ended its cards, permits and leases. */
   "token.revoked": Source;

@@ -12,6 +12,7 @@ export const noticeEvent = z.enum([
   "rule_paused",
   "rehearsal_ending",
   "trust_lost",
+  "allowance",
   "clock_behind",
   "storage",
   "reload_failed",

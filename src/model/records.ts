@@ -155,6 +155,7 @@ export interface ActionRecord {
   spent?: { atMs: number; scopes: string[] };
   approvalId?: string;
   approvedBy?: string;
+  allowance?: string;
   /** The request whose card or permit it joined, and whose result is its own from then on. */
   joins?: string;
   /** The id under which its gateway collected the approved permit. */

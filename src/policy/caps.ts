@@ -26,7 +26,8 @@ export function isRenewal({ params, leaseMs }: Candidate, { claims, earlier }: F
 export function spendOf(request: Candidate, facts: Facts): Record<Cap["unit"], number> {
   if (setsOnlySafeValues(request, facts)) return { count: 0, amount: 0 };
   return {
-    count: isRenewal(request, facts) ? 0 : 1,
+    // Free renewals would let an agent stretch an allowed hour into a week.
+    count: isRenewal(request, facts) && !facts.allowance ? 0 : 1,
     amount: typeof facts.cost === "number" ? facts.cost : 0,
   };
 }

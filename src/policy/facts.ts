@@ -48,6 +48,8 @@ export interface Facts {
   /** The action's policy, or the defaults if it is not listed. */
   policy: Policy;
   tier: Tier;
+  /** The id of the allowance that `policy` and `tier` come from. */
+  allowance?: string;
   device?: Device;
   /** A handler carries it out, and no connector. */
   handled?: boolean;

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Device } from "../model/device.js";
-import { own } from "../model/json.js";
+import { canonicalJson, own } from "../model/json.js";
 import { setActionOf } from "../model/kinds.js";
 import type { Policy, PolicyFile } from "../model/policy.js";
 import { ConfigError, type LoadedFile } from "../model/problem.js";
@@ -40,6 +40,12 @@ export class PolicyTable {
       this.resolved.get(key) ?? resolvePolicy(action, layersOf(entry, kind, device), this.merged.budgets);
     this.resolved.set(key, policy);
     return policy;
+  }
+
+  /** Changes with the action's entry or one of its budgets, and not with a comment or another action. */
+  entryHash(action: string): string {
+    const caps = this.variants(action).map((policy) => policy.caps);
+    return hash("sha256", canonicalJson([own(this.merged.actions, action), caps]));
   }
 
   /** How long a person's change of a device wins. */

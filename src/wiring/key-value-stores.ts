@@ -9,11 +9,13 @@ import type { PresenceMemory } from "../climate/presence.js";
 import type { ValveMemory } from "../climate/valve.js";
 import type { ZoneMemory } from "../climate/zone.js";
 import type { Engagement } from "../door/kill-switch-state.js";
+import type { Streak } from "../door/offers.js";
 import type { Term } from "../door/rehearsals.js";
 import type { Conduct } from "../door/trust.js";
 import type { StoredFeed } from "../feed/feed.js";
 import type { Measurements } from "../home/ages.js";
 import type { Note } from "../model/agent.js";
+import type { AllowanceRecord } from "../model/allowance.js";
 import type { State } from "../model/kinds.js";
 import type { PropertyRecord } from "../model/records.js";
 import type { RulePause } from "../model/rules.js";
@@ -53,6 +55,9 @@ declare module "../model/key-value-store.js" {
     agent_pause: Engagement;
     agent_usage: Usage;
     ages: Measurements;
+    /** These two are by agent, action and device. */
+    allowances: AllowanceRecord;
+    approval_streaks: Streak;
     "climate.corrections": CorrectorMemory;
     "climate.heat_source": HeatSourceMemory;
     "climate.hygiene": HygieneMemory;

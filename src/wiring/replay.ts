@@ -1,6 +1,7 @@
 import { PLANS } from "../climate/house.js";
 import { PastPlans } from "../climate/past-plans.js";
 import { declareDevices } from "../home/devices.js";
+import { subjectKey } from "../model/allowance.js";
 import { type ClimateSections, zonesOf } from "../model/climate.js";
 import { DAY_MS } from "../model/duration.js";
 import type { EnergyView } from "../model/energy.js";
@@ -94,6 +95,13 @@ function sandboxOf({ settings, policyTable, prices, keyValues }: ReplayedHome): 
       weather: weather.facts,
       startRooms,
       stopRooms,
+      redoAllowance(change) {
+        if (change.event === "declined") return;
+        const { allowance } = change;
+        const untilMs = owned.store.audit.timeline.toSteady(Date.parse(allowance.until));
+        const record = change.event === "accepted" ? { allowance, basis: change.basis, untilMs } : undefined;
+        core.keyValues("allowances").putLater(subjectKey(allowance), record);
+      },
       settle: () => settle(owned.store),
       async stop() {
         await weather.stop?.();

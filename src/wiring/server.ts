@@ -12,6 +12,7 @@ import { appUrl, passkeyOrigin } from "../server/address.js";
 import { readCertificate } from "../server/certificate.js";
 import { passkeyCommands, redeemCommand, tokenCommands } from "../server/commands/access.js";
 import { actionCommands } from "../server/commands/actions.js";
+import { allowanceCommands } from "../server/commands/allowances.js";
 import { homeCommands } from "../server/commands/home.js";
 import {
   approvalCommands,
@@ -100,6 +101,7 @@ function ownCommands(
     ...switchCommands(door),
     ...claimCommands(door),
     ...cautionCommands(door),
+    ...allowanceCommands(door),
     ...tokenCommands(access, () => appUrl(listening()), controls.endRevoked),
     ...passkeyCommands(access, view),
   ];

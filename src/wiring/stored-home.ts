@@ -8,7 +8,8 @@ import type { DoorView } from "../model/door.js";
 import { CallError } from "../model/errors.js";
 import { EventBus } from "../model/events.js";
 import type { History } from "../model/history.js";
-import type { OpenKeyValueStore } from "../model/key-value-store.js";
+import type { KeyValueStores, OpenKeyValueStore } from "../model/key-value-store.js";
+import { databasePath } from "../store/files.js";
 import { openStore, type Store } from "../store/store.js";
 import { scrubberOf } from "./log.js";
 
@@ -59,4 +60,23 @@ export function openStoredHome(directory: string): StoredHome {
     activity: (query) => store.actions.query(query).map((record) => journal.activity(record)),
     close: () => store.close(),
   };
+}
+
+/** What a daemon left in one store, for `check`. Nothing, if there is no database that can be read. */
+export function lastStored<Name extends keyof KeyValueStores>(
+  directory: string,
+  name: Name,
+): [string, KeyValueStores[Name]][] {
+  if (!existsSync(databasePath(dataDirectoryOf(directory)))) return [];
+  try {
+    const stored = openStoredHome(directory);
+    try {
+      return stored.keyValues(name).entries();
+    } finally {
+      stored.close();
+    }
+  } catch {
+    // The files can be checked by someone who may not read the database. `doctor` looks after that.
+    return [];
+  }
 }

@@ -8,6 +8,7 @@ import { controllerWarnings, missingRoomPolicy, policyLines } from "../../wiring
 import { lastGoodOf } from "../../wiring/stored-home.js";
 import { unreportedProperties } from "../../wiring/unreported.js";
 import { unattendedReport } from "../rules/unattended.js";
+import { allowanceLines } from "./allowances.js";
 
 function loadOrExplain(directory: string): HomeFiles {
   try {
@@ -46,7 +47,7 @@ export function check(directory: string): void {
   console.log(
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,
   );
-  console.log(["", ...lines].join("\n"));
+  console.log(["", ...lines, ...allowanceLines(home, directory)].join("\n"));
   const unguarded = notFailingSafe(home.config.content);
   if (unguarded.length > 0) {
     console.log(

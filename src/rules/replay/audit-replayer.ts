@@ -34,6 +34,7 @@ export class AuditReplayer {
       } as const;
       return this.connector.report(device, report);
     }
+    if (kind === "allowance") return this.sandbox.redoAllowance(data);
     if (source?.kind !== "person") return undefined;
     const person: Caller = { name: source.name, role: "owner" };
     switch (kind) {

@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers/promises";
+import { ALLOWANCE_MS } from "../../model/allowance.js";
 import type { Audit, AuditRow } from "../../model/audit.js";
 import { isVirtual } from "../../model/behaviour.js";
 import type { Device } from "../../model/device.js";
@@ -194,6 +195,9 @@ class Rerun {
     const inForce = [
       ...options.audit.query({ kind: "kill_switch", toMs: startMs, limit: 1 }),
       ...options.audit.query({ kind: "agent_pause", toMs: startMs, limit: 1 }),
+      ...options.audit
+        .query({ kind: "allowance", fromMs: startMs - ALLOWANCE_MS, toMs: startMs, limit: -1 })
+        .reverse(),
       ...options.audit.query({ kind: "rule_pause", toMs: startMs, limit: -1 }).reverse(),
     ];
     return joined([

@@ -1,4 +1,4 @@
-import type { Audit } from "../../model/audit.js";
+import type { Audit, AuditData } from "../../model/audit.js";
 import type { Clock } from "../../model/clock.js";
 import type { Connector } from "../../model/connector.js";
 import type { DoorClient, DoorControls } from "../../model/door.js";
@@ -18,6 +18,8 @@ export interface Sandbox
   /** Starts the room controller afresh, as a start of the daemon does. */
   startRooms(): void;
   stopRooms(): void;
+  /** Gives or ends an allowance as recorded. The approvals that earned it may lie before the replay. */
+  redoAllowance(change: AuditData["allowance"]): void;
   /** Resolves once all that can happen with no time passing has happened. */
   settle(): Promise<void>;
   stop(): Promise<void>;

@@ -9,6 +9,7 @@ import { call } from "../link/link.js";
 import { PauseCard } from "../shell/agent-pause.js";
 import { isPerson, useHouse } from "../state/house.js";
 import { wording } from "../words/wording.js";
+import { Allowances } from "./allowances.js";
 import { StandingCard } from "./standing-card.js";
 
 export function AgentsScreen(): VNode {
@@ -17,6 +18,7 @@ export function AgentsScreen(): VNode {
   return (
     <div class="page">
       <PauseCard always />
+      <Allowances />
       <Note>
         After three mistakes in an hour, an agent has to ask before every change. Time or an owner restores
         it.
