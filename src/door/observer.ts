@@ -58,7 +58,7 @@ export class Observer {
       device.outside_change === "person" &&
       origin !== "automation" &&
       values[name] !== record.reported;
-    const timing = { nowMs: timeline.now(), pollMs, unsent, isOff: isDormant(device, name, values) };
+    const timing = { values, nowMs: timeline.now(), pollMs, unsent, isOff: isDormant(device, name, values) };
     return {
       type: "report",
       value: asRecorded(record, values[name] as Value, property),

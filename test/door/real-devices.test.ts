@@ -359,16 +359,22 @@ test.each([false, true])(
   },
 );
 
-test("a mode that wakes with a setpoint that cannot be read is that command's side effect, however late", async () => {
-  const house = await testHouse({ actions });
-  const valve = house.device("living_room");
-  valve.report({ mode: "off" }, { origin: "device" });
-  valve.respond = () => undefined;
-  await house.outcomeOf(house.rule().submit(setpoint(18)));
-  await house.advance("30s");
-  valve.listener?.report("living_room", { state: { mode: "heat" }, unknown: ["setpoint"] });
-  expect(house.view.holds()).toEqual([]);
-});
+test.each([
+  ["cannot be read", { state: { mode: "heat" }, unknown: ["setpoint"] }],
+  ["is rounded", { state: { mode: "heat", setpoint: 18 } }],
+])(
+  "a mode that wakes with a setpoint that %s is that command's side effect, however late",
+  async (_name, report) => {
+    const house = await testHouse({ actions });
+    const valve = house.device("living_room");
+    valve.report({ mode: "off" }, { origin: "device" });
+    valve.respond = () => undefined;
+    await house.outcomeOf(house.rule().submit(setpoint(17.5)));
+    await house.advance("30s");
+    valve.listener?.report("living_room", report);
+    expect(house.view.holds()).toEqual([]);
+  },
+);
 
 test("a side effect that arrives while the next command is being stored still belongs to the one before", async () => {
   const house = await testHouse({ actions });

@@ -98,14 +98,16 @@ function withIntents(heard: Heard[], log: Row[]): Deed[] {
 
 function* withoutIntent(deeds: Deed[], log: Row[]) {
   // The end of a lease on a valve may take back a side effect on its other value, also by itself.
+  // The setpoint that a valve lost by being switched off is owed in the same way.
   const endsALease = ({ target, params, storedRows }: Deed) =>
     Object.keys(params).every((property) =>
       log.some(
         ({ sequence, device, data }) =>
           sequence <= storedRows &&
           device === target &&
-          data.lease_until &&
-          (property in (data.params ?? {}) || data.request.action === "thermostat.set"),
+          (data.lease_until
+            ? property in (data.params ?? {}) || data.request.action === "thermostat.set"
+            : property === "setpoint" && data.params?.mode === "off"),
       ),
     );
   for (const deed of deeds) {

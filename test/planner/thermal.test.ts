@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Lesson, learn } from "../../src/planner/heat/learn.js";
 import { firstModel, holdAt, leakOf, withLateWeather } from "../../src/planner/heat/model.js";
+import { storedC } from "../../src/planner/heat/tank-store.js";
 import { planZone, type ZoneInput } from "../../src/planner/heat/zone-plan.js";
 import { series } from "../../src/planner/numbers.js";
 import { ANY_SLOT } from "../../src/planner/pace.js";
@@ -94,4 +95,18 @@ test("whatever the prices, a plan leaves its drift only to get ready for a later
     }),
     { seed: 1, numRuns: 60 },
   );
+});
+
+test("a tank is not taken to be full because its top is hot", () => {
+  const model = firstModel("water_heater", false);
+  const after = (...quarters: object[]) =>
+    storedC(
+      model,
+      [{ setpoint: 50, endC: 50 }, ...quarters].map((draw, at) => ({ ...draw, startMs: at * QUARTER_MS })),
+      60,
+    );
+  const raised = { setpoint: 60, endC: 60, kw: 3, planned: true };
+  expect(after(raised)).toBeLessThan(54);
+  expect(after(...Array(5).fill(raised), { setpoint: 50, endC: 60, kw: 0 })).toBeGreaterThan(59);
+  expect(after(...Array(5).fill(raised), { setpoint: 50, endC: 60, kw: 3 })).toBe(50);
 });

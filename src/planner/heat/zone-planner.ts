@@ -11,14 +11,23 @@ import { changesIn } from "../numbers.js";
 import { paceOf } from "../pace.js";
 import { QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { type Learnt, type Lesson, learn, wallsThrough } from "./learn.js";
-import { type Conditions, firstModel, indoors, withLateWeather } from "./model.js";
+import {
+  type Conditions,
+  firstModel,
+  indoors,
+  type ThermalModel,
+  type Warmth,
+  withLateWeather,
+} from "./model.js";
 import { plainSlots, spanAt, weatherBehind } from "./plain-slots.js";
+import { storedC } from "./tank-store.js";
 import { Twin } from "./twin.js";
 import type { ZoneInput } from "./zone-plan.js";
 
 const LEARNT_FROM_MS = 21 * DAY_MS;
 const RELEARN_MS = 6 * HOUR_MS;
-const WALLS_REMEMBER_MS = 3 * DAY_MS;
+/** What is older than this has left no warmth in walls or water. */
+const REMEMBERED_MS = 3 * DAY_MS;
 /** With less history than this, a zone warms up in time but does not drift. */
 const LEARNING_DAYS = 3;
 /** A tank's sensor sees only one layer of its water, which a bath moves by a great deal. */
@@ -81,9 +90,12 @@ export class ZonePlanner {
     if (!allowed) return plain(`The policy does not let the planner ask for ${this.action} by itself.`);
 
     const { model } = learnt;
+    const warmth = this.warmthAt(startMs, model, this.seenC);
+    // A backup heater goes by the sensor, which in a tank reads more than the water holds.
+    const maxLead = mode === "cool" ? Infinity : settings.max_lead + this.seenC - warmth.air;
     const input: ZoneInput = {
-      ...{ id, model, allowed, maxLead: mode === "cool" ? Infinity : settings.max_lead },
-      warmth: { air: this.seenC, walls: this.wallsAt(startMs, model.wallsFollow) ?? this.seenC },
+      ...{ id, model, allowed, maxLead },
+      warmth,
       slots: plainSlots(spans, settings.kind === "room" ? weather : starts.map(indoors), settings, mode),
       drift: fit.quality === "good" && context.hasTariff ? settings.drift : {},
       step: this.step(),
@@ -118,11 +130,17 @@ export class ZonePlanner {
     return isFirst ? this.draws.at(this.id, startMs - QUARTER_MS)?.setpoint : undefined;
   }
 
-  private wallsAt(untilMs: number, follow: number): number | undefined {
-    const airs = quartersIn({ fromMs: untilMs - WALLS_REMEMBER_MS, untilMs }).flatMap(
-      (startMs) => this.draws.at(this.id, startMs)?.endC ?? [],
-    );
-    return airs.length > 0 ? wallsThrough(airs, follow).at(-1) : undefined;
+  private warmthAt(untilMs: number, model: ThermalModel, readingC: number): Warmth {
+    const past = quartersIn({ fromMs: untilMs - REMEMBERED_MS, untilMs }).flatMap((startMs) => {
+      const draw = this.draws.at(this.id, startMs);
+      return draw?.endC === undefined ? [] : { ...draw, startMs };
+    });
+    if (this.settings.kind !== "room") return { air: storedC(model, past, readingC), walls: readingC };
+    const walls = wallsThrough(
+      past.map(({ endC }) => Number(endC)),
+      model.wallsFollow,
+    ).at(-1);
+    return { air: readingC, walls: past.length > 0 ? Number(walls) : readingC };
   }
 
   private lessons(untilMs: number, cools: boolean): Lesson[] {

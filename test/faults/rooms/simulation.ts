@@ -19,7 +19,7 @@ export class RoomSimulation extends Ordeal {
   /** By plug, its newest audit row as of the last calm. */
   private readonly lastRows = new Map<string, AuditRow[]>();
   private mayRest = false;
-  private seen = { changes: 0, upsets: 0 };
+  private seen = { changes: 0, upsets: 0, crashes: 0 };
 
   constructor(seed: number, directory: string, flaw?: Flaw) {
     super(seed, directory, { devices: DEVICES, files: FILES }, flaw);
@@ -90,7 +90,9 @@ export class RoomSimulation extends Ordeal {
     const { network, counts } = this;
     const { changes, state } = network.device("boiler");
     const upsets = counts.cleanStops + counts.clockSteps + counts.wrongClocks;
-    this.mayRest ||= upsets > this.seen.upsets || this.life.told === "stop";
+    // A start on a clock that is still behind cannot tell how long it was away, and so ends every lease.
+    const startedBlind = counts.crashes > this.seen.crashes && this.life.owned.core.view.clock().behind;
+    this.mayRest ||= upsets > this.seen.upsets || startedBlind || this.life.told === "stop";
     const fresh = changes.slice(this.seen.changes).filter(({ cause }) => cause !== "lost_write");
     for (const [index, { command }] of fresh.entries()) {
       const on = (fresh.length - index) % 2 === 1 ? state.on === true : state.on !== true;
@@ -98,7 +100,7 @@ export class RoomSimulation extends Ordeal {
       this.switchings.push({ on, sentMs, step: counts.steps, mayRest: this.mayRest });
       if (!on) this.mayRest = false;
     }
-    this.seen = { changes: changes.length, upsets };
+    this.seen = { changes: changes.length, upsets, crashes: counts.crashes };
   }
 
   private deeds(): Events {
