@@ -84,6 +84,15 @@ describe("warm on time", () => {
     );
   });
 
+  test("on a thermostat that loses every other command, with no notice and no card", async () => {
+    const home = await heatedHome({ days: 5, now: "2031-01-14T03:00:00+01:00" });
+    const pump = home.device("pump");
+    pump.respond = (params) => (pump.received.length % 2 === 0 ? params : undefined);
+    await home.live("215m");
+    expect(home.trace.at(-1)?.air).toBeGreaterThan(20.5);
+    expect([home.told(), home.view.approvals(), home.view.holds()]).toEqual([[], [], []]);
+  });
+
   test("not for a room that says so", async () => {
     expect((await (await heatedHome({ lounge: { warm_up: false } })).plan()).changes).toEqual([]);
   });
