@@ -22,6 +22,7 @@ const MAX_OPEN_TURNS = 4;
 /** What the list of rules says of a step whose turn gave no answer. */
 const UNANSWERED: Record<TurnEnding, string | undefined> = {
   answered: undefined,
+  quiet: undefined,
   distress: undefined,
   withheld: "The assistant’s reply did not pass its check.",
   repeated: "The assistant kept making the same call, and was stopped.",
@@ -66,13 +67,13 @@ export class Assistant {
     if (own.length >= MAX_OPEN_TURNS)
       throw new CallError("too_many", `The agent is still working on ${own.length} of your messages.`);
     const isStored = conversation !== undefined && !own.some((turn) => turn.conversation === conversation);
-    if (isStored && this.parts.conversations.read(conversation, person).starter.rule !== undefined)
-      throw new CallError("forbidden", "A rule started that conversation. Start one of your own.");
+    if (isStored && this.parts.conversations.read(conversation, person).starter.person === undefined)
+      throw new CallError("forbidden", "No person started that conversation. Start one of your own.");
     return this.begin({ person }, message);
   }
 
   readonly startTurn: StartTurn = async ({ rule, prompt }) => {
-    const { settings, log, notify } = this.parts;
+    const { settings, log } = this.parts;
     if (!settings.model) {
       log.info(`The rule "${rule}" has a step for the agent, which has no model.`);
       return UNANSWERED.no_model;
@@ -81,17 +82,12 @@ export class Assistant {
       log.warn(`The rule "${rule}" started no turn, because its last one is still running.`);
       return "The assistant was still busy with the run before, so it was not asked.";
     }
-    try {
-      const { reply, account, ending } = await this.begin({ rule }, { text: prompt });
-      const message = ending === "withheld" ? reply : `${reply}\n\n${account}`;
-      if (ending !== "interrupted")
-        notify({ event: "message", title: `The agent, for the rule "${rule}"`, message });
-      return UNANSWERED[ending];
-    } catch (error) {
-      log.error(`The agent's turn for the rule "${rule}" failed: ${messageOf(error)}`);
-      return "The assistant failed. The log says why.";
-    }
+    return this.unattended({ rule }, prompt, `The agent, for the rule "${rule}"`);
   };
+
+  /** A turn that nobody asked for. It never rejects. */
+  readonly wake = (woken: string, prompt: string): Promise<unknown> =>
+    this.unattended({ woken }, prompt, "From the assistant");
 
   /** The names of the tools that this person's turn would be given now. */
   offered(person: string): string[] {
@@ -119,6 +115,22 @@ export class Assistant {
   async stop(): Promise<void> {
     for (const { stop } of this.open) stop.abort(INTERRUPTED);
     await Promise.all([...this.open].map(({ ended }) => ended));
+  }
+
+  /** The household hears the reply, if there is one. The model cannot keep quiet about what it asked for. */
+  private async unattended(starter: Starter, text: string, title: string): Promise<string | undefined> {
+    try {
+      const { reply, account, actions, ending } = await this.begin(starter, { text });
+      const parts = ending === "withheld" ? [reply] : ending === "quiet" ? [account] : [reply, account];
+      const isSilent = ending === "interrupted" || (ending === "quiet" && actions.length === 0);
+      if (!isSilent) this.parts.notify({ event: "message", title, message: parts.join("\n\n") });
+      return UNANSWERED[ending];
+    } catch (error) {
+      this.parts.log.error(
+        `An unattended turn failed (${starter.rule ?? starter.woken}): ${messageOf(error)}`,
+      );
+      return "The assistant failed. The log says why.";
+    }
   }
 
   private openTurns(matches: (turn: OpenTurn) => boolean): OpenTurn[] {

@@ -65,7 +65,7 @@ export function agentCommands(parts: CommandParts): Command[] {
       run: (_input, { name }) => ({ cancelled: assistant.cancel(name) }),
     }),
     implement("agent.conversations", {
-      summary: "Your conversations and those that rules started, newest first",
+      summary: "Your conversations and the unattended ones, newest first",
       route: { method: "GET", path: "/v1/agent/conversations" },
       roles: PEOPLE,
       run: (_input, { name }) => ({

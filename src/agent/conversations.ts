@@ -11,8 +11,11 @@ const MAX_TURNS = 100;
 const MAX_MEMORY_LENGTH = 100_000;
 const MAX_TITLE_LENGTH = 80;
 
-/** Who started a conversation: a person or a rule. */
-export type Starter = { person: string; rule?: undefined } | { rule: string; person?: undefined };
+/** Who started a conversation: a person, a rule, or what woke the assistant. */
+export type Starter =
+  | { person: string; rule?: undefined; woken?: undefined }
+  | { rule: string; person?: undefined; woken?: undefined }
+  | { woken: string; person?: undefined; rule?: undefined };
 
 export interface StoredConversation {
   id: string;
@@ -29,7 +32,7 @@ function lastAt({ turns }: StoredConversation): string {
   return turns.at(-1)?.at ?? "";
 }
 
-/** Stored conversations. A person sees their own and those that rules started, and no one else's. */
+/** Stored conversations. A person sees their own and the unattended ones, and no one else's. */
 export class Conversations {
   constructor(private readonly keyValues: KeyValueStore<StoredConversation>) {}
 
@@ -50,12 +53,12 @@ export class Conversations {
 
   /** Newest first. */
   list(person: string): StoredConversation[] {
-    return this.all().filter(({ starter }) => starter.rule !== undefined || starter.person === person);
+    return this.all().filter(({ starter }) => starter.person === undefined || starter.person === person);
   }
 
   read(id: string, person: string): StoredConversation {
     const stored = this.keyValues.get(id);
-    if (!stored || (stored.starter.rule === undefined && stored.starter.person !== person))
+    if (!stored || (stored.starter.person !== undefined && stored.starter.person !== person))
       throw new CallError("not_found", "You have no such conversation.");
     return stored;
   }

@@ -11,6 +11,14 @@ export interface Ending {
   original?: Original;
 }
 
+/** What a model answers in an unattended turn to say nothing. Few can be brought to give an empty answer. */
+export const NOTHING = "NOTHING";
+export const QUIET: Ending = { ending: "quiet", reply: "There was nothing to tell." };
+
+export function saysNothing(text: string): boolean {
+  return ["", NOTHING].includes(text.replace(/[\s\p{P}`]/gu, "").toUpperCase());
+}
+
 export const DAILY_LIMIT: Ending = {
   ending: "daily_limit",
   reply: "I have reached today's limit, so I stopped. An owner can raise agent.daily_limits.",

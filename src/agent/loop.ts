@@ -5,7 +5,15 @@ import type { ChatAnswer, Message, Said } from "./chat.js";
 import { cleanMessage } from "./clean.js";
 import { cutToFit } from "./context/fit.js";
 import { tokensIn } from "./context/size.js";
-import { DAILY_LIMIT, type Ending, INTERRUPTED, REPEATED, STEP_LIMIT } from "./endings.js";
+import {
+  DAILY_LIMIT,
+  type Ending,
+  INTERRUPTED,
+  QUIET,
+  REPEATED,
+  STEP_LIMIT,
+  saysNothing,
+} from "./endings.js";
 import { guidance, type Judge, judgeReply } from "./guards/judge.js";
 import type { Redact } from "./guards/redact.js";
 import { holdsCall } from "./slips/call-in-text.js";
@@ -28,6 +36,8 @@ export interface LoopParts {
   question: string;
   calls: Calls;
   maxSteps: number;
+  /** Nobody waits for an answer. */
+  mayBeQuiet: boolean;
   /** `room` is how many tokens it may be sent. */
   judge: (Judge & { room: number }) | undefined;
   redact: Redact;
@@ -123,6 +133,7 @@ async function vet(draft: ChatAnswer, messages: readonly Message[], parts: LoopP
 async function act(answer: ChatAnswer, messages: Message[], parts: LoopParts): Promise<Ending | undefined> {
   const { text, calls, original } = answer;
   if (calls.length === 0) {
+    if (parts.mayBeQuiet && saysNothing(text)) return QUIET;
     if (!text) throw new Error("Its answer was empty");
     return vet(answer, messages, parts);
   }

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { identifier } from "../model/device.js";
 import { MINUTE_MS, positiveDuration } from "../model/duration.js";
 import { risk } from "../model/tool.js";
+import { aloneSettings } from "./alone/settings.js";
 import { calendarSettings, calendarSource } from "./calendar/settings.js";
 
 const httpUrl = z.url({ protocol: /^https?$/, error: "must be a URL that starts with http:// or https://" });
@@ -84,6 +85,7 @@ const agentSettings = z
   .strictObject({
     model: modelSettings.optional().describe("The model that runs the agent"),
     instructions: z.string().max(4000).optional().describe("What the household wants it always to know"),
+    ...aloneSettings,
     max_steps: z.int().min(1).max(100).default(12).describe("The most calls to the model in one turn"),
     timeout: positiveDuration
       // Node's `fetch` gives up on a silent server by itself after that long.

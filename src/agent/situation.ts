@@ -1,6 +1,7 @@
 import type { Note } from "../model/agent.js";
 import { formatLocalTime } from "../model/local-time.js";
 import type { Starter } from "./conversations.js";
+import { NOTHING } from "./endings.js";
 import { listPlans, type PlanParts } from "./plans.js";
 import { shortId } from "./tools/action-tool.js";
 
@@ -39,13 +40,14 @@ export function situationOf(
   const plans = listPlans(parts).map(({ id, facts: { asked_by: _asker, ...facts } }) =>
     JSON.stringify({ id, ...facts }).replaceAll('"', ""),
   );
+  const woke = rule === undefined ? "You woke by yourself" : `The rule "${rule}" woke you`;
   return [
     ...line("Your notes, by id", remembered, ROOM_FOR.notes, "note_read"),
     ...line("Targets", targets, ROOM_FOR.rooms, "home_read"),
     ...(presence.home ? [] : ["Nobody is home."]),
     ...line("Plans", plans, ROOM_FOR.plans, "plans_list"),
     person === undefined
-      ? `Nobody is speaking. The rule "${rule}" woke you at ${formatLocalTime(nowMs, parts.timeZone).slice(-5)}.`
+      ? `Nobody is speaking. ${woke} at ${formatLocalTime(nowMs, parts.timeZone).slice(-5)}. If there is nothing to do or tell, answer only ${NOTHING}.`
       : `You are speaking with ${JSON.stringify(person)}.`,
   ].join("\n");
 }

@@ -11,6 +11,7 @@ export function summaryOf(stored: StoredConversation, running: readonly RunningT
     id,
     title,
     rule: starter.rule,
+    woken: starter.woken,
     updated_at: newest?.at ?? "",
     tainted: taint.length > 0,
     running: running.length > 0,

@@ -65,7 +65,7 @@ export class TurnRun {
     private readonly parts: TurnParts,
   ) {
     const { id, conversation, text, atMs } = request;
-    const { person, rule } = conversation.starter;
+    const { person, rule, woken } = conversation.starter;
     const redact = redactor(parts.settings.redact);
     this.redact = (words) => redact(parts.scrub(words));
     const asker =
@@ -77,7 +77,7 @@ export class TurnRun {
       tools: parts.tools(),
       offer: (tools) => toolsFor(settings.model, tools, this.system, home.devices()),
       context: { group: id, answers: person === undefined ? undefined : { person, atMs } },
-      reason: `${asker} asked: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
+      reason: `${woken ?? `${asker} asked`}: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
       taint: conversation.taint,
       lastTurn: () => parts.conversations.lastActingTurn(conversation)?.id,
       record: (step, data) => this.record(step, data),
@@ -127,7 +127,7 @@ export class TurnRun {
     const { settings, allowance } = this.parts;
     const { conversation, text } = this.request;
     // First of all, so that neither a limit nor a missing model stands in the way of help.
-    if (settings.distress.enabled && conversation.starter.rule === undefined && showsDistress(text))
+    if (settings.distress.enabled && conversation.starter.person !== undefined && showsDistress(text))
       return { ending: "distress", reply: caringReply(settings.distress.help) };
     if (!settings.model) return { ending: "no_model", reply: HOW_TO_CONNECT };
     if (!allowance.has("turns")) return DAILY_LIMIT;
@@ -144,6 +144,7 @@ export class TurnRun {
       question: text,
       calls: this.calls,
       maxSteps: settings.max_steps,
+      mayBeQuiet: this.request.conversation.starter.person === undefined,
       judge: judge && {
         chat: await this.open(judge.model),
         room: roomOf(judge.model),

@@ -35,6 +35,7 @@ export type Judgement = z.infer<typeof judgement>;
 /** Only `answered` has the model's words as its reply. The others have Hearthgate's own. */
 export const turnEnding = z.enum([
   "answered",
+  "quiet",
   "withheld",
   "distress",
   "repeated",
@@ -72,6 +73,8 @@ export const conversationSummary = z.object({
   title: z.string(),
   /** The rule that started it. Every person can read such a conversation, and nobody can add to it. */
   rule: z.string().optional(),
+  /** What woke the assistant, if it started by itself. It is read like one that a rule started. */
+  woken: z.string().optional(),
   updated_at: z.string(),
   tainted: z.boolean(),
   /** One of its turns has not ended. */
@@ -132,7 +135,7 @@ export const agentStatus = z.object({
 export type AgentStatus = z.infer<typeof agentStatus>;
 
 /**
- * A rule's `{ agent: PROMPT }` step. The household gets the reply as a notice.
+ * A rule's `{ agent: PROMPT }` step. The household gets the reply as a notice, if there is one.
  * It resolves to why there was no answer, if there was none, and never rejects.
  */
 export type StartTurn = (step: { rule: string; prompt: string }) => Promise<string | undefined>;

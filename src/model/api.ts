@@ -42,6 +42,7 @@ import {
 } from "./setup.js";
 import { role, source } from "./source.js";
 import { weatherReport } from "./weather-facts.js";
+import { reportQuery, weeklyReport } from "./weekly-report.js";
 
 // The daemon's own calls, by JSON-RPC method. The app and the command line take their types from here.
 
@@ -272,6 +273,7 @@ export const calls = {
   "agent.forget": call(byId, nothing),
   "agent.notes": call(nothing, z.object({ notes: z.array(note) })),
   "agent.forget_note": call(byId, nothing),
+  "report.weekly": call(reportQuery, weeklyReport),
 
   "energy.plan": call(nothing, energyPlan),
   "energy.savings": call(savingsQuery, energySavings),

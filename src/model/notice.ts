@@ -19,6 +19,7 @@ export const noticeEvent = z.enum([
   "planner",
   "room",
   "message",
+  "weekly_report",
 ]);
 export type NoticeEvent = z.infer<typeof noticeEvent>;
 

@@ -22,6 +22,7 @@ export interface AssembledPlanner extends Pick<Planner, "start" | "stop" | "idle
   energy: EnergyView;
   tools: ListTools;
   goals(): Goal[];
+  savings: Reports["savings"];
 }
 
 export function assemblePlanner(context: PlannerContext): AssembledPlanner {
@@ -38,6 +39,7 @@ export function assemblePlanner(context: PlannerContext): AssembledPlanner {
     energy: planner.facts,
     tools: () => energyTools(context),
     goals: () => planner.schedule.goals,
+    savings: (days) => report.savings(days),
     start: () => planner.start(),
     stop: () => planner.stop(),
     idle: () => planner.idle(),

@@ -26,6 +26,7 @@ export interface AgentService extends Service {
   tools: ListTools;
   startTurn: StartTurn;
   send: Assistant["send"];
+  wake: Assistant["wake"];
   /** Resolves when no turn is running. */
   idle(): Promise<void>;
 }
@@ -94,6 +95,7 @@ export function wireAgent(core: Core, { rules, planner, climate, weather }: Agen
     handlers: (action) => toolbox.handler(action),
     tools,
     startTurn: assistant.startTurn,
+    wake: assistant.wake,
     send: (person, message) => assistant.send(person, message),
     idle: () => assistant.idle(),
     commands: agentCommands({

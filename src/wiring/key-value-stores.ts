@@ -1,4 +1,6 @@
 import type { Usage } from "../agent/allowance.js";
+import type { SeenCalendar } from "../agent/alone/calendar-watch.js";
+import type { Wakes } from "../agent/alone/waker.js";
 import type { StoredConversation } from "../agent/conversations.js";
 import type { Snapshot } from "../climate/actions.js";
 import type { CorrectorMemory } from "../climate/corrector.js";
@@ -50,10 +52,14 @@ declare module "../model/key-value-store.js" {
     "access.tickets": Voucher<string>;
     "access.tokens": StoredToken;
     addresses: string;
+    agent_calendar: SeenCalendar;
     agent_conversations: StoredConversation;
+    agent_news: number;
     agent_notes: Note;
     agent_pause: Engagement;
+    agent_times: number;
     agent_usage: Usage;
+    agent_wakes: Wakes;
     ages: Measurements;
     /** These two are by agent, action and device. */
     allowances: AllowanceRecord;

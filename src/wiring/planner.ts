@@ -6,7 +6,7 @@ import type { LoadedFile } from "../model/problem.js";
 import { PLANNER } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
 import { NO_WEATHER, type WeatherView } from "../model/weather.js";
-import { energyCommands, PLANNER_OFF } from "../planner/commands.js";
+import { energyCommands, PLANNER_OFF, type Reports } from "../planner/commands.js";
 import type { PlannerContext } from "../planner/context.js";
 import { energyProblems } from "../planner/problems.js";
 import { noTariff } from "../planner/settings.js";
@@ -20,6 +20,7 @@ export interface PlannerService extends Service {
   tools: ListTools;
   energy: EnergyView;
   goals(): Goal[];
+  savings: Reports["savings"];
   /** Resolves when the plans and requests under way are done, for a simulated clock to wait on. */
   idle(): Promise<void>;
 }
@@ -67,7 +68,13 @@ export async function wirePlanner(
   const [planner, off] = [assemblePlanner(context), plannerOff()];
   return {
     ...planner,
-    ...(!hasTariff && { tools: off.tools, energy: off.energy, handlers: undefined, estimateCost: undefined }),
+    ...(!hasTariff && {
+      tools: off.tools,
+      energy: off.energy,
+      savings: off.savings,
+      handlers: undefined,
+      estimateCost: undefined,
+    }),
     async handOver({ energy: next, weather: nextWeather }) {
       await planner.stop?.();
       // The next planner takes up the leases of the devices that it still plans for.
@@ -87,6 +94,7 @@ function plannerOff(): PlannerService {
     commands: energyCommands(PLANNER_OFF),
     tools: () => [],
     goals: () => [],
+    savings: PLANNER_OFF.savings,
     energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} },
     idle: async () => {},
   };

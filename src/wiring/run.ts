@@ -23,7 +23,9 @@ import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 import { type SetupParts, wireSetup } from "./setup/commands.js";
 import { dataDirectoryOf } from "./stored-home.js";
+import { wireWaking } from "./waking.js";
 import { type WeatherService, wireWeather } from "./weather.js";
+import { wireWeeklyReport } from "./weekly-report.js";
 
 /** Before a handover, with the house running as usual, for the agent's turns and the requests under way to end. */
 const SETTLE_MS = 30 * SECOND_MS;
@@ -141,6 +143,8 @@ export async function startRun(
       planner,
       rules,
       agent,
+      wireWaking(core, { agent, weather }),
+      wireWeeklyReport(core, planner),
       wireGateways(core, { agent }),
       wirePresence(core),
       wireSetup(core, { editor, finder, inForce }),

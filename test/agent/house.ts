@@ -6,7 +6,9 @@ import { type AgentService, wireAgent } from "../../src/wiring/agent.js";
 import { type ClimateService, wireClimate } from "../../src/wiring/climate.js";
 import { type PlannerService, wirePlanner } from "../../src/wiring/planner.js";
 import { type RulesService, wireRules } from "../../src/wiring/rules.js";
+import { type WakingService, wireWaking } from "../../src/wiring/waking.js";
 import { type WeatherService, wireWeather } from "../../src/wiring/weather.js";
+import { type ReportService, wireWeeklyReport } from "../../src/wiring/weekly-report.js";
 import { type HouseOptions, OWNER, testHouse, verdict } from "../support/house.js";
 import { type Call, type Step, scriptedModel } from "./scripted-model.js";
 
@@ -36,6 +38,8 @@ export async function agentHouse({ agent: settings, ...options }: HouseOptions &
     planner: PlannerService;
     climate: ClimateService;
     weather: WeatherService;
+    waking: WakingService;
+    report: ReportService;
   };
   const house = await testHouse({
     ...options,
@@ -51,7 +55,9 @@ export async function agentHouse({ agent: settings, ...options }: HouseOptions &
       core.events.on("broadcast", ({ method, params }) => {
         if (method === "agent.progress") progress.push(params as AgentProgress);
       });
-      return [weather, climate, planner, services.rules, services.agent];
+      services.waking = wireWaking(core, { agent: services.agent, weather });
+      services.report = wireWeeklyReport(core, planner);
+      return [weather, climate, planner, services.rules, services.agent, services.waking, services.report];
     },
   });
   return Object.assign(house, {
@@ -67,7 +73,9 @@ export async function agentHouse({ agent: settings, ...options }: HouseOptions &
       return services.agent.send(person, { text, conversation });
     },
     async command(name: string, input: object = {}, caller: Caller = OWNER) {
-      const command = services.agent.commands?.find((one) => one.name === name) as Command;
+      const command = [services.agent, services.report]
+        .flatMap(({ commands = [] }) => commands)
+        .find((one) => one.name === name) as Command;
       const answer = await command.run(command.input.parse(input), caller, new AbortController().signal);
       return JSON.parse(JSON.stringify(command.output.parse(answer)));
     },

@@ -1,46 +1,27 @@
-import { resolve } from "node:path";
 import { z } from "zod";
-import type { Clock } from "../../model/clock.js";
 import { messageOf } from "../../model/errors.js";
 import type { HandlerOutcome } from "../../model/handler.js";
 import { formatLocalTime, inZone } from "../../model/local-time.js";
-import type { Log } from "../../model/log.js";
-import { download } from "../calendar/download.js";
-import { CALENDAR_URL, type CalendarSettings, calendarSettings } from "../calendar/settings.js";
+import { type CalendarParts, calendarsOf, readCalendars } from "../calendar/read.js";
+import type { CalendarSettings } from "../calendar/settings.js";
 import type { AgentSettings } from "../settings.js";
 import { type ActionTool, handling, takes } from "./action-tool.js";
 
 const MAX_EVENTS = 50;
-
-export interface CalendarParts {
-  directory: string;
-  clock: Clock;
-  log: Log;
-  timeZone: string;
-}
 
 function calendarTool(
   calendars: readonly CalendarSettings[],
   withTitles: boolean,
   parts: CalendarParts,
 ): ActionTool {
-  const { directory, clock, log, timeZone } = parts;
-  const placeOf = ({ source }: CalendarSettings): string | URL =>
-    CALENDAR_URL.test(source) ? new URL(source.replace(/^webcal:/i, "https:")) : resolve(directory, source);
+  const { clock, log, timeZone } = parts;
 
   async function read(days: number, deadline: AbortSignal): Promise<HandlerOutcome> {
-    const { eventsIn } = await import("../calendar/events.js");
     const from = inZone(clock.now(), timeZone).startOfDay();
-    const period = { fromMs: from.epochMilliseconds, toMs: from.add({ days }).epochMilliseconds, timeZone };
-    const found = await Promise.all(
-      calendars.map(async (one) => eventsIn(await download(placeOf(one), deadline), one, period, deadline)),
-    );
-    const faults = found.flatMap((one) => one.faults);
+    const period = { fromMs: from.epochMilliseconds, toMs: from.add({ days }).epochMilliseconds };
+    const { events: all, faults } = await readCalendars(calendars, period, parts, deadline);
     if (faults.length > 0) log.warn(`An event of the calendar is left out: ${faults[0]}`);
-    const events = found
-      .flatMap((one, index) => one.events.map((event) => ({ ...event, index })))
-      .filter(({ busy }) => busy || withTitles)
-      .sort((one, other) => one.fromMs - other.fromMs);
+    const events = all.filter(({ busy }) => busy || withTitles);
     const shown = events.slice(0, MAX_EVENTS).map(({ fromMs, toMs, title, label, index }) => ({
       from: formatLocalTime(fromMs, timeZone),
       to: formatLocalTime(toMs, timeZone),
@@ -81,9 +62,9 @@ function calendarTool(
 
 /** Times and the owner's labels are typed facts. Titles are written by whoever sends an invitation. */
 export function calendarTools(
-  { calendar, calendars }: Pick<AgentSettings, "calendar" | "calendars">,
+  settings: Pick<AgentSettings, "calendar" | "calendars">,
   parts: CalendarParts,
 ): ActionTool[] {
-  const all = [...(calendar ? [calendarSettings.parse({ source: calendar })] : []), ...calendars];
+  const all = calendarsOf(settings);
   return all.length > 0 ? [calendarTool(all, false, parts), calendarTool(all, true, parts)] : [];
 }

@@ -51,9 +51,14 @@ function agentSection(answers: Answers): string {
 #   model: { provider: openai-compatible, base_url: "http://127.0.0.1:11434/v1", name: qwen3 }`;
   }
   const lines = Object.entries(chosen.settings).map(([key, value]) => `    ${key}: ${quoted(value)}`);
-  return ["# `hearthgate doctor` tries the model. See docs/models.md.", "agent:", "  model:", ...lines].join(
-    "\n",
-  );
+  return [
+    "# `hearthgate doctor` tries the model. See docs/models.md.",
+    "agent:",
+    "  model:",
+    ...lines,
+    "  # It looks over the house by itself at these times, and on news. See docs/agent.md.",
+    '  wake: { at: ["07:00"] }',
+  ].join("\n");
 }
 
 function configText(answers: Answers): string {

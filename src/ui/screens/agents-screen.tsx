@@ -11,6 +11,7 @@ import { isPerson, useHouse } from "../state/house.js";
 import { wording } from "../words/wording.js";
 import { Allowances } from "./allowances.js";
 import { StandingCard } from "./standing-card.js";
+import { WeeklyReport } from "./weekly-report.js";
 
 export function AgentsScreen(): VNode {
   const { standings } = useHouse();
@@ -36,6 +37,7 @@ export function AgentsScreen(): VNode {
       {standings.map((standing) => (
         <StandingCard key={standing.id} standing={standing} />
       ))}
+      <WeeklyReport />
       {status?.model && <Assistant status={status} model={status.model} />}
       {status?.model && isPerson() && <Notes />}
     </div>

@@ -39,11 +39,12 @@ export function ChatScreen(): VNode {
 }
 
 function Conversation(): VNode {
-  const { turns = [], running_turns: running = [], activity = [], rule } = useStore(chat) ?? {};
+  const { turns = [], running_turns: running = [], activity = [], rule, woken } = useStore(chat) ?? {};
+  const starter = rule ? "A rule" : woken && "The assistant";
   const sent = useStore(outgoing);
   const isEmpty = useStore(openId) === undefined && !sent;
   const standing = useHouse().standings.find(({ source, autonomous }) => isAssistant(source) && !autonomous);
-  const working = !rule && (running.length > 0 || sent !== undefined);
+  const working = !starter && (running.length > 0 || sent !== undefined);
   useEffect(() => {
     if (!isEmpty) scrollTo(0, document.body.scrollHeight);
   }, [turns.length, running.at(-1)?.steps.length, sent]);
@@ -65,7 +66,7 @@ function Conversation(): VNode {
               key={turn.id}
               turn={turn}
               activity={activity}
-              mayRetry={turn === turns.at(-1) && !working && !rule}
+              mayRetry={turn === turns.at(-1) && !working && !starter}
             />
           ))}
           {running.map((turn) => (
@@ -81,9 +82,11 @@ function Conversation(): VNode {
         )}
         <PauseCard />
         {standing && <StandingCard standing={standing} />}
-        {rule && <Note>A rule started this conversation. Start a new one to ask something yourself.</Note>}
+        {starter && (
+          <Note>{starter} started this conversation. Start a new one to ask something yourself.</Note>
+        )}
       </div>
-      {!rule && <Composer working={working} />}
+      {!starter && <Composer working={working} />}
     </>
   );
 }

@@ -28,7 +28,7 @@ export function ConversationsSheet(): VNode {
       {!answer && <Awaiting problem={problem} />}
       {answer?.conversations.length === 0 && <p class="muted">There are none yet.</p>}
       <ul class="list flush">
-        {answer?.conversations.map(({ id, title, rule, updated_at }) => (
+        {answer?.conversations.map(({ id, title, rule, woken, updated_at }) => (
           <li key={id} class="device-head">
             <button
               type="button"
@@ -36,12 +36,12 @@ export function ConversationsSheet(): VNode {
               onClick={() => task.run(() => openConversation(id).then(closeSheet))}
             >
               <Row
-                icon={rule ? "calendar" : "chat"}
-                title={rule ? nameWords(rule) : title}
+                icon={rule || woken ? "calendar" : "chat"}
+                title={rule ? nameWords(rule) : (woken ?? title)}
                 detail={capitalise(wording.time(updated_at))}
               />
             </button>
-            {!rule && (
+            {!rule && !woken && (
               <Button look="plain" label={`Delete “${title}”`} onPress={() => askToDelete(id, title)}>
                 Delete
               </Button>

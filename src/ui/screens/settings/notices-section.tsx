@@ -23,6 +23,7 @@ const KINDS: Record<NoticeEvent, string> = {
   room: "A room needs attention",
   planner: "The energy planner",
   trust_lost: "An agent losing trust",
+  weekly_report: "The weekly report",
   allowance: "An agent earning or losing an allowance",
   rehearsal_ending: "A rehearsal ending",
   message: "Messages from rules and the assistant",

@@ -18,7 +18,7 @@ test("an owner accepts an offer and ends the allowance, while a member only sees
   for (let count = 0; count < 8; count++) {
     if (count === 4 || count === 6) {
       await home.daemon.stop();
-      await home.start(startMs + count * DAY_MS);
+      await home.start(startMs + (count / 2) * DAY_MS);
     }
     await home.daemon.core.controls.approve(OWNER, (await ask(count % 2 === 0)).approval_id as string);
   }
@@ -39,4 +39,16 @@ test("an owner accepts an offer and ends the allowance, while a member only sees
   await button(owner.getByRole("dialog"), "End it").tap();
   await member.getByRole("article", { name: "Heater" }).waitFor({ state: "detached" });
   expect((await ask(false)).outcome).toBe("proposed");
+});
+
+test("the weekly report shows this week and the last", async () => {
+  const home = await appHome({ startMs: Date.parse("2031-01-14T12:00:00+01:00") });
+  await home.daemon.core.bind(BUILT_IN_AGENT).submit(plug("heater", true));
+  const phone = await home.phone("Ben", "viewer");
+  await phone.setViewportSize({ width: 360, height: 740 });
+  await goTo(phone, "Agents");
+  await shows(phone, /This week .*Done 1 change, 1 without asking Most often Heater \(1\) Asked Nothing/);
+  await phone.screenshot({ path: "/tmp/rev1.png" });
+  await button(phone, "Show last week").tap();
+  await shows(phone, /Last week .*Done Nothing/);
 });
