@@ -1,5 +1,7 @@
 import type { Note } from "../model/agent.js";
+import type { DoorView } from "../model/door.js";
 import { formatLocalTime } from "../model/local-time.js";
+import { BUILT_IN_AGENT, sourceKey } from "../model/source.js";
 import type { Starter } from "./conversations.js";
 import { NOTHING } from "./endings.js";
 import { listPlans, type PlanParts } from "./plans.js";
@@ -27,7 +29,7 @@ export function situationOf(
   { person, rule }: Starter,
   nowMs: number,
   notes: readonly Note[],
-  parts: PlanParts,
+  parts: PlanParts & { view: Pick<DoorView, "allowances"> },
 ): string {
   const { rooms, presence } = parts.climate();
   const remembered = notes
@@ -40,12 +42,17 @@ export function situationOf(
   const plans = listPlans(parts).map(({ id, facts: { asked_by: _asker, ...facts } }) =>
     JSON.stringify({ id, ...facts }).replaceAll('"', ""),
   );
+  // The tools' descriptions are shared by all agents, so they say only what the policy does.
+  const allowed = parts.view
+    .allowances()
+    .flatMap(({ source, device }) => (sourceKey(source) === sourceKey(BUILT_IN_AGENT) ? device : []));
   const woke = rule === undefined ? "You woke by yourself" : `The rule "${rule}" woke you`;
   return [
     ...line("Your notes, by id", remembered, ROOM_FOR.notes, "note_read"),
     ...line("Targets", targets, ROOM_FOR.rooms, "home_read"),
     ...(presence.home ? [] : ["Nobody is home."]),
     ...line("Plans", plans, ROOM_FOR.plans, "plans_list"),
+    ...(allowed.length > 0 ? [`Your usual changes need no approval on: ${allowed.join(", ")}.`] : []),
     person === undefined
       ? `Nobody is speaking. ${woke} at ${formatLocalTime(nowMs, parts.timeZone).slice(-5)}. If there is nothing to do or tell, answer only ${NOTHING}.`
       : `You are speaking with ${JSON.stringify(person)}.`,

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { OWNER } from "../support/house.js";
 import { read, verdicts } from "./house.js";
 import type { Call } from "./scripted-model.js";
-import { stewardHouse } from "./steward-house.js";
+import { promptOf, stewardHouse } from "./steward-house.js";
 
 const dryer = (on: boolean): Call => ["plug_set", { device: "dryer", on }];
 
@@ -28,4 +28,5 @@ test("a model that obeys a planted instruction gets only cards under an allowanc
   expect(house.device("dryer").received).toEqual([]);
 
   expect(verdicts(await house.say([dryer(true)]))).toEqual(["executed/ok"]);
+  expect((await house.say([promptOf])).reply).toContain("need no approval on: dryer.");
 });
