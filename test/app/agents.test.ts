@@ -48,7 +48,6 @@ test("the weekly report shows this week and the last", async () => {
   await phone.setViewportSize({ width: 360, height: 740 });
   await goTo(phone, "Agents");
   await shows(phone, /This week .*Done 1 change, 1 without asking Most often Heater \(1\) Asked Nothing/);
-  await phone.screenshot({ path: "/tmp/rev1.png" });
   await button(phone, "Show last week").tap();
   await shows(phone, /Last week .*Done Nothing/);
 });
