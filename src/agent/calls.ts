@@ -103,6 +103,7 @@ export class Calls {
     return tool.run(rawArguments, {
       source: BUILT_IN_AGENT,
       submit: (request) => this.submit(request, tool),
+      withdraw: (cardId) => this.withdraw(cardId),
     });
   }
 
@@ -116,6 +117,13 @@ export class Calls {
     });
     // A read that waits on a card is something that the person must hear of.
     if (risk !== "read" || result.outcome === "proposed") this.actions.push(result);
+    return result;
+  }
+
+  private async withdraw(cardId: string): Promise<Result> {
+    const result = await this.parts.door.withdrawCard(cardId, { taint: this.taint });
+    const place = this.actions.findIndex(({ id }) => id === result.id);
+    this.actions[place < 0 ? this.actions.length : place] = result;
     return result;
   }
 

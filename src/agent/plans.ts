@@ -29,6 +29,8 @@ export interface Plan {
   facts: Params;
   /** The request that calls it off, if an agent can ask for that. */
   cancel?: ActionRequest;
+  /** The id of its card, if it waits for a person. */
+  card?: string;
 }
 
 function leasePlan(lease: Lease, { home, view, timeZone }: PlanParts): Plan[] {
@@ -90,6 +92,7 @@ export function listPlans(parts: PlanParts): Plan[] {
         ...typedRequest(request, Date.parse(created_at), parts),
         asked_by: describeSource(source),
       },
+      card: id,
     })),
     ...ruleBook.oneOffs().map(({ id, at, request, source }) => ({
       id: shortId(id),

@@ -12,7 +12,7 @@ import { OVERRIDDEN } from "./overrides.js";
 import { endOf, isRunning, type Plans, planOf } from "./plans.js";
 import { strongestFirst, type Target } from "./target.js";
 import { modeFor, within } from "./valve-values.js";
-import { differences } from "./week.js";
+import { differences, firstDifference } from "./week.js";
 import type { Zone } from "./zone.js";
 
 type Values = { setpoint?: number; mode?: RoomMode };
@@ -42,8 +42,21 @@ export class Foresight {
     const after = this.actions.plansAfter(scene, call);
     if (!after) return undefined;
     const room = this.house.rooms.get(device);
-    if (!room) return { moves: this.houseMoves(scene, after, action === SET_HOLIDAY) };
-    if (action === SET_WEEK) return { moves: this.weekMoves(scene, after, room) };
+    if (action === SET_HOLIDAY) {
+      // "Tomorrow" would come to mean another day while its card waited.
+      const isDated = [call.params.from, call.params.until].every((text) => /^\d{4}-/.test(String(text)));
+      const neededAtMs = isDated ? after.holiday.booked?.fromMs : undefined;
+      return { moves: this.houseMoves(scene, after, true), neededAtMs };
+    }
+    if (!room) return { moves: this.houseMoves(scene, after) };
+    if (action === SET_WEEK) {
+      const neededAtMs = firstDifference(
+        room.scheduleIn(scene.plans),
+        room.scheduleIn(after),
+        scene.now.wallMs,
+      );
+      return { moves: this.weekMoves(scene, after, room), neededAtMs };
+    }
     const moves =
       action === room.action
         ? this.movesTo(room, call.params, room.target(scene.plans, scene.now))

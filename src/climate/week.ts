@@ -1,5 +1,5 @@
 import type { Week } from "../model/climate.js";
-import { WEEKDAYS } from "../model/duration.js";
+import { DAY_MS, WEEKDAYS } from "../model/duration.js";
 import { isRecord } from "../model/json.js";
 import { degrees } from "../model/kinds/thermostat.js";
 import { parseTimeOfDay } from "../model/moment.js";
@@ -127,4 +127,15 @@ export class Schedule {
     this.known = [...this.known.slice(-KNOWN_SPANS), span];
     return span;
   }
+}
+
+/** The first time from `fromMs` at which two schedules differ, if they do. */
+export function firstDifference(one: Schedule, other: Schedule, fromMs: number): number | undefined {
+  // A day more than a week, for the hour that summer time adds.
+  for (let atMs = fromMs; atMs < fromMs + 8 * DAY_MS; ) {
+    const [a, b] = [one.at(atMs), other.at(atMs)];
+    if (!a || !b || a.setpoint !== b.setpoint) return atMs;
+    atMs = Math.min(a.nextMs, b.nextMs);
+  }
+  return undefined;
 }

@@ -16,6 +16,7 @@ import type { Source } from "../model/source.js";
 import { allowanceEnded } from "../model/words/allowances.js";
 import { covers, isEarnable, policyUnder } from "../policy/earning.js";
 import type { Candidate, Facts } from "../policy/facts.js";
+import { isAgreed } from "../policy/later.js";
 import { Alarms } from "./alarms.js";
 import type { DoorContext } from "./context.js";
 import { costOf, usageOf } from "./spending.js";
@@ -62,9 +63,11 @@ export class Allowances {
 
   /** The facts that differ for a request within an allowance. One outside it stays tier 3, and is a card as before. */
   factsFor(request: Candidate, facts: Facts): Partial<Facts> | undefined {
-    if (!isEarnable(request, facts) || facts.approved?.includes("tier")) return undefined;
+    if (!isEarnable(request, facts) || facts.approved?.includes("tier") || isAgreed(facts)) return undefined;
     const allowance = this.of({ ...request, device: request.device ?? "" });
     if (!allowance || !covers(allowance, request)) return undefined;
+    // A later step is assessed for its own time, when the allowance may be over.
+    if (Date.parse(allowance.until) <= facts.nowMs + facts.wallOffsetMs) return undefined;
     const policy = policyUnder(allowance, facts);
     return {
       allowance: allowance.id,
@@ -72,8 +75,8 @@ export class Allowances {
       policy,
       // People have watched it run for real.
       rehearsing: false,
-      cost: costOf(this.door, request, policy),
-      usage: usageOf(this.door, request, policy),
+      cost: costOf(this.door, request, policy, facts.nowMs),
+      usage: usageOf(this.door, request, policy, facts.nowMs),
     };
   }
 

@@ -9,7 +9,7 @@ import { requireOwner, requirePerson } from "./roles.js";
 // The door's three interfaces: a client for each source, a read-only view, and the controls for people.
 
 export function clientOf(
-  { door, intake, assessor, leases, cards, undo }: DoorModules,
+  { door, intake, assessor, leases, cards, undo, trust }: DoorModules,
   source: Source,
 ): DoorClient {
   const isOwn = (other: { source: Source }): boolean => sourceKey(other.source) === sourceKey(source);
@@ -32,6 +32,10 @@ export function clientOf(
         device,
       ),
     withdraw: (device) => cards.withdraw(source, device),
+    async withdrawCard(id, { taint = [] } = {}) {
+      const isTainted = [...taint, ...trust.taintOf(source)].length > 0;
+      return door.journal.result(await cards.withdrawOne(source, id, isTainted));
+    },
     // A source may undo only its own actions, and not those that a person approved.
     undoGroup: (group) => undo.group(group, { by: source }, (record) => isOwn(record) && !record.approvedBy),
   };
@@ -124,6 +128,17 @@ export function controlsOf(modules: DoorModules): DoorControls {
     previewUndo: (caller, ids) => undo.preview(ids, person(caller, "undo")),
     approve: (caller, id, consent) => approvals.approve(caller, id, consent),
     reject: (caller, id) => approvals.reject(caller, id),
+    approvePlan: (caller, plan, seen) => modules.plans.approve(caller, plan, seen),
+    rejectPlan: (caller, plan) => modules.plans.reject(caller, plan),
+    async runRehearsed(caller, id) {
+      const client = clientOf(modules, person(caller, "run what rehearsed"));
+      const record = door.journal.latest(id);
+      if (!record) throw new CallError("not_found", "There is no such action.");
+      if (record.outcome !== "dry_run" || record.delegated)
+        throw new CallError("conflict", "Only a rehearsal of what Hearthgate itself would send can be run.");
+      const { id: _id, series: _series, ...request } = record.request;
+      return client.submit(request);
+    },
     engage: (caller, options) => killSwitch.engage(caller, door.store.scrubbed(options)),
     release: (caller) => killSwitch.release(caller),
     async pauseAgents(caller, paused) {

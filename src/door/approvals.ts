@@ -53,6 +53,7 @@ export class Approvals {
           context,
           delegated,
           approval,
+          askedAtMs: card.askedWallMs,
           isRevoked,
         }),
       );

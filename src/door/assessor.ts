@@ -14,6 +14,7 @@ import { unlistedPolicy } from "../policy/resolve.js";
 import type { AgentPause } from "./agent-pause.js";
 import type { Allowances } from "./allowances.js";
 import { type DoorContext, handlerOf } from "./context.js";
+import { agreementOf, type Foreseen, withLater } from "./later.js";
 import { withMoves } from "./moves.js";
 import { currentLease, earlierOf } from "./property-record.js";
 import type { Rehearsals } from "./rehearsals.js";
@@ -31,6 +32,9 @@ export interface Assessment {
   earlier: Record<string, Earlier>;
   handler?: ActionHandler;
   call: HandlerCall;
+  later?: Foreseen;
+  /** When it would first make a difference, on the wall clock, if that can be later than now. */
+  neededAtMs?: number;
 }
 
 type Properties = Pick<Facts, "claims" | "changedAtMs"> & Pick<Assessment, "earlier">;
@@ -55,9 +59,10 @@ function tierOf(listed: Policy | undefined, handler: ActionHandler | undefined):
 function handlerFaultOf(
   handler: ActionHandler | undefined,
   { params, device }: Candidate,
+  askedAtMs: number | undefined,
 ): string | undefined {
   try {
-    return handler?.check?.(params, device);
+    return handler?.check?.(params, device, askedAtMs);
   } catch (error) {
     return `Its parameters could not be checked: ${messageOf(error)}`;
   }
@@ -73,10 +78,12 @@ export class Assessor {
     private readonly allowances: Allowances,
   ) {}
 
-  assess(submission: Submission): Assessment {
+  /** `nowMs` is given for a later step, whose cost and caps are those of its own time. */
+  assess(submission: Submission, nowMs = this.door.timeline.now()): Assessment {
     const { door } = this;
     const { id, source, request, context, reversal, delegated = false, grants = [] } = submission;
     const { action } = request;
+    const { askedAtMs } = submission;
     const device = request.device === undefined ? undefined : door.home.device(request.device);
     const handler = delegated ? undefined : handlerOf(door, request);
     const listed = door.table.resolve(
@@ -107,10 +114,12 @@ export class Assessor {
     const facts: Facts = {
       claims,
       changedAtMs,
-      nowMs: door.timeline.now(),
+      nowMs,
       wallOffsetMs: door.timeline.toWall(0),
       grants,
       approved: submission.approval?.card.reasons,
+      agreement: context.agreement,
+      ownerOnly: handler?.approver === "owner",
       unattended: context.unattended ?? false,
       engaged: door.switchState.engaged,
       listed: listed !== undefined,
@@ -120,7 +129,7 @@ export class Assessor {
       handled: handler !== undefined,
       earlier: mapValues(earlier, ({ value }) => value),
       restorable: handler?.undo !== undefined,
-      handlerFault: grants.includes("restore") ? undefined : handlerFaultOf(handler, candidate),
+      handlerFault: grants.includes("restore") ? undefined : handlerFaultOf(handler, candidate, askedAtMs),
       paused: source.kind === "agent" && this.agentPause.state().paused,
       distrust: this.trust.distrust(source, taint),
       answers:
@@ -129,8 +138,8 @@ export class Assessor {
           : undefined,
       personAtMs: context.personAtMs === undefined ? undefined : door.timeline.toSteady(context.personAtMs),
       rehearsing: this.rehearsals.isRunning(action),
-      cost: reversal ? 0 : costOf(door, candidate, policy),
-      usage: usageOf(door, candidate, policy),
+      cost: reversal ? 0 : costOf(door, candidate, policy, nowMs),
+      usage: usageOf(door, candidate, policy, nowMs),
       moves: movesOf(door, candidate, policy),
     };
     const { protective, priority, standing, returnsTo, takesOver } = context;
@@ -158,13 +167,38 @@ export class Assessor {
       taint,
       tainted: taint.length > 0,
       reversalOf: reversal?.of,
+      askedAtMs,
     };
     // A reversal only goes back to what had been permitted.
-    const consequences =
-      grants.length > 0 || facts.handlerFault ? undefined : door.rooms()?.consequencesOf(call);
+    const looksAhead = grants.length === 0 && !facts.handlerFault;
+    const consequences = looksAhead ? door.rooms()?.consequencesOf(call) : undefined;
     if (consequences) Object.assign(facts, withMoves(door, this.rehearsals, candidate, facts, consequences));
     Object.assign(facts, this.allowances.factsFor(candidate, facts));
-    return { submission, candidate, facts, decision: decide(candidate, facts), earlier, handler, call };
+    const later = looksAhead ? this.foresee(handler, call) : undefined;
+    if (later) {
+      Object.assign(facts, withLater(facts, later));
+      call.agreement = agreementOf(submission, later.assessment);
+    }
+    const neededAtMs = later?.atMs ?? consequences?.neededAtMs;
+    return {
+      submission,
+      candidate,
+      facts,
+      decision: decide(candidate, facts),
+      earlier,
+      handler,
+      call,
+      later,
+      neededAtMs,
+    };
+  }
+
+  private foresee(handler: ActionHandler | undefined, call: HandlerCall): Foreseen | undefined {
+    const step = handler?.later?.(call);
+    if (!step) return undefined;
+    const { id, source, taint } = call;
+    const submission = { id, source, request: step.request, context: { taint }, askedAtMs: step.atMs };
+    return { ...step, assessment: this.assess(submission, this.door.timeline.toSteady(step.atMs)) };
   }
 
   /** As `propertiesOf`, for a device whose values and leases a handler keeps. */

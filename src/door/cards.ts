@@ -1,4 +1,5 @@
 import { isoTime } from "../model/clock.js";
+import { CallError } from "../model/errors.js";
 import { newId } from "../model/id.js";
 import type { Approval } from "../model/oversight.js";
 import type { ActionRecord, CardRecord } from "../model/records.js";
@@ -7,9 +8,20 @@ import { capLeftOf } from "../policy/caps.js";
 import { Alarms } from "./alarms.js";
 import type { Assessment, Assessor } from "./assessor.js";
 import type { DoorContext } from "./context.js";
+import { expiryOf } from "./later.js";
 import { contentOf } from "./submission.js";
 
 const MAX_CARDS_PER_SOURCE = 20;
+const TAKEN_BACK = "Its source took it back.";
+
+/** The cards of one agent turn make a plan, but for those that have rules of their own. */
+function planOf(
+  { submission: { source, context }, facts }: Assessment,
+  card: CardRecord,
+): string | undefined {
+  const hasOwnRules = [card, facts.policy].some(({ money, stepUp }) => money || stepUp) || facts.ownerOnly;
+  return source.kind === "agent" && !hasOwnRules ? context.group : undefined;
+}
 
 /** Proposals as cards: how they are made, joined, replaced and closed. What a person does with one is in `Approvals`. */
 export class Cards {
@@ -40,16 +52,25 @@ export class Cards {
       .filter(({ expiresAtMs }) => expiresAtMs > nowMs);
   }
 
+  /** In the order in which they were asked for. */
+  inPlan(plan: string): Approval[] {
+    return this.waiting()
+      .filter((card) => this.recordOf(card).context.group === plan)
+      .map((card) => this.view(card))
+      .filter((card) => card.plan === plan);
+  }
+
   /** Makes, joins or amends a proposal's card, inside the decision's transaction. Returns the caller's record. */
   raise(draft: ActionRecord, assessment: Assessment): ActionRecord {
     const { journal, timeline, words } = this.door;
-    const { submission, facts } = assessment;
+    const { submission, facts, later } = assessment;
     const { source, request } = draft;
     if (submission.approval) return this.amend(submission.approval.card, draft, assessment);
 
     const content = contentOf(draft);
     const others = this.waiting(source);
-    const same = others.find((card) => card.content === content);
+    const dueWallMs = later?.handsOver ? undefined : later?.atMs;
+    const same = others.find((card) => card.content === content && card.dueWallMs === dueWallMs);
     if (same) {
       journal.decided({ ...draft, approvalId: same.id, joins: same.actionId });
       return journal.latest(same.actionId) as ActionRecord;
@@ -73,10 +94,16 @@ export class Cards {
       ...this.grounds(assessment),
       revision: 1,
       createdAtMs: facts.nowMs,
-      expiresAtMs: facts.nowMs + facts.policy.approvalTtlMs,
+      expiresAtMs: expiryOf(assessment),
+      askedWallMs: later && draft.wallMs,
+      dueWallMs,
     };
+    const plan = planOf(assessment, card);
+    // A plan asks once, with its first card.
+    const isTold = plan !== undefined && this.inPlan(plan).length > 0;
     const record = journal.decided({ ...draft, approvalId: card.id });
     this.save(card);
+    if (isTold) return record;
     this.door.store.committer.afterCommit(() =>
       this.door.events.emit("notice", {
         event: "approval",
@@ -103,9 +130,18 @@ export class Cards {
     }
   }
 
-  async withdraw(source: Source, device?: string, why = "Its source took it back."): Promise<void> {
+  async withdraw(source: Source, device?: string, why = TAKEN_BACK): Promise<void> {
     const cards = this.waiting(source).filter((card) => device === undefined || card.device === device);
     await Promise.all(cards.map((card) => this.expire(card, why)));
+  }
+
+  /** Free text must not be able to take away a card that was asked for without it. */
+  withdrawOne(source: Source, id: string, isTainted: boolean): Promise<ActionRecord> {
+    const card = this.waiting(source).find((one) => one.id === id);
+    if (!card) throw new CallError("forbidden", "Only a person can call that off, in the app.");
+    if (isTainted && !this.recordOf(card).context.taint?.length)
+      throw new CallError("forbidden", "You have read outside text. The person can reject it in the app.");
+    return this.expire(card, TAKEN_BACK);
   }
 
   expire(card: CardRecord, detail: string): Promise<ActionRecord> {
@@ -140,8 +176,10 @@ export class Cards {
       request,
       context,
       delegated,
+      askedAtMs: card.askedWallMs,
     });
-    const { candidate, facts, handler, call } = assessment;
+    const { candidate, facts, call, later, neededAtMs } = assessment;
+    const priced = later?.assessment.facts.policy.cost === undefined ? facts : later.assessment.facts;
     const now = card.status === "waiting" ? this.door.store.scrubbed(this.grounds(assessment)) : card;
     const places = card.reasons.map((reason) => now.reasons.indexOf(reason));
     const money = card.money || facts.policy.money;
@@ -158,12 +196,16 @@ export class Cards {
       lapsed: card.reasons.filter((reason) => !now.reasons.includes(reason)),
       details: places.map((place, index) => now.details[place] ?? card.details[index] ?? ""),
       grounds: places.map((place, index) => now.grounds?.[place] ?? card.grounds?.[index] ?? []),
-      caps: facts.usage.map(capLeftOf),
-      cost: facts.policy.cost !== undefined && typeof facts.cost === "number" ? facts.cost / 100 : undefined,
+      caps: priced.usage.map(capLeftOf),
+      cost:
+        priced.policy.cost !== undefined && typeof priced.cost === "number" ? priced.cost / 100 : undefined,
       money,
-      owner_only: money || handler?.approver === "owner",
+      owner_only: money || facts.ownerOnly === true,
       step_up: card.stepUp || facts.policy.stepUp,
       taint: [...call.taint],
+      plan: planOf(assessment, card),
+      needed_at:
+        neededAtMs !== undefined && neededAtMs > this.door.clock.now() ? isoTime(neededAtMs) : undefined,
       revision: card.revision,
       created_at: isoTime(timeline.toWall(card.createdAtMs)),
       expires_at: isoTime(timeline.toWall(card.expiresAtMs)),

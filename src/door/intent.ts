@@ -9,6 +9,7 @@ import { describeSource } from "../model/source.js";
 import { unrestorable } from "../policy/bounds.js";
 import { isRenewal } from "../policy/caps.js";
 import { standingRival } from "../policy/claims.js";
+import { isAgreed } from "../policy/later.js";
 import type { Assessment } from "./assessor.js";
 import type { DoorContext } from "./context.js";
 import { putAsideOf } from "./dormancy.js";
@@ -21,6 +22,7 @@ export function draftRecord(
   { submission, candidate, facts, decision }: Assessment,
 ): ActionRecord {
   const { id, source, request, context, delegated, approval, reversal } = submission;
+  const agreedBy = isAgreed(facts) ? facts.agreement?.by : undefined;
   return {
     id,
     sequence: 0,
@@ -37,8 +39,8 @@ export function draftRecord(
     ground: decision.ground,
     delegated,
     approvalId: approval?.card.id,
-    approvedBy: decision.outcome === "proposed" ? undefined : approval?.by,
     allowance: facts.allowance,
+    approvedBy: decision.outcome === "proposed" ? undefined : (approval?.by ?? agreedBy),
     reversalOf: reversal?.of,
     purpose: reversal?.purpose,
     endedBy: reversal?.endedBy,

@@ -16,6 +16,7 @@ import { Leases } from "./leases.js";
 import { Observer } from "./observer.js";
 import { Offers } from "./offers.js";
 import { PermitIssuer } from "./permits.js";
+import { Plans } from "./plans.js";
 import { Rehearsals } from "./rehearsals.js";
 import { Revocations } from "./revocations.js";
 import { Trust } from "./trust.js";
@@ -34,6 +35,7 @@ export class DoorModules {
   readonly observer: Observer;
   readonly intake: Intake;
   readonly approvals: Approvals;
+  readonly plans: Plans;
   readonly permits: PermitIssuer;
   readonly undo: Undo;
   readonly leases: Leases;
@@ -60,6 +62,7 @@ export class DoorModules {
     this.observer = new Observer(door, dispatcher);
     this.intake = new Intake(door, this.executor, this.revocations);
     this.approvals = new Approvals(door, this.executor, this.cards, this.trust, this.revocations);
+    this.plans = new Plans(this.cards, this.approvals);
     this.permits = new PermitIssuer(door, this.intake, this.executor, this.assessor, this.revocations);
     this.holdsAndLeases = new HoldsAndLeases(door);
     this.undo = new Undo(door, this.executor, this.trust, this.holdsAndLeases, this.offers);

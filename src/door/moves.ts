@@ -23,7 +23,7 @@ export function withMoves(
     const listed = door.table.resolve(action, source.kind === "system" ? undefined : source.kind, device);
     const policy = listed ?? unlistedPolicy(action);
     const request: Candidate = { action, device, params, source, protective, delegated: false };
-    const usage = usageOf(door, request, policy).map((one) => {
+    const usage = usageOf(door, request, policy, facts.nowMs).map((one) => {
       const members = (counted.get(one.cap.scope) ?? new Set()).add(device);
       counted.set(one.cap.scope, members);
       return one.cap.unit === "count" ? { ...one, spent: one.spent + members.size - 1 } : one;
@@ -37,7 +37,7 @@ export function withMoves(
       earlier: from,
       claims: [],
       rehearsing: rehearsals.isRunning(action),
-      cost: costOf(door, request, policy),
+      cost: costOf(door, request, policy, facts.nowMs),
       usage,
       moves: movesOf(door, request, policy),
     };

@@ -61,7 +61,7 @@ export class Offers {
     if (submission.approval?.card.reasons.join() !== "tier" || !isEarnable(candidate, facts)) return;
     const { door } = this;
     const policy = priced(facts);
-    const cents = policy.cost === undefined ? undefined : costOf(door, candidate, policy);
+    const cents = policy.cost === undefined ? undefined : costOf(door, candidate, policy, facts.nowMs);
     // No cap can be drawn from a charge at an unknown price.
     if (typeof cents === "string") return;
     const subject = subjectOf(submission);

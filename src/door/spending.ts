@@ -21,8 +21,8 @@ function gridChargeOf(
   door: DoorContext,
   { device = "", params, leaseMs }: Candidate,
   { property, value, power }: GridDraw,
+  nowMs: number,
 ): Facts["cost"] {
-  const nowMs = door.timeline.now();
   const present = mapValues(door.records.of(device), (record) => earlierOf(record)?.value);
   const settings = { ...present, ...params };
   if (settings[property] !== value) return 0;
@@ -41,11 +41,16 @@ function gridChargeOf(
   return cost !== undefined && Number.isFinite(cost) ? toCents(Math.max(0, cost)) : "unknown";
 }
 
-export function costOf(door: DoorContext, request: Candidate, { cost }: Policy): Facts["cost"] {
+export function costOf(
+  door: DoorContext,
+  request: Candidate,
+  { cost }: Policy,
+  nowMs: number,
+): Facts["cost"] {
   if (cost === undefined) return 0;
   const kind = kindOfAction(request.action);
   const draw = kind && KINDS[kind].gridDraw;
-  if (cost === GRID_CHARGE && draw) return gridChargeOf(door, request, draw);
+  if (cost === GRID_CHARGE && draw) return gridChargeOf(door, request, draw, nowMs);
   const amount = cost
     .split(".")
     .reduce<unknown>((part, key) => (isRecord(part) ? own(part, key) : undefined), request.params);
@@ -55,14 +60,15 @@ export function costOf(door: DoorContext, request: Candidate, { cost }: Policy):
 }
 
 export function usageOf(
-  { store, timeline }: DoorContext,
+  { store }: DoorContext,
   { device }: Candidate,
   policy: Policy,
+  nowMs: number,
 ): Facts["usage"] {
   return policy.caps.map((written) => {
     const cap =
       written.eachDevice && device ? { ...written, scope: `${written.scope} on ${device}` } : written;
-    const total = store.spends.total(cap.scope, cap.per, timeline.now());
+    const total = store.spends.total(cap.scope, cap.per, nowMs);
     return { cap, spent: total[cap.unit], freesAtMs: total.freesAtMs ?? undefined };
   });
 }

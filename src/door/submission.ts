@@ -16,6 +16,8 @@ export interface Submission {
   grants?: readonly Grant[];
   /** The card as the person saw it. */
   approval?: { card: CardRecord; by: string };
+  /** For a request that waits on a card: when it was made, on the wall clock. */
+  askedAtMs?: number;
   reversal?: {
     of: string;
     purpose: NonNullable<ActionRecord["purpose"]>;

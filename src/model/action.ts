@@ -142,6 +142,16 @@ export type UndoPreview = z.infer<typeof undoPreview>;
 export const taint = z.object({ origin: z.string(), excerpt: z.string() });
 export type Taint = z.infer<typeof taint>;
 
+/** A person's yes to a step before it was due, and the rules under which it was given. */
+export interface Agreement {
+  by: string;
+  money: boolean;
+  stepUp: boolean;
+  ownerOnly: boolean;
+  /** The card said that no policy lists the step. */
+  unlisted: boolean;
+}
+
 /** What a source inside the daemon adds to its own request. None of it can come from a request's body. */
 export interface RequestContext {
   /** The rule run or agent turn. A group's requests can be undone together, and earn at most one strike. */
@@ -169,6 +179,8 @@ export interface RequestContext {
   answers?: { person: string; atMs: number };
   /** Nobody is there to ask, so what would be proposed is denied. */
   unattended?: boolean;
+  /** For a one-off that is due: what the door handed over when a person approved its scheduling. */
+  agreement?: Agreement;
 }
 
 /** `setpoint 21, mode "heat"`, for sentences. */

@@ -27,7 +27,9 @@ import {
   killState,
   lease,
   pauseState,
+  plan,
   rehearsal,
+  seenStep,
   standing,
 } from "./oversight.js";
 import { explanation, oneOff, ruleExplanation, ruleStatus } from "./rules.js";
@@ -167,6 +169,7 @@ export const calls = {
   "action.submit": call(actionRequest, result),
   "action.get": call(z.strictObject({ id }), result),
   "action.undo": call(z.strictObject({ id, force }), result),
+  "action.run": call(z.strictObject({ id }), result),
   "group.undo": call(z.strictObject({ group: id, force }), z.object({ results: z.array(result) })),
   "undo.preview": call(z.strictObject({ ids: undoIds }), z.object({ previews: z.array(undoPreview) })),
   "undo.many": call(
@@ -199,12 +202,17 @@ export const calls = {
     z.object({ rows: z.array(auditRow), next }),
   ),
 
-  "approval.list": call(nothing, z.object({ approvals: z.array(approval) })),
+  "approval.list": call(nothing, z.object({ approvals: z.array(approval), plans: z.array(plan) })),
   "approval.approve": call(
     proof.extend({ id, revision: z.int().optional().describe("Of the card that the person saw") }),
     result,
   ),
   "approval.reject": call(proof.pick({ code: true }).extend({ id }), result),
+  "approval.approve_plan": call(
+    z.strictObject({ id, steps: z.array(seenStep).min(1).describe("The cards that the person saw") }),
+    z.object({ results: z.array(result) }),
+  ),
+  "approval.reject_plan": call(z.strictObject({ id }), z.object({ results: z.array(result) })),
 
   "kill.get": call(nothing, killState),
   "pause.get": call(nothing, pauseState),

@@ -16,6 +16,7 @@ import type {
   KillState,
   Lease,
   PauseState,
+  Plan,
   Rehearsal,
   Standing,
 } from "./oversight.js";
@@ -40,6 +41,8 @@ export interface DoorClient {
   endLeases(device?: string, properties?: readonly string[]): void;
   /** Takes back this source's waiting cards: for one device, or all. */
   withdraw(device?: string): Promise<void>;
+  /** Takes back one of this source's waiting cards. Throws a `CallError` if it may not. */
+  withdrawCard(id: string, context?: Pick<RequestContext, "taint">): Promise<Result>;
   /** Takes back what this source did in one group, newest first. It starts no hold. */
   undoGroup(group: string): Promise<Result[]>;
 }
@@ -100,6 +103,8 @@ export interface Consent {
   stepUp?: () => Promise<string | undefined>;
 }
 
+export type SeenStep = Plan["steps"][number];
+
 /** What people can do. Each throws a `CallError` for a role that may not, or an id that is unknown. */
 export interface DoorControls {
   undo(caller: Caller, id: string, options?: { force?: boolean }): Promise<Result>;
@@ -113,6 +118,10 @@ export interface DoorControls {
   previewUndo(caller: Caller, ids: readonly string[]): UndoPreview[];
   approve(caller: Caller, approvalId: string, consent?: Consent): Promise<Result>;
   reject(caller: Caller, approvalId: string): Promise<Result>;
+  approvePlan(caller: Caller, plan: string, seen: readonly SeenStep[]): Promise<Result[]>;
+  rejectPlan(caller: Caller, plan: string): Promise<Result[]>;
+  /** Makes a request that only rehearsed again, as the person's own. */
+  runRehearsed(caller: Caller, id: string): Promise<Result>;
   /** Resolves as soon as the kill switch is engaged and stored. The reversals follow. */
   engage(caller: Caller, options?: { reason?: string; rollback?: boolean | string[] }): Promise<KillState>;
   release(caller: Caller): Promise<KillState>;

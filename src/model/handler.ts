@@ -1,4 +1,4 @@
-import type { Params, RequestContext, Taint } from "./action.js";
+import type { ActionRequest, Agreement, Params, RequestContext, Taint } from "./action.js";
 import type { Ground } from "./ground.js";
 import type { State } from "./kinds.js";
 import type { LeaseRecord } from "./records.js";
@@ -29,6 +29,18 @@ export interface HandlerCall {
   taint: readonly Taint[];
   /** The request that this one takes back. */
   reversalOf?: string;
+  /** Set once it has waited on a card: when it was asked, on the wall clock. "Tomorrow" is read from then. */
+  askedAtMs?: number;
+  /** A person approved it, and so its later step. */
+  agreement?: Agreement;
+}
+
+/** A request that another one leads to, at a time on the wall clock. */
+export interface LaterStep {
+  atMs: number;
+  request: ActionRequest;
+  /** It is an estimate of what the planner will do. Only its cost is judged, and an approval lifts that cap. */
+  handsOver?: boolean;
 }
 
 export type HandlerOutcome =
@@ -48,7 +60,9 @@ export interface ActionHandler {
   /** 10 seconds if left out. */
   timeoutMs?: number;
   /** The handler's own bounds: a sentence on what is wrong with the parameters, if anything is. */
-  check?(params: Params, device?: string): string | undefined;
+  check?(params: Params, device?: string, askedAtMs?: number): string | undefined;
+  /** What the call leads to later, so that a person can be asked now. It changes nothing. */
+  later?(call: HandlerCall): LaterStep | undefined;
   /** Carries out the action. If it throws it may have acted, so the action is `unconfirmed`. */
   run(call: HandlerCall, deadline: AbortSignal): Promise<HandlerOutcome>;
   /** Makes `undo: restore` possible. */
@@ -84,6 +98,8 @@ export interface Objection {
 export interface Consequences {
   objection?: Objection;
   moves: readonly Move[];
+  /** When it would first make a difference, on the wall clock, if that can be later than now. */
+  neededAtMs?: number;
 }
 
 export interface KeptLease {

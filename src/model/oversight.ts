@@ -30,12 +30,29 @@ export const approval = z.object({
   owner_only: z.boolean(),
   step_up: z.boolean(),
   taint: z.array(taint),
+  /** The agent turn whose cards can be answered together. A card for money, a step-up or an owner has none. */
+  plan: z.string().optional(),
+  /** When it is first needed, if that is not at once. For a one-off, when it is due. */
+  needed_at: z.string().optional(),
   /** Rises whenever a new reason goes onto the card. */
   revision: z.number(),
   created_at: z.string(),
   expires_at: z.string(),
 });
 export type Approval = z.infer<typeof approval>;
+
+export const seenStep = z.strictObject({ id: z.string(), revision: z.int() });
+
+/** The waiting cards of one agent turn. */
+export const plan = z.object({
+  id: z.string(),
+  steps: z.array(seenStep),
+  /** The sum of the steps' costs, if any has one. */
+  cost: z.number().optional(),
+  /** When the first of its cards expires. */
+  expires_at: z.string(),
+});
+export type Plan = z.infer<typeof plan>;
 
 export const hold = z.object({
   device: z.string(),

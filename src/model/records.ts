@@ -179,6 +179,10 @@ export interface CardRecord {
   revision: number;
   money: boolean;
   stepUp: boolean;
+  /** Set if it leads to a later step. Steady times drift from the wall clock, on which "tomorrow" is read. */
+  askedWallMs?: number;
+  /** When its one-off is due. */
+  dueWallMs?: number;
   createdAtMs: number;
   expiresAtMs: number;
 }

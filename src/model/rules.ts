@@ -74,8 +74,9 @@ export const oneOff = z.object({
   /** The source in whose name the request will be made. */
   source,
   request: actionRequest,
-  /** Its source had read free text, so it will be a proposal. */
+  /** Its source had read free text, so it took a person's approval. */
   tainted: z.boolean(),
+  approved_by: z.string().optional(),
 });
 export type OneOff = z.infer<typeof oneOff>;
 

@@ -10,6 +10,8 @@ export interface ToolCall {
   source: Source;
   /** Bound to the agent, its turn and its taint. */
   submit(request: ActionRequest): Promise<Result>;
+  /** Takes back one of the agent's own waiting cards. */
+  withdraw(cardId: string): Promise<Result>;
 }
 
 export interface ToolAnswer {

@@ -2,6 +2,7 @@ import type { ActionRequest, RequestContext } from "../model/action.js";
 import type { Verdict } from "../model/door.js";
 import { formatDuration, HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import { canonicalJson } from "../model/json.js";
+import { setActionOf } from "../model/kinds.js";
 import type { Lease } from "../model/oversight.js";
 import { PLANNER, type Source, sourceKey } from "../model/source.js";
 import { Reconciler, type TargetOwner } from "../reconcile/reconciler.js";
@@ -25,11 +26,18 @@ export function isPlanned(lease: Lease): boolean {
   return lease.owner === "planner";
 }
 
+/** An agent's battery goal asked when it was set, if it had to. Its steps fall at night, so they raise no card. */
+function asksNobody(source: Source, { action }: Pick<ActionRequest, "action">): boolean {
+  return source.kind === "agent" && action === setActionOf("battery");
+}
+
 /** Hands the steps that are due to the reconciler. */
 export class Driver {
   readonly reconciler: Reconciler;
   /** By device. */
   private readonly targets = new Map<string, { id: string; owner: TargetOwner }>();
+  /** The stopped step that people have been told of. */
+  private told?: string;
 
   constructor(
     private readonly context: PlannerContext,
@@ -61,9 +69,20 @@ export class Driver {
       this.reconciler.remove(id);
       this.reconciler.withdraw(owner, device);
     }
+    if (!due.some((step) => idOf(step) === this.told)) this.told = undefined;
     for (const step of due) this.take(step);
     this.reconciler.start();
     this.reconciler.evaluateAll();
+    for (const step of due) if (asksNobody(step.source, step)) this.tellIfStopped(step);
+  }
+
+  private tellIfStopped(step: Step): void {
+    const { notify, words } = this.context;
+    const obstacle = this.obstacle(step.device);
+    if (!obstacle || this.told === idOf(step) || this.context.view.agentPause().paused) return;
+    this.told = idOf(step);
+    const message = `The goal for ${words.device(step.device)} waits. ${obstacle}`;
+    notify({ event: "planner", title: "A goal may be missed", message, subject: "goal" });
   }
 
   private take(step: Step): void {
@@ -93,6 +112,7 @@ export class Driver {
   /** An agent's step must pass the planner's policy as well as its own. */
   private preview(source: Source, request: ActionRequest, context: RequestContext): Verdict {
     const own = this.context.clientFor(source).preview(request, context);
+    if (own.outcome === "proposed" && asksNobody(source, request)) return { ...own, outcome: "denied" };
     if (own.outcome !== "permitted" || source === PLANNER) return own;
     const planners = this.context.clientFor(PLANNER).preview(request, context);
     return planners.outcome === "permitted" ? own : { ...planners, outcome: "denied" };

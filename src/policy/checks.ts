@@ -5,6 +5,7 @@ import { bounds, lease, limits, target, unrestorable } from "./bounds.js";
 import { caps, creep, wear } from "./caps.js";
 import { hold, outranked } from "./claims.js";
 import { type Candidate, type Check, deny, type Facts, type Grant, propose } from "./facts.js";
+import { isAgreed, isLiftedInAdvance, laterVerdicts } from "./later.js";
 
 const killSwitch: Check = (_request, { engaged, approved }) =>
   engaged ? (approved ? deny : propose)("kill_switch", "The kill switch is engaged.") : undefined;
@@ -56,8 +57,13 @@ const tier: Check = ({ action }, facts) =>
 /** The room controller only carries out targets that have passed their own rehearsal. */
 const NEVER_REHEARSED: readonly Source["kind"][] = ["person", "controller"];
 
-const dryRun: Check = ({ action, source, protective }, { policy, rehearsing, approved }) =>
-  (policy.dryRun ?? (rehearsing && !NEVER_REHEARSED.includes(source.kind) && !approved && !protective))
+const dryRun: Check = ({ action, source, protective }, facts) =>
+  (facts.policy.dryRun ??
+  (facts.rehearsing &&
+    !NEVER_REHEARSED.includes(source.kind) &&
+    !facts.approved &&
+    !isAgreed(facts) &&
+    !protective))
     ? {
         outcome: "dry_run",
         reason: "dry_run",
@@ -151,7 +157,8 @@ export function decide(request: Candidate, facts: Facts): Decision {
   const raised = (facts.tier === 0 ? FOR_READS : CHECKS)
     .filter((check) => !facts.grants.some((grant) => LIFTS[grant].includes(check)))
     .flatMap((check) => run(check, request, facts) ?? [])
-    .concat(membersVerdicts(facts));
+    .concat(membersVerdicts(facts), laterVerdicts(facts))
+    .filter((verdict) => !isLiftedInAdvance(verdict, facts));
   const concerns = raised.filter(({ outcome }) => outcome === "proposed");
   // A denial wins, so nobody is asked to approve what is out of bounds. Approval lifts only what the card showed.
   const verdict = raised.find(({ outcome }) => outcome === "denied" || outcome === "failed") ??

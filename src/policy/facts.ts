@@ -1,4 +1,4 @@
-import type { Params, Reason, Tier } from "../model/action.js";
+import type { Agreement, Params, Reason, Tier } from "../model/action.js";
 import { isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
 import type { Verdict } from "../model/door.js";
@@ -39,6 +39,12 @@ export interface Facts {
   grants: readonly Grant[];
   /** The reasons on the card that a person approved. */
   approved?: readonly Reason[];
+  /** A person's yes from before the request was due. */
+  agreement?: Agreement;
+  /** What the checks say of the step that the request leads to later. */
+  later?: { verdict: Verdict; concerns: readonly Verdict[]; handsOver: boolean };
+  /** Its handler lets only an owner approve it. */
+  ownerOnly?: boolean;
   /** Nobody is there to answer a card. */
   unattended: boolean;
   engaged: boolean;

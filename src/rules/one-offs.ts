@@ -1,11 +1,17 @@
 import { z } from "zod";
 import type { TokenView } from "../model/access.js";
-import { type ActionRequest, actionRequest, type Params, type Taint } from "../model/action.js";
+import {
+  type ActionRequest,
+  type Agreement,
+  actionRequest,
+  type Params,
+  type Taint,
+} from "../model/action.js";
 import { type Cancel, isoTime } from "../model/clock.js";
 import type { DoorClient } from "../model/door.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
-import type { ActionHandler, HandlerCall, HandlerOutcome } from "../model/handler.js";
+import type { ActionHandler, HandlerCall, HandlerOutcome, LaterStep } from "../model/handler.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { formatLocalTime } from "../model/local-time.js";
 import { MOMENT_FORMS, parseMoment } from "../model/moment.js";
@@ -34,6 +40,7 @@ export interface StoredOneOff {
   tokenId?: string;
   request: ActionRequest;
   taint: readonly Taint[];
+  agreement?: Agreement;
 }
 
 export interface OneOffContext
@@ -55,9 +62,13 @@ export class OneOffs {
   private readonly awaited = new Set<string>();
 
   readonly handler: ActionHandler = {
-    check: (params) => {
-      const read = this.read(params);
+    check: (params, _device, askedAtMs) => {
+      const read = this.read(params, askedAtMs);
       return typeof read === "string" ? read : undefined;
+    },
+    later: ({ params, askedAtMs }) => {
+      const read = this.read(params, askedAtMs);
+      return typeof read === "string" ? undefined : read;
     },
     run: async (call) => this.add(call),
     undo: {
@@ -178,7 +189,7 @@ export class OneOffs {
 
   private async run(id: string, stored: StoredOneOff): Promise<void> {
     const { clock, bind, log, onUpdate } = this.context;
-    const { atMs, source, request, taint } = stored;
+    const { atMs, source, request, taint, agreement } = stored;
     // Written in the same commit as the request, so a crash cannot make it run twice.
     this.keyValues.putLater(id, undefined);
     onUpdate();
@@ -189,7 +200,7 @@ export class OneOffs {
       return;
     }
     try {
-      const result = await bind(source).submit(request, { taint });
+      const result = await bind(source).submit(request, { taint, agreement });
       if (["denied", "failed", "unconfirmed"].includes(result.outcome))
         this.tell(id, stored, this.context.words.verdict(result));
     } catch (error) {
@@ -210,11 +221,11 @@ export class OneOffs {
   }
 
   /** The time and the request, or a sentence on what is wrong with them. */
-  private read(params: Params): { atMs: number; request: ActionRequest } | string {
+  private read(params: Params, askedAtMs = this.context.clock.now()): LaterStep | string {
     const { clock, timeZone } = this.context;
     const { data } = scheduling.safeParse(params);
     if (!data) return 'It takes "at", and a "request" of action, device, params, for and reason.';
-    const atMs = parseMoment(data.at, clock.now(), timeZone);
+    const atMs = parseMoment(data.at, askedAtMs, timeZone);
     if (atMs === undefined) return `"at" must be a time such as ${MOMENT_FORMS}.`;
     if (atMs <= clock.now()) return `${formatLocalTime(atMs, timeZone)} has passed.`;
     if (atMs > clock.now() + MAX_AHEAD_MS) return "A one-off can be a year ahead at most.";
@@ -224,9 +235,9 @@ export class OneOffs {
     return { atMs, request: data.request };
   }
 
-  private add({ id, source, params, taint }: HandlerCall): HandlerOutcome {
+  private add({ id, source, params, taint, agreement, askedAtMs }: HandlerCall): HandlerOutcome {
     const { bind, tokens, timeZone, onUpdate } = this.context;
-    const read = this.read(params);
+    const read = this.read(params, askedAtMs);
     if (typeof read === "string") return { status: "refused", detail: read };
     const own = this.active().filter(([, other]) => sourceKey(other.source) === sourceKey(source));
     if (own.length >= MAX_PER_SOURCE) {
@@ -238,7 +249,13 @@ export class OneOffs {
     // Refuse a request that is already out of bounds now, while its source is there to hear why.
     const { reason, detail } = bind(source).preview(read.request);
     if (reason === "bounds" || reason === "unknown_device") return { status: "refused", detail };
-    const stored: StoredOneOff = { ...read, source, taint, tokenId: source.role && tokens.idOf(source.name) };
+    const stored: StoredOneOff = {
+      ...read,
+      source,
+      taint,
+      agreement,
+      tokenId: source.role && tokens.idOf(source.name),
+    };
     this.keyValues.put(id, stored);
     this.wake();
     onUpdate();
@@ -250,6 +267,6 @@ export class OneOffs {
   }
 }
 
-function describe(id: string, { atMs, source, request, taint }: StoredOneOff): OneOff {
-  return { id, at: isoTime(atMs), source, request, tainted: taint.length > 0 };
+function describe(id: string, { atMs, source, request, taint, agreement }: StoredOneOff): OneOff {
+  return { id, at: isoTime(atMs), source, request, tainted: taint.length > 0, approved_by: agreement?.by };
 }

@@ -136,3 +136,54 @@ test("an open card follows its budget, and says which of its reasons have lapsed
   await controls.release(OWNER);
   await shows(card, "Everything was stopped when this was asked. That no longer applies.");
 });
+
+test("a turn's cards are one plan, with each step's arguments in view, and a step can be left out", async () => {
+  const later = { tier: 1, undo: "restore", dry_run: false, params: { at: {}, request: {} } };
+  const asksFirst = { sources: { agent: { tier: 3 } } };
+  const home = await appHome({
+    actions: {
+      "plug.set": { ...plugPolicy, ...asksFirst },
+      "thermostat.set": { ...thermostatPolicy, ...asksFirst },
+      "schedule.add": later,
+    },
+  });
+  const calls = [
+    ["thermostat_set", { device: "living_room", setpoint: 21 }],
+    ["schedule_add", { at: "tomorrow 02:00", device: "heater", params: { on: true }, for: "2h" }],
+    ["plug_set", { device: "heater", on: true }],
+  ];
+  home.peers.script.push({ calls }, { say: "That needs your yes." });
+  const phone = await home.phone();
+  await goTo(phone, "Chat");
+  await phone.getByLabel("Message").fill("Get ready for the guests");
+  await button(phone, "Send").tap();
+  await shows(phone.getByRole("log"), "That needs your yes.");
+  await goTo(phone, "Approvals");
+  const plan = phone.getByRole("article", { name: /^A plan/ });
+  await shows(
+    plan,
+    /3 steps.* 19 °C to 21 °C.* at tomorrow 02:00.* plug\.set.* First needed tomorrow 02:00.* Off to On/,
+  );
+  await phone.setViewportSize({ width: 360, height: 1500 });
+  await phone.screenshot({ path: "/tmp/steward-plan.png" }); // SHOT
+  expect(await phone.evaluate("document.documentElement.scrollWidth")).toBe(360);
+
+  await button(plan, "Leave out step 3").tap();
+  await shows(plan, "A plan in 2 steps");
+  await button(plan, "Approve the plan").tap();
+  await shows(phone, "Nothing is waiting");
+  expect([home.peers.states.living_room.setpoint, home.peers.states.heater.on]).toEqual([21, false]);
+  await goTo(phone, "Activity");
+  await shows(phone, /Heater, on for 2 hours, at tomorrow 02:00 Done/);
+});
+
+test("what only rehearsed is run with one tap", async () => {
+  const home = await appHome({ actions: { "plug.set": { ...plugPolicy, dry_run: undefined } } });
+  await home.rule(plug("heater", true));
+  const phone = await home.phone();
+  await goTo(phone, "Activity");
+  await shows(phone, "Only rehearsed");
+  await phone.screenshot({ path: "/tmp/steward-run.png" }); // SHOT
+  await button(phone, /^Do it now/).tap();
+  await expect.poll(() => home.peers.states.heater.on).toBe(true);
+});

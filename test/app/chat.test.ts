@@ -103,7 +103,7 @@ test("an account shows the door's present record however old its turn is, with t
   await say(anna, "Defrost");
   const log = anna.getByRole("log");
   await shows(log, /Freezer: off Waiting .*Living room, 22 °C, at tomorrow 08:00 Done/);
-  await button(ben.getByRole("article", { name: "Freezer" }), "Approve").tap();
+  await button(ben, "Approve the plan").tap();
   await shows(log, "Freezer: off Done");
 
   for (let count = 0; count < 55; count++) await home.rule(setpoint(20 + (count % 2)));

@@ -200,7 +200,7 @@ describe("an agent's goal", () => {
     expect([home.state("battery").mode, home.view.approvals()]).toEqual(["charge", []]);
   });
 
-  test("spends the agent's own cap on grid charges, and past it a person is asked", async () => {
+  test("spends the agent's own cap on grid charges, and past it a person is asked at once", async () => {
     const agent = { tier: 2, cost: "grid_charge", caps: [{ amount: 2, per: "day" }] };
     const home = await energyHome({
       energy: { import_price: FLAT },
@@ -208,8 +208,33 @@ describe("an agent's goal", () => {
       actions: { "battery.set": { ...batteryPolicy, sources: { agent } } },
     });
     await home.ask("goal.battery", { soc: 100, by: "03:45" }, home.agent());
-    await home.live("65m");
-    expect(home.view.approvals()).toMatchObject([{ reason: "cap", request: { action: "battery.set" } }]);
+    const [card] = home.view.approvals();
+    expect(card).toMatchObject({ reasons: ["cap"], request: { action: "goal.battery" } });
+    expect(card.cost).toBeGreaterThan(2);
+    await home.controls.approve(OWNER, card.id);
+    await home.live(`${(Date.parse("2031-01-14T03:45+01:00") - home.clock.now()) / 60_000}m`);
+    expect(home.state("battery").soc).toBeGreaterThan(90);
+    expect(home.view.activity({ outcome: "proposed" })).toEqual([]);
+  });
+
+  test("that meets a cap after all leaves no card in the night, and people are told once", async () => {
+    const agent = { tier: 2, cost: "grid_charge", caps: [{ amount: 20, per: "day" }] };
+    const home = await energyHome({
+      energy: { import_price: FLAT },
+      soc: 10,
+      actions: { "battery.set": { ...batteryPolicy, sources: { agent } } },
+    });
+    await home.ask("goal.battery", { soc: 100, by: "03:45" }, home.agent());
+    home.reloadPolicy({
+      "battery.set": {
+        ...batteryPolicy,
+        sources: { agent: { ...agent, caps: [{ amount: 0.01, per: "day" }] } },
+      },
+    });
+    await home.live("3h");
+    expect(home.notices.map(({ title }) => title).filter((title) => /goal|approval/.test(title))).toEqual([
+      "A goal may be missed",
+    ]);
     expect(home.state("battery").mode).toBe("auto");
   });
 

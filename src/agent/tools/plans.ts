@@ -35,9 +35,13 @@ export function planCancel(parts: PlanParts): Tool {
     risk: "write_reversible",
     description: "Call off something that is planned.",
     parameters: takes({ id: text("From plans_list") }, ["id"]),
-    async run({ id }, { submit }) {
+    async run({ id }, { submit, withdraw }) {
       const plan = listPlans(parts).find((one) => one.id === String(id));
       if (!plan) throw new CallError("not_found", "There is no such plan. plans_list has their ids.");
+      if (plan.card) {
+        await withdraw(plan.card);
+        return { content: "Done. Your request no longer waits for approval." };
+      }
       if (!plan.cancel) throw new CallError("forbidden", "Only a person can call that off, in the app.");
       return {
         content: deviceVerdictOf({ ...(await submit(plan.cancel)), data: undefined }, parts.timeZone),

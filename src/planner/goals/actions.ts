@@ -1,13 +1,14 @@
 import type { Params } from "../../model/action.js";
 import { DAY_MS, MINUTE_MS, parseDuration } from "../../model/duration.js";
 import type { Goal, GoalKind } from "../../model/energy.js";
-import type { ActionHandler, HandlerCall, HandlerOutcome } from "../../model/handler.js";
+import type { ActionHandler, HandlerCall, HandlerOutcome, LaterStep } from "../../model/handler.js";
 import { type Kind, roundToDevice, setActionOf } from "../../model/kinds.js";
 import { MOMENT_FORMS, parseMoment } from "../../model/moment.js";
 import type { Policy } from "../../model/policy.js";
 import { PLANNER, type Source } from "../../model/source.js";
 import type { PlannerContext } from "../context.js";
 import type { Planner } from "../planner.js";
+import { chargeFor } from "./charge.js";
 import type { Aim, StoredGoal } from "./goal.js";
 
 const FURTHEST_DAYS = 7;
@@ -26,7 +27,7 @@ type AskedGoal = Aim & { device: string; byMs: number };
 export class GoalActions {
   constructor(
     private readonly context: PlannerContext,
-    private readonly planner: Pick<Planner, "goals" | "words" | "changeGoal">,
+    private readonly planner: Pick<Planner, "goals" | "words" | "changeGoal" | "market">,
   ) {}
 
   setter(kind: GoalKind): ActionHandler {
@@ -34,10 +35,11 @@ export class GoalActions {
       String(params.device ?? this.context.settings.battery?.device);
     return {
       timeoutMs: TIMEOUT_MS,
-      check: (params) => {
-        const asked = this.read(kind, params);
+      check: (params, _device, askedAtMs) => {
+        const asked = this.read(kind, params, askedAtMs);
         return typeof asked === "string" ? asked : undefined;
       },
+      later: kind === "battery" ? (call) => this.charge(call) : undefined,
       run: (call) => this.set(kind, call),
       undo: this.undo(deviceOf, (call) => call.id),
     };
@@ -83,8 +85,8 @@ export class GoalActions {
   }
 
   private async set(kind: GoalKind, call: HandlerCall): Promise<HandlerOutcome> {
-    const { id, source, params } = call;
-    const asked = this.read(kind, params);
+    const { id, source, params, askedAtMs } = call;
+    const asked = this.read(kind, params, askedAtMs);
     if (typeof asked === "string") return { status: "refused", detail: asked };
     const detail =
       this.beyondReach(asked, call) ??
@@ -102,14 +104,28 @@ export class GoalActions {
     return { status: "done", detail: goal && this.account(goal), data: goal };
   }
 
+  /** What an agent's battery goal would buy in that agent's name. */
+  private charge({ source, params, askedAtMs }: HandlerCall): LaterStep | undefined {
+    const { clock, home, settings } = this.context;
+    const asked = this.read("battery", params, askedAtMs);
+    if (source.kind !== "agent" || typeof asked === "string" || asked.kind !== "battery" || !settings.battery)
+      return undefined;
+    return chargeFor(
+      settings.battery,
+      asked.soc - Number(home.device(asked.device)?.state.soc ?? 0),
+      { fromMs: clock.now(), untilMs: asked.byMs },
+      (timeMs) => this.planner.market.import.at(timeMs),
+    );
+  }
+
   /** The goal that is asked for, or a sentence on what is wrong with it. */
-  private read(kind: GoalKind, params: Params): AskedGoal | string {
+  private read(kind: GoalKind, params: Params, askedAtMs = this.context.clock.now()): AskedGoal | string {
     const { clock, timeZone, home, settings } = this.context;
     const device = home.device(String(params.device ?? settings.battery?.device));
     if (kind === "battery" && (!device || device.id !== settings.battery?.device))
       return "The planner has no such battery.";
     if (device?.kind !== GOAL_DEVICES[kind]) return `device must name a ${GOAL_DEVICES[kind]}.`;
-    const byMs = typeof params.by === "string" ? parseMoment(params.by, clock.now(), timeZone) : undefined;
+    const byMs = typeof params.by === "string" ? parseMoment(params.by, askedAtMs, timeZone) : undefined;
     if (byMs === undefined) return `by must be a time such as ${MOMENT_FORMS}.`;
     const leftMs = byMs - clock.now();
     if (leftMs <= 0) return `by is ${this.planner.words.moment(byMs)}, which has passed.`;

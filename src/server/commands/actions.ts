@@ -40,6 +40,12 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       roles: PEOPLE,
       run: ({ id, force }, caller) => controls.undo(caller, id, { force }),
     }),
+    implement("action.run", {
+      summary: "Run what only rehearsed, as your own request",
+      route: { method: "POST", path: "/v1/actions/:id/run" },
+      roles: PEOPLE,
+      run: ({ id }, caller) => controls.runRehearsed(caller, id),
+    }),
     implement("group.undo", {
       summary: "Take back one rule run or agent turn, newest first",
       route: { method: "POST", path: "/v1/groups/:group/undo" },

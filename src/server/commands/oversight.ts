@@ -1,6 +1,7 @@
 import { implement } from "../../model/api.js";
 import type { Command } from "../../model/command.js";
 import type { DoorControls, DoorView } from "../../model/door.js";
+import { plansOf } from "../../model/plans.js";
 import { PEOPLE, READERS } from "../../model/source.js";
 import { type Access, purposeOf } from "../access/access.js";
 import { maySee, pauseFor, switchFor } from "../audience.js";
@@ -18,7 +19,10 @@ export function approvalCommands({ view, controls }: Door, access: Pick<Access, 
       summary: "List the cards that wait",
       route: { method: "GET", path: "/v1/approvals" },
       roles: READERS,
-      run: (_, caller) => ({ approvals: view.approvals().filter((card) => maySee(caller, card)) }),
+      run: (_, caller) => {
+        const approvals = view.approvals().filter((card) => maySee(caller, card));
+        return { approvals, plans: plansOf(approvals) };
+      },
     }),
     implement("approval.approve", {
       summary: "Approve a card",
@@ -35,6 +39,18 @@ export function approvalCommands({ view, controls }: Door, access: Pick<Access, 
       route: { method: "POST", path: "/v1/approvals/:id/reject" },
       roles: PEOPLE,
       run: ({ id }, caller) => controls.reject(caller, id),
+    }),
+    implement("approval.approve_plan", {
+      summary: "Approve the cards of one agent turn",
+      route: { method: "POST", path: "/v1/approval-plans/:id/approve" },
+      roles: PEOPLE,
+      run: async ({ id, steps }, caller) => ({ results: await controls.approvePlan(caller, id, steps) }),
+    }),
+    implement("approval.reject_plan", {
+      summary: "Reject the cards of one agent turn",
+      route: { method: "POST", path: "/v1/approval-plans/:id/reject" },
+      roles: PEOPLE,
+      run: async ({ id }, caller) => ({ results: await controls.rejectPlan(caller, id) }),
     }),
   ];
 }

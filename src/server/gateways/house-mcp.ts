@@ -25,7 +25,7 @@ import { Repeats } from "./repeats.js";
 
 export interface HouseMcpNeeds {
   tools: ListTools;
-  bind(source: Source): Pick<DoorClient, "submit">;
+  bind(source: Source): Pick<DoorClient, "submit" | "withdrawCard">;
   clock: Clock;
   log: Log;
   scrub: Scrub;
@@ -119,6 +119,7 @@ export class HouseMcp {
     try {
       const { content } = await tool.run(rawArguments, {
         source,
+        withdraw: (cardId) => bind(source).withdrawCard(cardId),
         async submit(request) {
           const result = await bind(source).submit(request);
           results.push(result);

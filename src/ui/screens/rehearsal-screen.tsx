@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Rehearsal } from "../../model/oversight.js";
 import { actionWords, capitalise } from "../../model/words/names.js";
+import { RunButton } from "../acts/run-rehearsed.js";
 import { Awaiting, Empty, Note, Row } from "../components/blocks.js";
 import { Button, CallButton } from "../components/button.js";
 import { Countdown } from "../components/countdown.js";
@@ -100,12 +101,15 @@ function RehearsalCard({ rehearsal: { action, until } }: { rehearsal: Rehearsal 
         <h2 class="muted">Would have done</h2>
         {items?.length === 0 && <p class="muted">Nothing so far.</p>}
         {items?.map((item) => (
-          <p key={item.id}>
-            {wording.request(item)}
-            <small>
-              {capitalise(wording.time(item.at))} · {wording.source(item.source)}
-            </small>
-          </p>
+          <div key={item.id} class="beside-button">
+            <p>
+              {wording.request(item)}
+              <small>
+                {capitalise(wording.time(item.at))} · {wording.source(item.source)}
+              </small>
+            </p>
+            <RunButton item={item} />
+          </div>
         ))}
         {showOlder && (
           <CallButton look="plain" onPress={showOlder}>

@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import type { Activity } from "../../../model/action.js";
 import { capitalise } from "../../../model/words/names.js";
+import { RunButton } from "../../acts/run-rehearsed.js";
 import { isOvertaken } from "../../acts/tap-runs.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Badge, Row } from "../../components/blocks.js";
@@ -53,6 +54,7 @@ function Entry({ item, undoable }: { item: Activity; undoable: boolean }): VNode
         {notes.length > 0 && <small>{notes.join(" ")}</small>}
       </div>
       {undoable && <UndoButton items={[item]} />}
+      <RunButton item={item} />
       {outcome === "proposed" && (
         <a class="button" href="#/approvals">
           Review

@@ -16,23 +16,35 @@ import { isAmount } from "../../words/amount.js";
 
 const READING_MS = 1500;
 
-function obstacleTo(approval: Approval): string | undefined {
+export const ONLY_LOOKING = "You can look, but only an owner or a member can answer.";
+
+/** Whether there has been time to read these cards as they now are. */
+export function useRead(approvals: readonly Approval[], place: number): boolean {
+  const { kill_switch } = useHouse();
+  const shown = approvals.map(({ id, revision, lapsed, request, params }) => {
+    const state = deviceOf(request.device)?.state;
+    return [id, revision, lapsed, Object.keys(params).map((name) => state?.[name])];
+  });
+  return useSettled(JSON.stringify([shown, place, kill_switch.engaged, useLive()]), READING_MS);
+}
+
+export function obstacleTo(approval: Approval): string | undefined {
   if (house().kill_switch.engaged) return "Nothing can be approved while everything is stopped.";
   return approval.owner_only && !isOwner() ? "Only an owner can approve this." : undefined;
 }
 
+export async function reject({ id }: Approval): Promise<void> {
+  const result = await call("approval.reject", { id });
+  if (result.reason === "rejected") showToast("good", "Rejected. Nothing was changed.");
+  else report(result);
+}
+
 /** The answer to a card, with the guards against giving it blind. */
 export function Decision({ approval, place }: { approval: Approval; place: number }): VNode {
-  const { id, revision, money, cost, params } = approval;
-  const { kill_switch } = useHouse();
-  const state = deviceOf(approval.request.device)?.state;
-  const from = Object.keys(params).map((name) => state?.[name]);
-  const settled = useSettled(
-    JSON.stringify([id, revision, approval.lapsed, from, place, kill_switch.engaged, useLive()]),
-    READING_MS,
-  );
+  const { id, revision, money, cost } = approval;
+  const settled = useRead([approval], place);
   const [typed, setTyped] = useState("");
-  if (!isPerson()) return <Note>You can look, but only an owner or a member can answer.</Note>;
+  if (!isPerson()) return <Note>{ONLY_LOOKING}</Note>;
 
   async function approve(proof?: Proof): Promise<void> {
     const result = await call("approval.approve", { id, revision, ...proof });
@@ -41,14 +53,8 @@ export function Decision({ approval, place }: { approval: Approval; place: numbe
     else report(result, result.outcome === "executed" ? "Approved and done." : "Approved.");
   }
 
-  async function reject(): Promise<void> {
-    const result = await call("approval.reject", { id });
-    if (result.reason === "rejected") showToast("good", "Rejected. Nothing was changed.");
-    else report(result);
-  }
-
   const rejectButton = (
-    <CallButton disabled={!settled} onPress={reject}>
+    <CallButton disabled={!settled} onPress={() => reject(approval)}>
       Reject
     </CallButton>
   );

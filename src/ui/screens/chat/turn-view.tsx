@@ -3,6 +3,7 @@ import type { Activity, Result } from "../../../model/action.js";
 import type { AgentProgress, RunningTurn, Turn } from "../../../model/agent.js";
 import { own } from "../../../model/json.js";
 import { actionWords, nameWords } from "../../../model/words/names.js";
+import { RunButton } from "../../acts/run-rehearsed.js";
 import { UndoButton, useUndoable } from "../../acts/undo.js";
 import { Badge } from "../../components/blocks.js";
 import { CallButton } from "../../components/button.js";
@@ -143,6 +144,7 @@ function Account({ title, results }: { title: string; results: readonly Result[]
           <p>{isRecorded(result) ? requestWords(result) : "An undo"}</p>
           <Badge {...statusOf(result)} />
           {result.reason !== "ok" && <small>{wording.verdict(result)}</small>}
+          {isRecorded(result) && <RunButton item={result} />}
         </div>
       ))}
       <div class="inline">
