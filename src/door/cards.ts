@@ -94,7 +94,7 @@ export class Cards {
       ...this.grounds(assessment),
       revision: 1,
       createdAtMs: facts.nowMs,
-      expiresAtMs: expiryOf(assessment),
+      expiresAtMs: expiryOf(facts, assessment.neededAtMs),
       askedWallMs: later && draft.wallMs,
       dueWallMs,
     };

@@ -1,12 +1,17 @@
 import type { Agreement } from "../model/action.js";
 import type { LaterStep } from "../model/handler.js";
+import type { Decision } from "../policy/checks.js";
 import type { Facts } from "../policy/facts.js";
-import type { Assessment } from "./assessor.js";
 import type { Submission } from "./submission.js";
+
+interface Judged {
+  facts: Facts;
+  decision: Decision;
+}
 
 /** A step that a request leads to, assessed as if its source asked for it when it is due. */
 export interface Foreseen extends LaterStep {
-  assessment: Assessment;
+  assessment: Judged;
 }
 
 /** The facts that a request gains from its later step. Its card takes on that step's rules for money and step-up. */
@@ -29,10 +34,7 @@ export function withLater(
 }
 
 /** What a person agreed to by approving the card of a request with a later step. It goes by what the card showed. */
-export function agreementOf(
-  { approval }: Submission,
-  { facts, decision }: Assessment,
-): Agreement | undefined {
+export function agreementOf({ approval }: Submission, { facts, decision }: Judged): Agreement | undefined {
   if (!approval) return undefined;
   const { money, stepUp, reasons } = approval.card;
   return {
@@ -47,8 +49,8 @@ export function agreementOf(
 }
 
 /** A card waits until it is first needed, but no longer than its one-off can run. Money and step-up keep their time. */
-export function expiryOf({ facts, later, neededAtMs = -Infinity }: Assessment): number {
-  const { nowMs, wallOffsetMs, policy } = facts;
+export function expiryOf(facts: Facts, neededAtMs = -Infinity): number {
+  const { nowMs, wallOffsetMs, policy, later } = facts;
   const usualMs = nowMs + policy.approvalTtlMs;
   const neededMs = neededAtMs - wallOffsetMs;
   const waitsMs = policy.money || policy.stepUp ? usualMs : Math.max(usualMs, neededMs);

@@ -18,7 +18,7 @@ test("every room's weekend takes one approval, which can wait until Saturday", a
   const [plan] = plansOf(house.view.approvals());
   expect(plan.expires_at).toBe("2031-01-18T07:00:00.000Z");
   await house.controls.approvePlan(OWNER, plan.id, plan.steps);
-  expect(["bedroom", "bathroom"].map((id) => house.room(id)?.week.sat?.["10:00"])).toEqual([21, 21]);
+  expect(house.wired.climate.status().rooms.map(({ week }) => week.sat?.["10:00"])).toEqual([21, 21]);
 });
 
 test("a holiday's card waits for its first day, unless its dates would move meanwhile", async () => {

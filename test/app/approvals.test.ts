@@ -164,8 +164,6 @@ test("a turn's cards are one plan, with each step's arguments in view, and a ste
     plan,
     /3 steps.* 19 °C to 21 °C.* at tomorrow 02:00.* plug\.set.* First needed tomorrow 02:00.* Off to On/,
   );
-  await phone.setViewportSize({ width: 360, height: 1500 });
-  await phone.screenshot({ path: "/tmp/steward-plan.png" }); // SHOT
   expect(await phone.evaluate("document.documentElement.scrollWidth")).toBe(360);
 
   await button(plan, "Leave out step 3").tap();
@@ -183,7 +181,6 @@ test("what only rehearsed is run with one tap", async () => {
   const phone = await home.phone();
   await goTo(phone, "Activity");
   await shows(phone, "Only rehearsed");
-  await phone.screenshot({ path: "/tmp/steward-run.png" }); // SHOT
   await button(phone, /^Do it now/).tap();
   await expect.poll(() => home.peers.states.heater.on).toBe(true);
 });
