@@ -132,8 +132,10 @@ export class HeatSource {
     if (lease?.owed) return undefined;
     if (view.killSwitch().engaged)
       return lease?.protective && this.demand?.frost !== false ? true : undefined;
-    if (!this.demand) return lease && lease.value === true;
-    const on = this.waitMs() > 0 ? this.memory.value.phase?.on : this.hasDemand;
+    const waitsAs = this.waitMs() > 0 ? this.memory.value.phase?.on : undefined;
+    // A stored lease may be stale, as when it ended on a full disk.
+    if (!this.demand) return lease && (waitsAs ?? lease.value === true);
+    const on = waitsAs ?? this.hasDemand;
     if (!on || !this.restsOn || !lease) return on;
     // Ending the lease would switch it on, past any cap or wear limit.
     const request = { action: "plug.set", device: this.id, params: { on } };

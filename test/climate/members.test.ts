@@ -331,6 +331,18 @@ describe("the heat source", () => {
     expect(house.isOn("boiler")).toBe(false);
   });
 
+  test("that is found off at a start rests first, though its stored lease says on and the rooms are silent", async () => {
+    const house = await roomHouse({ climate });
+    await house.advance("1m");
+    const boiler = house.device("boiler");
+    Object.assign(boiler.state, { on: false });
+    boiler.received.length = 0;
+    for (const id of ["wall", "left", "right"]) house.device(id).online = false;
+    await house.restart({ after: "5s" });
+    await house.advance("4m");
+    expect(boiler.received).not.toContainEqual({ on: true });
+  });
+
   test("keeps its least on and off times, also through crashes", async () => {
     const house = await roomHouse({ climate });
     await house.advance("1m");

@@ -75,7 +75,7 @@ export class Strategy {
     const { battery, prices, lattice, target } = problem;
     this.stepKwh = Math.max(1e-6, battery.capacityKwh - battery.floorKwh) / TOP;
     this.fullCost = battery.capacityKwh * Math.max(1e-3, mean(prices.map((price) => Math.abs(price.import))));
-    this.modeChangeCost = MODE_CHANGE_SHARE * this.fullCost * Math.max(1, problem.wear ** 8);
+    this.modeChangeCost = MODE_CHANGE_SHARE * this.fullCost * Math.max(1, problem.wear ** 14);
     this.store = new Float64Array((prices.length + 1) * lattice.branches * (MODES.length + 1) * LEVELS);
 
     const worth = leftoverValue(battery, prices) - battery.wearPerKwh * battery.efficiency;
