@@ -24,7 +24,6 @@ test("a push shows with its Undo button, which works once and says what came of 
   const devTools = await phone.context().newCDPSession(phone);
   const deliver = { origin: home.url, registrationId: "0", data: JSON.stringify(push) };
   await devTools.send("ServiceWorker.enable");
-  await devTools.send("ServiceWorker.deliverPushMessage", deliver);
 
   const shown = () =>
     worker.evaluate(async () =>
@@ -39,7 +38,13 @@ test("a push shows with its Undo button, which works once and says what came of 
       const event = new NotificationEvent("notificationclick", { notification, action: "press" });
       await new Promise((waitUntil) => self.dispatchEvent(Object.assign(event, { waitUntil })));
     });
-  await expect.poll(shown).toEqual([[title, "Undo"]]);
+  // DevTools does not say whether a push arrived, so it is sent until it shows. Its tag makes a repeat replace it.
+  const delivered = async () => {
+    await devTools.send("ServiceWorker.deliverPushMessage", deliver);
+    await phone.waitForTimeout(500);
+    return shown();
+  };
+  await expect.poll(delivered).toEqual([[title, "Undo"]]);
   await press();
   await expect.poll(shown).toEqual([["Undone"]]);
   expect(home.peers.states.heater.on).toBe(false);

@@ -58,6 +58,13 @@ describe.skipIf(!SAMPLES)("Zigbee2MQTT's samples", () => {
   });
 
   const [OCCUPIED, CURRENT] = ["occupied_heating_setpoint", "current_heating_setpoint"];
+  const CORRECTIONS: Record<string, string[]> = {
+    trv_sonoff: ["calibration", "external_sensor", "external_temperature"],
+    trv_danfoss: ["external_sensor", "external_temperature"],
+    trv_bosch: ["calibration", "external_temperature"],
+    "upstairs/trv_eurotronic": ["calibration"],
+    trv_tuya: ["calibration"],
+  };
   test.each([
     ["trv_sonoff", OCCUPIED, 4, 35, 0.5, "off auto heat", true],
     ["trv_danfoss", OCCUPIED, 5, 35, 0.5, "heat", true],
@@ -73,10 +80,9 @@ describe.skipIf(!SAMPLES)("Zigbee2MQTT's samples", () => {
     };
     const message = { [key]: 19, local_temperature: 18.2, position: 30, ...regulating };
     const { broker, bench } = await hear("bridge-devices.json", name, "thermostat", message);
-    expect(bench.abilities.offers).toEqual({
-      setpoint: { min, max, step },
-      mode: { values: modes.split(" ") },
-    });
+    const { setpoint, mode, ...corrections } = bench.abilities.offers ?? {};
+    expect({ setpoint, mode }).toEqual({ setpoint: { min, max, step }, mode: { values: modes.split(" ") } });
+    expect(Object.keys(corrections).sort()).toEqual(CORRECTIONS[name] ?? []);
     expect(bench.state).toEqual({ setpoint: 19, temperature: 18.2, mode: "heat" });
     await bench.send({ setpoint: 21 });
     const sent = (verb: string) =>
@@ -106,7 +112,7 @@ describe.skipIf(!SAMPLES)("Zigbee2MQTT's samples", () => {
     [
       "wall_thermostat",
       "thermostat",
-      { setpoint: 22.5, temperature: 22.5, mode: "heat", humidity: 48.04, heating: false },
+      { setpoint: 22.5, temperature: 22.5, mode: "heat", humidity: 48.04, calibration: -1.1, heating: false },
     ],
   ])("the captured state of %s", async (name, kind, state) => {
     const message = sample("zigbee2mqtt/states-captured.json")[`zigbee2mqtt/${name}`];

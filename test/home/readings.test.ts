@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Codec } from "../../connectors/mapping/codec.js";
 import { Field } from "../../connectors/mapping/field.js";
 import { DAY_MS } from "../../src/model/duration.js";
-import { readingsOf } from "../../src/planner/readings.js";
+import { readingsOf } from "../../src/model/history.js";
 import { type TestHouse, testHouse } from "../support/house.js";
 
 const stateOf = (house: TestHouse, id: string) => house.core.home.device(id)?.state ?? {};
