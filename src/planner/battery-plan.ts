@@ -4,16 +4,16 @@ import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import { type BatteryMode, batteryMode } from "../model/energy.js";
 import { own } from "../model/json.js";
 import type { State } from "../model/kinds.js";
-import { mostADay, type Policy } from "../model/policy.js";
+import type { Policy } from "../model/policy.js";
 import { PLANNER } from "../model/source.js";
 import type { PlannerContext } from "./context.js";
 import { type BatteryGoal, describeGoal, LAST_WAIT_MS, type Outlook, sourceOfGoal } from "./goals/goal.js";
 import type { Ledger } from "./ledger.js";
-import { changesIn, clamp } from "./numbers.js";
+import { clamp } from "./numbers.js";
 import type { Battery, BatteryCommand } from "./optimiser/battery.js";
 import type { BatteryInput, BatteryPlan } from "./optimiser/plan.js";
 import { type Allowance, MODE_CHANGES_A_DAY } from "./optimiser/strategy.js";
-import { paceOf } from "./pace.js";
+import { paceOf, wearOf } from "./pace.js";
 import { joined, QUARTER_MS, quartersIn } from "./quarters.js";
 import type { BatterySettings } from "./settings.js";
 import type { Market } from "./sources/market.js";
@@ -114,9 +114,7 @@ export class BatteryPlanner {
     const battery = this.model();
     const policies = this.policies(goal);
     const day = quartersIn({ fromMs: startMs - DAY_MS, untilMs: startMs });
-    const changes = changesIn(day.flatMap((timeMs) => ledger.at(timeMs)?.mode ?? []));
-    // Renewals count against a cap too, so half of it is left for them.
-    const capped = policies.map(({ caps }) => mostADay(caps, "count") / 2);
+    const modes = day.flatMap((timeMs) => ledger.at(timeMs)?.mode ?? []);
     const storedKwh = (clamp(device.state.soc, 0, 100) / 100) * battery.capacityKwh;
     return {
       // The optimiser's levels begin at the floor, so it could not see the way to a goal from below a high reserve.
@@ -125,7 +123,7 @@ export class BatteryPlanner {
       previous: commandOf(device.state),
       allowed: this.allowance(device, battery, goal),
       pace: paceOf(policies, startMs),
-      wear: changes / Math.max(1, Math.min(MODE_CHANGES_A_DAY, ...capped)),
+      wear: wearOf(modes, MODE_CHANGES_A_DAY, policies),
       target: goal && this.targetOf(goal, battery, ahead),
     };
   }

@@ -1,4 +1,5 @@
-import type { Policy } from "../model/policy.js";
+import { mostADay, type Policy } from "../model/policy.js";
+import { changesIn } from "./numbers.js";
 import { QUARTER_MS } from "./quarters.js";
 
 /**
@@ -21,4 +22,17 @@ export function paceOf(policies: readonly (Policy | undefined)[], startMs: numbe
 
 export function isOnPace({ every, phase }: Pace, slot: number): boolean {
   return (phase + slot) % every === 0;
+}
+
+/**
+ * How much of a day's allowance of changes these values, of the last 24 hours, have used. Renewals count against a cap
+ * too, so half of one is left for them.
+ */
+export function wearOf(
+  values: readonly unknown[],
+  usual: number,
+  policies: readonly (Policy | undefined)[] = [],
+): number {
+  const capped = policies.map((policy) => mostADay(policy?.caps ?? [], "count") / 2);
+  return changesIn(values) / Math.max(1, Math.min(usual, ...capped));
 }

@@ -10,8 +10,9 @@ import { zoneReport } from "./heat/report.js";
 import { lowest, mean, sum } from "./numbers.js";
 import { HORIZON_HOURS } from "./optimiser/plan.js";
 import type { Planner } from "./planner.js";
-import { joined, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn, type Stretch } from "./quarters.js";
+import { joined, QUARTER_HOURS, quarterOf, quartersIn, type Stretch } from "./quarters.js";
 import { savingsOf } from "./savings.js";
+import { placeIn } from "./scheduler.js";
 import type { Step } from "./step.js";
 
 /** The plan and the record, as the app and the API show them. */
@@ -126,14 +127,10 @@ export class Report {
         isPast
           ? (scheduler.draws.kwAt(id, startMs) ?? [])
           : input?.model.fullKw
-            ? (slots?.[this.indexOf(startMs)]?.kw ?? [])
+            ? (slots?.[placeIn(schedule, startMs)]?.kw ?? [])
             : [],
       );
     return drawn.length > 0 ? Math.round(1000 * sum(drawn)) : undefined;
-  }
-
-  private indexOf(startMs: number): number {
-    return (startMs - quarterOf(this.planner.schedule.madeAtMs ?? 0)) / QUARTER_MS;
   }
 
   private status(): string {
@@ -172,7 +169,7 @@ export class Report {
     const { settings, home } = this.context;
     const { schedule, market } = this.planner;
     const planned = schedule.slots.find(({ fromMs }) => fromMs === startMs);
-    const expected = schedule.house[this.indexOf(startMs)];
+    const expected = schedule.house[placeIn(schedule, startMs)];
     const soc = present && settings.battery ? home.device(settings.battery.device)?.state.soc : undefined;
     return {
       start: isoTime(startMs),

@@ -16,7 +16,7 @@ import { type Entry, Ledger } from "./ledger.js";
 import { sum } from "./numbers.js";
 import type { HouseInput, HousePlan } from "./optimiser/house.js";
 import { type BatteryInput, HORIZON_HOURS } from "./optimiser/plan.js";
-import { quarterOf, quartersIn } from "./quarters.js";
+import { QUARTER_MS, quarterOf, quartersIn } from "./quarters.js";
 import { siteInput, usualKw } from "./site.js";
 import type { Market } from "./sources/market.js";
 import type { Step } from "./step.js";
@@ -39,6 +39,11 @@ export interface Schedule {
 
 export function noSchedule(fallback: string, madeAtMs?: number): Schedule {
   return { madeAtMs, fallback, slots: [], house: [], zones: [], steps: [], goals: [] };
+}
+
+/** A quarter-hour's place in a schedule's `house`, and in its zones' slots. */
+export function placeIn({ madeAtMs = 0 }: Schedule, startMs: number): number {
+  return (startMs - quarterOf(madeAtMs)) / QUARTER_MS;
 }
 
 /** Keeps the home's records, and makes one schedule from them. Whatever cannot be planned is left out of it. */
@@ -96,7 +101,7 @@ export class Scheduler {
     const drawing = zones.flatMap(({ id, model }) => (model.fullKw ? id : []));
     const site = context.hasTariff ? siteInput(context, this, ahead, [...drawing, ...plugs]) : undefined;
 
-    const headroom = new Headroom(site, startMs, sum(drawing.map((id) => usualKw(draws, id, startMs))));
+    const headroom = new Headroom(site, startMs, () => sum(drawing.map((id) => usualKw(draws, id, startMs))));
     const outlooks = new Map<StoredGoal, Outlook>(
       goals.flatMap((goal) =>
         goal.kind === "battery" ? [] : [[goal, this.goals.plan(goal, nowMs, headroom)]],

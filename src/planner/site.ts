@@ -39,6 +39,7 @@ export function siteInput(
     return { pvW: entry.pvW, loadW: Math.max(0, entry.loadW - drawnW) };
   };
   const netKw = presentNetKw(home, settings);
+  const presentPlannedKw = sum(planned.map((id) => draws.presentKw(id)));
   return {
     past: pastBefore(startMs, {
       entryAt: withoutPlanned,
@@ -49,8 +50,8 @@ export function siteInput(
     pastPrices: recorded.map((entry) => entry?.price),
     prices: ahead.map((timeMs) => market.priceAt(timeMs)),
     pvForecastKw: ahead.map((timeMs) => (pvYield * Number(market.pvForecastWAt(timeMs))) / 1000),
-    presentNetKw: netKw === undefined ? undefined : netKw - sum(planned.map((id) => draws.presentKw(id))),
-    presentPlannedKw: sum(planned.map((id) => draws.presentKw(id))),
+    presentNetKw: netKw === undefined ? undefined : netKw - presentPlannedKw,
+    presentPlannedKw,
     maxImportKw: (settings.max_import_w ?? Infinity) / 1000,
     maxExportKw: (settings.max_export_w ?? Infinity) / 1000,
   };

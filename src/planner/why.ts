@@ -31,8 +31,10 @@ export function meanOf(run: readonly TimedSlot[]): TimedSlot {
 
 /** A run's price, which says so if it is an average. */
 export function priceWords(run: readonly TimedSlot[], side: keyof Price, words: Words): string {
-  const varies = new Set(run.map(({ price }) => words.price(price[side]))).size > 1;
-  return `${varies ? "an average of " : ""}${words.price(meanOf(run).price[side])}`;
+  return words.meanPrice(
+    meanOf(run).price[side],
+    run.map(({ price }) => price[side]),
+  );
 }
 
 /** Why the plan leaves `auto` for a run of slots: what it gives up there, and which later slot pays for that. */

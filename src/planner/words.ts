@@ -17,6 +17,12 @@ export class Words {
     return `${this.people.money(perKwh, undefined, 3)} a kWh`;
   }
 
+  /** The price that stands for several, which says so if they differ. */
+  meanPrice(perKwh: number, prices: readonly number[]): string {
+    const varies = new Set(prices.map((price) => this.price(price))).size > 1;
+    return `${varies ? "an average of " : ""}${this.price(perKwh)}`;
+  }
+
   /** `2027-01-14 17:00`, as a request may write it. */
   moment(timeMs: number): string {
     return formatLocalTime(timeMs, this.timeZone);

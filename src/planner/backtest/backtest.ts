@@ -1,11 +1,12 @@
 import { HOUR_MS } from "../../model/duration.js";
 import type { BatteryMode } from "../../model/energy.js";
 import { CallError } from "../../model/errors.js";
-import { changesIn, mean, series, sum } from "../numbers.js";
+import { mean, series, sum } from "../numbers.js";
 import { AUTO, type Battery, type BatteryCommand, leftoverValue, runSlot } from "../optimiser/battery.js";
 import { nextCommand, type PlanInput, PRICE_MEMORY_DAYS } from "../optimiser/plan.js";
 import { HISTORY_DAYS } from "../optimiser/scenarios.js";
 import { MODE_CHANGES_A_DAY } from "../optimiser/strategy.js";
+import { wearOf } from "../pace.js";
 import { optimalBill } from "./optimum.js";
 import type { Row } from "./row.js";
 
@@ -65,7 +66,10 @@ export function backtest(
     const previous = commands.at(-1) ?? AUTO;
     const known = knownAt(rows, first + index);
     const day = commands.slice(-Math.round(24 / known.past.slotHours));
-    const wear = changesIn(day.map(({ mode }) => mode)) / MODE_CHANGES_A_DAY;
+    const wear = wearOf(
+      day.map(({ mode }) => mode),
+      MODE_CHANGES_A_DAY,
+    );
     const command = nextCommand({ ...known, battery, storedKwh, previous, wear });
     commands.push(command);
     onProgress?.(index + 1, scored.length);

@@ -7,26 +7,28 @@ import { QUARTER_MS, QUARTERS_PER_DAY, quartersIn, type Stretch } from "../quart
 export class Headroom {
   /** By slot, from the present one on. */
   readonly takenKw: number[] = [];
-  private usualNetKw?: number[];
+  /** Worked out at the first question, since most plans have no plug to place. */
+  private usual?: { netKw: number[]; reservedKw: number };
 
   constructor(
     private readonly site: SiteInput | undefined,
     private readonly startMs: number,
     /** Kept free for the rooms and tanks, which are planned afterwards. */
-    private readonly reservedKw: number,
+    private readonly reservedKw: () => number,
   ) {}
 
   fits(stretch: Stretch, kw: number): boolean {
     const { site } = this;
     const { maxImportKw = Infinity, presentNetKw = -Infinity } = site ?? {};
     if (!site || maxImportKw === Infinity) return true;
-    this.usualNetKw ??= usualDay(site);
+    this.usual ??= { netKw: usualDay(site), reservedKw: this.reservedKw() };
+    const { usual } = this;
     return this.slotsOf(stretch).every((slot) => {
       const netKw = Math.max(
-        Number(this.usualNetKw?.[slot % QUARTERS_PER_DAY]),
+        Number(usual.netKw[slot % QUARTERS_PER_DAY]),
         slot === 0 ? presentNetKw : -Infinity,
       );
-      return netKw + this.reservedKw + (this.takenKw[slot] ?? 0) + kw <= maxImportKw;
+      return netKw + usual.reservedKw + (this.takenKw[slot] ?? 0) + kw <= maxImportKw;
     });
   }
 

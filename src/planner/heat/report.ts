@@ -5,8 +5,8 @@ import { roundToStep } from "../../model/rounding.js";
 import { PLANNER } from "../../model/source.js";
 import type { PlannerContext } from "../context.js";
 import type { Draws } from "../draws.js";
-import { QUARTER_MS, quarterOf } from "../quarters.js";
-import type { Schedule } from "../scheduler.js";
+import { quarterOf } from "../quarters.js";
+import { placeIn, type Schedule } from "../scheduler.js";
 import type { Step } from "../step.js";
 import { isSteerable, spanAt } from "./plain-slots.js";
 import { goesByPrice } from "./zone-plan.js";
@@ -19,14 +19,14 @@ const STOPS: readonly string[] = ["dry_run", "kill_switch", "hold"];
 /** A zone's part of the plan, for the slots that begin at `starts`. */
 export function zoneReport(
   zone: Zone,
-  { madeAtMs = 0, steps }: Schedule,
+  schedule: Schedule,
   starts: readonly number[],
   draws: Draws,
   context: PlannerContext,
 ): ZonePlan {
   const { id, fit, spans, slots } = zone;
+  const { steps } = schedule;
   const presentMs = quarterOf(context.clock.now());
-  const indexOf = (startMs: number): number => (startMs - quarterOf(madeAtMs)) / QUARTER_MS;
   const plainAt = (startMs: number): number | undefined => {
     const span = spanAt(spans, startMs);
     return span?.mode === "off" ? undefined : span?.setpoint;
@@ -43,11 +43,11 @@ export function zoneReport(
     ...{ id, fit, ...statusOf(zone, steps, context) },
     temperatures: column(
       (startMs) => draws.at(id, startMs)?.endC,
-      (startMs) => slots?.[indexOf(startMs)]?.airC,
+      (startMs) => slots?.[placeIn(schedule, startMs)]?.airC,
     ),
     setpoints: column(
       (startMs) => draws.at(id, startMs)?.setpoint,
-      (startMs) => (slots ? slots[indexOf(startMs)]?.setpoint : plainAt(startMs)),
+      (startMs) => (slots ? slots[placeIn(schedule, startMs)]?.setpoint : plainAt(startMs)),
     ),
     plain_setpoints: column(() => undefined, plainAt),
   };

@@ -74,8 +74,7 @@ function priceWords(run: readonly Compared[], kwOf: (slot: Compared) => number, 
   const counted = run.filter((slot) => kwOf(slot) > 0);
   const prices = (counted.length > 0 ? counted : run).map(priceOf);
   const price = sum(counted.map((slot) => kwOf(slot) * priceOf(slot))) / sum(counted.map(kwOf));
-  const varies = new Set(prices.map((one) => words.price(one))).size > 1;
-  return `${varies ? "an average of " : ""}${words.price(counted.length > 0 ? price : mean(prices))}`;
+  return words.meanPrice(counted.length > 0 ? price : mean(prices), prices);
 }
 
 function sparedKw({ kw, otherwiseKw }: Compared): number {

@@ -3,13 +3,12 @@ import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import type { ZoneFit } from "../../model/energy.js";
 import { own } from "../../model/json.js";
 import { setActionOf } from "../../model/kinds.js";
-import { mostADay, type Policy } from "../../model/policy.js";
+import type { Policy } from "../../model/policy.js";
 import { roundToStep } from "../../model/rounding.js";
 import type { PlannerContext } from "../context.js";
 import type { Draws } from "../draws.js";
-import { changesIn } from "../numbers.js";
-import { paceOf } from "../pace.js";
-import { QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
+import { paceOf, wearOf } from "../pace.js";
+import { QUARTER_MS, quartersIn } from "../quarters.js";
 import { type Learnt, type Lesson, learn, wallsThrough } from "./learn.js";
 import {
   type Conditions,
@@ -210,11 +209,9 @@ export class ZonePlanner {
     return Math.max(0.5, ...steps.map((step) => step ?? 0));
   }
 
-  /** Renewals count against a cap too, so half of it is left for them. */
   private wear(untilMs: number): number {
-    const day = quartersIn({ fromMs: quarterOf(untilMs) - DAY_MS, untilMs });
-    const changes = changesIn(day.flatMap((startMs) => this.draws.at(this.id, startMs)?.setpoint ?? []));
-    const capped = this.policies("planner").map((policy) => mostADay(policy?.caps ?? [], "count") / 2);
-    return changes / Math.max(1, Math.min(CHANGES_A_DAY, ...capped));
+    const day = quartersIn({ fromMs: untilMs - DAY_MS, untilMs });
+    const setpoints = day.flatMap((startMs) => this.draws.at(this.id, startMs)?.setpoint ?? []);
+    return wearOf(setpoints, CHANGES_A_DAY, this.policies("planner"));
   }
 }
