@@ -14,7 +14,8 @@ import { parseMoment } from "../model/moment.js";
 import type { Explanation } from "../model/rules.js";
 import { didYouMean } from "../model/suggest.js";
 import { capitalise, outsideWords } from "../model/words/names.js";
-import { type PeopleWords, REASONS } from "../model/words/people.js";
+import type { PeopleWords } from "../model/words/people.js";
+import { REASONS } from "../model/words/verdicts.js";
 
 const MAX_REQUESTS = 500;
 const MAX_STOPPED = 8;

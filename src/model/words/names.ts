@@ -86,3 +86,8 @@ export function durationWords(duration: number | string): string {
     return amount > 0 ? count(amount, noun) : [];
   }).join(" ");
 }
+
+/** Lowers the first letter, but leaves an abbreviation such as CO₂ as it is. */
+export function uncapitalise(text: string): string {
+  return /^.\p{Lu}/u.test(text) ? text : text.charAt(0).toLowerCase() + text.slice(1);
+}

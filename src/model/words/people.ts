@@ -1,41 +1,26 @@
-import type { ActionRequest, Params, Reason, Result } from "../action.js";
+import type { ActionRequest, Params, Reason } from "../action.js";
 import type { Device } from "../device.js";
-import type { CapPeriod, Ground } from "../ground.js";
+import type { Ground } from "../ground.js";
 import { isRecord, own } from "../json.js";
 import { kindOfAction } from "../kinds/index.js";
 import type { TargetReason } from "../kinds/room.js";
-import { isOnItsWay } from "../progress.js";
-import { toCelsius, toFahrenheit } from "../rounding.js";
 import type { Source } from "../source.js";
-import { DAY_MS, parseDuration, WEEKDAYS } from "../time-units.js";
+import { parseDuration, WEEKDAYS } from "../time-units.js";
+import { AmountWords, type Reader } from "./amounts.js";
 import {
   ACTIONS,
   actionWords,
   capitalise,
-  count,
   durationWords,
   labelOf,
   nameWords,
+  uncapitalise,
   unitOf,
   wordsFor,
 } from "./names.js";
+import { groundWords, obstacleWords, particularsWords, type Told, verdictWords } from "./verdicts.js";
 
-/** The reader and their home. These are functions, since in the app their values can change. */
-export interface Reader {
-  device(id: string): Device | undefined;
-  temperatureUnit(): "celsius" | "fahrenheit";
-  timeZone(): string;
-  nowMs(): number;
-  /** Undefined where the config names none. */
-  currency?(): string | undefined;
-  /** The reader's own name, which reads as "you". */
-  me?(): string;
-  locale?: string;
-}
-
-type Time = string | number;
 type Asked = { request: Pick<ActionRequest, "action" | "device" | "for">; params: Params; data?: unknown };
-type Told = Pick<Result, "outcome" | "reason" | "detail" | "ground">;
 
 const MAX_ARGUMENTS_LENGTH = 300;
 
@@ -44,63 +29,6 @@ const MAIN_PROPERTIES = new Set(["setpoint", "mode", "value", "power_w"]);
 
 /** The parameter that holds each goal's aim. */
 const GOAL_AIMS = { "goal.battery": "soc", "goal.plug": "duration", "goal.room": "temperature" };
-
-const TIME_STYLES = {
-  clock: { timeStyle: "short" },
-  weekday: { weekday: "short" },
-  day: { weekday: "short", day: "numeric", month: "short" },
-  date: { year: "numeric", month: "short", day: "numeric" },
-} satisfies Record<string, Intl.DateTimeFormatOptions>;
-
-const PERIODS: Record<CapPeriod, string> = {
-  minute: "a minute",
-  hour: "an hour",
-  day: "a day",
-  month: "a month",
-};
-
-export const REASONS: Record<Reason, string> = {
-  ok: "",
-  kill_switch: "Everything is stopped.",
-  default_deny: "Your home has no limits set for this kind of request.",
-  tier: "This always needs a person’s yes.",
-  no_undo: "This cannot be undone.",
-  paused: "The assistant and other agents are paused.",
-  trust: "This agent has to ask first for now.",
-  bounds: "That is outside the limits set for your home.",
-  hold: "An earlier change has priority for now.",
-  dry_run: "This is still being rehearsed, so nothing was changed.",
-  cap: "This goes over an allowance.",
-  unknown_device: "There is no such device.",
-  unavailable: "The device could not be reached.",
-  timeout: "No answer came in time.",
-  connector_error: "Something went wrong on the way to the device.",
-  interrupted: "Hearthgate restarted before the device answered.",
-  step_up: "This needs your passkey or a one-time code.",
-  rejected: "A person said no.",
-  expired: "It was not approved while it was on offer.",
-  already_resolved: "Someone has already answered this.",
-  not_undoable: "This cannot be undone.",
-  undo_expired: "It is too late to undo this.",
-  undo_conflict: "It has been changed again since.",
-  already_undone: "This has already been undone.",
-};
-
-/** What keeps a request for a room from getting its way. The last three are followed by whose it is. */
-const OUTRANKED: Record<TargetReason, string> = {
-  frost: "is being kept from freezing",
-  off: "is switched off, so choose heat or cool first",
-  window: "has a window open",
-  hygiene: "is in its weekly run against legionella",
-  holiday: "keeps to the holiday",
-  away: "is set back while nobody is home",
-  plan: "follows the plan",
-  week: "follows its week",
-  manual: "has no target",
-  protection: "is being protected by",
-  person: "stays as it was set by",
-  override: "stays as it was set by",
-};
 
 /** Why a room has its target. */
 const TARGET_WORDS: Record<TargetReason, string> = {
@@ -118,19 +46,8 @@ const TARGET_WORDS: Record<TargetReason, string> = {
   manual: "no week is set",
 };
 
-/** For these, a verdict with no ground is followed by its `detail`, which alone names the limit or the fault. */
-const DETAILED = new Set<Reason>(["default_deny", "bounds", "cap", "hold", "trust", "connector_error"]);
-
 /** What people read in the app, in notices and at the shell: names, the home's unit and its time zone. */
-export class PeopleWords {
-  private readonly moneyFormats = new Map<string, Intl.NumberFormat>();
-  private readonly formats = new Map<string, Intl.DateTimeFormat>();
-  private readonly locale: string;
-
-  constructor(private readonly reader: Reader) {
-    this.locale = reader.locale ?? "en-GB";
-  }
-
+export class PeopleWords extends AmountWords {
   /** The same words for a model, whose tools take °C. */
   inCelsius(): PeopleWords {
     return new PeopleWords({ ...this.reader, temperatureUnit: () => "celsius" });
@@ -164,32 +81,6 @@ export class PeopleWords {
   hygiene({ passed_at, next_at }: { passed_at?: string; next_at?: string }): string {
     const last = passed_at ? `last passed at ${this.time(passed_at)}` : "has not passed yet";
     return `The hygiene run ${last}. The next is due ${next_at ? `at ${this.time(next_at)}` : "now"}.`;
-  }
-
-  showsFahrenheit(unit: string | undefined): boolean {
-    return unit === "°C" && this.reader.temperatureUnit() === "fahrenheit";
-  }
-
-  amount(amount: number, unit?: string): string {
-    if (this.showsFahrenheit(unit)) return `${this.digits(toFahrenheit(amount), 0)}\u00a0°F`;
-    if (unit === "W" && Math.abs(amount) >= 1000) return `${this.digits(amount / 1000, 2)}\u00a0kW`;
-    if (!unit) return this.digits(amount, 3);
-    return `${this.digits(amount, unit === "°C" || unit === "kWh" ? 1 : 0)}\u00a0${unit}`;
-  }
-
-  /** As `amount`, for a step between two values. */
-  difference(amount: number, unit?: string): string {
-    return this.showsFahrenheit(unit) ? `${this.digits(amount * 1.8, 1)}\u00a0°F` : this.amount(amount, unit);
-  }
-
-  money(amount: number, currency = this.reader.currency?.(), maximumFractionDigits?: number): string {
-    const style = currency ? { style: "currency" as const, currency } : { minimumFractionDigits: 2 };
-    const key = `${currency} ${maximumFractionDigits}`;
-    const format =
-      this.moneyFormats.get(key) ??
-      new Intl.NumberFormat(this.locale, { ...style, maximumFractionDigits, signDisplay: "negative" });
-    this.moneyFormats.set(key, format);
-    return format.format(amount);
   }
 
   value(device: Device | undefined, name: string, value: unknown): string {
@@ -288,103 +179,20 @@ export class PeopleWords {
     return durationMs === undefined ? undefined : `on for ${durationWords(durationMs)}`;
   }
 
-  /** Always in the home's time zone, wherever the reader is. */
-  format(time: Time, style: keyof typeof TIME_STYLES): string {
-    const timeZone = this.reader.timeZone();
-    const key = `${style} ${timeZone}`;
-    const format =
-      this.formats.get(key) ?? new Intl.DateTimeFormat(this.locale, { ...TIME_STYLES[style], timeZone });
-    this.formats.set(key, format);
-    return format.format(new Date(time));
-  }
-
-  /** `today`, `tomorrow`, `yesterday` or `Thu 14 Jan`. It counts calendar days, which are not all 24 hours long. */
-  day(time: Time): string {
-    const midnightMs = (at: Time): number =>
-      Date.parse(`${new Date(at).toLocaleDateString("en-US", { timeZone: this.reader.timeZone() })} UTC`);
-    const days = (midnightMs(time) - midnightMs(this.reader.nowMs())) / DAY_MS;
-    return ["yesterday", "today", "tomorrow"][days + 1] ?? this.format(time, "day");
-  }
-
-  /** `21:45`, with the day if that is not today. */
-  time(time: Time): string {
-    const day = this.day(time);
-    return `${day === "today" ? "" : `${day} `}${this.format(time, "clock")}`;
-  }
-
-  /** Why a request is not simply done. */
   verdict(told: Told): string {
-    const { outcome, reason, detail, ground } = told;
-    if (isOnItsWay(told)) return "It is still on its way.";
-    if (outcome === "unconfirmed") return `${REASONS[reason]} It may or may not have happened.`;
-    // Any failure to send, even a full disk, has the reason `unavailable`, so only `detail` gives the cause.
-    const isUnsent = reason === "unavailable" && !ground;
-    if (isUnsent || reason === "step_up" || (outcome === "failed" && reason === "ok")) return detail;
-    // These are otherwise a card.
-    if (outcome === "denied" && (reason === "tier" || reason === "no_undo"))
-      return `${REASONS[reason]} Nobody can be asked, so the answer is no.`;
-    return `${REASONS[reason]} ${this.particulars(reason, detail, ground ? [ground] : [])}`.trim();
+    return verdictWords(this, told);
   }
 
-  /** What stopped a request, at any time since. It has no `detail`, which can quote the requester, and no end, which may be past. */
   obstacle(reason: Reason, ground: Ground | undefined): string {
-    return [REASONS[reason], ground && this.ground({ ...ground, until: undefined })]
-      .filter(Boolean)
-      .join(" ");
+    return obstacleWords(this, reason, ground);
   }
 
-  /** What there is to add to a reason's own sentence, if anything. */
   particulars(reason: Reason, detail: string, grounds: readonly Ground[]): string {
-    // A tool's grounds have no device to take labels from, so most of them fall back to `detail`.
-    const told = grounds.filter(
-      ({ type, device }) => device || ["cap", "unlisted", "outranked"].includes(type),
-    );
-    if (told.length > 0) return told.map((ground) => this.ground(ground)).join(" ");
-    return DETAILED.has(reason) ? detail : "";
+    return particularsWords(this, reason, detail, grounds);
   }
 
-  /** The sentence for a ground. It quotes nothing that the requester wrote. */
   ground(ground: Ground): string {
-    const { device: id = "" } = ground;
-    const name = this.device(id);
-    const time = ground.until && this.time(ground.until);
-    const [until, again] = time ? [` until ${time}`, ` It lifts at ${time} at the earliest.`] : ["", ""];
-    switch (ground.type) {
-      case "unlisted":
-        return id ? "Only the device’s own limits apply." : "Nothing limits it.";
-      case "bound":
-        return `${name} ${ground.of === "device" ? "itself can only take" : "may only be set to"} ${this.allowed(ground, id)}.`;
-      case "unknown_property":
-        return ground.of === "device"
-          ? `${name} has no such setting.`
-          : `That setting of ${name} may not be changed.`;
-      case "offline":
-        return `${name} is offline.`;
-      case "conflict":
-        return `For ${name}, those settings do not fit each other or its mode.`;
-      case "unknown_value":
-        return `${name} has not reported its ${this.property(id, ground.property)}, so there is nothing to go back to.`;
-      case "longest_lease":
-        return `It may last ${durationWords(ground.max_ms)} at most.`;
-      case "hold":
-        return `${name} was set ${ground.by ? `by ${this.person(ground.by)}` : "by hand"}, and stays so${until}.`;
-      case "lease":
-        return `${capitalise(this.source(ground.source))} has control of ${name}${until}.`;
-      case "outranked":
-        return `${this.device(ground.room)} ${OUTRANKED[ground.by]}${ground.source ? ` ${this.source(ground.source)}` : ""}${until}.`;
-      case "cap":
-        return ground.unit === "count"
-          ? `The limit of ${count(ground.limit, "time")} ${PERIODS[ground.per]} is reached.${again}`
-          : `It costs more than the ${this.money(ground.left)} left of ${this.money(ground.limit)} ${PERIODS[ground.per]}.`;
-      case "unknown_price":
-        return "The price of the energy is not known, so neither is its cost.";
-      case "wear":
-        return `${name} must rest for ${durationWords(ground.rest_ms)} between changes${until && `, so it waits${until}`}.`;
-      case "max_move": {
-        const by = this.difference(ground.by, unitOf(this.deviceOf(id), ground.property));
-        return `The ${this.property(id, ground.property)} of ${name} may move by ${by} at most in ${durationWords(ground.within_ms)}.`;
-      }
-    }
+    return groundWords(this, ground);
   }
 
   /** The values and time of a goal or a one-off. Undefined for any other request, and for a malformed one. */
@@ -416,22 +224,6 @@ export class PeopleWords {
     return `${this.device(id)}, ${this.values(id, values)}${lease}, at ${at}`;
   }
 
-  /** `a target from 17 °C to 23 °C`. In °F, each end is the last whole degree that passes. */
-  private allowed({ property, min, max, values }: Extract<Ground, { type: "bound" }>, id: string): string {
-    const say = (value: unknown): string => uncapitalise(this.value(this.deviceOf(id), property, value));
-    const inward = (celsius: number, sign: 1 | -1): number => {
-      if (!this.showsFahrenheit(unitOf(this.deviceOf(id), property))) return celsius;
-      const whole = Math.round(toFahrenheit(celsius));
-      return toCelsius(sign * (toCelsius(whole) - celsius) < 0 ? whole + sign : whole);
-    };
-    if (values) return new Intl.ListFormat("en-GB", { type: "disjunction" }).format(values.map(say));
-    const ends = [
-      min !== undefined && `from ${say(inward(min, 1))}`,
-      max !== undefined && `up to ${say(inward(max, -1))}`,
-    ];
-    return `a ${this.property(id, property)} ${ends.filter(Boolean).join(" ") || "of another form"}`;
-  }
-
   /** A tool's argument. Only in Hearthgate's own actions does a name such as `temperature` tell the unit. */
   private argument(given: unknown, isOurs: boolean, name = ""): string {
     if (Array.isArray(given)) return `(${given.map((item) => this.argument(item, isOurs)).join(", ")})`;
@@ -443,12 +235,8 @@ export class PeopleWords {
     return `(${named.join(", ")})`;
   }
 
-  private deviceOf(id: string | undefined): Device | undefined {
+  deviceOf(id: string | undefined): Device | undefined {
     return id === undefined ? undefined : this.reader.device(id);
-  }
-
-  private digits(amount: number, maximumFractionDigits: number): string {
-    return amount.toLocaleString(this.locale, { maximumFractionDigits, signDisplay: "negative" });
   }
 }
 
@@ -471,9 +259,4 @@ function yesAndNo(device: Device | undefined, name: string): [string, string] | 
   return wordsFor(device)
     .map((words) => own(words.yesAndNo, name))
     .find(Boolean);
-}
-
-/** Lowers the first letter, but leaves an abbreviation such as CO₂ as it is. */
-function uncapitalise(text: string): string {
-  return /^.\p{Lu}/u.test(text) ? text : text.charAt(0).toLowerCase() + text.slice(1);
 }

@@ -5,7 +5,7 @@ import { isRecord, own } from "../../../model/json.js";
 import { kindOfAction } from "../../../model/kinds/index.js";
 import type { Approval } from "../../../model/oversight.js";
 import { ACTIONS, actionWords, durationWords } from "../../../model/words/names.js";
-import { REASONS } from "../../../model/words/people.js";
+import { REASONS } from "../../../model/words/verdicts.js";
 import { Disc, Facts } from "../../components/blocks.js";
 import { Arguments, Change } from "../../components/change.js";
 import { iconOfSource } from "../../components/pictures.js";

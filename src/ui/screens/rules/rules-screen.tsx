@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { OneOff, RulePause, RuleStatus } from "../../../model/rules.js";
 import { capitalise, nameWords } from "../../../model/words/names.js";
-import { REASONS } from "../../../model/words/people.js";
+import { REASONS } from "../../../model/words/verdicts.js";
 import { Awaiting, Badge, Empty, Note, Row, Section } from "../../components/blocks.js";
 import { Button, CallButton } from "../../components/button.js";
 import { confirmFirst } from "../../components/sheet.js";
