@@ -54,6 +54,8 @@ function mayPass(error: unknown): boolean {
 export class Gateway {
   private readonly connection: Connection;
   private readonly idPrefix: string;
+  /** What was sent to get each verdict. */
+  private readonly asked = new WeakMap<Result, object>();
 
   constructor({ idPrefix = "", ...connection }: GatewayOptions) {
     this.connection = new Connection(connection);
@@ -85,8 +87,12 @@ export class Gateway {
 
   /** The door's verdict. `permitted` obliges the caller to `report` before the Result's `report_by`. */
   async decide(request: GatewayRequest, { waitMs = 0, signal }: WaitOptions = {}): Promise<Result> {
-    const ask = (): Promise<Result> =>
-      this.connection.post("/v1/decide", { ...request, id: this.idPrefix + crypto.randomUUID() });
+    const ask = async (): Promise<Result> => {
+      const body = { ...request, id: this.idPrefix + crypto.randomUUID() };
+      const verdict = await this.connection.post<Result>("/v1/decide", body);
+      this.asked.set(verdict, body);
+      return verdict;
+    };
     const result = await ask();
     if (result.outcome !== "proposed" || !result.approval_id) return result;
     switch (await this.waitForCard(result.approval_id, waitMs, signal)) {
@@ -99,6 +105,14 @@ export class Gateway {
       case "expired":
         return { ...result, outcome: "denied", reason: "expired", detail: "Nobody approved it in time." };
     }
+  }
+
+  /** For work that pauses. It throws a `RefusedError` if the permit has lapsed, or the kill switch is engaged by now. */
+  async recheck(permit: Result): Promise<void> {
+    const body = this.asked.get(permit);
+    if (!body) throw new TypeError("Only the Result that guard or decide gave can be checked again.");
+    const verdict = await this.connection.post<Result>("/v1/decide", body);
+    if (!isCleared(verdict)) throw new RefusedError(verdict);
   }
 
   report(id: string, outcome: ReportedOutcome): Promise<Result> {

@@ -1,14 +1,13 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import type { Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { Client, Tool } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Document, isMap, isScalar, visit } from "yaml";
+import { connectClient } from "../mcp/connect.js";
 import { actionName } from "../model/action.js";
 import { type Bound, bound } from "../model/bound.js";
 import { CallError, messageOf } from "../model/errors.js";
 import { isRecord, mapValues } from "../model/json.js";
 import { serverEnvironment } from "./server-environment.js";
 
-const MAX_PAGES = 100;
 const MAX_DEPTH = 6;
 const MAX_COMMENT_LENGTH = 100;
 
@@ -21,22 +20,18 @@ export async function listTools(
   [command, ...args]: readonly [string, ...string[]],
   version: string,
 ): Promise<Tool[]> {
-  const client = new Client({ name: "hearthgate", version });
+  const env = serverEnvironment(process.env);
+  let client: Client | undefined;
   try {
-    await client.connect(new StdioClientTransport({ command, args, env: serverEnvironment(process.env) }));
-    const tools: Tool[] = [];
-    let cursor: string | undefined;
-    for (let page = 0; page < MAX_PAGES; page++) {
-      const listed = await client.listTools({ cursor });
-      tools.push(...listed.tools);
-      cursor = listed.nextCursor;
-      if (!cursor) return tools;
-    }
-    throw new Error(`its list has more than ${MAX_PAGES} pages`);
+    client = await connectClient(
+      { name: "hearthgate", version },
+      () => new StdioClientTransport({ command, args, env }),
+    );
+    return (await client.listTools()).tools;
   } catch (error) {
     throw new CallError("unavailable", `The server did not list its tools: ${messageOf(error)}.`);
   } finally {
-    await client.close();
+    await client?.close();
   }
 }
 

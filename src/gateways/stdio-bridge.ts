@@ -1,34 +1,44 @@
-import { once } from "node:events";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { ErrorCode, isJSONRPCRequest, type JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
+import {
+  deserializeMessage,
+  isJSONRPCRequest,
+  type JSONRPCMessage,
+  ProtocolErrorCode,
+  StreamableHTTPClientTransport,
+  serializeMessage,
+} from "@modelcontextprotocol/client";
 import { messageOf } from "../model/errors.js";
 import { type ConnectionOptions, routeUrl } from "./connection.js";
+import { linesOf } from "./lines.js";
 
 /** Serves the daemon's `/mcp` on stdin and stdout, for hosts that can only start a program. It decides nothing. */
 export async function bridgeStdio(
   { url, token }: ConnectionOptions,
   warn: (text: string) => void,
 ): Promise<void> {
-  const host = new StdioServerTransport();
   const daemon = new StreamableHTTPClientTransport(routeUrl(url, "/mcp"), {
     requestInit: { headers: { authorization: `Bearer ${token}` } },
   });
 
-  const refuse = async (message: JSONRPCMessage, error: unknown): Promise<void> => {
+  const toHost = (message: JSONRPCMessage): void => void process.stdout.write(serializeMessage(message));
+  const refuse = (message: JSONRPCMessage, error: unknown): void => {
     if (!isJSONRPCRequest(message)) return;
     const text = `Hearthgate gave no answer. Check that it runs at ${url}, and that the token is valid. (${messageOf(error)})`;
-    await host.send({
+    toHost({
       jsonrpc: "2.0",
       id: message.id,
-      error: { code: ErrorCode.InternalError, message: text },
+      error: { code: ProtocolErrorCode.InternalError, message: text },
     });
   };
-  host.onmessage = (message) => void daemon.send(message).catch((error: unknown) => refuse(message, error));
-  host.onerror = () => warn("The host wrote a line that is no message.");
-  daemon.onmessage = (message) => void host.send(message);
-
+  daemon.onmessage = toHost;
   await daemon.start();
-  await host.start();
-  await once(process.stdin, "end");
+
+  // Not the SDK's stdio transport, which drops the answers that are still to come when the input ends.
+  for await (const line of linesOf(process.stdin)) {
+    try {
+      const message = deserializeMessage(line ?? "");
+      daemon.send(message).catch((error: unknown) => refuse(message, error));
+    } catch {
+      warn("The host wrote a line that is no message.");
+    }
+  }
 }

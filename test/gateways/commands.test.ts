@@ -43,19 +43,26 @@ test("the official client drives the official filesystem server through the prox
   expect(readFileSync(list, "utf8")).toBe("Bread");
 });
 
-test("a desktop host reaches the house over stdio, and is told when the daemon is away", async () => {
-  const house = await gatewayHouse();
-  const client = await desktopHost("house", {
-    "http://127.0.0.1:8470": house.url,
-    AGENT_TOKEN: house.as("agent").token,
-  });
-  const read = () => client.callTool({ name: "home_read", arguments: {} });
-  expect(await read()).toMatchObject({ isError: false });
-  await house.stop();
-  await expect(read()).rejects.toThrow("Hearthgate gave no answer");
-  await house.start();
-  expect(await read()).toMatchObject({ isError: false });
-});
+test.each(["legacy", { pin: "2026-07-28" }] as const)(
+  "a desktop host (%j) reaches the house over stdio, and is told when the daemon is away",
+  async (mode) => {
+    const house = await gatewayHouse();
+    const client = await desktopHost(
+      "house",
+      {
+        "http://127.0.0.1:8470": house.url,
+        AGENT_TOKEN: house.as("agent").token,
+      },
+      { versionNegotiation: { mode } },
+    );
+    const read = () => client.callTool({ name: "home_read", arguments: {} });
+    expect(await read()).toMatchObject({ isError: false });
+    await house.stop();
+    await expect(read()).rejects.toThrow("Hearthgate gave no answer");
+    await house.start();
+    expect(await read()).toMatchObject({ isError: false });
+  },
+);
 
 test("mcp-policy drafts a file that loads, with the filesystem server's every tool at tier 3", async () => {
   const server = [process.execPath, FILESYSTEM_SERVER, realpathSync(scratchFolder())];

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { createRequire } from "node:module";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { Client, type ClientOptions } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { onTestFinished } from "vitest";
 import { scratchFolder } from "../support/house.js";
 import { PROGRAM } from "../support/process.js";
@@ -12,9 +12,13 @@ export const FILESYSTEM_SERVER = createRequire(import.meta.url).resolve(
 );
 
 /** The official client, started on one entry of the manual's config for a desktop host. */
-export async function desktopHost(entry: string, replacements: Record<string, string>) {
+export async function desktopHost(
+  entry: string,
+  replacements: Record<string, string>,
+  options?: ClientOptions,
+) {
   const { args, env } = example("desktop-host.json", replacements).mcpServers[entry];
-  const client = new Client({ name: "desktop", version: "1" });
+  const client = new Client({ name: "desktop", version: "1" }, options);
   onTestFinished(() => client.close());
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [PROGRAM, ...args], env, stderr: "ignore" }),

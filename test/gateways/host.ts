@@ -9,10 +9,10 @@ import { SimulatedClock } from "../../src/model/simulated-clock.js";
 import { scratchFolder } from "../support/house.js";
 
 /** The command line of a tool server, and what has reached it. */
-export function toolServer(folder = scratchFolder()) {
+export function toolServer(folder = scratchFolder(), file = "tool-server.mjs") {
   const journal = join(folder, "journal");
   writeFileSync(journal, "");
-  const script = fileURLToPath(new URL("tool-server.mjs", import.meta.url));
+  const script = fileURLToPath(new URL(file, import.meta.url));
   const lines = () => readFileSync(journal, "utf8").split("\n").slice(0, -1);
   const messages = () => lines().map((line) => JSON.parse(line));
   const calls = () => messages().flatMap(({ method, params }) => (method === "tools/call" ? params : []));
@@ -24,8 +24,9 @@ export async function hostWithProxy(
   daemon: ProxyOptions["daemon"],
   {
     server = toolServer(),
+    _meta,
     ...options
-  }: Partial<ProxyOptions> & { server?: ReturnType<typeof toolServer> } = {},
+  }: Partial<ProxyOptions> & { server?: ReturnType<typeof toolServer>; _meta?: object } = {},
 ) {
   const [input, output] = [new PassThrough(), new PassThrough()];
   const clock = new SimulatedClock(0);
@@ -74,8 +75,11 @@ export async function hostWithProxy(
     return { text: content?.[0]?.text, isError };
   };
 
-  await answer(send("initialize", { protocolVersion: "2025-06-18" }));
-  write({ method: "notifications/initialized" });
+  if (_meta) await answer(send("server/discover", { _meta }));
+  else {
+    await answer(send("initialize", { protocolVersion: "2025-06-18" }));
+    write({ method: "notifications/initialized" });
+  }
   return {
     ...{
       server,

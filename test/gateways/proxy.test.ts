@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { MAX_LINE_BYTES } from "../../src/gateways/proxy/lines.js";
+import { MAX_LINE_BYTES } from "../../src/gateways/lines.js";
 import { hostWithProxy } from "./host.js";
 import { gatewayHouse } from "./house.js";
 

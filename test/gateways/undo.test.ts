@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
-import { linesOf } from "../../src/gateways/proxy/lines.js";
+import { linesOf } from "../../src/gateways/lines.js";
 import { OWNER } from "../support/house.js";
 import { hostWithProxy } from "./host.js";
 import { gatewayHouse } from "./house.js";

@@ -1,7 +1,6 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { type Client, StreamableHTTPClientTransport, type Transport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { connectClient } from "../../mcp/connect.js";
 import type { Log } from "../../model/log.js";
 import type { MountedServer } from "../settings.js";
 import { findProgram, sandboxArguments } from "./sandbox.js";
@@ -26,17 +25,19 @@ function stdioTransport(server: MountedServer, directory: string, log: Log): Tra
   return transport;
 }
 
-export async function openClient(
+export function openClient(
   server: MountedServer,
   directory: string,
   log: Log,
   signal: AbortSignal,
 ): Promise<Client> {
   const headers = server.token ? { authorization: `Bearer ${server.token}` } : undefined;
-  const transport = server.url
-    ? new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers } })
-    : stdioTransport(server, directory, log);
-  const client = new Client({ name: "hearthgate", version: "1" });
-  await client.connect(transport, { signal, timeout: server.timeout });
-  return client;
+  const newTransport = (): Transport =>
+    server.url
+      ? new StreamableHTTPClientTransport(new URL(server.url), { requestInit: { headers } })
+      : stdioTransport(server, directory, log);
+  return connectClient({ name: "hearthgate", version: "1" }, newTransport, {
+    signal,
+    timeout: server.timeout,
+  });
 }

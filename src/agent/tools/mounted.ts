@@ -1,5 +1,4 @@
-import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Client } from "@modelcontextprotocol/client";
 import type { Params } from "../../model/action.js";
 import { describeBound, typeOfBound } from "../../model/bound.js";
 import type { DoorView } from "../../model/door.js";
@@ -92,11 +91,7 @@ export class Mount {
       this.connection ??= this.connect(signal);
       client = await this.connection;
       const options = { signal, timeout: this.server.timeout };
-      const answer = (await client.callTool(
-        { name, arguments: params },
-        undefined,
-        options,
-      )) as CallToolResult;
+      const answer = await client.callTool({ name, arguments: params }, options);
       if (!answer.isError) return { status: "done", data: textOf(answer) };
       if (reads) return { status: "done", data: { error: textOf(answer) } };
       this.parts.log.warn(

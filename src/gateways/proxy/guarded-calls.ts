@@ -1,10 +1,10 @@
 import { type Cancel, type Clock, every } from "../../model/clock.js";
 import { messageOf } from "../../model/errors.js";
-import { toolError } from "../../model/gateway.js";
 import { canonicalJson, isRecord } from "../../model/json.js";
-import { DaemonError, type Gateway, NotSentError, RefusedError } from "../client.js";
-import { type Id, isId, isSuccess, serialise, type ToolCall } from "./messages.js";
-import type { ToolServer } from "./tool-server.js";
+import { DaemonError, type Gateway, NotSentError, RefusedError, type Result } from "../client.js";
+import { inputWanted, isId, isSuccess, refusal, serialise, type ToolCall } from "./messages.js";
+import { OpenQuestions, type Round } from "./rounds.js";
+import type { Received, ToolServer } from "./tool-server.js";
 
 export interface GuardedCallsOptions {
   gateway: Gateway;
@@ -12,6 +12,8 @@ export interface GuardedCallsOptions {
   actionPrefix: string;
   /** How long a call is held open while a person decides. */
   waitMs: number;
+  /** How long the host has to answer a server's question. */
+  timeoutMs: number;
   clock: Clock;
   toHost(line: string): void;
 }
@@ -36,40 +38,74 @@ function explain(error: unknown): string {
 export class GuardedCalls {
   /** Changes that were forwarded and never answered, each with the time at which it was given up. */
   private readonly abandoned = new Map<string, number>();
+  private readonly questions: OpenQuestions;
+  private readonly running = new Set<Promise<void>>();
 
-  constructor(private readonly options: GuardedCallsOptions) {}
+  constructor(private readonly options: GuardedCallsOptions) {
+    this.questions = new OpenQuestions(options.clock, options.timeoutMs);
+  }
 
-  /** Resolves to the line that answers the call. The report comes first: a host may end us once it has that line. */
-  async answer(id: Id, call: ToolCall, cancelled: AbortSignal, stopped: AbortSignal): Promise<string> {
-    const { gateway, server, actionPrefix, waitMs, clock } = this.options;
-    const request = { action: actionPrefix + call.name, params: call.arguments ?? {} };
+  take(round: Round, stopped: AbortSignal): void {
+    if (this.questions.answer(round)) return;
+    const running = this.run(round, stopped).finally(() => this.running.delete(running));
+    this.running.add(running);
+  }
+
+  /** Resolves when every call so far has been reported. */
+  async idle(): Promise<void> {
+    await Promise.all(this.running);
+  }
+
+  /** All rounds of a call have one permit. The report comes before the last answer: a host may end us once it has that. */
+  private async run(first: Round, stopped: AbortSignal): Promise<void> {
+    const { gateway, actionPrefix, waitMs } = this.options;
+    const request = { action: actionPrefix + first.call.name, params: first.call.arguments ?? {} };
     const content = canonicalJson(request);
-    const stopProgress = this.showProgress(call);
+    const stopProgress = this.showProgress(first.call);
+    /** The round that the host waits on, if it does. */
+    let round: Round | undefined = first;
+
+    const work = async (permit: Result): Promise<string> => {
+      stopProgress();
+      while (round) {
+        const { message, line } = await this.forward(round, permit, content);
+        if (isSuccess(message)) return line;
+        const wanted = inputWanted(message);
+        if (!wanted) throw new UnsuccessfulAnswer(line);
+        round.reply(line);
+        round = await this.questions.nextRound(round.call, wanted.requestState, stopped);
+        // The kill switch may have been engaged while a person thought about the question.
+        if (round) await gateway.recheck(permit);
+        round?.cancelled.throwIfAborted();
+      }
+      throw new Error("The host did not answer the server's question.");
+    };
+
     try {
       this.refuseRepeat(content);
-      return await gateway.guard(
-        request,
-        async ({ tier }) => {
-          stopProgress();
-          const abandon = (): unknown => tier > 0 && this.abandoned.set(content, clock.monotonic());
-          // A listener, because the repeat may be the very next line from the host.
-          cancelled.addEventListener("abort", abandon);
-          const { message, line } = await server.call(id, call, cancelled).catch((error: unknown) => {
-            abandon();
-            throw error;
-          });
-          if (!isSuccess(message)) throw new UnsuccessfulAnswer(line);
-          return line;
-        },
-        { waitMs, signal: AbortSignal.any([cancelled, stopped]) },
-      );
+      const line = await gateway.guard(request, work, {
+        waitMs,
+        signal: AbortSignal.any([first.cancelled, stopped]),
+      });
+      round.reply(line);
     } catch (error) {
-      return error instanceof UnsuccessfulAnswer
-        ? error.line
-        : serialise({ id, result: toolError(explain(error)) });
+      round?.reply(
+        error instanceof UnsuccessfulAnswer ? error.line : refusal(round.id, round.call, explain(error)),
+      );
     } finally {
       stopProgress();
     }
+  }
+
+  private forward({ id, call, cancelled }: Round, { tier }: Result, content: string): Promise<Received> {
+    const { server, clock } = this.options;
+    const abandon = (): unknown => tier > 0 && this.abandoned.set(content, clock.monotonic());
+    // A listener, because the repeat may be the very next line from the host.
+    cancelled.addEventListener("abort", abandon);
+    return server.call(id, call, cancelled).catch((error: unknown) => {
+      abandon();
+      throw error;
+    });
   }
 
   /** A host that times out repeats the call under a new id, while the first may still be running. */

@@ -1,6 +1,7 @@
 import type { Params } from "../../model/action.js";
+import { toolError } from "../../model/gateway.js";
 import { isRecord, nestsWithin, parseJson } from "../../model/json.js";
-import { MAX_LINE_BYTES } from "./lines.js";
+import { MAX_LINE_BYTES } from "../lines.js";
 
 // JSON-RPC by hand: importing the SDK's schemas would take most of the time that the proxy has to start.
 
@@ -19,7 +20,13 @@ export interface ToolCall {
   arguments?: Params;
   _meta?: unknown;
   task?: unknown;
+  /** These two continue a call that the server answered with `input_required`. */
+  inputResponses?: unknown;
+  requestState?: unknown;
 }
+
+const REVISION_KEY = "io.modelcontextprotocol/protocolVersion";
+const CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities";
 
 export const PARSE_ERROR = -32700;
 export const INVALID_REQUEST = -32600;
@@ -70,15 +77,46 @@ export function readMessage(line: string | undefined): Message {
 
 /** Only these members are passed on, for the same reason. */
 export function readToolCall(id: Id, params: unknown): ToolCall {
-  const { name, arguments: given, _meta, task } = isRecord(params) ? params : ({} as Params);
+  const {
+    name,
+    arguments: given,
+    _meta,
+    task,
+    inputResponses,
+    requestState,
+  } = isRecord(params) ? params : ({} as Params);
   // Some hosts write `null` for a tool that takes no arguments.
   const values = given ?? undefined;
   if (typeof name !== "string" || (values !== undefined && !isRecord(values)))
     throw new ProtocolError(INVALID_PARAMS, "A tool call needs a name, and an object for its arguments.", id);
-  return { name, arguments: values, _meta, task };
+  return { name, arguments: values, _meta, task, inputResponses, requestState };
 }
 
-/** An error does not prove that nothing happened, and a task has only begun. Neither is a success. */
+/** From 2026-07-28 on there is no handshake, and each request names its revision. Before that, none does. */
+export function revisionOf(params: unknown): string | undefined {
+  const revision = isRecord(params) && isRecord(params._meta) && params._meta[REVISION_KEY];
+  return typeof revision === "string" ? revision : undefined;
+}
+
+/** The `_meta` of a call of the proxy's own. It offers no capability, since nobody is there to answer a question. */
+export function ownMeta(revision: string | undefined): object | undefined {
+  return revision === undefined ? undefined : { [REVISION_KEY]: revision, [CAPABILITIES_KEY]: {} };
+}
+
+/** The proxy's own answer to a call, in the call's revision. */
+export function refusal(id: Id, call: ToolCall, text: string): string {
+  return serialise({ id, result: { ...toolError(text), resultType: revisionOf(call) && "complete" } });
+}
+
+/** What the server wants before it can finish a call, if its answer is such a wish. */
+export function inputWanted({
+  result,
+}: Message): { inputRequests?: unknown; requestState?: unknown } | undefined {
+  return isRecord(result) && result.resultType === "input_required" ? result : undefined;
+}
+
+/** An error does not prove that nothing happened, and a task or a question has only begun. None is a success. */
 export function isSuccess({ result, error }: Message): boolean {
-  return !error && isRecord(result) && !result.isError && !result.task;
+  if (error || !isRecord(result)) return false;
+  return (result.resultType ?? "complete") === "complete" && !result.isError && !result.task;
 }

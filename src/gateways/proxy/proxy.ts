@@ -5,8 +5,8 @@ import { toolActionPrefix } from "../../model/gateway.js";
 import { isRecord } from "../../model/json.js";
 import { Gateway } from "../client.js";
 import { Connection, type ConnectionOptions } from "../connection.js";
+import { linesOf } from "../lines.js";
 import { GuardedCalls } from "./guarded-calls.js";
-import { linesOf } from "./lines.js";
 import {
   type Id,
   INVALID_REQUEST,
@@ -15,6 +15,7 @@ import {
   ProtocolError,
   readMessage,
   readToolCall,
+  revisionOf,
   serialise,
 } from "./messages.js";
 import { type Received, ToolServer, type ToolServerOptions } from "./tool-server.js";
@@ -48,19 +49,29 @@ export class McpProxy {
   private readonly undoing: UndoRunnerOptions;
   /** The host's requests that have no answer yet. A tool call has a way to cancel it. */
   private readonly open = new Map<Id, AbortController | undefined>();
-  private readonly running = new Set<Promise<void>>();
   private readonly stopped = new AbortController();
   private undos?: Promise<void>;
+  /** The revision that host and server have settled on, if it is one with no handshake. */
+  private revision?: string;
+  /** The host's last `server/discover`. A server that does not know it sends the host back to `initialize`. */
+  private probe?: { id: Id; revision?: string };
 
   constructor(private readonly options: ProxyOptions) {
-    const { daemon, name, waitMs, clock, warn } = options;
+    const { daemon, name, waitMs, timeoutMs, clock, warn } = options;
     const server = new ToolServer(options, (received) => this.fromServer(received));
     const [actionPrefix, idPrefix] = [toolActionPrefix(name), idPrefixOf(options)];
     const gateway = new Gateway({ ...daemon, idPrefix });
     const toHost = (line: string): void => this.toHost(line);
     this.server = server;
-    this.calls = new GuardedCalls({ gateway, server, actionPrefix, waitMs, clock, toHost });
-    this.undoing = { connection: new Connection(daemon), server, actionPrefix, idPrefix, warn };
+    this.calls = new GuardedCalls({ gateway, server, actionPrefix, waitMs, timeoutMs, clock, toHost });
+    this.undoing = {
+      connection: new Connection(daemon),
+      server,
+      actionPrefix,
+      idPrefix,
+      revision: () => this.revision,
+      warn,
+    };
   }
 
   /** Resolves to an exit code when either side has gone, and every call has been reported. */
@@ -71,7 +82,7 @@ export class McpProxy {
       return this.stopped.signal.aborted ? 0 : code;
     } finally {
       this.stop();
-      await Promise.all(this.running);
+      await this.calls.idle();
       this.options.input.destroy();
     }
   }
@@ -84,7 +95,7 @@ export class McpProxy {
   private async readHost(): Promise<void> {
     try {
       for await (const line of linesOf(this.options.input)) this.fromHost(line);
-      await Promise.race([Promise.all(this.running), pause(DRAIN_MS, undefined, { ref: false })]);
+      await Promise.race([this.calls.idle(), pause(DRAIN_MS, undefined, { ref: false })]);
     } catch (error) {
       if (!this.stopped.signal.aborted) this.options.warn(`The host's messages cannot be read: ${error}`);
     }
@@ -106,6 +117,7 @@ export class McpProxy {
     // With one id on two requests, the answer to a ping could pass for a tool's success.
     if (isRequest && this.open.has(id))
       throw new ProtocolError(INVALID_REQUEST, "That id is already in use.");
+    this.followHandshake(message);
     if (method === "tools/call") {
       if (!isRequest) throw new ProtocolError(INVALID_REQUEST, "A tool call needs an id.");
       this.startCall(id, params);
@@ -118,28 +130,41 @@ export class McpProxy {
     } else {
       if (isRequest) this.open.set(id, undefined);
       this.server.send(message);
-      if (method === "notifications/initialized") this.undos ??= runUndos(this.undoing, this.stopped.signal);
     }
+  }
+
+  private followHandshake({ id, method, params }: Message): void {
+    const revision = revisionOf(params);
+    if (method === "server/discover" && isId(id)) this.probe = { id, revision };
+    else if (method === "notifications/initialized") this.settleOn(undefined);
+    else if (revision && isId(id)) this.settleOn(revision);
+  }
+
+  /** From here on the server takes calls, and so undos. */
+  private settleOn(revision: string | undefined): void {
+    this.revision = revision;
+    this.probe = undefined;
+    this.undos ??= runUndos(this.undoing, this.stopped.signal);
   }
 
   private startCall(id: Id, params: unknown): void {
     const call = readToolCall(id, params);
     const cancel = new AbortController();
     this.open.set(id, cancel);
-    const running = this.calls.answer(id, call, cancel.signal, this.stopped.signal).then((line) => {
-      this.running.delete(running);
+    const reply = (line: string): void => {
       if (cancel.signal.aborted) return;
       this.open.delete(id);
       this.toHost(line);
-    });
-    this.running.add(running);
+    };
+    this.calls.take({ id, call, cancelled: cancel.signal, reply }, this.stopped.signal);
   }
 
-  private fromServer({ message: { id, method }, line }: Received): void {
+  private fromServer({ message: { id, method, result }, line }: Received): void {
     if (method === undefined && isId(id)) {
       // Nobody waits for this answer: it came after a timeout or a cancellation, or to a call not yet forwarded.
       if (!this.open.has(id) || this.open.get(id)) return;
       this.open.delete(id);
+      if (result && id === this.probe?.id) this.settleOn(this.probe.revision);
     }
     this.toHost(line);
   }

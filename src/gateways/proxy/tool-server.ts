@@ -5,8 +5,8 @@ import type { Clock } from "../../model/clock.js";
 import { CallError, messageOf } from "../../model/errors.js";
 import { isRecord, parseJson } from "../../model/json.js";
 import { NotSentError } from "../client.js";
+import { linesOf } from "../lines.js";
 import { serverEnvironment } from "../server-environment.js";
-import { linesOf } from "./lines.js";
 import { type Id, isId, type Message, serialise, type ToolCall } from "./messages.js";
 
 /** A message from the server, with the line that it came in, so that the host gets the very same text. */

@@ -1,15 +1,14 @@
 import { createRequire } from "node:module";
-import { Server } from "@modelcontextprotocol/sdk/server/index.js";
-import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  CancelledNotificationSchema,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
+  createMcpHandler,
+  isLegacyRequest,
   type Tool as McpTool,
-} from "@modelcontextprotocol/sdk/types.js";
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { type Params, params, type Result } from "../../model/action.js";
 import type { Clock } from "../../model/clock.js";
@@ -39,9 +38,7 @@ const INSTRUCTIONS =
   "Requests out of bounds cost you the right to act unasked.";
 
 /** The SDK's own schema would copy the arguments, and drop a key that the door should refuse. */
-const rawToolCall = CallToolRequestSchema.extend({
-  params: z.looseObject({ name: z.string().max(200), arguments: params.default({}) }),
-});
+const rawToolCall = { params: z.looseObject({ name: z.string().max(200), arguments: params.default({}) }) };
 
 function describeTool({ name, description, parameters, risk }: Tool): McpTool {
   return {
@@ -69,8 +66,13 @@ export class HouseMcp {
   }
 
   async handle(request: Request, caller: Caller): Promise<Response> {
+    const newServer = (): Server => this.serverFor(caller, request.signal);
+    // The list of tools is never pushed, so a host gets no stream to keep open.
+    if (!(await isLegacyRequest(request)))
+      return createMcpHandler(newServer, { legacy: "reject", maxSubscriptions: 0 }).fetch(request);
+    // The SDK's own fallback for revisions before 2026-07-28 would answer with a stream, and not with plain JSON.
     const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-    await this.serverFor(caller, request.signal).connect(transport);
+    await newServer().connect(transport);
     try {
       return await transport.handleRequest(request);
     } finally {
@@ -87,16 +89,16 @@ export class HouseMcp {
     const source: Source = { kind: "agent", name, role: "agent" };
     const attemptId = (requestId: unknown): string => canonicalJson([name, requestId]);
 
-    server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: this.needs.tools().map(describeTool) }));
-    server.setRequestHandler(rawToolCall, ({ params: call }, { requestId }) => {
+    server.setRequestHandler("tools/list", () => ({ tools: this.needs.tools().map(describeTool) }));
+    server.setRequestHandler("tools/call", rawToolCall, (call, { mcpReq }) => {
       const tool = this.findTool(call.name);
       const run = (): Promise<CallToolResult> => this.run(tool, call.arguments, source);
       if (tool.risk === "read") return run();
       const subject = canonicalJson([name, call.arguments.device ?? null]);
       const content = canonicalJson([tool.name, call.arguments]);
-      return this.repeats.once({ subject, content, id: attemptId(requestId), gone }, run);
+      return this.repeats.once({ subject, content, id: attemptId(mcpReq.id), gone }, run);
     });
-    server.setNotificationHandler(CancelledNotificationSchema, (cancelled) =>
+    server.setNotificationHandler("notifications/cancelled", (cancelled) =>
       this.repeats.cancel(attemptId(cancelled.params.requestId)),
     );
     return server;
@@ -110,7 +112,10 @@ export class HouseMcp {
       name,
       tools.map((one) => one.name),
     );
-    throw new McpError(ErrorCode.InvalidParams, `There is no tool ${JSON.stringify(name)}.${hint}`);
+    throw new ProtocolError(
+      ProtocolErrorCode.InvalidParams,
+      `There is no tool ${JSON.stringify(name)}.${hint}`,
+    );
   }
 
   private async run(tool: Tool, rawArguments: Params, source: Source): Promise<CallToolResult> {

@@ -1,11 +1,18 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import {
+  Client,
+  StreamableHTTPClientTransport,
+  type VersionNegotiationMode,
+} from "@modelcontextprotocol/client";
 import { expect, onTestFinished, test } from "vitest";
 import type { Role } from "../../../src/model/source.js";
 import { gatewayHouse } from "../../gateways/house.js";
 import { type HouseOptions, thermostatPolicy } from "../../support/house.js";
 
-async function setUp(options: HouseOptions = {}, role: Role = "agent") {
+async function setUp(
+  options: HouseOptions = {},
+  role: Role = "agent",
+  mode: VersionNegotiationMode = { pin: "2026-07-28" },
+) {
   const house = await gatewayHouse(options);
   const headers = { authorization: `Bearer ${house.as(role).token}` };
   /** The status of each POST that has been answered. */
@@ -15,7 +22,7 @@ async function setUp(options: HouseOptions = {}, role: Role = "agent") {
     if (init?.method === "POST") answered.push(response.status);
     return response;
   };
-  const client = new Client({ name: "desktop", version: "1" });
+  const client = new Client({ name: "desktop", version: "1" }, { versionNegotiation: { mode } });
   onTestFinished(() => client.close());
   await client.connect(
     new StreamableHTTPClientTransport(new URL(`${house.url}/mcp`), {
@@ -24,7 +31,7 @@ async function setUp(options: HouseOptions = {}, role: Role = "agent") {
     }),
   );
   const call = async (name: string, values: Record<string, unknown> = {}, signal?: AbortSignal) => {
-    const { content, isError } = await client.callTool({ name, arguments: values }, undefined, { signal });
+    const { content, isError } = await client.callTool({ name, arguments: values }, { signal });
     return { isError, ...JSON.parse((content as [{ text: string }])[0].text) };
   };
   const heat = (setpoint: unknown, signal?: AbortSignal) =>
@@ -32,20 +39,27 @@ async function setUp(options: HouseOptions = {}, role: Role = "agent") {
   return { house, client, answered, call, heat, thermostat: house.device("living_room") };
 }
 
-test("the official client lists the agent's tools with today's bounds, reads the house and changes it", async () => {
-  const { house, client, call, heat, thermostat } = await setUp();
-  const described = async () =>
-    (await client.listTools()).tools.find(({ name }) => name === "thermostat_set");
-  expect((await described())?.description).toMatch(/17.*23/);
-  expect(JSON.stringify(await call("home_read"))).toContain("18.5");
-  expect(await heat(21)).toMatchObject({ isError: false, outcome: "executed" });
-  expect(thermostat.received).toEqual([{ setpoint: 21 }]);
+test.each([
+  ["legacy", "legacy"],
+  ["auto", "modern"],
+] as const)(
+  "the official client (%s) lists the agent's tools with today's bounds, reads the house and changes it",
+  async (mode, era) => {
+    const { house, client, call, heat, thermostat } = await setUp({}, "agent", mode);
+    expect(client.getProtocolEra()).toBe(era);
+    const described = async () =>
+      (await client.listTools()).tools.find(({ name }) => name === "thermostat_set");
+    expect((await described())?.description).toMatch(/17.*23/);
+    expect(JSON.stringify(await call("home_read"))).toContain("18.5");
+    expect(await heat(21)).toMatchObject({ isError: false, outcome: "executed" });
+    expect(thermostat.received).toEqual([{ setpoint: 21 }]);
 
-  house.reloadPolicy({
-    "thermostat.set": { ...thermostatPolicy, params: { setpoint: { min: 18, max: 20 } } },
-  });
-  expect((await described())?.description).toMatch(/18.*20/);
-});
+    house.reloadPolicy({
+      "thermostat.set": { ...thermostatPolicy, params: { setpoint: { min: 18, max: 20 } } },
+    });
+    expect((await described())?.description).toMatch(/18.*20/);
+  },
+);
 
 test("an outside agent reads its own past, calls off a plan, and stays trusted", async () => {
   const { call, heat } = await setUp();
@@ -108,26 +122,31 @@ test("a rehearsal is no success, and under the kill switch only reads pass", asy
   expect(thermostat.received).toEqual([]);
 });
 
-test("a host that gives up on a slow change and repeats it gets the first answer, and it runs once", async () => {
-  const { house, answered, heat, thermostat } = await setUp();
-  thermostat.respond = () => undefined;
-  const patience = new AbortController();
-  const first = heat(21, patience.signal);
-  await expect.poll(() => thermostat.received).toHaveLength(1);
-  answered.length = 0;
-  patience.abort();
-  await expect(first).rejects.toThrow();
-  await expect.poll(() => answered).toEqual([202]);
-  thermostat.report({ setpoint: 21 });
-  await expect.poll(() => house.outcomes("thermostat.set")).toEqual(["executed"]);
-  expect(await heat(21)).toMatchObject({ outcome: "executed", before: { setpoint: 19 } });
-  expect(thermostat.received).toHaveLength(1);
+test.each(["legacy", "auto"] as const)(
+  "a host (%s) that gives up on a slow change and repeats it gets the first answer, and it runs once",
+  async (mode) => {
+    const { house, answered, call, heat, thermostat } = await setUp({}, "agent", mode);
+    thermostat.respond = () => undefined;
+    const patience = new AbortController();
+    const first = heat(21, patience.signal);
+    await expect.poll(() => thermostat.received).toHaveLength(1);
+    answered.length = 0;
+    patience.abort();
+    await expect(first).rejects.toThrow();
+    // An older host says that it cancels. A newer one hangs up, which the daemon has seen by the end of another call.
+    if (mode === "legacy") await expect.poll(() => answered).toEqual([202]);
+    else await call("home_read");
+    thermostat.report({ setpoint: 21 });
+    await expect.poll(() => house.outcomes("thermostat.set")).toEqual(["executed"]);
+    expect(await heat(21)).toMatchObject({ outcome: "executed", before: { setpoint: 19 } });
+    expect(thermostat.received).toHaveLength(1);
 
-  // That answer was heard, so the same call is now a new request.
-  thermostat.respond = (params) => params;
-  await heat(21);
-  expect(thermostat.received).toHaveLength(2);
-});
+    // That answer was heard, so the same call is now a new request.
+    thermostat.respond = (params) => params;
+    await heat(21);
+    expect(thermostat.received).toHaveLength(2);
+  },
+);
 
 test("/mcp takes no caller without a token, no viewer and no gateway", async () => {
   const house = await gatewayHouse();
