@@ -4,7 +4,8 @@
 #   tier 2  runs by itself while under its caps
 #   tier 3  waits for a person
 #
-# Under `sources`, any key can differ for a person, rule, planner, agent, gateway or the rooms' controller.
+# Under `sources`, any key can differ for a person, rule, planner, agent, gateway, the rooms' controller
+# or home_assistant.
 # Under `devices`, any key can differ for one device:
 #
 #   devices:
@@ -35,6 +36,11 @@ actions:
       rule:
         params:
           setpoint: { min: 10, max: 28 } # Wide enough for an open window or a holiday, also in cooling.
+          mode: { enum: ["off", heat, cool, auto] }
+      home_assistant:
+        # It reaches a valve only through its room, whose bounds are in rooms.yaml.
+        params:
+          setpoint: { min: 5, max: 28 }
           mode: { enum: ["off", heat, cool, auto] }
       planner:
         params:
@@ -85,6 +91,12 @@ actions:
         undo: restore
         params:
           setpoint: { min: 10, max: 75 }
+      home_assistant:
+        tier: 2
+        params:
+          setpoint: { min: 45, max: 60 }
+        caps:
+          - { count: 48, per: day, each: device }
       agent:
         tier: 2
         params:

@@ -12,6 +12,15 @@ actions:
       setpoint: { min: 5, max: 28 }
       mode: { enum: [heat, cool, "off"] }
     sources:
+      home_assistant:
+        # Its dashboards and automations, and whoever else can publish on the broker.
+        tier: 2
+        hold: 1h # It cannot replace what a person set in the app or at a dial for this long.
+        params:
+          setpoint: { min: 10, max: 26 }
+        caps:
+          - { count: 30, per: hour, each: device }
+          - { count: 100, per: day, each: device }
       agent:
         tier: 2
         params:
@@ -44,6 +53,7 @@ actions:
       until: { type: string, required: true }
       setpoint: { min: 7, max: 28 }
     sources:
+      home_assistant: { tier: 2, caps: [{ count: 20, per: day }] }
       agent: { tier: 3 }
 
   holiday.cancel:

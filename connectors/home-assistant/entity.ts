@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { SendOutcome } from "../../src/model/connector.js";
 import { toCelsius } from "../../src/model/rounding.js";
+import { SHOWN_BY } from "../../src/model/shown-by.js";
 
 /** What we use of an entity's state object. */
 export const entity = z.object({
@@ -50,6 +51,11 @@ export function domainOf(entityId: string): string {
 
 export function isAvailable(found: Entity | undefined): found is Entity {
   return found !== undefined && found.state !== "unavailable";
+}
+
+/** Whether a Hearthgate shows it there. To command it would be to ask ourselves. */
+export function isShownByUs(found: Entity | undefined): boolean {
+  return found?.attributes[SHOWN_BY] === true;
 }
 
 export function isKnown(found: Entity | undefined): boolean {

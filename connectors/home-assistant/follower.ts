@@ -4,7 +4,7 @@ import type { State, Value } from "../../src/model/kinds.js";
 import type { Reporter } from "../reporter.js";
 import type { Assembly } from "./assembly.js";
 import type { Author } from "./authors.js";
-import type { Snapshot } from "./entity.js";
+import { isShownByUs, type Snapshot } from "./entity.js";
 
 type Marks = Omit<Report, "state" | "unknown">;
 
@@ -77,6 +77,11 @@ export class Follower {
       this.lost(
         `${absentee} is ${snapshot.entities.has(absentee) ? "unavailable" : "not"} in Home Assistant`,
       );
+      return;
+    }
+    const own = assembly.controls.find((id) => isShownByUs(snapshot.entities.get(id)));
+    if (own) {
+      this.lost(`${own} is Hearthgate's own, so a command would only come back. Name the device's entity`);
       return;
     }
     const abilities = assembly.learn(snapshot);

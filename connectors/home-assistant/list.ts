@@ -4,7 +4,7 @@ import { own } from "../../src/model/json.js";
 import type { Property } from "../../src/model/kinds.js";
 import type { FoundDevice } from "../found.js";
 import { Assembly } from "./assembly.js";
-import { domainOf, type Entity, tracksPresence } from "./entity.js";
+import { domainOf, type Entity, isShownByUs, tracksPresence } from "./entity.js";
 import { readSnapshot } from "./link.js";
 import { describeQuantity, unitFault } from "./quantity.js";
 import { faultOf, openSession } from "./session.js";
@@ -104,7 +104,7 @@ export function devicesAmong(entities: readonly Entity[], registries: Registries
       ? shown.filter((other) => rows.get(other.entity_id)?.device_id === device.id)
       : [];
     const entry = entryOf(entity, siblings);
-    if (!entry || device?.manufacturer === "Hearthgate") return [];
+    if (!entry || device?.manufacturer === "Hearthgate" || isShownByUs(entity)) return [];
     const room = registries.area.find(({ area_id }) => area_id === (row?.area_id ?? device?.area_id))?.name;
     const name = String(entity.attributes.friendly_name ?? entity.entity_id);
     return [{ name, model: device?.model ?? entity.entity_id, entry: { ...entry, ...(room && { room }) } }];

@@ -18,24 +18,23 @@ const homeAssistantSettings = z.strictObject({
 });
 export type HomeAssistantSettings = z.infer<typeof homeAssistantSettings>;
 
-const presenceSettings = z.strictObject({
-  id: identifier.default("hearthgate").describe("Starts its topics. Two homes on one broker need two"),
+const dashboardSettings = z.strictObject({
+  id: identifier.default("hearthgate").describe("Starts its topics and the ids of its entities"),
   discovery_prefix: z
     .string()
     .regex(/^[^#+$][^#+]*$/, "must be a topic with no wildcard")
     .default("homeassistant"),
 });
-export type PresenceSettings = z.infer<typeof presenceSettings>;
 
 export const homeAssistantSections = {
   home_assistant: homeAssistantSettings.optional(),
   show_in_home_assistant: z
     .union([
-      z.boolean().transform((shown) => (shown ? presenceSettings.parse({}) : undefined)),
-      presenceSettings,
+      z.boolean().transform((shown) => (shown ? dashboardSettings.parse({}) : undefined)),
+      dashboardSettings,
     ])
     .optional()
-    .describe("Status, waiting approvals and a button for the kill switch, by MQTT discovery"),
+    .describe("Rooms, the holiday, the energy plan and the status, by MQTT discovery"),
 };
 
 const entityId = z.string().regex(/^[a-z0-9_]+\.[a-z0-9_]+$/, "must be an entity id, such as climate.hall");

@@ -8,6 +8,7 @@ import { mapValues } from "../model/json.js";
 import { KINDS } from "../model/kinds.js";
 import type { Policy } from "../model/policy.js";
 import type { Earlier } from "../model/records.js";
+import { hasControls } from "../model/source.js";
 import { type Decision, decide } from "../policy/checks.js";
 import type { Candidate, Facts } from "../policy/facts.js";
 import { unlistedPolicy } from "../policy/resolve.js";
@@ -163,7 +164,7 @@ export class Assessor {
         personAtMs: facts.personAtMs,
       },
       group: context.group,
-      series: source.kind === "person" ? request.series : undefined,
+      series: hasControls(source) ? request.series : undefined,
       taint,
       tainted: taint.length > 0,
       reversalOf: reversal?.of,

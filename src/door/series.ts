@@ -1,7 +1,7 @@
 import { mapValues, own } from "../model/json.js";
 import type { Value } from "../model/property.js";
 import type { ActionRecord, Earlier, UndoPlan } from "../model/records.js";
-import { sourceKey } from "../model/source.js";
+import { hasControls, sourceKey } from "../model/source.js";
 import type { Assessment } from "./assessor.js";
 import type { DoorContext } from "./context.js";
 
@@ -23,7 +23,7 @@ export function undoTargets(
   { submission, candidate, facts, earlier, handler }: Assessment,
   plan: UndoPlan | undefined,
 ): Record<string, Earlier> {
-  if (submission.source.kind !== "person") return earlier;
+  if (!hasControls(submission.source)) return earlier;
   return mapValues(earlier, (present, property) => {
     // A value's stamp is the id of the request that set it.
     const previous = submission.request.series ? door.journal.latest(present.stamp) : undefined;

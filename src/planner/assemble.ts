@@ -22,6 +22,7 @@ export interface AssembledPlanner extends Pick<Planner, "start" | "stop" | "idle
   energy: EnergyView;
   tools: ListTools;
   goals(): Goal[];
+  plan: Reports["plan"];
   savings: Reports["savings"];
 }
 
@@ -39,6 +40,7 @@ export function assemblePlanner(context: PlannerContext): AssembledPlanner {
     energy: planner.facts,
     tools: () => energyTools(context),
     goals: () => planner.schedule.goals,
+    plan: () => report.plan(),
     savings: (days) => report.savings(days),
     start: () => planner.start(),
     stop: () => planner.stop(),

@@ -54,8 +54,8 @@ const tier: Check = ({ action }, facts) =>
     ? propose("tier", `${action} is tier 3, so a person must confirm it.`)
     : undefined;
 
-/** The room controller only carries out targets that have passed their own rehearsal. */
-const NEVER_REHEARSED: readonly Source["kind"][] = ["person", "controller"];
+/** The room controller only carries out targets that have passed their own rehearsal. A dashboard must work at once. */
+const NEVER_REHEARSED: readonly Source["kind"][] = ["person", "controller", "home_assistant"];
 
 const dryRun: Check = ({ action, source, protective }, facts) =>
   (facts.policy.dryRun ??

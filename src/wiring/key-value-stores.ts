@@ -10,6 +10,7 @@ import type { Plans } from "../climate/plans.js";
 import type { PresenceMemory } from "../climate/presence.js";
 import type { ValveMemory } from "../climate/valve.js";
 import type { ZoneMemory } from "../climate/zone.js";
+import type { TenancyRecord } from "../dashboard/tenancy.js";
 import type { Engagement } from "../door/kill-switch-state.js";
 import type { Streak } from "../door/offers.js";
 import type { Term } from "../door/rehearsals.js";
@@ -76,6 +77,7 @@ declare module "../model/key-value-store.js" {
     "climate.undo": Snapshot;
     "climate.valves": ValveMemory;
     conduct: Conduct;
+    dashboard: TenancyRecord;
     energy_draws: Record<string, Draw>;
     energy_ledger: Entry;
     energy_sources: StoredFeed<Quarters>;

@@ -20,6 +20,7 @@ export interface PlannerService extends Service {
   tools: ListTools;
   energy: EnergyView;
   goals(): Goal[];
+  plan: Reports["plan"];
   savings: Reports["savings"];
   /** Resolves when the plans and requests under way are done, for a simulated clock to wait on. */
   idle(): Promise<void>;
@@ -94,7 +95,7 @@ function plannerOff(): PlannerService {
     commands: energyCommands(PLANNER_OFF),
     tools: () => [],
     goals: () => [],
-    savings: PLANNER_OFF.savings,
+    ...PLANNER_OFF,
     energy: { facts: () => ({}), factsAt: () => ({}), onChange: () => () => {} },
     idle: async () => {},
   };

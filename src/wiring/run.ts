@@ -9,6 +9,7 @@ import { type AgentService, wireAgent } from "./agent.js";
 import { type ClimateService, wireClimate } from "./climate.js";
 import { wireConnectors } from "./connectors.js";
 import { createCore } from "./core.js";
+import { wireDashboard } from "./dashboard.js";
 import { wireGateways } from "./gateways.js";
 import { awaitingLinks, contactsThatLast, leavers } from "./handover.js";
 import type { HomeFiles } from "./home-files.js";
@@ -16,7 +17,6 @@ import { logWhatHappens } from "./log.js";
 import { wireMaintenance } from "./maintenance.js";
 import { wireNotices } from "./notices.js";
 import { type PlannerService, wirePlanner } from "./planner.js";
-import { wirePresence } from "./presence.js";
 import { type RulesService, wireRules } from "./rules.js";
 import { type ServerService, wireServer } from "./server.js";
 import type { Core, Service } from "./service.js";
@@ -146,7 +146,7 @@ export async function startRun(
       wireWaking(core, { agent, weather }),
       wireWeeklyReport(core, planner),
       wireGateways(core, { agent }),
-      wirePresence(core),
+      wireDashboard(core, { climate, planner }),
       wireSetup(core, { editor, finder, inForce }),
       wireMaintenance(core, owned.store, onRestore),
     );

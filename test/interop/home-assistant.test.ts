@@ -2,7 +2,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
-import { withDevices } from "../../src/cli/setup/add-devices.js";
+import { withEntries } from "../../src/config/additions.js";
+import { withValue } from "../../src/config/edits.js";
 import { connected } from "../connectors/bench.js";
 import { scratchFolder, setpoint, verdict } from "../support/house.js";
 import { examplesIn } from "../support/manual.js";
@@ -15,9 +16,11 @@ const timeout = 400_000;
 beforeAll(installHomeAssistant, 1_200_000);
 
 /** A home that `init` and `discover` made for a real Home Assistant, with the manual's battery, running. */
-async function homeBeside(units: "metric" | "us_customary") {
+async function homeBeside(units: "metric" | "us_customary", sections: Record<string, unknown> = {}) {
   const brokerPort = await freePort();
-  onTestFinished(await startMosquitto(scratchFolder(), openListener(brokerPort)));
+  const startBroker = () => startMosquitto(scratchFolder(), openListener(brokerPort));
+  let killBroker = await startBroker();
+  onTestFinished(() => killBroker());
   const server = await startHomeAssistant(units, brokerPort);
   // These have no state until they are first set.
   for (const entity_id of ["switch.kettle", "light.lamp"])
@@ -36,11 +39,15 @@ async function homeBeside(units: "metric" | "us_customary") {
   await cli("discover", "--all");
 
   const config = join(home.directory, "config/hearthgate.yaml");
-  const { devices } = parse(examplesIn("home-assistant.md", "yaml")[1] as string);
-  home.write(
-    "config/hearthgate.yaml",
-    `${withDevices(readFileSync(config, "utf8"), devices)}show_in_home_assistant: true\n`,
+  const { devices } = parse(
+    examplesIn("home-assistant.md", "yaml").find((text) => text.includes("kind: battery")) ?? "",
   );
+  const edit = (change: (text: string) => string | undefined) =>
+    home.write("config/hearthgate.yaml", change(readFileSync(config, "utf8")));
+  const set = (path: string[], value: unknown) => edit((text) => withValue(text, path, value));
+  edit((text) => withEntries(text, ["devices"], devices));
+  for (const [key, section] of Object.entries({ ...sections, show_in_home_assistant: true }))
+    set([key], section);
   const owner = (await cli("token", "create", "test", "--role", "owner")).trim();
   await home.start(environment);
   const call = async (method: string, path: string, body?: object) =>
@@ -51,6 +58,12 @@ async function homeBeside(units: "metric" | "us_customary") {
   const target = async () => (await server.entity("climate.living_room")).attributes.temperature;
   return {
     server,
+    home,
+    set,
+    restartBroker: async () => {
+      await killBroker();
+      killBroker = await startBroker();
+    },
     call,
     states,
     target,
@@ -101,6 +114,7 @@ test("a real Home Assistant's devices are found, set and put back, and a change 
   expect(await inverter()).toEqual(["Force Charge", "2.5"]);
   expect(await cli("doctor")).toMatch(/ok +home_assistant/);
 
+  await expect.poll(async () => (await server.entity("sensor.hearthgate_status")).state).toBe("running");
   await server.call("button.press", { entity_id: "button.hearthgate_engage_kill_switch" });
   await expect
     .poll(async () => (await server.entity("binary_sensor.hearthgate_kill_switch")).state)
@@ -229,4 +243,120 @@ test("a home in °F is read and commanded in °C, and an undo gives the very deg
     "executed/ok",
     66,
   ]);
+});
+
+const first_week = { daily: { "00:00": 20 } };
+const ROOMS = {
+  rooms: {
+    lounge: { name: "Ann's {{ lounge }} #1/+", thermostats: ["living_room"], first_week },
+    spare: { thermostats: ["bedroom"], first_week },
+  },
+  hot_water: { water: { water_heater: "tank" } },
+};
+
+/** A home with rooms, once Home Assistant shows them. */
+async function homeInside(units: "metric" | "us_customary", sections = {}) {
+  const beside = await homeBeside(units, { ...ROOMS, ...sections });
+  const { server } = beside;
+  const shown = (id: string) =>
+    expect.poll(
+      async () => {
+        const { state, attributes } = await server.entity(id);
+        return { state, ...attributes };
+      },
+      { timeout: 60_000 },
+    );
+  const entity_id = "climate.hearthgate_lounge";
+  await shown(entity_id).toMatchObject({ state: "heat" });
+  return {
+    ...beside,
+    shown,
+    lounge: () => shown(entity_id),
+    dial: (temperature: number) => server.call("climate.set_temperature", { entity_id, temperature }),
+  };
+}
+
+test("a room is set from a real Home Assistant, and undone as the app does it", { timeout }, async () => {
+  const energy = { currency: "EUR", import_price: { source: "fixed", price: 0.3 } };
+  const { server, call, cli, home, target, shown, lounge, dial } = await homeInside("metric", { energy });
+  await lounge().toMatchObject({
+    ...{ temperature: 20, current_temperature: 19.5, hvac_action: "heating", reason: "week" },
+    ...{ min_temp: 10, max_temp: 26, target_temp_step: 0.5, friendly_name: ROOMS.rooms.lounge.name },
+  });
+  await dial(22.5);
+  await lounge().toMatchObject({ temperature: 22.5, set_by: "Home Assistant" });
+  await expect.poll(target).toBe(22.5);
+  const { actions } = await call("GET", "/v1/actions?source_kind=home_assistant");
+  const { results } = await call("POST", "/v1/undo", { ids: actions.map(({ id }: never) => id) });
+  expect(results.map(verdict)).toEqual(["executed/ok"]);
+  await lounge().toMatchObject({ temperature: 20, reason: "week" });
+  await expect.poll(target).toBe(20);
+
+  await server.call("climate.turn_off", { entity_id: "climate.hearthgate_lounge" });
+  await lounge().toMatchObject({ state: "off", hvac_action: "off" });
+  await server.call("climate.set_temperature", {
+    ...{ entity_id: "climate.hearthgate_lounge", hvac_mode: "heat", temperature: 19 },
+  });
+  await lounge().toMatchObject({ state: "heat", temperature: 19 });
+  await server.call("button.press", { entity_id: "button.hearthgate_lounge_resume_week" });
+  await lounge().toMatchObject({ temperature: 20 });
+  await server.call("water_heater.set_temperature", {
+    entity_id: "water_heater.hearthgate_water",
+    temperature: 55,
+  });
+  await shown("water_heater.hearthgate_water").toMatchObject({
+    state: "auto",
+    temperature: 55,
+    min_temp: 45,
+  });
+
+  await server.call("number.set_value", { entity_id: "number.hearthgate_holiday_days", value: 7 });
+  await shown("switch.hearthgate_holiday").toMatchObject({ state: "on" });
+  await shown("sensor.hearthgate_holiday_ends").toMatchObject({ state: expect.stringMatching(/^2\d{3}-/) });
+  await dial(23);
+  await lounge().toMatchObject({ temperature: 16, refused: expect.stringContaining("holiday") });
+  await server.call("switch.turn_off", { entity_id: "switch.hearthgate_holiday" });
+  await shown("sensor.hearthgate_holiday_ends").toMatchObject({ state: "unknown" });
+  await server.call("button.press", { entity_id: "button.hearthgate_pause_agents" });
+  await shown("binary_sensor.hearthgate_agents_paused").toMatchObject({ state: "on" });
+  await shown("sensor.hearthgate_price").toMatchObject({ state: "0.3", unit_of_measurement: "EUR/kWh" });
+  await shown("sensor.hearthgate_plan").toMatchObject({ state: "No change is planned", changes: [] });
+  await shown("sensor.hearthgate_saving_today").toMatchObject({ device_class: "monetary" });
+
+  expect(await cli("discover")).not.toMatch(/hearthgate_|Hearthgate [A-Z]|Ann's/);
+  expect(server.log()).not.toMatch(/(WARNING|ERROR).*(mqtt|template|sensor|climate|number|water_heater)/);
+  expect(home.log).not.toContain("makes no sense");
+});
+
+test("a real Home Assistant in °F follows the rooms through a reload, a new broker and a death", {
+  timeout,
+}, async () => {
+  const { home, set, states, target, restartBroker, shown, lounge, dial } = await homeInside("us_customary", {
+    temperature_unit: "fahrenheit",
+  });
+  await lounge().toMatchObject({ temperature: 68, min_temp: 50, max_temp: 78, target_temp_step: 1 });
+  await dial(71);
+  await lounge().toMatchObject({ temperature: 71 });
+  await expect.poll(target).toBe(71);
+
+  set(["rooms"], { lounge: { ...ROOMS.rooms.lounge, name: "Parlour" } });
+  set(["devices", "loop"], {
+    kind: "thermostat",
+    connector: "home_assistant",
+    entity: "climate.hearthgate_lounge",
+  });
+  home.daemon?.kill("SIGHUP");
+  await shown("climate.hearthgate_spare").toEqual({ state: undefined });
+  await lounge().toMatchObject({ friendly_name: "Parlour", temperature: 71 });
+  await expect.poll(() => home.log).toContain("is Hearthgate's own");
+  expect((await states()).loop).toEqual({});
+
+  await restartBroker();
+  await lounge().toMatchObject({ state: "unavailable" });
+  await lounge().toMatchObject({ state: "heat" });
+  await dial(69);
+  await lounge().toMatchObject({ temperature: 69 });
+
+  await home.stop("SIGKILL");
+  await lounge().toMatchObject({ state: "unavailable" });
 });

@@ -8,6 +8,7 @@ import type { Rule } from "../../rules/rule.js";
 import type { Settings } from "../../wiring/settings.js";
 
 const PLANNER_ACTIONS = ["battery.set", "plug.set", "thermostat.set"];
+const DASHBOARD_ACTIONS = ["room.set", "water_heater.set", "room.resume", "holiday.set", "holiday.cancel"];
 
 export interface UnattendedReport {
   /** The worst that each source can do with nobody asked, ready to print. */
@@ -37,9 +38,12 @@ export function unattendedReport(home: {
   const { config, devices, policy, rules } = home;
   const byId = new Map(devices.map((device) => [device.id, device]));
   const withNoDevice = policy.actions.filter((action) => !kindOfAction(action));
+  const zones = devices.filter(({ has_week }) => has_week);
   const sections = new Map([["An agent", reachOfKind("agent", policy.actions, policy, devices)]]);
   if (config.content.energy)
     sections.set("The planner", reachOfKind("planner", PLANNER_ACTIONS, policy, devices));
+  if (config.content.show_in_home_assistant)
+    sections.set("Home Assistant", reachOfKind("home_assistant", DASHBOARD_ACTIONS, policy, zones));
   sections.set("A gateway", reachOfKind("gateway", withNoDevice, policy, devices));
   for (const rule of rules) sections.set(`The rule "${rule.id}"`, reachOfRule(rule, policy, byId));
   const body = [...sections].flatMap(([source, lines]) =>

@@ -68,6 +68,7 @@ export class PeopleWords extends AmountWords {
     if (kind === "person") return this.person(name);
     if (kind === "rule") return `the rule “${name.replaceAll("_", " ")}”`;
     if (role) return `the ${kind === "agent" ? "agent" : "program"} “${name}”`;
+    if (kind === "home_assistant") return name;
     if (kind === "system") return "Hearthgate";
     if (kind === "controller") return "the room controller";
     if (kind === "agent") return "the assistant";

@@ -9,6 +9,7 @@ const SOURCES: Record<Source["kind"], IconName> = {
   controller: "home",
   agent: "spark",
   gateway: "key",
+  home_assistant: "home",
   system: "home",
 };
 

@@ -79,6 +79,7 @@ export async function startHomeAssistant(units: "metric" | "us_customary", broke
   };
   return {
     url,
+    log: () => log,
     /** Of a user who is no administrator. */
     token: tokens.hearthgate as string,
     entity: (id: string) => api(`states/${id}`),
