@@ -7,6 +7,7 @@ import { wirePlanner } from "../../src/wiring/planner.js";
 import type { Service } from "../../src/wiring/service.js";
 import { holiday, LOUNGE, lounge, RoomHouse, type RoomOptions, STUDY } from "../climate/support.js";
 import { fakeBroker } from "../connectors/fakes/network.js";
+import { tariff } from "../planner/home.js";
 import { OWNER, verdict } from "../support/house.js";
 
 type Broker = Awaited<ReturnType<typeof fakeBroker>>;
@@ -185,9 +186,8 @@ test("a holiday is started, given its length and ended, but one to come is never
 });
 
 test("it shows the price, and follows it", async () => {
-  const tariff = { source: "fixed", price: 0.3, periods: [{ from: "12:15", to: "13:00", price: 0.1 }] };
   const { house, state, sync, entities } = await begin({
-    config: { energy: { currency: "GBP", import_price: tariff } },
+    config: { energy: { currency: "GBP", import_price: tariff(0.3, ["12:15", "13:00", 0.1]) } },
   });
   expect(entities("hearthgate-energy").price.unit_of_measurement).toBe("GBP/kWh");
   expect(state("energy/")).toMatchObject({ price: 0.3, plan: "No change is planned", saving: null });

@@ -286,8 +286,8 @@ test("a room is set from a real Home Assistant, and undone as the app does it", 
   await dial(22.5);
   await lounge().toMatchObject({ temperature: 22.5, set_by: "Home Assistant" });
   await expect.poll(target).toBe(22.5);
-  const { actions } = await call("GET", "/v1/actions?source_kind=home_assistant");
-  const { results } = await call("POST", "/v1/undo", { ids: actions.map(({ id }: never) => id) });
+  const { activity } = await call("GET", "/v1/activity?source_kind=home_assistant");
+  const { results } = await call("POST", "/v1/undo", { ids: activity.map(({ id }: never) => id) });
   expect(results.map(verdict)).toEqual(["executed/ok"]);
   await lounge().toMatchObject({ temperature: 20, reason: "week" });
   await expect.poll(target).toBe(20);
