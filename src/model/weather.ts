@@ -1,4 +1,5 @@
 import type { Cancel } from "./clock.js";
+import { HOUR_MS } from "./time-units.js";
 
 export const CONDITIONS = [
   "clear",
@@ -26,6 +27,17 @@ export interface Weather {
 /** The hour that begins at `startMs`: its means, its rain and its strongest gust. */
 export interface WeatherHour extends Weather {
   startMs: number;
+}
+
+/** The start of the weather's hour in which a time lies. */
+export function hourOf(timeMs: number): number {
+  return Math.floor(timeMs / HOUR_MS) * HOUR_MS;
+}
+
+/** Finds the hour in which a time lies. */
+export function byHour(hours: readonly WeatherHour[]): (timeMs: number) => WeatherHour | undefined {
+  const known = new Map(hours.map((hour) => [hour.startMs, hour]));
+  return (timeMs) => known.get(hourOf(timeMs));
 }
 
 export interface WeatherView {

@@ -99,7 +99,10 @@ export class Scheduler {
     );
     const zones = prepared.flatMap(({ input }) => input ?? []);
     const drawing = zones.flatMap(({ id, model }) => (model.fullKw ? id : []));
-    const site = context.hasTariff ? siteInput(context, this, ahead, [...drawing, ...plugs]) : undefined;
+    // Weeks of history are gathered only for a plan that has a use for them.
+    const isLimited = plugs.length > 0 && context.settings.max_import_w !== undefined;
+    const needsSite = context.hasTariff && (this.battery !== undefined || zones.length > 0 || isLimited);
+    const site = needsSite ? siteInput(context, this, ahead, [...drawing, ...plugs]) : undefined;
 
     const headroom = new Headroom(site, startMs, () => sum(drawing.map((id) => usualKw(draws, id, startMs))));
     const outlooks = new Map<StoredGoal, Outlook>(

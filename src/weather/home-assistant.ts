@@ -6,7 +6,8 @@ import { HOUR_MS, MINUTE_MS } from "../model/duration.js";
 import { own } from "../model/json.js";
 import { convert } from "../model/units.js";
 import type { Condition, ReadWeatherEntity, Weather, WeatherEntity } from "../model/weather.js";
-import { between, hourAt, hourOf, type Outlook, tidy, type WeatherSource } from "./hours.js";
+import { hourOf } from "../model/weather.js";
+import { between, hourAt, type Outlook, tidy, type WeatherSource } from "./hours.js";
 
 /** Its conditions, with the share of cloud that each suggests where an integration gives none. */
 const CONDITIONS: Readonly<Record<string, readonly [Condition, cloudPercent: number]>> = {

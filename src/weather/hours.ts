@@ -1,6 +1,5 @@
 import { z } from "zod";
 import type { Call } from "../feed/answer.js";
-import { HOUR_MS } from "../model/duration.js";
 import type { Weather, WeatherHour } from "../model/weather.js";
 
 export const PAST_DAYS = 28;
@@ -45,10 +44,6 @@ export function tidy({ condition, ...figures }: Weather): Weather {
 export function hourAt(startMs: number, weather: Weather): WeatherHour[] {
   const known = tidy(weather);
   return Object.keys(known).length > 0 ? [{ startMs, ...known }] : [];
-}
-
-export function hourOf(timeMs: number): number {
-  return Math.floor(timeMs / HOUR_MS) * HOUR_MS;
 }
 
 /** The value a share of the way from one to the other. With no other, the one. */

@@ -4,7 +4,8 @@ import { askOpenMeteo, OPEN_METEO_CREDIT, timesOf } from "../feed/open-meteo.js"
 import type { Place } from "../feed/place.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
 import type { Condition, WeatherHour } from "../model/weather.js";
-import { between, FORECAST_DAYS, hourAt, hourOf, PAST_DAYS, tidy, type WeatherSource } from "./hours.js";
+import { hourOf } from "../model/weather.js";
+import { between, FORECAST_DAYS, hourAt, PAST_DAYS, tidy, type WeatherSource } from "./hours.js";
 
 const column = z.array(z.union([z.number(), z.null().transform(() => undefined)]));
 const hourly = z.object({

@@ -6,16 +6,9 @@ import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log } from "../model/log.js";
 import { Timer } from "../model/timer.js";
 import type { Weather, WeatherHour, WeatherView } from "../model/weather.js";
+import { hourOf } from "../model/weather.js";
 import { Archive } from "./archive.js";
-import {
-  between,
-  FORECAST_DAYS,
-  hourOf,
-  type Outlook,
-  PAST_DAYS,
-  tidy,
-  type WeatherSource,
-} from "./hours.js";
+import { between, FORECAST_DAYS, type Outlook, PAST_DAYS, tidy, type WeatherSource } from "./hours.js";
 import type { Thermometer } from "./thermometer.js";
 
 const FORECAST_LIFE_MS = DAY_MS;

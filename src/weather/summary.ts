@@ -3,8 +3,8 @@ import { HOUR_MS } from "../model/duration.js";
 import { inZone } from "../model/local-time.js";
 import { roundToStep } from "../model/rounding.js";
 import type { Weather } from "../model/weather.js";
+import { hourOf } from "../model/weather.js";
 import type { WeatherDay, WeatherFacts, WeatherMoment } from "../model/weather-facts.js";
-import { hourOf } from "./hours.js";
 import type { Station } from "./station.js";
 
 const EVENING_HOUR = 18;

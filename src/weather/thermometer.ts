@@ -2,8 +2,9 @@ import type { HomeView } from "../model/device.js";
 import { HOUR_MS } from "../model/duration.js";
 import { type History, readingsOf } from "../model/history.js";
 import { convert } from "../model/units.js";
+import { hourOf } from "../model/weather.js";
 import type { StoredHour } from "./archive.js";
-import { hourOf, tidy } from "./hours.js";
+import { tidy } from "./hours.js";
 
 /** The home's own outdoor thermometer. */
 export class Thermometer {

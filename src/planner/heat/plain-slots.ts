@@ -1,7 +1,7 @@
 import type { TargetSpan, ZoneSettings } from "../../model/climate.js";
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import type { RoomMode, TargetReason } from "../../model/kinds/room.js";
-import type { WeatherHour, WeatherView } from "../../model/weather.js";
+import { byHour, type WeatherView } from "../../model/weather.js";
 import { QUARTER_MS, quartersIn, type Stretch } from "../quarters.js";
 import type { PlainSlot } from "./band.js";
 import { type Conditions, type Outdoors, withLateWeather } from "./model.js";
@@ -14,11 +14,6 @@ const FREEDOMS: Partial<Record<TargetReason, PlainSlot["freedom"]>> = { week: "w
 /** Whether the plan may move a target that has this reason. All else wins over it. */
 export function isSteerable(reason: unknown): boolean {
   return reason === "plan" || Object.hasOwn(FREEDOMS, String(reason));
-}
-
-export function byHour(hours: readonly WeatherHour[]): (timeMs: number) => WeatherHour | undefined {
-  const known = new Map(hours.map((hour) => [hour.startMs, hour]));
-  return (timeMs) => known.get(Math.floor(timeMs / HOUR_MS) * HOUR_MS);
 }
 
 /** The quarter-hours of a stretch whose weather is known. */
