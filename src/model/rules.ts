@@ -115,6 +115,8 @@ const conditionPart = z.object({
   /** As it is written in the rule. */
   text: z.string(),
   value: z.boolean().optional(),
+  /** How it is joined to what is before it. A greater `depth` binds more tightly, as brackets do. */
+  join: z.object({ word: z.enum(["and", "or"]), depth: z.number() }).optional(),
   /** What it reads, such as `lounge.temperature` or `now.time`. A device's own text is left out. */
   readings: z.array(z.object({ name: z.string(), value: value.optional() })),
   /** Given if all that it does is compare the reading `name` with a `value`, or with an `other` reading. */

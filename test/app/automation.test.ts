@@ -62,7 +62,7 @@ test("a rule says why it did not run, with the values of then and of now", async
   const rule = {
     id: "warm_up",
     when: { device: "heater", property: "on", becomes: true },
-    if: "home.living_room.temperature < 17 && !home.guests.value",
+    if: "home.living_room.temperature < 17 && (!home.guests.value || home.heater.on)",
     then: [setpoint(21)],
   };
   const home = await appHome({
@@ -76,7 +76,7 @@ test("a rule says why it did not run, with the values of then and of now", async
   await button(phone, "Why not now?").tap();
   const sheet = phone.getByRole("dialog", { name: "Warm up" });
   const then =
-    "Did not run .* only if Not true Living room, temperature: 18.5 °C Not true: it looks for under 17 °C Guests: \\w+ True: it looks for ";
+    "Did not run .* only if Not true Living room, temperature: 18.5 °C Not true: it looks for under 17 °C and Guests: \\w+ True: it looks for \\w+ or Heater";
   await shows(sheet, new RegExp(then));
   home.peers.states.living_room.temperature = 16;
   await shows(sheet, new RegExp(`${then}.* Now .* only if True Living room, temperature: 16 °C`));

@@ -1,4 +1,4 @@
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { ROOM_POLICY } from "../climate/support.js";
 import { context, entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
@@ -277,4 +277,30 @@ test("a house of 35 devices fits in about two screens, and each device is a tap 
   await button(rooms(phone), /^Study/).tap();
   await sheet(phone).getByRole("switch", { name: "Study lamp" }).tap();
   await expect.poll(() => home.daemon.core.home.device("study_lamp")?.state.on).toBe(true);
+});
+
+test("a narrow US phone has its own clock in a week, and air around a target", async () => {
+  const home = await roomsHome({
+    rooms: { lounge: { thermostats: ["second"], first_week: { daily: { "18:30": 22.5 } } } },
+  });
+  const phone = await home.phone("Anna", "owner", { locale: "en-US", viewport: { width: 360, height: 740 } });
+  const airIn = (within: Locator) =>
+    within
+      .locator(".stepper output")
+      .first()
+      .evaluate((output) => {
+        const text = document.createRange();
+        text.selectNodeContents(output);
+        return (output.getBoundingClientRect().width - text.getBoundingClientRect().width) / 2;
+      });
+  expect(await airIn(rooms(phone))).toBeGreaterThan(8);
+  await button(rooms(phone), /^Lounge/).tap();
+  await shows(sheet(phone), "Mon–Sun: 6:30 PM 22.5 °C");
+  expect(await airIn(sheet(phone))).toBeGreaterThan(8);
+  await sheet(phone).getByText("Edit week").tap();
+  const slot = phone.locator(".slot");
+  expect(await airIn(slot)).toBeGreaterThan(8);
+  expect((await slot.boundingBox())?.height, "one line").toBeLessThan(70);
+  await shows(phone, "12 AM 6 AM 12 PM 6 PM");
+  expect(await flawsOf(phone)).toEqual([]);
 });

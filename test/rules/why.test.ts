@@ -122,6 +122,19 @@ describe("why, of a rule", () => {
     ]);
   });
 
+  test("says how the parts are joined, and which go together", async () => {
+    const [a, b, c, d] = [1, 2, 3, 4].map((limit) => `home.wall.temperature > ${limit}`);
+    const house = await ruledRooms([{ ...evening, if: `(${a} || ${b}) && ${c} && (${d} || ${a} && ${b})` }]);
+    const [condition] = house.book().explainRule("evening")?.bodies[0]?.conditions ?? [];
+    expect(condition?.parts.slice(1).map(({ join }) => `${join?.word} ${join?.depth}`)).toEqual([
+      "or 1",
+      "and 0",
+      "and 0",
+      "or 1",
+      "and 2",
+    ]);
+  });
+
   test("keeps each part of the condition as it was when the rule did not run, until it does", async () => {
     const house = await ruledRooms([evening]);
     await house.until("19:00");
@@ -139,12 +152,14 @@ describe("why, of a rule", () => {
         },
         {
           text: 'now.weekday == "tue"',
+          join: { word: "and", depth: 0 },
           value: true,
           readings: [{ name: "now.weekday", value: "tue" }],
           test: { name: "now.weekday", is: "==", value: "tue" },
         },
         {
           text: "!home.window.open",
+          join: { word: "or", depth: 1 },
           value: true,
           readings: [{ name: "window.open", value: false }],
           test: { name: "window.open", is: "==", value: false },

@@ -19,6 +19,7 @@ type Time = string | number;
 
 const TIME_STYLES = {
   clock: { timeStyle: "short" },
+  hour: { hour: "numeric" },
   weekday: { weekday: "short" },
   day: { weekday: "short", day: "numeric", month: "short" },
   date: { year: "numeric", month: "short", day: "numeric" },
@@ -60,14 +61,19 @@ export class AmountWords {
     return format.format(amount);
   }
 
-  /** Always in the home's time zone, wherever the reader is. */
-  format(time: Time, style: keyof typeof TIME_STYLES): string {
-    const timeZone = this.reader.timeZone();
+  /** In the home's time zone, wherever the reader is. */
+  format(time: Time, style: keyof typeof TIME_STYLES, timeZone = this.reader.timeZone()): string {
     const key = `${style} ${timeZone}`;
     const format =
       this.formats.get(key) ?? new Intl.DateTimeFormat(this.locale, { ...TIME_STYLES[style], timeZone });
     this.formats.set(key, format);
     return format.format(new Date(time));
+  }
+
+  /** A time of a week, such as `18:30`, on the reader's kind of clock. What is no such time stays as it is. */
+  timeOfDay(written: string): string {
+    const timeMs = /^\d\d:\d\d$/.test(written) ? Date.parse(`1970-01-01T${written}Z`) : Number.NaN;
+    return Number.isNaN(timeMs) ? written : this.format(timeMs, "clock", "UTC").replace(/\s/g, "\u00a0");
   }
 
   /** `today`, `tomorrow`, `yesterday` or `Thu 14 Jan`. It counts calendar days, which are not all 24 hours long. */

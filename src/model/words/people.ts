@@ -98,7 +98,7 @@ export class PeopleWords extends AmountWords {
     for (const [days, given] of Object.entries(week)) {
       const times = Object.entries(isRecord(given) ? given : {});
       const slots = times
-        .map(([time, setpoint]) => `${time}\u00a0${this.amount(Number(setpoint), "°C")}`)
+        .map(([time, setpoint]) => `${this.timeOfDay(time)}\u00a0${this.amount(Number(setpoint), "°C")}`)
         .join(", ");
       const last = runs.at(-1);
       const index = (WEEKDAYS as readonly string[]).indexOf(days);

@@ -1,4 +1,7 @@
 import type { ASTNode } from "@marcbachmann/cel-js";
+import type { ConditionPart } from "../../model/rules.js";
+
+type Clause = Pick<ConditionPart, "text" | "join">;
 
 /** A node's own range leaves out the brackets around its first and last operands, as in `(a + b) * 2`. */
 function textOf({ input, start, end }: ASTNode): string {
@@ -12,6 +15,10 @@ function textOf({ input, start, end }: ASTNode): string {
 }
 
 /** The parts of a condition that `&&` and `||` join, in the order in which they are written. */
-export function clausesOf(node: ASTNode): string[] {
-  return node.op === "&&" || node.op === "||" ? node.args.flatMap(clausesOf) : [textOf(node)];
+export function clausesOf(node: ASTNode, around?: Clause["join"]): Clause[] {
+  if (node.op !== "&&" && node.op !== "||") return [{ text: textOf(node) }];
+  const word = node.op === "&&" ? "and" : "or";
+  const join = { word, depth: around ? around.depth + Number(around.word !== word) : 0 } as const;
+  const [left = [], right = []] = node.args.map((side) => clausesOf(side, join));
+  return [...left, ...right.map((clause, index) => (index === 0 ? { ...clause, join } : clause))];
 }

@@ -51,9 +51,10 @@ export class Expressions {
     let clauses: ((facts: Facts) => ConditionPart)[] | undefined;
     const parts = (facts: Facts): ConditionPart[] => {
       // Most conditions are never explained, so their parts are compiled on first use.
-      clauses ??= clausesOf(this.parse(text, complainAt(place)).ast).map((clause) =>
-        this.part(clause, place),
-      );
+      clauses ??= clausesOf(this.parse(text, complainAt(place)).ast).map(({ text, join }) => {
+        const part = this.part(text, place);
+        return (now) => ({ ...part(now), ...(join && { join }) });
+      });
       return clauses.map((clause) => clause(facts));
     };
     return { ...(this.compile(text, place, "bool") as Expression<boolean>), parts };

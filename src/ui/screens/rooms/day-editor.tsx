@@ -4,6 +4,7 @@ import { nearestAllowed } from "../../../model/rounding.js";
 import { WEEKDAYS } from "../../../model/time-units.js";
 import { Section } from "../../components/blocks.js";
 import { Button } from "../../components/button.js";
+import { wording } from "../../words/wording.js";
 import { DegreesStepper } from "./degrees-stepper.js";
 import { type Changes, DAY_NAMES, type Day, freeTime, inOrder, type Slots } from "./week-draft.js";
 
@@ -58,7 +59,7 @@ export function DayEditor({ day, slotsOf, range, firstSetpoint, onChange }: DayP
                 />
               </span>
               <DegreesStepper
-                label={`the temperature from ${time}`}
+                label={`the temperature from ${wording.timeOfDay(time)}`}
                 value={setpoint}
                 range={range}
                 onChange={(value) => set(slots.with(index, [time, value]))}
@@ -66,7 +67,7 @@ export function DayEditor({ day, slotsOf, range, firstSetpoint, onChange }: DayP
               <Button
                 look="plain"
                 icon="cross"
-                label={`Remove ${time}`}
+                label={`Remove ${wording.timeOfDay(time)}`}
                 onPress={() => set(slots.toSpliced(index, 1))}
               />
             </li>

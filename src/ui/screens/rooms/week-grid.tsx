@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { Week } from "../../../model/climate.js";
-import { WEEKDAYS } from "../../../model/time-units.js";
+import { HOUR_MS, WEEKDAYS } from "../../../model/time-units.js";
 import { degreesWords } from "../../words/rooms.js";
+import { wording } from "../../words/wording.js";
 import { DAY_NAMES, type Day, minutesOf } from "./week-draft.js";
 
 const DAY_MINUTES = 24 * 60;
@@ -44,13 +45,13 @@ export function WeekGrid({ week, chosen, onChoose }: GridProps): VNode {
   return (
     <fieldset class="week-grid card" aria-label="Days">
       <div class="week-hours" aria-hidden="true">
-        {[0, 6, 12, 18, 24].map((hour) => (
-          <small key={hour}>{hour}</small>
+        {[0, 6, 12, 18].map((hour) => (
+          <small key={hour}>{wording.format(hour * HOUR_MS, "hour", "UTC")}</small>
         ))}
       </div>
       {WEEKDAYS.map((day, index) => {
         const told = Object.entries(week[day] ?? {}).map(
-          ([time, setpoint]) => `${time} ${degreesWords(setpoint)}`,
+          ([time, setpoint]) => `${wording.timeOfDay(time)} ${degreesWords(setpoint)}`,
         );
         return (
           <button

@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import { Fragment, type VNode } from "preact";
 import type { ConditionPart, RuleCondition, RuleExplanation } from "../../../model/rules.js";
 import { nameWords } from "../../../model/words/names.js";
 import { Awaiting, Badge, Note, Section } from "../../components/blocks.js";
@@ -47,6 +47,34 @@ function Part({ part: { text, value, readings, test } }: { part: ConditionPart }
   );
 }
 
+/** Parts with "and" or "or" between them. Those that bind more tightly are set in, as a group. */
+function Parts({ parts }: { parts: ConditionPart[] }): VNode {
+  const loosest = Math.min(...parts.slice(1).map(({ join }) => join?.depth ?? 0));
+  const starts = parts.flatMap(({ join }, place) =>
+    place === 0 || (join?.depth ?? 0) === loosest ? place : [],
+  );
+  return (
+    <>
+      {starts.map((start, index) => {
+        const group = parts.slice(start, starts[index + 1]);
+        const first = group[0] as ConditionPart;
+        return (
+          <Fragment key={start}>
+            {index > 0 && first.join && <strong class="join">{first.join.word}</strong>}
+            {group.length === 1 ? (
+              <Part part={first} />
+            ) : (
+              <div class="joined stack tight">
+                <Parts parts={group} />
+              </div>
+            )}
+          </Fragment>
+        );
+      })}
+    </>
+  );
+}
+
 function Condition({ condition: { key, value, parts } }: { condition: RuleCondition }): VNode {
   return (
     <div class="inset padded stack tight">
@@ -54,9 +82,7 @@ function Condition({ condition: { key, value, parts } }: { condition: RuleCondit
         <strong>{KEYS[key]}</strong>
         <Badge {...truthOf(value)} />
       </div>
-      {parts.map((part) => (
-        <Part key={part.text} part={part} />
-      ))}
+      <Parts parts={parts} />
     </div>
   );
 }
