@@ -26,6 +26,10 @@ export class Reporter {
     this.listener.reachable(this.device);
   }
 
+  restarted(): void {
+    this.listener.report(this.device, { state: {}, restarted: true });
+  }
+
   describe(abilities: Abilities): void {
     this.listener.describe(this.device, {
       ...abilities,

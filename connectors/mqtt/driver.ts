@@ -1,4 +1,5 @@
 import type { Report } from "../../src/model/connector.js";
+import { MINUTE_MS } from "../../src/model/duration.js";
 import { parseJson } from "../../src/model/json.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import { Codec, textOf, UNMAPPED } from "../mapping/codec.js";
@@ -8,6 +9,8 @@ import { parsePath } from "../mapping/path.js";
 import { dig } from "../payload.js";
 import { EchoFilter } from "./echo-filter.js";
 import type { MqttDevice } from "./settings.js";
+
+const HEARTBEAT_MS = 15 * MINUTE_MS;
 
 /** Undefined for a payload that says neither. */
 function isOnline(text: string, words: NonNullable<MqttDevice["availability"]>): boolean | undefined {
@@ -49,10 +52,17 @@ export async function createDriver(device: MqttDevice, context: DriverContext): 
   }
   const { availability } = device;
   if (availability) {
-    link.subscribe(availability.topic, (text) => {
+    const isInState = [...codec.sources()].includes(availability.topic);
+    let greetedAtMs = -Infinity;
+    link.subscribe(availability.topic, (text, { retained }) => {
       const online = isOnline(text, availability);
       if (online === undefined) return reporter.unreadable();
       const returned = online && offline;
+      if (online && !retained) {
+        // A quick restart leaves no last will, only a new "online". Some devices repeat that as a heartbeat.
+        if (!offline && clock.monotonic() - greetedAtMs > HEARTBEAT_MS && !isInState) reporter.restarted();
+        greetedAtMs = clock.monotonic();
+      }
       offline = !online;
       if (offline) lose("it says that it is offline");
       if (returned) for (const report of latest.values()) reporter.report({ ...report, retained: true });

@@ -8,6 +8,7 @@ export interface Status {
   report: Report;
   /** The whole length of its flip-back timer, if one runs. */
   timerS?: number;
+  uptimeS?: number;
   /** A cover's motor runs. */
   moving?: boolean;
   /** When a gateway last heard from its valve, by the gateway's clock. */

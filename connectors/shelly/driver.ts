@@ -29,6 +29,7 @@ class ShellyDriver implements Driver {
   private readonly poller: Poller;
   /** Known once it has said which generation it is. */
   private api: ShellyApi | undefined;
+  private uptimeS: number | undefined;
   private sending = false;
   private abilities: Abilities | undefined;
   /** Every property that a status has held. */
@@ -94,11 +95,13 @@ class ShellyDriver implements Driver {
     const { report, moving } = status;
     if (namesIn(report).length === 0)
       throw new Error(`it reports no ${device.kind} on this channel. Check "kind" and "channel"`);
+    const restarted = Number(status.uptimeS) < Number(this.uptimeS);
+    this.uptimeS = status.uptimeS;
     this.describe(api, report);
     if (device.kind === "plug" && !this.sending && !signal.aborted) await this.mendTimer(api, status, signal);
     // A cover on its way has not lost its position, and has not arrived either.
     if (moving && (report.unknown || isAlmostAt(report.state.position, this.target))) return [];
-    return [{ ...report, retained: this.isOld(status) }];
+    return [{ ...report, retained: this.isOld(status), ...(restarted && { restarted }) }];
   }
 
   private describe(api: ShellyApi, report: Report): void {

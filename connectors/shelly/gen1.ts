@@ -68,6 +68,7 @@ export function readGen1(status: unknown, kind: Kind, channel: number): Status {
   const origin = dig(output, "overpower") === true ? "device" : originOf(dig(output, "source"));
   return {
     report: { ...reportOf(stateOf(status, kind, channel)), origin },
+    uptimeS: numberOf(dig(status, "uptime")),
     moving: dig(output, "state") === "open" || dig(output, "state") === "close",
     timerS: dig(output, "has_timer") === true ? (numberOf(dig(output, "timer_duration")) ?? 0) : undefined,
   };

@@ -93,6 +93,7 @@ export function readGen2(status: unknown, kind: Kind, channel: number, workingMo
   return {
     report: { ...reportOf(readers[kind]()), origin: originOf(at("source")) },
     timerS: numberOf(at("timer_duration")),
+    uptimeS: numberOf(dig(status, "sys", "uptime")),
     moving: at("state") === "opening" || at("state") === "closing",
     heardAt: at("last_updated_ts"),
   };

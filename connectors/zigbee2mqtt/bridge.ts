@@ -11,6 +11,8 @@ interface BridgeEvents {
   online: [restarted: boolean];
   offline: [];
   listed: [];
+  /** A device has joined the network again, as it does when its power returns. */
+  announced: [ieeeAddress: unknown];
   /** An error in its log, which is the only place where a failed command shows. */
   complaint: [message: string];
 }
@@ -45,6 +47,11 @@ export class Bridge extends EventEmitter<BridgeEvents> {
     });
     link.subscribe(`${baseTopic}/bridge/info`, (text) => this.readOptions(text), MAX_LIST_BYTES);
     link.subscribe(`${baseTopic}/bridge/devices`, (text) => this.readList(text), MAX_LIST_BYTES);
+    link.subscribe(`${baseTopic}/bridge/event`, (text, { retained }) => {
+      const event = retained ? undefined : parseJson(text);
+      if (dig(event, "type") === "device_announce")
+        this.emit("announced", dig(event, "data", "ieee_address"));
+    });
     link.subscribe(`${baseTopic}/bridge/logging`, (text) => {
       // By default each state message is also logged here, so most are skipped unparsed.
       const entry = text.includes('"error"') ? parseJson(text) : undefined;

@@ -54,6 +54,12 @@ class Zigbee2mqttDriver implements Driver {
       this.latest = undefined;
       this.lose();
     });
+    bridge.on("announced", (address) => {
+      if (!this.listed || address !== this.listed.ieee_address) return;
+      context.reporter.restarted();
+      // Many do not report how they came up.
+      this.greet();
+    });
     bridge.on("complaint", (message) => {
       if (!message.includes(` '${this.listed?.friendly_name}'`)) return;
       if (message.startsWith("Publish 'get'")) this.echoes.forgetQuestions();

@@ -10,14 +10,12 @@ import type { Lease } from "../model/oversight.js";
 import { settable } from "../model/settable.js";
 import { CONTROLLER } from "../model/source.js";
 import { Reconciler, type TargetOwner } from "../reconcile/reconciler.js";
-import { isLost, type Pursuit, USUAL_TERMS } from "../reconcile/target.js";
+import { type Pursuit, USUAL_TERMS } from "../reconcile/target.js";
 import type { ClimateContext } from "./context.js";
 
 /** How long after a start the devices are given to connect and report. */
 export const CONNECTING_MS = 30 * SECOND_MS;
 const TERMS = { ...USUAL_TERMS, deafRetryMs: 10 * MINUTE_MS, renewMs: 2 * MINUTE_MS };
-const WHOLE_DEGREES =
-  'If it takes only whole degrees, give it "limits: { setpoint: { step: 1 } }" in the config.';
 
 /** What the controller wants of one device. */
 export interface Wish {
@@ -107,13 +105,8 @@ export class Members {
 
   /** Why a device does not do what is wanted of it, if something is known to be in the way. */
   obstacle(id: string): string | undefined {
-    const pursuit = this.pursuitOf(id);
-    if (!pursuit?.obstacle) return undefined;
-    const said = this.reconciler.describe(pursuit.obstacle);
-    const shown = Number(this.context.home.device(id)?.state.setpoint);
-    const isRounded =
-      Number.isInteger(shown) && Math.abs(shown - Number(pursuit.request.params.setpoint)) === 0.5;
-    return isLost(pursuit.last) && isRounded ? `${said} ${WHOLE_DEGREES}` : said;
+    const obstacle = this.pursuitOf(id)?.obstacle;
+    return obstacle && this.reconciler.describe(obstacle);
   }
 
   /** Call it once every device has its first wish, since a lease that nothing wants is ended. */

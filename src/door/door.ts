@@ -83,6 +83,11 @@ export class Door {
     await executor.stop();
   }
 
+  /** The last step of a stop, once no report can come and before the store closes. */
+  observed(): Promise<void> {
+    return this.modules.observer.idle();
+  }
+
   /** Replaces the whole table. Its text goes into the audit log whenever it differs from the last one's. */
   loadPolicy(table: PolicyTable): void {
     const { store, events } = this.context;

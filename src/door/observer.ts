@@ -9,6 +9,8 @@ import { commandBehind } from "./side-effects.js";
 
 /** Turns what devices report into confirmations, holds, and rows for the changes that were made elsewhere. */
 export class Observer {
+  private retractions: Promise<unknown> = Promise.resolve();
+
   constructor(
     private readonly door: DoorContext,
     private readonly dispatcher: Dispatcher,
@@ -40,6 +42,11 @@ export class Observer {
     records.apply(device.id, Object.fromEntries(events));
     for (const actionId of arrived) this.confirm(device.id, actionId, report.bridgeOnly ?? false);
     return attribution;
+  }
+
+  /** Resolves when all that was observed has been handed to the store. */
+  async idle(): Promise<void> {
+    await this.retractions;
   }
 
   private eventOf(
@@ -129,8 +136,8 @@ export class Observer {
   private retract(actionId: string): void {
     const { journal, store } = this.door;
     // Wait for the store, or the pending "executed" result could overwrite this one.
-    void store.idle().then(() => {
-      const record = store.database.open ? journal.latest(actionId) : undefined;
+    const retraction = store.idle().then(() => {
+      const record = journal.latest(actionId);
       if (record?.outcome !== "executed") return;
       const detail = `${record.request.device} still has its earlier value, so the command was lost.`;
       void journal.concluded(record, {
@@ -140,5 +147,6 @@ export class Observer {
         confirmedBy: undefined,
       });
     });
+    this.retractions = this.retractions.then(() => retraction);
   }
 }

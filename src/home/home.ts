@@ -1,9 +1,11 @@
+import { isVirtual } from "../model/behaviour.js";
 import type { Cancel, Clock } from "../model/clock.js";
 import type { Abilities, DeviceListener, Report } from "../model/connector.js";
-import type { Device, DeviceChange, DeviceSettings, HomeView } from "../model/device.js";
+import type { Device, DeviceChange, HomeView } from "../model/device.js";
 import { MINUTE_MS, SECOND_MS } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
+import type { KeyValueStore } from "../model/key-value-store.js";
 import type { State } from "../model/kinds.js";
 import type { Log } from "../model/log.js";
 import { durationWords } from "../model/words/names.js";
@@ -12,11 +14,14 @@ import { Ages, maxAgeOf } from "./ages.js";
 import { declareDevices, type Inventory, neverReported, propertiesOf } from "./devices.js";
 import type { Recording } from "./recorder.js";
 import { sortReport } from "./reports.js";
+import { type Resolution, WholeDegrees } from "./whole-degrees.js";
 
 /** After a start, a device has this long to report before a person hears that its measurements are old. */
 const FIRST_REPORT_MS = 10 * MINUTE_MS;
 /** A device that returns has this long to correct the old state that its connector replays. */
 const CORRECTION_MS = 10 * SECOND_MS;
+/** A device that has restarted has this long to show how it came up. A bridge repeats the old state until then. */
+const RESTART_MS = 20 * SECOND_MS;
 
 /** What the door makes of a report: who is behind the changes in it. */
 export type Attribution = Pick<DeviceChange, "outside" | "personAtMs">;
@@ -32,7 +37,7 @@ export interface Observation {
   pollMs?: number;
   /** Whether a property was already reported since the last start or absence. */
   followed(property: string): boolean;
-  /** Whether this is the device's first own word on a property that was replayed as it returned, a moment ago. */
+  /** Whether this is the device's first own word on a property since it returned or restarted, a moment ago. */
   corrects(property: string): boolean;
 }
 
@@ -46,6 +51,8 @@ interface Entry {
   wasLost?: boolean;
   /** By property: when an old value was replayed after an absence, until the device itself has spoken. */
   replayedAtMs: Map<string, number>;
+  /** By property: when the device restarted, until it has shown what that did. */
+  restartedAtMs: Map<string, number>;
   loggedInvalid: Set<string>;
   heardAtMs: number;
   abilities?: Abilities;
@@ -61,6 +68,7 @@ export interface HomeOptions {
   inventory: Inventory;
   contacts?: ReadonlyMap<string, Contact>;
   recorder: Recording;
+  resolutions: KeyValueStore<Resolution>;
   clock: Clock;
   /** Steady time, which runs on between starts and takes no step of the wall clock. */
   steadyNow(): number;
@@ -69,24 +77,20 @@ export interface HomeOptions {
   log: Log;
 }
 
-function describedBy(
-  settings: DeviceSettings,
-  abilities: Abilities,
-): Pick<Device, "properties" | "fails_safe"> {
-  return { properties: propertiesOf(settings, abilities), fails_safe: abilities.failsSafe ?? false };
-}
-
 /** Live state. Connectors write to it through `listener`, and everyone else only reads. */
 export class Home implements HomeView {
   private readonly entries = new Map<string, Entry>();
+  private readonly wholeDegrees: WholeDegrees;
 
   constructor(private readonly options: HomeOptions) {
     const { inventory, recorder, clock, steadyNow } = options;
+    this.wholeDegrees = this.learnSteps();
     for (const declared of declareDevices(inventory)) {
       const { id } = declared;
       const ages = new Ages(maxAgeOf(own(inventory.devices, id)), recorder.lastAges(id), steadyNow());
       const device = {
         ...declared,
+        properties: this.wholeDegrees.narrow(id, declared.properties),
         state: sortReport(declared, recorder.lastKnown(id), ages.lastNumber).values,
       };
       ages.resume(device, steadyNow());
@@ -96,6 +100,7 @@ export class Home implements HomeView {
         sinceStart: new Set(),
         sinceAbsence: new Set(),
         replayedAtMs: new Map(),
+        restartedAtMs: new Map(),
         loggedInvalid: new Set(),
         heardAtMs: clock.monotonic(),
       });
@@ -103,7 +108,7 @@ export class Home implements HomeView {
     for (const [id, { available, stale, ...heard }] of options.contacts ?? []) {
       const [entry, settings] = [this.entries.get(id), own(inventory.devices, id)];
       if (!entry || !settings) continue;
-      const described = heard.abilities && describedBy(settings, heard.abilities);
+      const described = heard.abilities && this.describedBy(id, heard.abilities);
       Object.assign(entry, heard, { device: { ...entry.device, ...described, available, stale } });
     }
   }
@@ -170,6 +175,8 @@ export class Home implements HomeView {
     const isHeard = Object.keys(values).length > 0 || Object.keys(presses).length > 0;
     const tooOld = entry.ages.take(entry.device, values, retained, this.options.steadyNow());
     for (const name of tooOld) delete values[name];
+    const nowMs = this.options.clock.monotonic();
+    if (report.restarted) for (const name in entry.device.properties) entry.restartedAtMs.set(name, nowMs);
     const attribution = observe({
       report,
       device: entry.device,
@@ -178,12 +185,15 @@ export class Home implements HomeView {
       pollMs: entry.abilities?.pollMs,
       followed: (name) => entry.sinceAbsence.has(name),
       corrects: (name) =>
-        this.options.clock.monotonic() - (entry.replayedAtMs.get(name) ?? -Infinity) <= CORRECTION_MS,
+        nowMs - (entry.replayedAtMs.get(name) ?? -Infinity) <= CORRECTION_MS ||
+        nowMs - (entry.restartedAtMs.get(name) ?? -Infinity) <= RESTART_MS,
     });
+    for (const name in values)
+      if (report.restarted || values[name] !== entry.device.state[name]) entry.restartedAtMs.delete(name);
     if (unknown.length > 0) this.forget(entry, unknown);
     if (!isHeard) return;
 
-    entry.heardAtMs = this.options.clock.monotonic();
+    entry.heardAtMs = nowMs;
     this.absorb(entry, values, retained, attribution);
     for (const name in values) {
       if (retained && entry.wasLost && !entry.sinceAbsence.has(name))
@@ -192,6 +202,7 @@ export class Home implements HomeView {
       entry.sinceStart.add(name);
       entry.sinceAbsence.add(name);
     }
+    if (!isVirtual(entry.device)) this.wholeDegrees.reported(entry.device, values, report);
     if (!entry.cancelWatch) this.watchSilence(entry);
     if (tooOld.length > 0) this.checkAges(entry);
     if (!entry.cancelAgeing) this.awaitAgeing(entry);
@@ -219,7 +230,31 @@ export class Home implements HomeView {
     if (!entry || !settings) return;
     entry.abilities = abilities;
     this.options.recorder.saveUnreported(id, neverReported(settings, abilities));
-    this.change(entry, describedBy(settings, abilities));
+    this.change(entry, this.describedBy(id, abilities));
+  }
+
+  private describedBy(id: string, abilities: Abilities = {}): Partial<Device> {
+    const settings = own(this.options.inventory.devices, id);
+    if (!settings) return {};
+    const properties = this.wholeDegrees.narrow(id, propertiesOf(settings, abilities));
+    return { properties, fails_safe: abilities.failsSafe ?? false };
+  }
+
+  private learnSteps(): WholeDegrees {
+    const { resolutions, clock, events } = this.options;
+    const learner = new WholeDegrees(resolutions, clock, (id) => {
+      const entry = this.entries.get(id) as Entry;
+      this.change(entry, this.describedBy(id, entry.abilities));
+    });
+    for (const [event, step] of [
+      ["action.started", "sent"],
+      ["action.concluded", "concluded"],
+    ] as const)
+      events.on(event, (activity) => {
+        const device = this.device(activity.request.device ?? "");
+        if (device && !isVirtual(device)) learner[step](device, activity);
+      });
+    return learner;
   }
 
   private absorb(entry: Entry, values: State, retained: boolean, attribution: Attribution): void {

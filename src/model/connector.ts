@@ -14,6 +14,8 @@ export interface Report {
   unknown?: readonly string[];
   /** Retained or cached, so of unknown age. It never counts as a person's change, and confirms only a changed value. */
   retained?: boolean;
+  /** The device has just started, as after a power cut. What that changed is nobody's hand, in this report or soon after. */
+  restarted?: boolean;
   /** Who made a change that was not ours, where the device says so. It overrules `outside_change`. */
   origin?: Origin;
   /** The name of that person, where another system knows it. */

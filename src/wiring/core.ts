@@ -90,6 +90,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     inventory: settings,
     contacts: options.contacts,
     recorder: options.unrecorded ? NO_RECORDING : recorder,
+    resolutions: store.keyValues("resolutions"),
     clock,
     steadyNow: () => store.audit.timeline.now(),
     events,
@@ -167,6 +168,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     async stop() {
       await door.stop();
       await connector.stop();
+      await door.observed();
       home.stop();
       recorder.stop();
       store.audit.record({ kind: "daemon", data: { event: "stopped" } });

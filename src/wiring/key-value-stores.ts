@@ -17,6 +17,7 @@ import type { Term } from "../door/rehearsals.js";
 import type { Conduct } from "../door/trust.js";
 import type { StoredFeed } from "../feed/feed.js";
 import type { Measurements } from "../home/ages.js";
+import type { Resolution } from "../home/whole-degrees.js";
 import type { Note } from "../model/agent.js";
 import type { AllowanceRecord } from "../model/allowance.js";
 import type { State } from "../model/kinds.js";
@@ -92,6 +93,7 @@ declare module "../model/key-value-store.js" {
     one_offs: StoredOneOff;
     properties: Readonly<Record<string, PropertyRecord>>;
     rehearsals: Term;
+    resolutions: Resolution;
     rule_drafts: number;
     rule_fingerprints: string;
     /** Its shape depends on the kind of rule. */

@@ -34,15 +34,66 @@ describe("a valve", () => {
     ]);
   });
 
-  test("that rounds without saying so is named with the cure", async () => {
+  test.for([
+    ["up", Math.round, 21.5, 22],
+    ["down", Math.floor, 21.5, 22],
+    ["down, to where it is already", Math.floor, 20.5, 21],
+  ] as const)(
+    "that rounds %s without saying so is given whole degrees",
+    async ([_way, round, asked, sent]) => {
+      const house = await roomHouse();
+      const left = house.device("left");
+      await house.advance("1m");
+      left.respond = ({ setpoint }) => ({ setpoint: round(Number(setpoint)) });
+      await house.ask(lounge({ setpoint: asked }));
+      await house.advance("5m");
+      expect([house.target(), house.valves()]).toEqual([`${asked} person`, [sent, asked]]);
+      expect([house.room().problems, house.told("command_lost")]).toEqual([[], []]);
+
+      await house.restart();
+      left.received.length = 0;
+      await house.ask(lounge({ setpoint: 23.5 }));
+      await house.advance("5m");
+      expect(left.received).toEqual([{ setpoint: 24 }]);
+    },
+  );
+
+  test("that was only deaf gets its half degrees back after a week, or once it shows one", async () => {
     const house = await roomHouse();
-    house.device("left").respond = ({ setpoint }) => ({ setpoint: Math.round(Number(setpoint)) });
-    await house.ask(lounge({ setpoint: 21.5 }));
+    await house.advance("1m");
+    for (const id of ["left", "right"]) house.device(id).respond = () => undefined;
+    await house.ask(lounge({ setpoint: 20.5 }));
     await house.advance("5m");
-    expect([house.target(), house.room().problems]).toEqual([
-      "21.5 person",
-      [expect.stringContaining("step: 1")],
-    ]);
+    const steps = () => ["left", "right"].map((id) => house.core.home.device(id)?.properties.setpoint?.step);
+    expect(steps()).toEqual([1, 1]);
+    await house.report("left", { setpoint: 18.5 });
+    expect(steps()).toEqual([0.5, 1]);
+    await house.restart({ after: 8 * 86_400_000 });
+    await house.report("right", {});
+    expect(steps()).toEqual([0.5, 0.5]);
+  });
+
+  test("that takes an earlier whole degree late is not thought to round", async () => {
+    const house = await roomHouse();
+    await house.advance("1m");
+    house.device("left").respond = () => undefined;
+    for (const setpoint of [22, 21.5]) await house.outcomeOf(house.rule().submit(left({ setpoint })));
+    await house.report("left", { setpoint: 22 });
+    expect(house.core.home.device("left")?.properties.setpoint?.step).toBe(0.5);
+  });
+
+  test("that restarts at another setpoint is put right, and the next turn of its dial counts", async () => {
+    const house = await roomHouse();
+    await house.advance("5m");
+    house.device("left").listener?.report("left", { state: {}, restarted: true });
+    // A bridge repeats its cache before the valve has spoken.
+    await house.report("left", {});
+    await house.report("left", { setpoint: 16 });
+    await house.advance("2m");
+    expect([house.target(), house.valves(), house.view.holds()]).toEqual(["20 week", [20, 20], []]);
+    await house.report("left", { setpoint: 23 });
+    await house.advance("1m");
+    expect(house.target()).toBe("23 person");
   });
 
   test("takes no person's setpoint while a window is open, but may be switched off", async () => {

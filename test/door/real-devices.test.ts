@@ -228,12 +228,21 @@ describe("a bridge's echo", () => {
     },
   );
 
-  test("a stop just after a lost command showed does not touch the closed database", async () => {
+  test("a stop just after a lost command showed still records it as lost", async () => {
     const { house, heater } = await echoing();
-    await house.rule().submit(plug("heater", true));
-    heater.report({ on: false });
+    const { id } = await house.rule().submit(plug("heater", true));
+    // The last report comes as the connectors are being stopped.
+    const { listener } = heater;
+    Object.defineProperty(heater, "listener", {
+      configurable: true,
+      set() {
+        Object.defineProperty(heater, "listener", { value: undefined, writable: true });
+        listener?.report("heater", { state: { on: false } });
+      },
+    });
     await house.stop();
-    await new Promise((resolve) => setImmediate(resolve));
+    await house.start();
+    expect(house.view.action(id)?.outcome).toBe("unconfirmed");
     expect(house.logged.filter(({ level }) => level === "error")).toEqual([]);
   });
 

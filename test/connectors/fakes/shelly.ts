@@ -13,12 +13,16 @@ function configFor(host: string, device: object) {
 
 export async function fakeShellyGen1({ status = undefined as object | undefined, device = {} } = {}) {
   const relay = { ison: false, has_timer: false, timer_duration: 0, source: "http" };
-  const peer = { ...conduct(), relay };
+  const peer = { ...conduct(), relay, uptime: 5000 };
   const { host, drop, restore } = await fakeServer(({ url, headers }) => {
     if (url.pathname === "/shelly") return [200, { type: "SHPLG-S", auth: true }];
     if (headers.authorization !== `Basic ${btoa(`admin:${SECRET}`)}`) return [401, "401 Unauthorized"];
     if (url.pathname === "/status")
-      return [200, peer.rubbish ?? status ?? { relays: [relay], meters: [{ power: 0, total: 600 }] }];
+      return [
+        200,
+        peer.rubbish ??
+          status ?? { uptime: peer.uptime, relays: [relay], meters: [{ power: 0, total: 600 }] },
+      ];
     peer.commands.push(url.pathname + url.search);
     if (peer.behaviour !== "obey") return peer.behaviour === "refuse" ? [400, "Bad turn!"] : undefined;
     const timer_duration = Number(url.searchParams.get("timer"));
@@ -55,6 +59,7 @@ export async function fakeShellyGen2({
     drop,
     restore,
     config: configFor(host, device),
+    uptime: 5000,
     nonce: 1_725_185_413,
     /** It has lost power, and its sockets stay open. */
     frozen: false,
@@ -96,7 +101,9 @@ export async function fakeShellyGen2({
       if (!method.includes(".Get")) peer.commands.push({ method, ...params });
       if (method in answers) return answer({ result: answers[method]?.(params as never) ?? null });
       if (method === "Shelly.GetStatus")
-        return answer({ result: { "switch:0": output, "switch:1": { output: true } } });
+        return answer({
+          result: { sys: { uptime: peer.uptime }, "switch:0": output, "switch:1": { output: true } },
+        });
       if (peer.behaviour === "refuse")
         answer({ error: { code: -109, message: "Precondition failed: overtemp" } });
       if (peer.behaviour !== "obey") return;
