@@ -38,10 +38,7 @@ export function button(name: string, command: string): Entity {
 
 /** Gives an entity the attributes under a key of the state. */
 export function withAttributes(key: string): object {
-  return {
-    json_attributes_topic: "~/state",
-    json_attributes_template: `{{ dict(value_json.${key}, ${SHOWN_BY}=true) | tojson }}`,
-  };
+  return { json_attributes_template: `{{ dict(value_json.${key}, ${SHOWN_BY}=true) | tojson }}` };
 }
 
 function entityIdOf(id: string, { path, device }: Group, { platform, name }: Entity): string {
@@ -65,6 +62,8 @@ export function messagesOf(id: string, discoveryPrefix: string, group: Group): [
       "~": topic,
       unique_id: path ? `${name}-${key}` : `${id}_${key}`,
       default_entity_id: entityIdOf(id, group, entity),
+      json_attributes_topic: "~/state",
+      json_attributes_template: JSON.stringify({ [SHOWN_BY]: true }),
       ...entity,
     })),
   };

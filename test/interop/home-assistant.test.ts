@@ -112,6 +112,8 @@ test("a real Home Assistant's devices are found, set and put back, and a change 
     for: "30m",
   });
   expect(await inverter()).toEqual(["Force Charge", "2.5"]);
+  // A person whose phone has never been seen has no value, which is a fault to `doctor`.
+  await server.write("device_tracker.phone", "home", { source_type: "router" });
   expect(await cli("doctor")).toMatch(/ok +home_assistant/);
 
   await expect.poll(async () => (await server.entity("sensor.hearthgate_status")).state).toBe("running");

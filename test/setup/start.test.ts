@@ -51,7 +51,12 @@ describe.skipIf(lacks("mosquitto"))("the page's access list (needs mosquitto)", 
   const reports = [
     ...["home/heater", "zigbee2mqtt/Hall", "zigbee2mqtt/Hall/availability", "zigbee2mqtt/bridge/devices"],
     ...["stat/kettle/RESULT", "tele/kettle/LWT", "tasmota/discovery/AABBCC/config"],
-    ...["homeassistant/status", "hearthgate/engage"],
+    ...[
+      "homeassistant/status",
+      "hearthgate/engage",
+      "hearthgate/room/hall/setpoint",
+      "hearthgate/holiday/days",
+    ],
   ];
 
   test("lets devices report and only the door command", async () => {
