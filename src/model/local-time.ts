@@ -12,3 +12,8 @@ export function formatLocalTime(timeMs: number, timeZone: string): string {
 export function machineTimeZone(): string {
   return new Intl.DateTimeFormat().resolvedOptions().timeZone;
 }
+
+/** In English, for a model, which is poor at working it out from a date. */
+export function weekdayOf(wallMs: number, timeZone: string): string {
+  return inZone(wallMs, timeZone).toLocaleString("en", { weekday: "long" });
+}

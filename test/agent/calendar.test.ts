@@ -10,7 +10,7 @@ const event = (...lines: string[]) => ["BEGIN:VEVENT", `UID:${lines.join()}`, ..
 const calendar = (...events: string[][]) =>
   ["BEGIN:VCALENDAR", "VERSION:2.0", ...events.flat(), "END:VCALENDAR"].join("\r\n");
 const DENTIST = calendar(event("DTSTART:20310114T130000Z", "DTEND:20310114T140000Z", "SUMMARY:Dentist"));
-const DENTIST_TIME = { from: "2031-01-14 14:00", to: "2031-01-14 15:00" };
+const DENTIST_TIME = { weekday: "Tuesday", from: "2031-01-14 14:00", to: "2031-01-14 15:00" };
 
 async function busyIn(text: string, { days = 2, now = undefined as string | undefined } = {}) {
   const house = await agentHouse({ now, agent: { calendar: "./home.ics" }, files: { "home.ics": text } });
@@ -43,10 +43,10 @@ test("repeats keep their local time across a change of clocks, and skip what is 
     event("DTSTART:20310331T180000", "DTEND:20310331T190000"),
   );
   expect((await busyIn(text, { days: 3, now: "2031-03-29T07:00:00+01:00" })).answer.busy).toEqual([
-    { from: "2031-03-29 09:00", to: "2031-03-29 10:00" },
-    { from: "2031-03-30 00:00", to: "2031-03-31 00:00" },
-    { from: "2031-03-31 09:00", to: "2031-03-31 10:00" },
-    { from: "2031-03-31 18:00", to: "2031-03-31 19:00" },
+    { weekday: "Saturday", from: "2031-03-29 09:00", to: "2031-03-29 10:00" },
+    { weekday: "Sunday", from: "2031-03-30 00:00", to: "2031-03-31 00:00" },
+    { weekday: "Monday", from: "2031-03-31 09:00", to: "2031-03-31 10:00" },
+    { weekday: "Monday", from: "2031-03-31 18:00", to: "2031-03-31 19:00" },
   ]);
 });
 
@@ -162,11 +162,7 @@ test.each([
     `RRULE:FREQ=HOURLY;BYMINUTE=${upTo(60)};BYSECOND=${upTo(60)}`,
     /more often than/,
   ],
-  [
-    "a rule that never comes to pass",
-    `RRULE:FREQ=YEARLY;COUNT=9;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYHOUR=${upTo(24)};BYSETPOS=9999`,
-    /timed out/,
-  ],
+  ["a heap of rules", Array(5).fill("RRULE:FREQ=DAILY").join("\r\n"), /over 4 rules/],
   ["a misspelt end", "RRULE:FREQ=DAILY;UNTL=20310102", /unknown part/],
   ["a time that is none", "DTEND:soon", /cannot be read/],
 ])("%s spoils no other event, and the model hears that one is missing", async (_name, line, why) => {
@@ -174,6 +170,21 @@ test.each([
   const { house, answer } = await busyIn(DENTIST.replace("END:VCALENDAR", `${bad}\r\nEND:VCALENDAR`));
   expect(answer).toMatchObject({ busy: [DENTIST_TIME], unreadable_events: 1 });
   expect(house.logged).toContainEqual({ level: "warn", text: expect.stringMatching(why) });
+});
+
+test("a rule that never comes to pass is given up, and the daemon goes on meanwhile", async () => {
+  const never = `RRULE:FREQ=YEARLY;COUNT=9;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYHOUR=${upTo(24)};BYSETPOS=9999`;
+  let turns = 0;
+  const counter = setInterval(() => turns++, 1);
+  const { starts, faults } = await eventsOf(calendar(event("DTSTART:20310101T000000Z", never)));
+  clearInterval(counter);
+  expect([starts, faults]).toEqual([[], [expect.stringMatching(/timed out/)]]);
+  expect(turns).toBeGreaterThan(5);
+});
+
+test("a rule that is slow to work out still gives its times", async () => {
+  const slow = event("DTSTART:20270101T080000Z", "DURATION:PT1H", "RRULE:FREQ=DAILY;COUNT=1476");
+  expect((await eventsOf(calendar(slow))).starts.at(-1)).toBe("15 09:00");
 });
 
 const mine = { emails: ["me@example.org"] };
@@ -239,7 +250,7 @@ test("heat for when my calendar says I am home, with no card and no loss of trus
   ]);
   expect([verdicts(turn), turn.taint]).toEqual([["executed/ok"], []]);
   expect(house.model.results()[0].untrusted_data).toEqual({
-    busy: [{ from: "2031-01-14 23:00", to: "2031-01-15 00:00", label: "home" }],
+    busy: [{ weekday: "Tuesday", from: "2031-01-14 23:00", to: "2031-01-15 00:00", label: "home" }],
     known_until: "2031-01-16 00:00",
   });
   expect(house.model.seen()).not.toContain("Assistant: switch");

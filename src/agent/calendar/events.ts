@@ -42,7 +42,7 @@ export async function eventsIn(
   const [events, faults]: [CalendarEvent[], string[]] = [[], []];
   for (const series of byUid(ics.events)) {
     try {
-      for (const { event, fromMs, toMs, isAllDay } of occurrencesOf(series, counts, period, times)) {
+      for (const { event, fromMs, toMs, isAllDay } of await occurrencesOf(series, counts, period, times)) {
         const title = unescaped(event.value("SUMMARY").slice(0, MAX_TITLE_LENGTH));
         const label = consentTo(event, owners) === "given" ? labelOf(title, settings) : undefined;
         // Google and Outlook mark every all-day event as free, a holiday too.

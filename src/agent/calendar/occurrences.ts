@@ -1,13 +1,14 @@
-import { createContext, Script } from "node:vm";
 import { Temporal } from "temporal-polyfill";
-import { DAY_MS, SECOND_MS } from "../../model/duration.js";
+import { DAY_MS } from "../../model/duration.js";
+import { expand } from "./expand.js";
 import type { Component, Property } from "./ics.js";
-import { instantOf, libraryEvent, type Stamp, type Times, wallOf } from "./times.js";
+import { instantOf, type Stamp, type Times, wallOf } from "./times.js";
 
 /** Expanding such a rule would stall the daemon. */
 const TOO_FREQUENT = /FREQ=(SECOND|MINUTE)LY|BY(SECOND|MINUTE)=\d+,/;
 const RULE_PART = /^((FREQ|UNTIL|COUNT|INTERVAL|WKST|RSCALE|SKIP|BY[A-Z]+|X-[\w-]+)=[\w,+-]+)?$/;
-const LONGEST_EXPANSION_MS = 2 * SECOND_MS;
+/** The standard wants one. Each can take its time, and nothing else runs between them. */
+const MAX_RULES = 4;
 /** More than any two clocks differ, so that a stretch can be judged on any of them. */
 const MARGIN_MS = 2 * DAY_MS;
 
@@ -74,13 +75,10 @@ function listed(event: Component, name: string): Property[] {
     .flatMap(({ params, value }) => value.split(",").map((one) => ({ params, value: one })));
 }
 
-const runner = { script: new Script("work()"), context: createContext() };
-
-/** The library can search for minutes, as for a 30 February, and only a script's timeout can interrupt it. */
-function inTime(work: () => Date[]): Date[] {
-  return runner.script.runInContext(Object.assign(runner.context, { work }), {
-    timeout: LONGEST_EXPANSION_MS,
-  });
+function rulesOf(event: Component): readonly Property[] {
+  const rules = event.all("RRULE");
+  if (rules.length > MAX_RULES) throw new Error(`It has over ${MAX_RULES} rules of repeats.`);
+  return rules;
 }
 
 /** The last start that a rule allows, on the clock of its series. */
@@ -92,7 +90,7 @@ function lastStartOf(rule: string, start: Stamp, times: Times): number {
 }
 
 /** The starts that a rule gives within a stretch of its own clock. */
-function repeats(rule: string, { start }: Timing, within: Period, times: Times): number[] {
+async function repeats(rule: string, { start }: Timing, within: Period, times: Times): Promise<number[]> {
   const parts = rule.toUpperCase().replaceAll(" ", "").split(";");
   const toMs = Math.min(within.toMs, lastStartOf(rule, start, times));
   if (toMs < Math.max(within.fromMs, start.wallMs)) return [];
@@ -102,11 +100,7 @@ function repeats(rule: string, { start }: Timing, within: Period, times: Times):
   const plain = parts.filter((part) => part !== "" && !/^(UNTIL=|COUNT=-|X-)/.test(part)).join(";");
   if (TOO_FREQUENT.test(plain)) throw new Error("It repeats more often than once an hour.");
   const first = new Date(start.wallMs).toISOString().replace(/[-:]|\.\d+/g, "");
-  const { rrule } = libraryEvent([`DTSTART:${first}`, `RRULE:${plain}`]);
-  if (!rrule) throw new Error("Its rule of repeats cannot be read.");
-  return inTime(() => rrule.between(new Date(within.fromMs), new Date(toMs), true)).map((date) =>
-    date.getTime(),
-  );
+  return expand([`DTSTART:${first}`, `RRULE:${plain}`], new Date(within.fromMs), new Date(toMs));
 }
 
 /** What the clock of a series shows at a time that may be written in another zone. */
@@ -143,7 +137,12 @@ function extraDates(main: Timing, times: Times): Timing[] {
 }
 
 /** The occurrences of a series that no other event of it replaces. */
-function unmoved(main: Timing, moved: readonly Timing[], period: Period, times: Times): Timing[] {
+async function unmoved(
+  main: Timing,
+  moved: readonly Timing[],
+  period: Period,
+  times: Times,
+): Promise<Timing[]> {
   const { event, start } = main;
   const read = (property: Property): Stamp => times.read(property, start.zone);
   const ids = moved.flatMap((timing) => timing.event.all("RECURRENCE-ID").map((id) => ({ timing, id })));
@@ -162,10 +161,10 @@ function unmoved(main: Timing, moved: readonly Timing[], period: Period, times: 
     fromMs: period.fromMs - Math.max(...reaches) - MARGIN_MS,
     toMs: period.toMs + aheadMs + MARGIN_MS,
   };
-  const repeated = event
-    .all("RRULE")
-    .flatMap(({ value }) => repeats(value, main, within, times))
-    .map((wallMs) => ({ ...main, start: { ...start, wallMs } }));
+  const repeated: Timing[] = [];
+  for (const { value } of rulesOf(event))
+    for (const wallMs of await repeats(value, main, within, times))
+      repeated.push({ ...main, start: { ...start, wallMs } });
   const byStart = new Map(
     [main, ...repeated, ...extraDates(main, times)].map((one) => [one.start.wallMs, one]),
   );
@@ -202,18 +201,18 @@ function latest(series: readonly Component[]): Component[] {
  * The occurrences within a period of the events that share a UID. An event that does not count is not expanded, but
  * still takes away the occurrence that it replaces. It throws if one cannot be read.
  */
-export function occurrencesOf(
+export async function occurrencesOf(
   series: readonly Component[],
   counts: (event: Component) => boolean,
   period: Period,
   times: Times,
-): Occurrence[] {
+): Promise<Occurrence[]> {
   const events = latest(series);
   if (!events.some(counts)) return [];
   const timings = events.map((event) => timingOf(event, times));
   const main = timings.find(({ event }) => !event.value("RECURRENCE-ID"));
   const moved = timings.filter((one) => one !== main && !(main && isLeftOver(one.event, main, times)));
-  return [...moved, ...(main && counts(main.event) ? unmoved(main, moved, period, times) : [])]
+  return [...moved, ...(main && counts(main.event) ? await unmoved(main, moved, period, times) : [])]
     .filter((timing) => isNear(timing, period) && counts(timing.event))
     .map(occurrenceOf)
     .filter(({ fromMs, toMs }) => fromMs < period.toMs && (toMs > period.fromMs || fromMs >= period.fromMs));

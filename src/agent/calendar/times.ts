@@ -31,18 +31,15 @@ function known(zone: string | undefined): string | undefined {
   }
 }
 
+/** A calendar with one event, whose UID is `one`. */
+export function calendarOf(lines: readonly string[], before: readonly string[] = []): string {
+  const event = ["BEGIN:VEVENT", "UID:one", ...lines, "END:VEVENT"];
+  return ["BEGIN:VCALENDAR", ...before, ...event, "END:VCALENDAR"].join("\r\n");
+}
+
 /** Has node-ical read one event with these lines. */
 export function libraryEvent(lines: readonly string[], before: readonly string[] = []): VEvent {
-  const text = [
-    "BEGIN:VCALENDAR",
-    ...before,
-    "BEGIN:VEVENT",
-    "UID:one",
-    ...lines,
-    "END:VEVENT",
-    "END:VCALENDAR",
-  ];
-  return ical.sync.parseICS(text.join("\r\n")).one as VEvent;
+  return ical.sync.parseICS(calendarOf(lines, before)).one as VEvent;
 }
 
 /** Reads a calendar's times. A date, or a time with no zone that can be told, is in the home's. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "../../model/errors.js";
 import type { HandlerOutcome } from "../../model/handler.js";
-import { formatLocalTime, inZone } from "../../model/local-time.js";
+import { formatLocalTime, inZone, weekdayOf } from "../../model/local-time.js";
 import { type CalendarParts, calendarsOf, readCalendars } from "../calendar/read.js";
 import type { CalendarSettings } from "../calendar/settings.js";
 import type { AgentSettings } from "../settings.js";
@@ -23,6 +23,7 @@ function calendarTool(
     if (faults.length > 0) log.warn(`An event of the calendar is left out: ${faults[0]}`);
     const events = all.filter(({ busy }) => busy || withTitles);
     const shown = events.slice(0, MAX_EVENTS).map(({ fromMs, toMs, title, label, index }) => ({
+      weekday: weekdayOf(fromMs, timeZone),
       from: formatLocalTime(fromMs, timeZone),
       to: formatLocalTime(toMs, timeZone),
       label,
