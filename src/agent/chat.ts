@@ -41,6 +41,8 @@ export type ToolOffer = Pick<Tool, "name" | "description" | "parameters">;
 
 export interface ChatRequest {
   system: string;
+  /** The end of the prompt, which can differ from turn to turn. It is kept out of what is cached for all of them. */
+  briefing?: string;
   /** The conversation's earlier turns, which give way if the context is short. */
   memory?: readonly Message[][];
   messages: readonly Message[];

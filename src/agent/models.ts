@@ -17,10 +17,11 @@ export function openModel(
   const clean: Scrub = isRemote(settings) ? (text) => redact(scrub(text)) : scrub;
   const cleanAll = (messages: readonly Message[]): Message[] =>
     messages.map((one) => cleanMessage(one, clean));
-  return async ({ system, memory = [], messages, tools }, signal) => {
+  return async ({ system, briefing, memory = [], messages, tools }, signal) => {
     // Cleaned first, because half of a secret would not be found.
     const cleaned = {
       system: clean(system),
+      briefing: briefing && clean(briefing),
       memory: memory.map(cleanAll),
       messages: cleanAll(messages),
       tools: tools.map((tool) => ({ ...tool, description: clean(tool.description) })),

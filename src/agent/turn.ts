@@ -10,7 +10,7 @@ import type { PeopleWords } from "../model/words/people.js";
 import { accountOf } from "./account.js";
 import type { Allowance } from "./allowance.js";
 import { Calls } from "./calls.js";
-import { type Chat, type ChatAnswer, type Message, within } from "./chat.js";
+import { type Chat, type ChatAnswer, type ChatRequest, type Message, within } from "./chat.js";
 import { cleanMessage } from "./clean.js";
 import { roomOf } from "./context/fit.js";
 import { toolsFor } from "./context/small.js";
@@ -38,7 +38,6 @@ export interface TurnParts extends PromptParts {
   log: Log;
   scrub: Scrub;
   rubric(): Rubric;
-  /** The part of the prompt that can differ from turn to turn. */
 }
 
 export interface TurnRequest {
@@ -56,7 +55,7 @@ export interface TurnRequest {
 export class TurnRun {
   private readonly redact: Redact;
   /** The same for the whole turn, since a cache and a model's signed reasoning both depend on it. */
-  private readonly system: string;
+  private readonly prompt: Pick<ChatRequest, "system" | "briefing">;
   private readonly calls: Calls;
   private readonly messages: Message[] = [];
 
@@ -71,11 +70,13 @@ export class TurnRun {
     const asker =
       person === undefined ? capitalise(parts.words.source({ kind: "rule", name: rule ?? "" })) : person;
     const { settings, home } = parts;
-    this.system = systemPrompt(parts, conversation.starter, atMs);
+    const system = systemPrompt({ ...parts, situation: () => "" }, conversation.starter, atMs);
+    const briefing = parts.situation(conversation.starter);
+    this.prompt = { system, briefing };
     this.calls = new Calls({
       ...parts,
       tools: parts.tools(),
-      offer: (tools) => toolsFor(settings.model, tools, this.system, home.devices()),
+      offer: (tools) => toolsFor(settings.model, tools, `${system}\n${briefing}`, home.devices()),
       context: { group: id, answers: person === undefined ? undefined : { person, atMs } },
       reason: `${woken ?? `${asker} asked`}: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
       taint: conversation.taint,
@@ -165,7 +166,7 @@ export class TurnRun {
   private ask(writer: Chat, messages: readonly Message[]): Promise<ChatAnswer> {
     const { settings, clock } = this.parts;
     const { conversation, cancelled, report } = this.request;
-    const request = { system: this.system, memory: conversation.memory, messages, tools: this.calls.tools };
+    const request = { ...this.prompt, memory: conversation.memory, messages, tools: this.calls.tools };
     report("thinking");
     return within(clock, settings.timeout, cancelled, (signal) => writer(request, signal));
   }

@@ -50,13 +50,29 @@ describe("Anthropic", () => {
     expect(requests[1]).toMatchObject({ url: "/v1/messages", headers: { "x-api-key": KEY } });
     const cached = { cache_control: { type: "ephemeral" } };
     expect(body(1)).toMatchObject({
-      system: [cached],
+      system: [cached, {}],
       messages: [{}, { content: first }, { content: [{ tool_use_id: "toolu_1", ...cached }] }],
     });
     expect((await house.command("agent.status")).today.tokens.used).toBe(20);
     await house.restart({ clean: true });
     await house.say([], { conversation });
     expect(body(2).messages).toMatchObject([{}, { content: first }, {}, { content: last }, {}]);
+  });
+
+  test("what differs between turns comes after the cached block", async () => {
+    const { house, body } = await houseOn({ provider: "anthropic" }, message(...last));
+    await house.say([]);
+    await house.say([], { person: "guest" });
+    const [one, other] = [body(0).system, body(1).system] as object[][];
+    expect([body(1).tools, other[0]]).toEqual([body(0).tools, one[0]]);
+    expect(other[1]).toEqual({ type: "text", text: 'You are speaking with "guest".' });
+  });
+
+  test("an answer that it says to discard runs no call", async () => {
+    const { body } = message(...first);
+    const discarded = { body: { ...(body as object), stop_reason: "schema_enforcement_failed" } };
+    const { house } = await houseOn({ provider: "anthropic" }, discarded);
+    expect(await house.say([])).toMatchObject({ ending: "model_failed", actions: [] });
   });
 
   test("thinking that is bound to another day's prompt is left out, and the words and calls stay", async () => {
@@ -123,10 +139,33 @@ test("OpenAI stores nothing, gets its encrypted reasoning back, and is not made 
   expect(body(0)).not.toHaveProperty("temperature");
   expect(body(0).tools[0]).toMatchObject({ strict: false });
   for (const index of [1, 2])
-    expect(body(index).input.slice(2, 5)).toMatchObject([reasoning, call, { call_id: "call_1" }]);
+    expect(body(index).input.slice(3, 6)).toMatchObject([reasoning, call, { call_id: "call_1" }]);
+});
+
+test.each([
+  ["gpt-5.5", 0],
+  ["gpt-4.6", 0],
+  ["gpt-5.6-mini", 1],
+  ["gpt-6", 1],
+])("%s gets %i marks for the cache, before the briefing", async (name, marks) => {
+  const { house, body } = await houseOn({ provider: "openai", name }, { status: 400, body: {} });
+  await house.say([]);
+  const counts = body(0).input.map(
+    (item) => JSON.stringify(item).split("prompt_cache_breakpoint").length - 1,
+  );
+  expect(counts).toEqual([marks, 0, 0]);
 });
 
 describe("a compatible endpoint", () => {
+  test("gets one system message, with the briefing at its end and no secret in it", async () => {
+    const { house, body } = await houseOn({}, DONE);
+    await house.say([], { person: KEY });
+    expect(body(0).messages).toMatchObject([
+      { role: "system", content: expect.stringMatching(/^You look after.*with "\[hidden\]"\.$/s) },
+      { role: "user" },
+    ]);
+  });
+
   test.each([
     { reasoning_content: "Warmer, then." },
     { reasoning: "Warmer, then." },

@@ -104,6 +104,11 @@ test.each([
   "<think>Hm.</think><response>It is 21.</response>",
   "<|START_THINKING|>Hm.<|END_THINKING|><|START_RESPONSE|>It is 21.<|END_RESPONSE|>",
   "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>It is 21.<|return|>",
+  "Hm.<|END_THINKING|><|START_TEXT|>It is 21.<|END_TEXT|>",
+  "<|inner_prefix|>Hm.<|inner_suffix|>It is 21.",
+  "<ifm|think_faster>Hm.</ifm|think_faster>It is 21.",
+  "<|open|>think<|sep|>Hm.<|close|>think<|sep|><|open|>response<|sep|>It is 21.<|close|>response<|sep|>",
+  "Here is my thought process:\nHm.\nHere's my response: It is 21.",
   "<|channel>thought\nHm.<channel|>It is 21.",
 ])("the reasoning is taken out of %j", (answer) => {
   expect(withoutReasoning(answer)).toBe("It is 21.");

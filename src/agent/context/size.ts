@@ -44,7 +44,7 @@ export function toolTokens({ name, description, parameters }: ToolOffer): number
   return WRAPPING.tool + tokensIn({ name, description, parameters });
 }
 
-export function requestTokens({ system, memory = [], messages, tools }: ChatRequest): number {
+export function requestTokens({ system, briefing, memory = [], messages, tools }: ChatRequest): number {
   const said = sum([...memory.flat(), ...messages], messageTokens);
-  return WRAPPING.request + tokensIn(system) + sum(tools, toolTokens) + said;
+  return WRAPPING.request + tokensIn(system) + tokensIn(briefing) + sum(tools, toolTokens) + said;
 }

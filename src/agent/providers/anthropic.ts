@@ -9,7 +9,7 @@ export const provider: Provider = {
   bindsReasoning: true,
   // It caches only up to a mark: the tools and the prompt for every conversation, and the rest for the next step.
   prepare: ({ system, messages }) => ({
-    system: { ...system, ...CACHED },
+    system: system.map((block, index) => (index === 0 ? { ...block, ...CACHED } : block)),
     messages: messages.map((message, index) =>
       index === messages.length - 1 ? { ...message, ...CACHED } : message,
     ),

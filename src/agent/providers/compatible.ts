@@ -63,6 +63,8 @@ export const provider: Provider = {
       const openaiCompatible = { reasoning_content: "", ...message.providerOptions?.openaiCompatible };
       return { ...message, providerOptions: { openaiCompatible } };
     });
-    return { system, messages: filled };
+    // Many chat templates refuse a second system message.
+    const content = system.map((block) => block.content).join("\n");
+    return { system: [{ role: "system", content }], messages: filled };
   },
 };

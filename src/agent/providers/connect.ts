@@ -23,7 +23,10 @@ function finishOf(reason: FinishReason, raw = ""): ChatAnswer["finish"] {
   if (reason === "length" || raw === "model_length") return "cut_short";
   if (reason === "content-filter") return "declined";
   // Any other reason counts as whole, since local servers give none, or one of their own.
-  return reason === "error" || /^(error|abort|insufficient_system_resource)$/.test(raw) ? "failed" : "whole";
+  return reason === "error" ||
+    /^(error|abort|insufficient_system_resource|schema_enforcement_failed)$/.test(raw)
+    ? "failed"
+    : "whole";
 }
 
 /** The tools carry no code and no validator, so the library runs none and drops no argument. */
@@ -42,11 +45,14 @@ export function connect(settings: ModelSettings, clock: Clock): Chat {
   return async (request, abortSignal) => {
     const { provider } = await PROVIDERS[settings.provider]();
     const { messages, after } = toModelMessages(request, by, provider.bindsReasoning);
-    const prompt = { system: { role: "system", content: request.system } as const, messages };
+    const system = [request.system, request.briefing].flatMap((content) =>
+      content ? [{ role: "system", content } as const] : [],
+    );
+    const prompt = { system, messages };
     const tokensSent = requestTokens(request);
     const result = await generateText({
       model: provider.model(settings, patientFetch(clock)),
-      ...(provider.prepare?.(prompt) ?? prompt),
+      ...(provider.prepare?.(prompt, settings) ?? prompt),
       tools: toolSetOf(request.tools, provider),
       providerOptions: provider.options,
       temperature: settings.temperature,

@@ -48,12 +48,13 @@ function toModelMessage(message: Message, original: Original | undefined): Model
 
 /** A request's messages for the model `by`, and the digest of all that it is sent. */
 export function toModelMessages(
-  { system, tools, memory = [], messages }: ChatRequest,
+  { system, briefing, tools, memory = [], messages }: ChatRequest,
   by: string,
   bindsReasoning = false,
 ): { messages: ModelMessage[]; after: string } {
   let after = digest(
     system,
+    briefing,
     tools.map(({ name, description, parameters }) => [name, description, parameters]),
   );
   const converted = [...memory.flat(), ...messages].map((message) => {

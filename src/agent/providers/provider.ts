@@ -4,7 +4,8 @@ import type { ModelSettings } from "../settings.js";
 export type ProviderOptions = Parameters<typeof generateText>[0]["providerOptions"];
 
 export interface Prompt {
-  system: SystemModelMessage;
+  /** What all turns share, and then this turn's briefing, if it has one. */
+  system: SystemModelMessage[];
   messages: ModelMessage[];
 }
 
@@ -16,7 +17,7 @@ export interface Provider {
   strict?: boolean;
   /** Its reasoning is signed together with all that came before, and refused once any of that has changed. */
   bindsReasoning?: boolean;
-  prepare?(prompt: Prompt): Prompt;
+  prepare?(prompt: Prompt, settings: ModelSettings): Prompt;
   /** The keys of an answer that go back as they came, in place of the SDK's reasoning. */
   fieldsOf?(body: unknown): Record<string, unknown>;
 }
