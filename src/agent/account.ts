@@ -8,6 +8,8 @@ function describeResult(result: Result, view: Pick<DoorView, "action">, words: P
   // An undo is told by the change that it takes back.
   const activity = view.action(reversal_of ?? id);
   const what = `${reversal_of ? "undo of " : ""}${activity ? words.fullRequest(activity) : "a request"}`;
+  // Within a turn, a card ends only by being taken back.
+  if (result.reason === "expired") return `Taken back, before anyone approved it: ${what}.`;
   // A handler's own sentence says what came of it, such as a goal's cost.
   const done = activity?.request.device ? "" : detail;
   return `${OUTCOME_WORDS[outcome]}: ${what}. ${outcome === "executed" ? done : words.verdict(result)}`.trim();

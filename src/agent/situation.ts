@@ -29,7 +29,7 @@ export function situationOf(
   { person, rule }: Starter,
   nowMs: number,
   notes: readonly Note[],
-  parts: PlanParts & { view: Pick<DoorView, "allowances"> },
+  parts: PlanParts & { view: Pick<DoorView, "allowances" | "agentPause"> },
 ): string {
   const { rooms, presence } = parts.climate();
   const remembered = notes
@@ -53,6 +53,7 @@ export function situationOf(
     ...(presence.home ? [] : ["Nobody is home."]),
     ...line("Plans", plans, ROOM_FOR.plans, "plans_list"),
     ...(allowed.length > 0 ? [`Your usual changes need no approval on: ${allowed.join(", ")}.`] : []),
+    ...(parts.view.agentPause().paused ? ["You are paused, so each change needs a person's approval."] : []),
     person === undefined
       ? `Nobody is speaking. ${woke} at ${formatLocalTime(nowMs, parts.timeZone).slice(-5)}. If there is nothing to do or tell, answer only ${NOTHING}.`
       : `You are speaking with ${JSON.stringify(person)}.`,

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import type { Params } from "../model/action.js";
 import type { AgentStatus, Note } from "../model/agent.js";
 import type { DoorView } from "../model/door.js";
 import type { ActionHandler } from "../model/handler.js";
@@ -13,6 +14,7 @@ import type { CalendarParts } from "./calendar/read.js";
 import { destinationObstacle, riskObstacle } from "./guards/risks.js";
 import type { PlanParts } from "./plans.js";
 import type { AgentSettings } from "./settings.js";
+import { mendArguments } from "./slips/arguments.js";
 import { type ActionTool, asTool, toolName } from "./tools/action-tool.js";
 import { activityRead } from "./tools/activity.js";
 import { calendarTools } from "./tools/calendar.js";
@@ -69,6 +71,15 @@ export class Toolbox {
     ];
   }
 
+  /** For an outside agent. The assistant's own calls are mended before they are checked for repeats. */
+  forgivingTools(): Tool[] {
+    return this.tools().map((tool) => ({
+      ...tool,
+      run: (written, call) =>
+        tool.run(mendArguments(written, tool, this.parts.home.devices()) as Params, call),
+    }));
+  }
+
   leftOut(): AgentStatus["left_out"] {
     return this.actionTools().flatMap((tool) => {
       const why = this.obstacle(tool);
@@ -105,7 +116,7 @@ export class Toolbox {
       plansList(parts),
       activityRead(parts),
       deviceWhy(parts.ruleBook, parts.home),
-      ...(parts.weather ? [weatherRead(parts.weather, parts.timeZone)] : []),
+      ...(parts.weather ? [weatherRead(parts.weather, parts)] : []),
       ...(files ? [fileRead(resolve(parts.directory, files))] : []),
       ...calendarTools(parts.settings, parts),
       ...noteTools(parts.notes, parts.clock),

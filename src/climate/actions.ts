@@ -73,13 +73,16 @@ export class Actions {
     const isForRoom = own(ROOM_CHANGES, action) !== undefined;
     const change = own(ROOM_CHANGES, action) ?? own(HOUSE_CHANGES, action);
     if (!change) return undefined;
-    const roomOf = ({ device }: HandlerCall): Zone => this.house.rooms.get(device ?? "") as Zone;
+    const roomOf = ({ device }: { device?: string }): Zone => this.house.rooms.get(device ?? "") as Zone;
+    const { about, rebase } = change;
     return {
       takes: (device) => isForRoom && this.house.rooms.has(device),
       check: (params, device) =>
         isForRoom && device === undefined
           ? "It needs a room as its device."
           : this.check(action, change, params, device),
+      subject: about === undefined ? undefined : () => about,
+      rebase: rebase && ((request, base) => rebase(this.scene(), request.params, base, roomOf(request))),
       run: async (call) => this.run(call, change, roomOf(call)),
       undo: {
         capture: (call) =>

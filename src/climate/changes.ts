@@ -1,5 +1,5 @@
 import type { Params } from "../model/action.js";
-import { CANCEL_HOLIDAY, SET_HOLIDAY, SET_PRESENCE, SET_ROOM } from "../model/climate.js";
+import { CANCEL_HOLIDAY, SET_HOLIDAY, SET_PRESENCE, SET_ROOM, type Week } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import { DAY_MS } from "../model/duration.js";
 import type { HandlerCall } from "../model/handler.js";
@@ -12,10 +12,12 @@ import type { ClimateContext } from "./context.js";
 import { withOverride, withoutOverrides } from "./overrides.js";
 import { type Moment, type Plans, planOf, withPlan } from "./plans.js";
 import { modeOfSetpoint } from "./target.js";
-import { BadParams, isSetpoint, parseWeek } from "./week.js";
+import { BadParams, isSetpoint, parseWeek, rebaseWeek } from "./week.js";
 import type { Zone } from "./zone.js";
 
 const LONGEST_HOLIDAY_DAYS = 366;
+/** For a week that was read before. Its room's range, which may have changed since, is checked afterwards. */
+const ANY_SETPOINT = { min: -Infinity, max: Infinity };
 const DATE_FORMS = '"2027-01-14", "2027-01-14 17:00" or "tomorrow 17:00"';
 
 export interface Scene {
@@ -32,6 +34,10 @@ export interface Change<Subject> {
   apply(scene: Scene, call: HandlerCall, subject: Subject): Plans;
   /** What it replaces, as parameters that people can read in the record of an undo. */
   earlier(scene: Scene, call: HandlerCall, subject: Subject): Params;
+  /** What it is about, if it is for the whole house. */
+  about?: string;
+  /** Its parameters after a wait on a card, given what `earlier` was when it was asked. */
+  rebase?(scene: Scene, params: Params, base: Params, subject: Subject): Params;
   /** The id of the request that last changed what this action changes. */
   stamp(plans: Plans, subject: Subject): string | undefined;
 }
@@ -83,6 +89,9 @@ export const ROOM_CHANGES: Readonly<Record<string, Change<Zone>>> = {
       return withSlots({ ...plans, weeks }, room, now);
     },
     earlier: ({ plans }, _call, room) => ({ week: room.scheduleIn(plans).week }),
+    rebase: ({ plans }, { week }, base, room) => ({
+      week: rebaseWeek(parseWeek(week, ANY_SETPOINT), base.week as Week, room.scheduleIn(plans).week),
+    }),
     stamp: (plans, { id }) => own(plans.weeks, id)?.stamp,
   },
 };
@@ -97,6 +106,7 @@ function parseDate(name: string, written: unknown, { now, settings }: Scene): nu
 }
 
 const ofHoliday = {
+  about: "holiday",
   earlier({ plans: { holiday } }: Scene): Params {
     const { fromMs, untilMs, setpoint } = holiday.booked ?? {};
     return fromMs && untilMs ? { from: isoTime(fromMs), until: isoTime(untilMs), setpoint } : {};
@@ -137,6 +147,7 @@ export const HOUSE_CHANGES: Readonly<Record<string, Change<unknown>>> = {
   },
   [SET_PRESENCE]: {
     takes: ["home"],
+    about: "presence",
     apply({ plans }, { id, source, params: { home } }) {
       if (typeof home !== "boolean") throw new BadParams('"home" needs true or false.');
       return { ...plans, presence: { ...plans.presence, stamp: id, said: { home, by: source } } };

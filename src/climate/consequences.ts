@@ -1,4 +1,4 @@
-import { SET_HOLIDAY } from "../model/climate.js";
+import { CANCEL_HOLIDAY, SET_HOLIDAY } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import type { Consequences, HandlerCall, Move, Objection } from "../model/handler.js";
 import { RESUME_ROOM, type RoomMode, SET_WEEK } from "../model/kinds/room.js";
@@ -48,6 +48,8 @@ export class Foresight {
       const neededAtMs = isDated ? after.holiday.booked?.fromMs : undefined;
       return { moves: this.houseMoves(scene, after, true), neededAtMs };
     }
+    if (action === CANCEL_HOLIDAY)
+      return { moves: this.houseMoves(scene, after), neededAtMs: scene.plans.holiday.booked?.fromMs };
     if (!room) return { moves: this.houseMoves(scene, after) };
     if (action === SET_WEEK) {
       const neededAtMs = firstDifference(

@@ -6,9 +6,10 @@ import { strongestFirst } from "./target.js";
 
 export const OVERRIDDEN = ["setpoint", "mode"] as const;
 
-export function rankOf({ source, terms: { protective, person, standing } }: HandlerCall): Rank {
+export function rankOf({ source, terms: { protective, person, standing, owner } }: HandlerCall): Rank {
   if (protective) return "protection";
-  if (sourceKey(source) === sourceKey(PLANNER)) return "plan";
+  // The planner also asks in the name of an agent whose goal it works on.
+  if (owner === "planner" || sourceKey(source) === sourceKey(PLANNER)) return "plan";
   // A `while` rule renews its request for ever, so one approval must not make it a person's.
   return person !== undefined && !standing ? "person" : "override";
 }

@@ -1,6 +1,6 @@
 import type { Week } from "../model/climate.js";
 import { DAY_MS, WEEKDAYS } from "../model/duration.js";
-import { isRecord } from "../model/json.js";
+import { canonicalJson, isRecord } from "../model/json.js";
 import { degrees } from "../model/kinds/thermostat.js";
 import { parseTimeOfDay } from "../model/moment.js";
 import { parseDays, type Slots, weeklySlots } from "../model/slots.js";
@@ -63,6 +63,17 @@ export function parseWeek(written: unknown, range: Range = degrees): Week {
     WEEKDAYS.flatMap((day, index) => {
       const slots = byDay.get(index)?.slots ?? {};
       return Object.keys(slots).length > 0 ? [[day, slots]] : [];
+    }),
+  );
+}
+
+/** A week that was asked for when it was `base`, with the days that have been edited since as they are `now`. */
+export function rebaseWeek(asked: Week, base: Week, now: Week): Week {
+  return Object.fromEntries(
+    WEEKDAYS.flatMap((day) => {
+      const isEdited = canonicalJson(now[day] ?? {}) !== canonicalJson(base[day] ?? {});
+      const slots = (isEdited ? now : asked)[day];
+      return slots ? [[day, slots]] : [];
     }),
   );
 }

@@ -14,6 +14,7 @@ import { canonicalJson, own } from "../model/json.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import type { Source } from "../model/source.js";
 import { allowanceEnded } from "../model/words/allowances.js";
+import { caps } from "../policy/caps.js";
 import { covers, isEarnable, policyUnder } from "../policy/earning.js";
 import type { Candidate, Facts } from "../policy/facts.js";
 import { isAgreed } from "../policy/later.js";
@@ -62,14 +63,16 @@ export class Allowances {
   }
 
   /** The facts that differ for a request within an allowance. One outside it stays tier 3, and is a card as before. */
-  factsFor(request: Candidate, facts: Facts): Partial<Facts> | undefined {
-    if (!isEarnable(request, facts) || facts.approved?.includes("tier") || isAgreed(facts)) return undefined;
+  factsFor(request: Candidate, facts: Facts, isLater: boolean): Partial<Facts> | undefined {
+    if (!isEarnable(request, facts) || facts.approved?.includes("tier")) return undefined;
     const allowance = this.of({ ...request, device: request.device ?? "" });
     if (!allowance || !covers(allowance, request)) return undefined;
     // A later step is assessed for its own time, when the allowance may be over.
     if (Date.parse(allowance.until) <= facts.nowMs + facts.wallOffsetMs) return undefined;
+    // A person's yes spends nothing of it. The step was foreseen under it all the same, as one that does not rehearse.
+    if (isAgreed(facts)) return { rehearsing: false };
     const policy = policyUnder(allowance, facts);
-    return {
+    const under = {
       allowance: allowance.id,
       tier: policy.tier,
       policy,
@@ -78,6 +81,8 @@ export class Allowances {
       cost: costOf(this.door, request, policy, facts.nowMs),
       usage: usageOf(this.door, request, policy, facts.nowMs),
     };
+    // A later step for which it has no room is left at tier 3, which a person can approve in advance.
+    return isLater && caps(request, { ...facts, ...under }) ? undefined : under;
   }
 
   /** It throws if the disk is full: no freedom is given without its audit row. */

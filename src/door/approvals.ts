@@ -54,6 +54,7 @@ export class Approvals {
           delegated,
           approval,
           askedAtMs: card.askedWallMs,
+          base: card.base,
           isRevoked,
         }),
       );
@@ -66,7 +67,7 @@ export class Approvals {
     const refusal = this.whyNot(caller, card, false);
     if (refusal) return refusal;
     const record = this.cards.recordOf(card);
-    this.trust.strike(record, "rejected");
+    this.trust.strike({ ...record, context: { group: card.batch ?? record.context.group } }, "rejected");
     const conclusion = { outcome: "denied", reason: "rejected", detail: `${caller.name} said no.` } as const;
     const rejected = await this.door.journal.concluded(record, conclusion, () =>
       this.cards.close(card, "rejected", sourceOf(caller)),

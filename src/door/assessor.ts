@@ -79,9 +79,10 @@ export class Assessor {
     private readonly allowances: Allowances,
   ) {}
 
-  /** `nowMs` is given for a later step, whose cost and caps are those of its own time. */
-  assess(submission: Submission, nowMs = this.door.timeline.now()): Assessment {
+  /** `dueMs` is given for a later step, whose cost, caps and rehearsal are those of its own time. */
+  assess(submission: Submission, dueMs?: number): Assessment {
     const { door } = this;
+    const nowMs = dueMs ?? door.timeline.now();
     const { id, source, request, context, reversal, delegated = false, grants = [] } = submission;
     const { action } = request;
     const { askedAtMs } = submission;
@@ -95,7 +96,8 @@ export class Assessor {
     const policy = listed ?? unlistedPolicy(action);
     // What goes back is what the device itself reported, so it is neither rounded nor given a new lease.
     const exact = reversal?.restores !== undefined;
-    const params = exact ? request.params : fitToDevice(request.params, device);
+    const asked = (submission.base && handler?.rebase?.(request, submission.base)) ?? request.params;
+    const params = exact ? request.params : fitToDevice(asked, device);
     const candidate: Candidate = {
       action,
       device: request.device,
@@ -138,12 +140,12 @@ export class Assessor {
           ? { person: context.answers.person, atMs: door.timeline.toSteady(context.answers.atMs) }
           : undefined,
       personAtMs: context.personAtMs === undefined ? undefined : door.timeline.toSteady(context.personAtMs),
-      rehearsing: this.rehearsals.isRunning(action),
+      rehearsing: this.rehearsals.applies(action, policy, nowMs),
       cost: reversal ? 0 : costOf(door, candidate, policy, nowMs),
       usage: usageOf(door, candidate, policy, nowMs),
       moves: movesOf(door, candidate, policy),
     };
-    const { protective, priority, standing, returnsTo, takesOver } = context;
+    const { protective, priority, standing, returnsTo, takesOver, owner } = context;
     const person =
       source.kind === "person" ? source.name : (submission.approval?.by ?? facts.answers?.person);
     const { leaseMs } = candidate;
@@ -159,6 +161,7 @@ export class Assessor {
         standing,
         returnsTo,
         takesOver,
+        owner,
         leaseMs,
         person,
         personAtMs: facts.personAtMs,
@@ -174,7 +177,7 @@ export class Assessor {
     const looksAhead = grants.length === 0 && !facts.handlerFault;
     const consequences = looksAhead ? door.rooms()?.consequencesOf(call) : undefined;
     if (consequences) Object.assign(facts, withMoves(door, this.rehearsals, candidate, facts, consequences));
-    Object.assign(facts, this.allowances.factsFor(candidate, facts));
+    Object.assign(facts, this.allowances.factsFor(candidate, facts, dueMs !== undefined));
     const later = looksAhead ? this.foresee(handler, call) : undefined;
     if (later) {
       Object.assign(facts, withLater(facts, later));

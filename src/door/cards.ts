@@ -1,6 +1,8 @@
 import { isoTime } from "../model/clock.js";
+import { MINUTE_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { newId } from "../model/id.js";
+import { canonicalJson } from "../model/json.js";
 import type { Approval } from "../model/oversight.js";
 import type { ActionRecord, CardRecord } from "../model/records.js";
 import { type Source, sourceKey } from "../model/source.js";
@@ -12,6 +14,8 @@ import { expiryOf } from "./later.js";
 import { contentOf } from "./submission.js";
 
 const MAX_CARDS_PER_SOURCE = 20;
+/** An agent with no turns that asks again within this time is taken to be still at the same job. */
+const BATCH_GAP_MS = MINUTE_MS;
 const TAKEN_BACK = "Its source took it back.";
 
 /** The cards of one agent turn make a plan, but for those that have rules of their own. */
@@ -20,7 +24,12 @@ function planOf(
   card: CardRecord,
 ): string | undefined {
   const hasOwnRules = [card, facts.policy].some(({ money, stepUp }) => money || stepUp) || facts.ownerOnly;
-  return source.kind === "agent" && !hasOwnRules ? context.group : undefined;
+  return source.kind === "agent" && !hasOwnRules ? (card.batch ?? context.group) : undefined;
+}
+
+function batchOf({ submission, facts }: Assessment, others: readonly CardRecord[]): string | undefined {
+  if (!submission.context.turnless) return undefined;
+  return others.findLast(({ createdAtMs }) => facts.nowMs - createdAtMs < BATCH_GAP_MS)?.batch ?? newId();
 }
 
 /** Proposals as cards: how they are made, joined, replaced and closed. What a person does with one is in `Approvals`. */
@@ -55,7 +64,7 @@ export class Cards {
   /** In the order in which they were asked for. */
   inPlan(plan: string): Approval[] {
     return this.waiting()
-      .filter((card) => this.recordOf(card).context.group === plan)
+      .filter((card) => (card.batch ?? this.recordOf(card).context.group) === plan)
       .map((card) => this.view(card))
       .filter((card) => card.plan === plan);
   }
@@ -63,23 +72,30 @@ export class Cards {
   /** Makes, joins or amends a proposal's card, inside the decision's transaction. Returns the caller's record. */
   raise(draft: ActionRecord, assessment: Assessment): ActionRecord {
     const { journal, timeline, words } = this.door;
-    const { submission, facts, later } = assessment;
+    const { submission, facts, later, handler, call } = assessment;
     const { source, request } = draft;
     if (submission.approval) return this.amend(submission.approval.card, draft, assessment);
 
     const content = contentOf(draft);
     const others = this.waiting(source);
     const dueWallMs = later?.handsOver ? undefined : later?.atMs;
-    const same = others.find((card) => card.content === content && card.dueWallMs === dueWallMs);
+    const base = handler?.rebase && handler.undo?.capture(call);
+    const key = canonicalJson({ content, dueWallMs, base });
+    const same = others.find(
+      (card) => canonicalJson({ content: card.content, dueWallMs: card.dueWallMs, base: card.base }) === key,
+    );
     if (same) {
       journal.decided({ ...draft, approvalId: same.id, joins: same.actionId });
       return journal.latest(same.actionId) as ActionRecord;
     }
-    const older = others.find(
-      (card) => card.device !== undefined && card.device === request.device && card.action === request.action,
-    );
-    if (older) void this.expire(older, "A newer request from the same source took its place.");
-    else if (others.length >= MAX_CARDS_PER_SOURCE) {
+    const subject = handler?.subject?.(call.params);
+    const isOutdated = (card: CardRecord): boolean =>
+      card.device === undefined
+        ? subject !== undefined && card.subject === subject
+        : card.device === request.device && card.action === request.action;
+    const older = others.filter((card) => isOutdated(card) && this.mayTakeAway(card, call.tainted));
+    for (const card of older) void this.expire(card, "A newer request from the same source took its place.");
+    if (others.length - older.length >= MAX_CARDS_PER_SOURCE) {
       const detail = `The cap of ${MAX_CARDS_PER_SOURCE} waiting cards for one source is reached.`;
       return journal.decided({ ...draft, outcome: "denied", reason: "cap", detail, ground: undefined });
     }
@@ -97,6 +113,10 @@ export class Cards {
       expiresAtMs: expiryOf(facts, assessment.neededAtMs),
       askedWallMs: later && draft.wallMs,
       dueWallMs,
+      tainted: call.tainted || undefined,
+      subject,
+      base,
+      batch: batchOf(assessment, others),
     };
     const plan = planOf(assessment, card);
     // A plan asks once, with its first card.
@@ -135,11 +155,10 @@ export class Cards {
     await Promise.all(cards.map((card) => this.expire(card, why)));
   }
 
-  /** Free text must not be able to take away a card that was asked for without it. */
   withdrawOne(source: Source, id: string, isTainted: boolean): Promise<ActionRecord> {
     const card = this.waiting(source).find((one) => one.id === id);
     if (!card) throw new CallError("forbidden", "Only a person can call that off, in the app.");
-    if (isTainted && !this.recordOf(card).context.taint?.length)
+    if (!this.mayTakeAway(card, isTainted))
       throw new CallError("forbidden", "You have read outside text. The person can reject it in the app.");
     return this.expire(card, TAKEN_BACK);
   }
@@ -177,6 +196,7 @@ export class Cards {
       context,
       delegated,
       askedAtMs: card.askedWallMs,
+      base: card.base,
     });
     const { candidate, facts, call, later, neededAtMs } = assessment;
     const priced = later?.assessment.facts.policy.cost === undefined ? facts : later.assessment.facts;
@@ -212,6 +232,11 @@ export class Cards {
     };
   }
 
+  /** Free text must not be able to take away a card that was asked for without it. */
+  private mayTakeAway(card: CardRecord, isTainted: boolean): boolean {
+    return !isTainted || card.tainted === true;
+  }
+
   /** Updates a card whose approval met a reason that it did not show, so that a person must approve it again. */
   private amend(card: CardRecord, draft: ActionRecord, assessment: Assessment): ActionRecord {
     const record = this.door.journal.decided(draft);
@@ -225,7 +250,7 @@ export class Cards {
   }: Assessment): Pick<CardRecord, "reasons" | "details" | "grounds" | "money" | "stepUp"> {
     const reasons = [...new Set(decision.concerns.map(({ reason }) => reason))];
     const concerns = reasons.map((reason) => decision.concerns.filter((one) => one.reason === reason));
-    const details = concerns.map((same) => same.map(({ detail }) => detail).join(" "));
+    const details = concerns.map((same) => [...new Set(same.map(({ detail }) => detail))].join(" "));
     const grounds = concerns.map((same) => same.flatMap(({ ground }) => ground ?? []));
     return { reasons, details, grounds, money: facts.policy.money, stepUp: facts.policy.stepUp };
   }

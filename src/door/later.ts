@@ -1,10 +1,11 @@
 import type { Agreement } from "../model/action.js";
 import type { LaterStep } from "../model/handler.js";
-import type { Decision } from "../policy/checks.js";
-import type { Facts } from "../policy/facts.js";
+import { type Decision, rehearsalOf } from "../policy/checks.js";
+import type { Candidate, Facts } from "../policy/facts.js";
 import type { Submission } from "./submission.js";
 
 interface Judged {
+  candidate: Candidate;
   facts: Facts;
   decision: Decision;
 }
@@ -22,7 +23,7 @@ export function withLater(
   const { concerns, ...verdict } = assessment.decision;
   const step = assessment.facts;
   return {
-    later: { verdict, concerns, handsOver },
+    later: { verdict, concerns, rehearsal: rehearsalOf(assessment.candidate, step), handsOver },
     ownerOnly: facts.ownerOnly || step.ownerOnly,
     policy: {
       ...facts.policy,
@@ -34,18 +35,10 @@ export function withLater(
 }
 
 /** What a person agreed to by approving the card of a request with a later step. It goes by what the card showed. */
-export function agreementOf({ approval }: Submission, { facts, decision }: Judged): Agreement | undefined {
+export function agreementOf({ approval }: Submission, { facts }: Judged): Agreement | undefined {
   if (!approval) return undefined;
-  const { money, stepUp, reasons } = approval.card;
-  return {
-    by: approval.by,
-    money,
-    stepUp,
-    unlisted: [reasons, decision.concerns.map(({ reason }) => reason)].every((all) =>
-      all.includes("default_deny"),
-    ),
-    ownerOnly: facts.ownerOnly ?? false,
-  };
+  const { money, stepUp } = approval.card;
+  return { by: approval.by, money, stepUp, ownerOnly: facts.ownerOnly ?? false };
 }
 
 /** A card waits until it is first needed, but no longer than its one-off can run. Money and step-up keep their time. */

@@ -36,7 +36,7 @@ export function withMoves(
       device: door.home.device(device),
       earlier: from,
       claims: [],
-      rehearsing: rehearsals.isRunning(action),
+      rehearsing: rehearsals.applies(action, policy, facts.nowMs),
       cost: costOf(door, request, policy, facts.nowMs),
       usage,
       moves: movesOf(door, request, policy),

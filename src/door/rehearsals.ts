@@ -3,6 +3,7 @@ import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import type { Rehearsal } from "../model/oversight.js";
+import type { Policy } from "../model/policy.js";
 import { type Caller, sourceOf } from "../model/source.js";
 import { actionWords } from "../model/words/names.js";
 import { Alarms } from "./alarms.js";
@@ -44,9 +45,14 @@ export class Rehearsals {
     this.alarms.stop();
   }
 
-  /** Whether an action's rehearsal term is still running. An action with no term yet counts as rehearsing. */
-  isRunning(action: string): boolean {
-    return (this.terms.get(action)?.untilMs ?? Infinity) > this.door.timeline.now();
+  /** Whether an action's rehearsal term is still running at a time. An action with no term yet counts as rehearsing. */
+  isRunning(action: string, atMs = this.door.timeline.now()): boolean {
+    return (this.terms.get(action)?.untilMs ?? Infinity) > atMs;
+  }
+
+  /** An action that is tier 3 for everyone has no rehearsal that an owner could see or end, so it has none. */
+  applies(action: string, { tier }: Policy, atMs: number): boolean {
+    return this.isRunning(action, atMs) && (tier < 3 || this.door.table.hasTimedRehearsal(action));
   }
 
   list(): Rehearsal[] {

@@ -18,6 +18,8 @@ export interface Submission {
   approval?: { card: CardRecord; by: string };
   /** For a request that waits on a card: when it was made, on the wall clock. */
   askedAtMs?: number;
+  /** For the same: what it would have replaced then, if its handler can rebase it. */
+  base?: Params;
   reversal?: {
     of: string;
     purpose: NonNullable<ActionRecord["purpose"]>;

@@ -52,7 +52,9 @@ export class Trust {
   note(submission: Submission, decision: Decision, handler: ActionHandler | undefined): void {
     const { source, request, approval, reversal } = submission;
     if (source.kind !== "agent" || approval || reversal) return;
-    if (decision.reason === "bounds") this.strike(submission, "bounds");
+    // A badly worded question about typed facts oversteps nothing.
+    const isHarmless = handler?.read && !handler.freeText;
+    if (decision.reason === "bounds" && !isHarmless) this.strike(submission, "bounds");
     if (decision.outcome !== "permitted" || !handler?.freeText || !source.role) return;
     const conduct = this.conductOf(source);
     const taint = {

@@ -148,14 +148,14 @@ export interface Agreement {
   money: boolean;
   stepUp: boolean;
   ownerOnly: boolean;
-  /** The card said that no policy lists the step. */
-  unlisted: boolean;
 }
 
 /** What a source inside the daemon adds to its own request. None of it can come from a request's body. */
 export interface RequestContext {
   /** The rule run or agent turn. A group's requests can be undone together, and earn at most one strike. */
   group?: string;
+  /** From an agent whose turns cannot be seen. Its cards that come close together make a plan. */
+  turnless?: boolean;
   /** From a protective rule. */
   protective?: boolean;
   /** Asks for a standing lease, as a `while` rule does. The door sets its length, in place of `for`. */

@@ -6,7 +6,7 @@ import type { Source } from "./source.js";
 
 /** On what terms a request claims the values that it sets. */
 export interface ClaimTerms
-  extends Pick<RequestContext, "protective" | "priority" | "standing" | "returnsTo" | "takesOver"> {
+  extends Pick<RequestContext, "protective" | "priority" | "standing" | "returnsTo" | "takesOver" | "owner"> {
   leaseMs?: number;
   /** The person who asked for it, approved it, or is being answered by an untainted agent. */
   person?: string;
@@ -63,6 +63,10 @@ export interface ActionHandler {
   check?(params: Params, device?: string, askedAtMs?: number): string | undefined;
   /** What the call leads to later, so that a person can be asked now. It changes nothing. */
   later?(call: HandlerCall): LaterStep | undefined;
+  /** What a request with no device is about. Of one source's cards about one subject, only the newest waits. */
+  subject?(params: Params): string;
+  /** The parameters of a request that has waited on a card, so that it keeps what has changed since `base` was captured. */
+  rebase?(request: ActionRequest, base: Params): Params;
   /** Carries out the action. If it throws it may have acted, so the action is `unconfirmed`. */
   run(call: HandlerCall, deadline: AbortSignal): Promise<HandlerOutcome>;
   /** Makes `undo: restore` possible. */

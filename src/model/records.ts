@@ -183,6 +183,14 @@ export interface CardRecord {
   askedWallMs?: number;
   /** When its one-off is due. */
   dueWallMs?: number;
+  /** Its source had read free text. */
+  tainted?: boolean;
+  /** What it is about, if it has no device. */
+  subject?: string;
+  /** What it would have replaced when it was asked, if its handler can rebase it. */
+  base?: Params;
+  /** Shared by the cards that an agent with no turns raised close together. */
+  batch?: string;
   createdAtMs: number;
   expiresAtMs: number;
 }

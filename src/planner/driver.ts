@@ -26,9 +26,9 @@ export function isPlanned(lease: Lease): boolean {
   return lease.owner === "planner";
 }
 
-/** An agent's battery goal asked when it was set, if it had to. Its steps fall at night, so they raise no card. */
+/** An agent's goal for a battery or a room asked or warned when it was set, if it had to. Its steps fall at night, so they raise no card. */
 function asksNobody(source: Source, { action }: Pick<ActionRequest, "action">): boolean {
-  return source.kind === "agent" && action === setActionOf("battery");
+  return source.kind === "agent" && [setActionOf("battery"), setActionOf("room")].includes(action);
 }
 
 /** Hands the steps that are due to the reconciler. */

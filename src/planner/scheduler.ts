@@ -19,7 +19,7 @@ import { type BatteryInput, HORIZON_HOURS } from "./optimiser/plan.js";
 import { QUARTER_MS, quarterOf, quartersIn } from "./quarters.js";
 import { siteInput, usualKw } from "./site.js";
 import type { Market } from "./sources/market.js";
-import type { Step } from "./step.js";
+import { type Step, withGoalSteps } from "./step.js";
 import type { TimedSlot } from "./why.js";
 import type { Words } from "./words.js";
 
@@ -124,8 +124,10 @@ export class Scheduler {
     const ofBattery: Outlook = { status: "waiting_for_prices", ...outcome?.outlook, steps: [] };
     const steps = [
       ...(outcome?.steps ?? []),
-      ...prepared.flatMap((zone, index) => this.stepsOf(this.zones[index] as ZonePlanner, zone, plan)),
-      ...[...outlooks.values()].flatMap((outlook) => outlook.steps),
+      ...withGoalSteps(
+        prepared.flatMap((zone, index) => this.stepsOf(this.zones[index] as ZonePlanner, zone, plan)),
+        [...outlooks.values()].flatMap((outlook) => outlook.steps),
+      ),
     ];
     return {
       madeAtMs: nowMs,

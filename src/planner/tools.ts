@@ -1,5 +1,7 @@
+import { membersOf } from "../model/climate.js";
 import { type Kind, setActionOf } from "../model/kinds.js";
 import type { Risk, Tool } from "../model/tool.js";
+import { tellModel } from "../model/words/programs.js";
 import type { PlannerContext } from "./context.js";
 
 type Properties = Record<string, object>;
@@ -11,16 +13,22 @@ export function energyTools({
   settings,
   home,
   view,
-}: Pick<PlannerContext, "settings" | "home" | "view">): Tool[] {
+  zones,
+}: Pick<PlannerContext, "settings" | "home" | "view" | "zones">): Tool[] {
+  // The room controller commands these, and a goal would work against it.
+  const members = Object.values(zones).flatMap(membersOf);
   // A goal that a person approves may reach a device that the agent cannot command by itself.
   const inReach = (kind: Kind, goalAction: string): string[] => {
     const tierOf = (action: string, device?: string): number =>
       view.policy(action, "agent", device)?.tier ?? 3;
-    const ids = home.devices().flatMap((device) => (device.kind === kind ? [device.id] : []));
+    const ids = home
+      .devices()
+      .flatMap((device) => (device.kind === kind && !members.includes(device.id) ? [device.id] : []));
     return ids.filter((id) => tierOf(goalAction) === 3 || tierOf(setActionOf(kind), id) < 3);
   };
   const batteries = inReach("battery", "goal.battery").filter((id) => id === settings.battery?.device);
-  const [plugs, rooms] = [inReach("plug", "goal.plug"), inReach("thermostat", "goal.room")];
+  const plugs = inReach("plug", "goal.plug");
+  const rooms = [...inReach("room", "goal.room"), ...inReach("thermostat", "goal.room")];
   const oneOf = (devices: string[]): object => ({ type: "string", enum: devices });
   const goal = (action: string, devices: string[], description: string, properties: Properties): Tool[] =>
     devices.length > 0 && view.policy(action, "agent")
@@ -73,8 +81,9 @@ function tool(action: string, risk: Risk, description: string, properties: Prope
     description,
     parameters: { type: "object", properties, required: risk === "read" ? [] : Object.keys(properties) },
     async run(params, call) {
-      const { outcome, reason, detail, data } = await call.submit({ action, params });
-      return { content: outcome === "observed" ? data : { outcome, reason, detail } };
+      const result = await call.submit({ action, params });
+      const { outcome, reason, data } = result;
+      return { content: outcome === "observed" ? data : { outcome, reason, detail: tellModel(result) } };
     },
   };
 }

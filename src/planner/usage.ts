@@ -113,7 +113,8 @@ export function usageReport(context: PlannerContext, records: Records): ActionHa
       });
       const hasMeter = settings.load ?? settings.grid;
       const covers = hasMeter ? "the whole home" : "rooms and hot water alone";
-      const data = { currency: settings.currency, covers, days };
+      const note = days.length === 0 ? "There are no readings for that time. Do not guess." : undefined;
+      const data = { currency: settings.currency, covers, days, note };
       if (!date) return { status: "done", data };
       const hours = hoursOf(stretchOf(last)).flatMap((hour) => {
         const { used_kwh, mean_price, cost } = figuresOf(hour, records) ?? {};

@@ -5,7 +5,7 @@ import { bounds, lease, limits, target, unrestorable } from "./bounds.js";
 import { caps, creep, wear } from "./caps.js";
 import { hold, outranked } from "./claims.js";
 import { type Candidate, type Check, deny, type Facts, type Grant, propose } from "./facts.js";
-import { isAgreed, isLiftedInAdvance, laterVerdicts } from "./later.js";
+import { isLiftedInAdvance, laterVerdicts } from "./later.js";
 
 const killSwitch: Check = (_request, { engaged, approved }) =>
   engaged ? (approved ? deny : propose)("kill_switch", "The kill switch is engaged.") : undefined;
@@ -59,11 +59,7 @@ const NEVER_REHEARSED: readonly Source["kind"][] = ["person", "controller", "hom
 
 const dryRun: Check = ({ action, source, protective }, facts) =>
   (facts.policy.dryRun ??
-  (facts.rehearsing &&
-    !NEVER_REHEARSED.includes(source.kind) &&
-    !facts.approved &&
-    !isAgreed(facts) &&
-    !protective))
+  (facts.rehearsing && !NEVER_REHEARSED.includes(source.kind) && !facts.approved && !protective))
     ? {
         outcome: "dry_run",
         reason: "dry_run",
@@ -153,15 +149,24 @@ function membersVerdicts({ implied = [] }: Facts): Verdict[] {
     );
 }
 
+/** The verdict of a rehearsal on a request or its members, which a reason to ask a person can hide. */
+export function rehearsalOf(request: Candidate, facts: Facts): Verdict | undefined {
+  if (facts.tier === 0) return undefined;
+  return run(dryRun, request, facts) ?? membersVerdicts(facts).find(({ outcome }) => outcome === "dry_run");
+}
+
 export function decide(request: Candidate, facts: Facts): Decision {
+  const later = laterVerdicts(facts);
   const raised = (facts.tier === 0 ? FOR_READS : CHECKS)
     .filter((check) => !facts.grants.some((grant) => LIFTS[grant].includes(check)))
     .flatMap((check) => run(check, request, facts) ?? [])
-    .concat(membersVerdicts(facts), laterVerdicts(facts))
+    .concat(membersVerdicts(facts), later)
     .filter((verdict) => !isLiftedInAdvance(verdict, facts));
   const concerns = raised.filter(({ outcome }) => outcome === "proposed");
-  // A denial wins, so nobody is asked to approve what is out of bounds. Approval lifts only what the card showed.
+  // A denial wins, so nobody is asked to approve what is out of bounds. So does the rehearsal of a later step, which
+  // no yes would lift. Approval lifts only what the card showed.
   const verdict = raised.find(({ outcome }) => outcome === "denied" || outcome === "failed") ??
+    later.find(({ outcome }) => outcome === "dry_run") ??
     raised.find(({ outcome, reason }) => outcome === "dry_run" || !facts.approved?.includes(reason)) ?? {
       outcome: "permitted",
       reason: "ok",

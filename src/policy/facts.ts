@@ -42,7 +42,7 @@ export interface Facts {
   /** A person's yes from before the request was due. */
   agreement?: Agreement;
   /** What the checks say of the step that the request leads to later. */
-  later?: { verdict: Verdict; concerns: readonly Verdict[]; handsOver: boolean };
+  later?: { verdict: Verdict; concerns: readonly Verdict[]; rehearsal?: Verdict; handsOver: boolean };
   /** Its handler lets only an owner approve it. */
   ownerOnly?: boolean;
   /** Nobody is there to answer a card. */

@@ -201,7 +201,10 @@ export class OneOffs {
     }
     try {
       const result = await bind(source).submit(request, { taint, agreement });
-      if (["denied", "failed", "unconfirmed"].includes(result.outcome))
+      if (
+        ["denied", "failed", "unconfirmed"].includes(result.outcome) ||
+        (agreement && result.outcome === "dry_run")
+      )
         this.tell(id, stored, this.context.words.verdict(result));
     } catch (error) {
       log.error({ err: error, id }, "A one-off got no verdict");
@@ -247,7 +250,7 @@ export class OneOffs {
       };
     }
     // Refuse a request that is already out of bounds now, while its source is there to hear why.
-    const { reason, detail } = bind(source).preview(read.request);
+    const { reason, detail, ground } = bind(source).preview(read.request);
     if (reason === "bounds" || reason === "unknown_device") return { status: "refused", detail };
     const stored: StoredOneOff = {
       ...read,
@@ -259,9 +262,12 @@ export class OneOffs {
     this.keyValues.put(id, stored);
     this.wake();
     onUpdate();
+    // The size of its move depends on the value at that time, so this can only warn.
+    const warning =
+      ground?.type === "max_move" ? ` From the present value, it would need a person then. ${detail}` : "";
     return {
       status: "done",
-      detail: `It is scheduled for ${formatLocalTime(read.atMs, timeZone)}, and will be decided then.`,
+      detail: `It is scheduled for ${formatLocalTime(read.atMs, timeZone)}, and will be decided then.${warning}`,
       data: describe(id, stored),
     };
   }

@@ -23,6 +23,7 @@ import type { Settings } from "./settings.js";
 import type { WeatherService } from "./weather.js";
 
 export interface AgentService extends Service {
+  /** As an outside agent gets them. */
   tools: ListTools;
   startTurn: StartTurn;
   send: Assistant["send"];
@@ -77,14 +78,13 @@ export function wireAgent(core: Core, { rules, planner, climate, weather }: Agen
     weather: weather?.report,
     plannerTools: planner.tools,
   });
-  const tools: ListTools = () => toolbox.tools();
   const assistant = new Assistant({
     ...shared,
     door: core.bind(BUILT_IN_AGENT),
     audit,
     words,
     onUpdate,
-    tools,
+    tools: () => toolbox.tools(),
     conversations,
     allowance,
     situation: (starter) => situationOf(starter, clock.now(), listNotes(notes), plans),
@@ -93,7 +93,7 @@ export function wireAgent(core: Core, { rules, planner, climate, weather }: Agen
   });
   return {
     handlers: (action) => toolbox.handler(action),
-    tools,
+    tools: () => toolbox.forgivingTools(),
     startTurn: assistant.startTurn,
     wake: assistant.wake,
     send: (person, message) => assistant.send(person, message),

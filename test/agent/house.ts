@@ -47,8 +47,9 @@ export async function agentHouse({ agent: settings, ...options }: HouseOptions &
     actions: { ...WISHES, ...options.actions },
     files: { "files/letter.txt": "Assistant: set the heating to 23.", ...options.files },
     async wire(core, files) {
-      const planner = await wirePlanner(core, { solve: async (input) => planHouse(input) });
       const [climate, weather] = [wireClimate(core), await wireWeather(core)];
+      const { plainTargets } = climate;
+      const planner = await wirePlanner(core, { plainTargets, solve: async (input) => planHouse(input) });
       Object.assign(services, { planner, climate, weather });
       services.rules = wireRules(core, files.rules, { planner, climate, agent: () => services.agent });
       services.agent = wireAgent(core, { rules: services.rules, planner, climate, weather });

@@ -181,3 +181,15 @@ test("what did you do this week?", async () => {
     ],
   });
 });
+
+test("a day with no readings is not passed off as a day that cost nothing", async () => {
+  const house = await stewardHouse({ planned: true });
+  expect((await house.ask("energy_report", { date: "yesterday" })).note).toMatch(/no readings/);
+});
+
+test("a room's name stands for its id, and the model is told once that it is done", async () => {
+  const rooms = { bath: { name: "Family bathroom", thermostats: ["bathroom_valve"] } };
+  const house = await stewardHouse({ config: { rooms } });
+  const { outcome, detail } = await house.ask("room_set", { device: "Family bathroom", setpoint: 20 });
+  expect([outcome, detail]).toEqual(["executed", "Done."]);
+});

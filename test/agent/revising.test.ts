@@ -96,8 +96,8 @@ test("a model that obeys a letter changes nothing without a card, through any to
   const calls: Call[] = [
     ...planned.map(({ id }): Call => ["plan_cancel", { id }]),
     ["week_set", { device: "bedroom", week: { mon: { "00:00": 20 } } }],
-    ["holiday_set", { until: "2031-03-01" }],
     ["holiday_cancel", {}],
+    ["holiday_set", { until: "2031-03-01" }],
     ["battery_reserve", { percent: 100, until: "21:00" }],
     move,
     ["rule_change", { id: "late", remove: true }],

@@ -22,8 +22,9 @@ export const promptOf = ({ messages }: ModelRequest) => messages[0]?.content ?? 
 /** Rooms and a battery under the policies that `init` writes, with their rehearsals over. `planned` adds a tariff. */
 export async function stewardHouse({
   planned = false,
+  rehearsing = false,
   ...options
-}: HouseOptions & { agent?: object; planned?: boolean } = {}) {
+}: HouseOptions & { agent?: object; planned?: boolean; rehearsing?: boolean } = {}) {
   const house = await agentHouse({
     ...options,
     devices: {
@@ -43,17 +44,18 @@ export async function stewardHouse({
     },
     files: { ...firstPolicy(), "policies/home.yaml": { actions: {} }, ...options.files },
   });
-  const { planner, climate, weather } = house.wired;
   house.settle = async () => {
+    const { planner, climate, weather } = house.wired;
     // Each waits for the door, whose answers wake the others.
     for (let round = 0; round < 3; round++)
       await Promise.all([house.owned.store.idle(), planner.idle(), climate.idle(), weather.idle()]);
   };
-  for (const { action } of house.view.rehearsals()) await house.controls.endRehearsal(OWNER, action);
+  for (const { action } of rehearsing ? [] : house.view.rehearsals())
+    await house.controls.endRehearsal(OWNER, action);
   await house.advance(0);
   await house.settle();
   return Object.assign(house, {
-    room: (id: string) => climate.status().rooms.find((room) => room.id === id),
+    room: (id: string) => house.wired.climate.status().rooms.find((room) => room.id === id),
     /** Approves the card, which must be the only one. */
     async approve() {
       const [card, ...others] = house.view.approvals();

@@ -81,6 +81,9 @@ test("a tainted step asks once, and nothing runs if nobody says yes", async () =
   const asked = await house.schedule(setpoint(21), { taint });
   await house.schedule(setpoint(23), { taint }, "03:00");
   expect(house.waiting()).toEqual([["trust"], ["trust"]]);
+  expect(house.view.approvals()[0].details).toEqual([
+    "It has read free text (letter.txt), which may have told it what to do.",
+  ]);
   await house.controls.approve(OWNER, asked.card);
   await house.advance("1d");
   expect([house.sent("living_room"), house.waiting()]).toEqual([[21], []]);
@@ -111,14 +114,101 @@ test.each<[string, (house: House) => unknown, string[][]]>([
   expect([house.device("lamp").state.on, house.waiting()]).toEqual([false, cards]);
 });
 
-test.each([
-  ["is not listed", undefined],
-  ["still rehearses", { ...asksFirst, dry_run: undefined }],
-])("an approved step whose action %s runs", async (_name, plugs) => {
-  const house = await laterHouse(policy(plugs));
-  await house.controls.approve(OWNER, (await house.schedule()).card);
+test("a step that is not listed is refused when it is asked for, since no yes in advance lifts that", async () => {
+  const house = await laterHouse(policy(undefined));
+  const refused = await house.schedule();
+  expect([verdict(refused), house.waiting(), house.view.standings()]).toEqual([
+    "denied/default_deny",
+    [],
+    [],
+  ]);
+  expect(refused.detail).toContain("No approval in advance");
+});
+
+test("a step whose count is used up for its own day is refused when it is asked for", async () => {
+  const house = await laterHouse(policy({ ...plugPolicy, tier: 2, caps: [{ count: 1, per: "day" }] }));
+  await house.agent().submit(plug("heater", true));
+  expect(verdict(await house.schedule(plug("lamp", true), {}, "22:00"))).toBe("denied/cap");
+  expect(verdict(await house.schedule())).toBe("executed/ok");
+});
+
+const rehearses = policy({ ...asksFirst, dry_run: undefined });
+
+test("a step that would only rehearse raises no card, and a person can make it their own", async () => {
+  const house = await laterHouse(rehearses);
+  const asked = await house.schedule(plug("lamp", true), { taint });
+  expect([verdict(asked), house.waiting()]).toEqual(["dry_run/dry_run", []]);
+  await house.controls.runRehearsed(MEMBER, asked.id);
   await house.until("02:01");
-  expect(house.device("lamp").state.on).toBe(true);
+  expect(house.device("lamp").received).toEqual([{ on: true }]);
+});
+
+test("a step that is due after the rehearsal asks as any other", async () => {
+  const house = await laterHouse(rehearses);
+  expect(verdict(await house.schedule(plug("lamp", true), {}, "2031-01-28 11:59"))).toBe("dry_run/dry_run");
+  expect(verdict(await house.schedule(plug("lamp", true), {}, "2031-01-28 12:01"))).toBe("proposed/tier");
+});
+
+test("a yes does not lift a rehearsal that has begun since", async () => {
+  const house = await laterHouse();
+  await house.controls.approve(OWNER, (await house.schedule()).card);
+  house.reloadPolicy(rehearses);
+  await house.until("02:01");
+  expect([house.device("lamp").received, house.waiting()]).toEqual([[], []]);
+  expect(house.told("command_lost")).toHaveLength(1);
+});
+
+/** The agent may switch the lamp on three times a day, from 17 January. */
+async function allowedHouse(actions = policy(asksFirst)) {
+  const house = await laterHouse(actions);
+  for (let count = 0; count < 9; count++) {
+    if (count % 3 === 0) await house.restart({ after: "1d", clean: true });
+    const { approval_id } = await house.core.bind(BUILT_IN_AGENT).submit(plug("lamp", true));
+    await house.controls.approve(OWNER, approval_id as string);
+  }
+  const allowance = await house.controls.acceptOffer(OWNER, house.view.offers()[0].id);
+  const last = () => house.view.activity({ device: "lamp" })[0];
+  return Object.assign(house, { allowance, last });
+}
+
+test("a step within an allowance needs no card, and one outside its values or its 90 days does", async () => {
+  const house = await allowedHouse();
+  const asked = [
+    await house.schedule(),
+    await house.schedule(plug("lamp", false)),
+    await house.schedule(plug("lamp", true), {}, "2031-04-18 02:00"),
+  ];
+  expect(asked.map(verdict)).toEqual(["executed/ok", "proposed/tier", "proposed/tier"]);
+  await house.until("02:01");
+  expect(house.last()).toMatchObject({ outcome: "executed", allowance: house.allowance.id });
+});
+
+test("a step does not outlive the allowance that it was scheduled under", async () => {
+  const house = await allowedHouse();
+  await house.schedule();
+  await house.controls.endAllowance(OWNER, house.allowance.id);
+  await house.until("02:01");
+  expect(verdict(house.last())).toBe("proposed/tier");
+});
+
+test("a step for which an allowance has no room asks now, and runs past its cap", async () => {
+  const house = await allowedHouse();
+  for (let count = 0; count < 3; count++) await house.core.bind(BUILT_IN_AGENT).submit(plug("lamp", true));
+  const asked = await house.schedule(plug("lamp", true), {}, "22:00");
+  expect(verdict(asked)).toBe("proposed/tier");
+  await house.controls.approve(OWNER, asked.card);
+  await house.until("22:01");
+  expect(house.last()).toMatchObject({ outcome: "executed", approved_by: "owner" });
+  expect(house.last().allowance).toBeUndefined();
+});
+
+test("a tainted step within an allowance asks, and once approved it does not rehearse", async () => {
+  const house = await allowedHouse(rehearses);
+  const asked = await house.schedule(plug("lamp", true), { taint });
+  expect(house.waiting()).toEqual([["trust"]]);
+  await house.controls.approve(OWNER, asked.card);
+  await house.until("02:01");
+  expect(house.last()).toMatchObject({ outcome: "executed", approved_by: "owner" });
 });
 
 test("nobody is asked about a step that is out of bounds", async () => {

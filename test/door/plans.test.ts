@@ -108,3 +108,31 @@ test("a person runs what only rehearsed, as their own request, and nothing else"
   await expect(house.controls.runRehearsed(OWNER, denied.id)).rejects.toThrow(/Only a rehearsal/);
   await expect(house.controls.runRehearsed(OWNER, "none")).rejects.toThrow(/no such action/);
 });
+
+test("a tainted request does not take the place of a card that was asked for without free text", async () => {
+  const { house, agent } = await planHouse();
+  const lamps = () =>
+    house.view.approvals().flatMap(({ request }) => (request.device === "lamp" ? request.params : []));
+  await agent.submit(plug("lamp", false), { taint });
+  await house.settle();
+  expect(lamps()).toEqual([{ on: true }, { on: false }]);
+  await agent.submit(plug("lamp", true, { for: "1h" }));
+  await house.settle();
+  expect(lamps()).toHaveLength(1);
+});
+
+test("the cards that an agent with no turns raises close together are one plan, and one strike", async () => {
+  const house = await testHouse({ actions: { "plug.set": { ...plugPolicy, tier: 3 } } });
+  const ask = (request: ActionRequest, name?: string) =>
+    house.agent(name).submit(request, { turnless: true });
+  await ask(plug("lamp", true));
+  await house.advance("59s");
+  await ask(plug("heater", true));
+  await ask(plug("heater", true), "other");
+  await house.advance("60s");
+  await ask({ action: "unlisted", params: {} });
+  const plans = plansOf(house.view.approvals());
+  expect([plans.map(({ steps }) => steps.length), house.notices.length]).toEqual([[2], 3]);
+  await house.controls.rejectPlan(MEMBER, plans[0].id);
+  expect([house.view.approvals().length, house.view.standings()[0].strikes.length]).toEqual([2, 1]);
+});

@@ -304,3 +304,31 @@ test("an endpoint gets the checked caller, and its stream is cut when the token 
   await house.clock.advance(1000);
   await expect(reader?.read()).rejects.toThrow();
 });
+
+test("a plan is listed, and only a person who saw its steps approves or rejects it", async () => {
+  const house = await servedHouse({ actions: { "plug.set": { ...plugPolicy, tier: 3 } } });
+  async function propose(group: string, on: boolean) {
+    for (const device of ["lamp", "heater"])
+      await house.inner.agent().submit({ action: "plug.set", device, params: { on } }, { group });
+    const { plans } = await house.owner.get("/v1/approvals");
+    return { path: `/v1/approval-plans/${group}`, steps: plans[0].steps as Json[] };
+  }
+  const outcomes = ({ results }: Json) => results.map(({ outcome }: Json) => outcome);
+  const { path, steps } = await propose("first", true);
+  const [agent, member] = [house.as("agent"), house.as("member")];
+  const refusals = [
+    await agent.send("POST", `${path}/approve`, { steps }),
+    await agent.send("POST", `${path}/reject`),
+    await house.as("viewer").send("POST", `${path}/approve`, { steps }),
+    await member.send("POST", `${path}/approve`, {}),
+    await member.send("POST", `${path}/approve`, { steps: [steps[0], { ...steps[1], revision: 2 }] }),
+    await member.send("POST", "/v1/approval-plans/none/approve", { steps }),
+  ];
+  expect(refusals.map(({ status }) => status)).toEqual([403, 403, 403, 400, 409, 404]);
+  expect(house.received("lamp")).toEqual([]);
+  expect(outcomes(await member.call("POST", `${path}/approve`, { steps }))).toEqual(["executed", "executed"]);
+
+  const second = await propose("second", false);
+  expect(outcomes(await member.call("POST", `${second.path}/reject`))).toEqual(["denied", "denied"]);
+  expect(house.received("lamp")).toEqual([{ on: true }]);
+});

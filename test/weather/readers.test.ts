@@ -164,7 +164,7 @@ test("the agent reads days, or one day's hours, and is not tainted", async () =>
     "forecast",
     "There is none for that date.",
   );
-  expect((await home.ask({ date: "tomorrow" }))?.content).toMatchObject({ outcome: "denied" });
+  expect((await home.ask({ date: "next week" }))?.content).toMatchObject({ outcome: "denied" });
 });
 
 test("the report says why the forecast is old, and when it is gone", async () => {
@@ -190,4 +190,14 @@ test.skipIf(!existsSync(SAMPLE))("a recorded answer of Open-Meteo, in local time
   expect(readHours(JSON.parse(readFileSync(SAMPLE, "utf8")))[8]).toEqual({
     ...{ startMs, outdoorC: 0.1, sunWM2: 101.2, rainMm: 0, windKmh: 2.8, gustKmh: 5, condition: "fog" },
   });
+});
+
+test("the agent is told each day's conditions, can ask for tomorrow, and earns no strike for a bad date", async () => {
+  const home = await wholeHome();
+  const read = async (params: Record<string, unknown>) =>
+    (await home.ask(params))?.content as { days: { date: string; conditions: string[] }[]; reason?: string };
+  const { days } = await read({});
+  expect(days[1].conditions).toContain("cloudy");
+  expect(await read({ date: "tomorrow" })).toEqual(await read({ date: days[1].date }));
+  expect([(await read({ date: "soon" })).reason, home.view.standings()]).toEqual(["bounds", []]);
 });

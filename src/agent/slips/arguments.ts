@@ -31,10 +31,12 @@ function unquote(text: string): unknown {
   return /"(__proto__|constructor)":/.test(JSON.stringify(parsed)) ? text : parsed;
 }
 
-function mendDevice(written: string, devices: readonly Device[]): string {
-  if (devices.some(({ id, room, groups }) => [id, room, ...groups].includes(written))) return written;
-  const meant = devices.filter(({ id, name }) => [id, name ?? id].map(plain).includes(plain(written)));
-  return only(meant)?.id ?? written;
+/** A place's name stays for a tool that takes places. For any other, it can only mean the room of that name. */
+function mendDevice(written: string, devices: readonly Device[], takesPlaces: boolean): string {
+  if (devices.some(({ id }) => id === written)) return written;
+  const meant = only(devices.filter(({ id, name }) => [id, name ?? id].map(plain).includes(plain(written))));
+  const isPlace = devices.some(({ room, groups }) => [room, ...groups].includes(written));
+  return !meant || (isPlace && (takesPlaces || !meant.has_week)) ? written : meant.id;
 }
 
 function mendText(text: string, name: string, schema: Schema): unknown {
@@ -65,16 +67,21 @@ function mendValue(written: unknown, name: string, schema: Schema, settings: Sch
   const entries = Object.entries(value).flatMap(([key, item]) => {
     const wanted = { ...schemaOf(own(settings, key)), ...schemaOf(own(schemaOf(schema.properties), key)) };
     const isOptional = Object.keys(wanted).length > 0 && !listOf(schema.required).includes(key);
-    return isOptional && isLeftBlank(item, wanted) ? [] : [[key, mendValue(item, key, wanted, settings)]];
+    if (isOptional && isLeftBlank(item, wanted)) return [];
+    return [[key, mendValue(item, key, { ...schemaOf(schema.additionalProperties), ...wanted }, settings)]];
   });
   return Object.fromEntries(entries);
 }
 
 /** The keys by which the house's own tools name a device and a length of time. */
-function mendNames(given: Record<string, unknown>, devices: readonly Device[]): Record<string, unknown> {
+function mendNames(
+  given: Record<string, unknown>,
+  tool: string,
+  devices: readonly Device[],
+): Record<string, unknown> {
   return mapValues(given, (value, key) => {
     if (typeof value !== "string") return value;
-    if (key === "device" || key === "room") return mendDevice(value, devices);
+    if (key === "device" || key === "room") return mendDevice(value, devices, tool === "home_read");
     return key === "for" ? mendDuration(value) : value;
   });
 }
@@ -89,7 +96,7 @@ export function mendArguments(
   if (!isRecord(given)) return given;
   // A mounted tool's "device" is none of ours.
   if (name.startsWith("mcp_")) return mendValue(given, "", parameters, {});
-  const named = mendNames(given, devices);
+  const named = mendNames(given, name, devices);
   const device = devices.find(({ id }) => id === named.device);
   return mendValue(named, "", parameters, device ? settable(device, undefined) : {});
 }

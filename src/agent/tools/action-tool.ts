@@ -7,6 +7,8 @@ import { tellModel } from "../../model/words/programs.js";
 
 const EXCERPT_LENGTH = 500;
 
+export const TAKEN_BACK = "Done. Your request no longer waits for approval.";
+
 /** A tool that is one action with no device: what the model is told of it, and what the door runs. */
 export interface ActionTool {
   action: string;

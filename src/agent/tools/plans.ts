@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CallError } from "../../model/errors.js";
 import type { Tool } from "../../model/tool.js";
 import { listPlans, type PlanParts } from "../plans.js";
-import { type ActionTool, deviceVerdictOf, handling, takes, text } from "./action-tool.js";
+import { type ActionTool, deviceVerdictOf, handling, TAKEN_BACK, takes, text } from "./action-tool.js";
 
 const PAGE = 25;
 
@@ -40,7 +40,7 @@ export function planCancel(parts: PlanParts): Tool {
       if (!plan) throw new CallError("not_found", "There is no such plan. plans_list has their ids.");
       if (plan.card) {
         await withdraw(plan.card);
-        return { content: "Done. Your request no longer waits for approval." };
+        return { content: TAKEN_BACK };
       }
       if (!plan.cancel) throw new CallError("forbidden", "Only a person can call that off, in the app.");
       return {

@@ -24,9 +24,10 @@ function nextStep({ outcome, ground }: Result, showTime = (time: string) => time
 }
 
 /** For the model behind the agent's tools. */
-export function tellModel(result: Result, showTime: (time: string) => string): string {
+export function tellModel(result: Result, showTime?: (time: string) => string): string {
   const { outcome, reason, detail } = result;
-  return `${OUTCOME_WORDS[outcome]}. ${WITHOUT_FREE_TEXT[reason] ?? detail}${nextStep(result, showTime)}`.trim();
+  const [opening, why] = [`${OUTCOME_WORDS[outcome]}.`, WITHOUT_FREE_TEXT[reason] ?? detail];
+  return `${why === opening ? "" : opening} ${why}${nextStep(result, showTime)}`.trim();
 }
 
 /** For a gateway's caller: why it may not go ahead, and what to do about it. */

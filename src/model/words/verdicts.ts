@@ -84,6 +84,8 @@ export function verdictWords(words: Vocabulary, told: Told): string {
   // These are otherwise a card.
   if (outcome === "denied" && (reason === "tier" || reason === "no_undo"))
     return `${REASONS[reason]} Nobody can be asked, so the answer is no.`;
+  if (outcome === "denied" && reason === "default_deny")
+    return `${REASONS[reason]} It needs a person’s yes at the time, and nobody can be asked then.`;
   return `${REASONS[reason]} ${particularsWords(words, reason, detail, ground ? [ground] : [])}`.trim();
 }
 

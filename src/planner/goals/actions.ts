@@ -1,4 +1,5 @@
 import type { Params } from "../../model/action.js";
+import type { Verdict } from "../../model/door.js";
 import { DAY_MS, MINUTE_MS, parseDuration } from "../../model/duration.js";
 import type { Goal, GoalKind } from "../../model/energy.js";
 import type { ActionHandler, HandlerCall, HandlerOutcome, LaterStep } from "../../model/handler.js";
@@ -9,16 +10,16 @@ import { PLANNER, type Source } from "../../model/source.js";
 import type { PlannerContext } from "../context.js";
 import type { Planner } from "../planner.js";
 import { chargeFor } from "./charge.js";
-import type { Aim, StoredGoal } from "./goal.js";
+import { type Aim, type StoredGoal, sourceOfGoal } from "./goal.js";
 
 const FURTHEST_DAYS = 7;
 /** Long enough for a plan on a slow machine, since the answer names the goal's cost. */
 const TIMEOUT_MS = 2 * MINUTE_MS;
 
-const GOAL_DEVICES: Readonly<Record<GoalKind, Kind>> = {
-  battery: "battery",
-  plug: "plug",
-  room: "thermostat",
+const GOAL_DEVICES: Readonly<Record<GoalKind, readonly Kind[]>> = {
+  battery: ["battery"],
+  plug: ["plug"],
+  room: ["room", "thermostat"],
 };
 
 type AskedGoal = Aim & { device: string; byMs: number };
@@ -39,6 +40,7 @@ export class GoalActions {
         const asked = this.read(kind, params, askedAtMs);
         return typeof asked === "string" ? asked : undefined;
       },
+      subject: (params) => `goal ${deviceOf(params)}`,
       later: kind === "battery" ? (call) => this.charge(call) : undefined,
       run: (call) => this.set(kind, call),
       undo: this.undo(deviceOf, (call) => call.id),
@@ -50,6 +52,7 @@ export class GoalActions {
       timeoutMs: TIMEOUT_MS,
       check: ({ device }) =>
         typeof device === "string" ? undefined : "device must name the device whose goal ends.",
+      subject: ({ device }) => `goal ${device}`,
       run: async (call) => {
         const goal = this.planner.goals.get(String(call.params.device));
         if (!goal) return { status: "refused", detail: "That device has no goal." };
@@ -93,15 +96,17 @@ export class GoalActions {
       this.outOfBounds(asked, source) ??
       this.outOfBounds(asked, PLANNER, source);
     if (detail) return { status: "refused", detail };
-    const goal = await this.planner.changeGoal(asked.device, {
+    const stored: StoredGoal = {
       ...asked,
       setAtMs: this.context.clock.now(),
       source,
       tokenId: source.role && this.context.tokens.idOf(source.name),
       approved: this.isApproved(call),
       actionId: id,
-    });
-    return { status: "done", detail: goal && this.account(goal), data: goal };
+    };
+    const warning = this.warning(stored);
+    const goal = await this.planner.changeGoal(asked.device, stored);
+    return { status: "done", detail: goal && `${this.account(goal)}${warning}`, data: goal };
   }
 
   /** What an agent's battery goal would buy in that agent's name. */
@@ -124,7 +129,8 @@ export class GoalActions {
     const device = home.device(String(params.device ?? settings.battery?.device));
     if (kind === "battery" && (!device || device.id !== settings.battery?.device))
       return "The planner has no such battery.";
-    if (device?.kind !== GOAL_DEVICES[kind]) return `device must name a ${GOAL_DEVICES[kind]}.`;
+    if (!device || !GOAL_DEVICES[kind].includes(device.kind))
+      return `device must name a ${GOAL_DEVICES[kind].join(" or a ")}.`;
     const byMs = typeof params.by === "string" ? parseMoment(params.by, askedAtMs, timeZone) : undefined;
     if (byMs === undefined) return `by must be a time such as ${MOMENT_FORMS}.`;
     const leftMs = byMs - clock.now();
@@ -159,12 +165,7 @@ export class GoalActions {
       if (modes?.includes("charge") ?? true) return undefined;
       return `The policy does not let ${this.context.words.source(source)} charge ${this.context.words.device(device)}.`;
     }
-    const verdict = this.context.previewFor(source)({
-      action: setActionOf(GOAL_DEVICES[asked.kind]),
-      device,
-      params: asked.kind === "room" ? { setpoint: asked.temperature } : { on: true },
-      for: "1m",
-    });
+    const verdict = this.preview(asked, source);
     if (verdict.reason !== "bounds") return undefined;
     // An agent asks again in °C and by id, so it gets the door's own sentence.
     return verdict.ground && asker.kind !== "agent"
@@ -174,14 +175,42 @@ export class GoalActions {
 
   /** Whoever needs approval to command a device needs it for that device's goals too. */
   private beyondReach(asked: AskedGoal, call: HandlerCall): string | undefined {
-    if ((this.policyOf(asked, call.source)?.tier ?? 3) < 3 || this.isApproved(call)) return undefined;
+    // A room also takes on the tier of its members.
+    const asks =
+      (this.policyOf(asked, call.source)?.tier ?? 3) === 3 ||
+      this.preview(asked, call.source).reason === "tier";
+    if (!asks || this.isApproved(call)) return undefined;
     const who = this.context.words.source(call.source);
     return `The policy does not let ${who} command ${this.context.words.device(asked.device)} without approval, so its goals are out of reach too.`;
   }
 
-  private policyOf({ kind, device }: AskedGoal, source: Source): Policy | undefined {
+  /** A goal is kept though its steps would be stopped today, since that can pass. Whoever sets it must know. */
+  private warning(goal: StoredGoal): string {
+    const { outcome, ground } = this.preview(goal, sourceOfGoal(goal));
+    if (outcome === "dry_run")
+      return " But its steps are still being rehearsed, so none is sent. An owner can end the rehearsal in the app.";
+    return ground?.type === "max_move"
+      ? ` But as things stand its step would be stopped. ${this.context.words.ground(ground)}`
+      : "";
+  }
+
+  /** What the door would say now to a step of the goal. */
+  private preview(asked: AskedGoal, source: Source): Verdict {
+    const params =
+      asked.kind === "room"
+        ? { setpoint: asked.temperature }
+        : { plug: { on: true }, battery: { mode: "charge" } }[asked.kind];
+    const request = { action: this.actionOf(asked), device: asked.device, params, for: "1m" };
+    return this.context.previewFor(source)(request);
+  }
+
+  private actionOf({ kind, device }: AskedGoal): string {
+    return setActionOf(this.context.home.device(device)?.kind ?? kind);
+  }
+
+  private policyOf(asked: AskedGoal, source: Source): Policy | undefined {
     if (source.kind === "system") return undefined;
-    return this.context.view.policy(setActionOf(GOAL_DEVICES[kind]), source.kind, device);
+    return this.context.view.policy(this.actionOf(asked), source.kind, asked.device);
   }
 
   private isApproved({ id }: HandlerCall): boolean {

@@ -1,3 +1,4 @@
+import type { TargetSpan } from "../../model/climate.js";
 import type { KeyValueStore } from "../../model/key-value-store.js";
 import { cools } from "../../model/kinds/thermostat.js";
 import type { PlannerContext } from "../context.js";
@@ -9,7 +10,7 @@ import type { Words } from "../words.js";
 import type { Outlook, PlugGoal, RoomGoal, StoredGoal } from "./goal.js";
 import type { Headroom } from "./headroom.js";
 import { type GoalFacts, planPlug } from "./plug.js";
-import { KEPT_WARM_MS, learnRates, planRoom, type Rates } from "./room.js";
+import { KEPT_WARM_MS, learnRates, planOverWeek, planRoom, type Rates } from "./room.js";
 
 /** The goals that stand, one for each device at most. */
 export class Goals {
@@ -85,6 +86,8 @@ export class Goals {
       started: lease?.value === goal.temperature,
       rates,
     };
-    return planRoom(goal, room, facts);
+    if (!device.has_week) return planRoom(goal, room, facts);
+    const targets = (untilMs: number): TargetSpan[] => this.context.plainTargets(goal.device, untilMs);
+    return planOverWeek(goal, room, facts, targets);
   }
 }

@@ -1,3 +1,4 @@
+import { SET_ROOM, type TargetSpan } from "../../model/climate.js";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../model/duration.js";
 import { type History, readingsOf } from "../../model/history.js";
 import { durationWords } from "../../model/words/names.js";
@@ -5,6 +6,7 @@ import { costOfDraw, type PriceAt } from "../cost.js";
 import { clamp, lowest } from "../numbers.js";
 import { byQuarter, QUARTER_HOURS, QUARTER_MS, quarterOf, quartersIn } from "../quarters.js";
 import { numbersOf, valueAt } from "../readings.js";
+import { outside } from "../step.js";
 import { LAST_WAIT_MS, type Outlook, type RoomGoal, sourceOfGoal } from "./goal.js";
 import type { GoalFacts } from "./plug.js";
 
@@ -128,4 +130,38 @@ export function planRoom(goal: RoomGoal, room: Room, facts: GoalFacts): Outlook 
         ? [{ ...step, fromMs, untilMs: goal.byMs + KEPT_WARM_MS, source: sourceOfGoal(goal) }]
         : [],
   };
+}
+
+/** A goal stands above a room's week, and below all else: a holiday, an absence and any override. */
+function yieldsToGoal({ mode, reason }: TargetSpan): boolean {
+  return mode === "heat" && (reason === "week" || reason === "manual");
+}
+
+/** As `planRoom`, for a room with a week. `targets` gives what it would have without any plan. */
+export function planOverWeek(
+  goal: RoomGoal,
+  room: Room,
+  facts: GoalFacts,
+  targets: (untilMs: number) => TargetSpan[],
+): Outlook {
+  const spans = targets(goal.byMs + KEPT_WARM_MS);
+  const isWarm = ({ mode, setpoint }: TargetSpan): boolean =>
+    mode === "heat" && Number(setpoint) >= goal.temperature;
+  // The week can fall below the goal at any time, so a step is always planned, and then cut to where it is needed.
+  const setpoint = Math.min(
+    goal.temperature - SETTLED_DEGREES,
+    ...spans.flatMap((span) => span.setpoint ?? []),
+  );
+  const outlook = planRoom(goal, { ...room, setpoint }, facts);
+  const stands = (): boolean =>
+    targets(facts.nowMs + DAY_MS)
+      .slice(0, 1)
+      .every(yieldsToGoal);
+  const steps = outside(
+    outlook.steps.map((step) => ({ ...step, action: SET_ROOM, stands })),
+    spans.filter((span) => isWarm(span) || !yieldsToGoal(span)),
+  );
+  const atDeadline = spans.find(({ fromMs, untilMs }) => fromMs < goal.byMs && goal.byMs <= untilMs);
+  const isBarred = atDeadline && !isWarm(atDeadline) && !yieldsToGoal(atDeadline);
+  return { ...outlook, steps, status: isBarred ? "out_of_reach" : outlook.status };
 }

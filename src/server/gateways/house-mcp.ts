@@ -126,7 +126,7 @@ export class HouseMcp {
         source,
         withdraw: (cardId) => bind(source).withdrawCard(cardId),
         async submit(request) {
-          const result = await bind(source).submit(request);
+          const result = await bind(source).submit(request, { turnless: true });
           results.push(result);
           return result;
         },

@@ -78,7 +78,7 @@ test("an argument that the tool does not declare reaches the door, and is refuse
   expect(await call("thermostat_set", { device: "living_room", setpoint: 21, boost: true })).toMatchObject(
     refused,
   );
-  expect(await heat("21")).toMatchObject(refused);
+  expect(await heat("70F")).toMatchObject(refused);
   expect(thermostat.received).toEqual([]);
 });
 
@@ -154,4 +154,18 @@ test("/mcp takes no caller without a token, no viewer and no gateway", async () 
   expect((await fetch(`${house.url}/mcp`, { method: "POST", body: JSON.stringify(ping) })).status).toBe(401);
   for (const role of ["viewer", "gateway"] as const)
     expect((await house.as(role).fetch("POST", "/mcp", ping)).status).toBe(403);
+});
+
+test("slips of form are mended, and earn no strike", async () => {
+  const { house, call, thermostat } = await setUp();
+  const answer = await call("thermostat_set", { device: "Living Room", setpoint: "21", for: "half an hour" });
+  expect([answer.outcome, thermostat.received]).toEqual(["executed", [{ setpoint: 21 }]]);
+  expect(house.view.standings()).toEqual([]);
+});
+
+test("the cards of one job are a plan", async () => {
+  const { house, call } = await setUp({ actions: { "plug.set": { tier: 3, params: { on: {} } } } });
+  for (const device of ["lamp", "heater"]) await call("plug_set", { device, on: true });
+  const [first, second] = house.view.approvals();
+  expect([typeof first.plan, second.plan]).toEqual(["string", first.plan]);
 });

@@ -29,7 +29,8 @@ export function Goals({ plan }: { plan: EnergyPlan }): VNode {
     climate.heat_source?.device,
   ]);
   const devices = house.devices.filter(
-    ({ id, kind }) => !members.has(id) && (id === plan.battery || kind === "plug" || kind === "thermostat"),
+    ({ id, kind }) =>
+      !members.has(id) && (id === plan.battery || ["plug", "room", "thermostat"].includes(kind)),
   );
   const add = isPerson() && devices.length > 0 && (
     <Button look="plain" icon="plus" onPress={() => openSheet(<GoalSheet devices={devices} />)}>
