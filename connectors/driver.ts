@@ -4,6 +4,7 @@ import type { DeviceCommand, LeaseTimer, SendOutcome } from "../src/model/connec
 import type { OpenKeyValueStore } from "../src/model/key-value-store.js";
 import type { Log } from "../src/model/log.js";
 import type { BrokerLink } from "./mqtt/link.js";
+import type { Outage } from "./outage.js";
 import type { Reporter } from "./reporter.js";
 
 /** Speaks one protocol to one device. It starts listening when it is made. */
@@ -32,6 +33,8 @@ export interface DriverContext {
   keyValues?: OpenKeyValueStore;
   /** The link to a named broker, or to the default one. */
   broker(name: string | undefined): Promise<BrokerLink>;
+  /** For a link that many devices are behind. While it is away, the heartbeat stops. Brokers are watched already. */
+  watchLink(outage: Outage): void;
   /** One of a thing for all the devices behind it, such as a bridge. */
   shared<Thing>(key: string, create: () => Thing): Thing;
 }

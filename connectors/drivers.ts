@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { Connector, DeviceListener, LeaseTimer } from "../src/model/connector.js";
 import type { Driver, DriverContext } from "./driver.js";
 import type { BrokerLink } from "./mqtt/link.js";
+import type { Outage } from "./outage.js";
 import { Reporter } from "./reporter.js";
 import { type Connections, definitionOf, failsSafe } from "./settings.js";
 
@@ -17,6 +18,8 @@ export function connectDrivers(config: Connections, options: DriverOptions): Con
   const { directory, clock, log, keyValues, rows } = options;
   const drivers = new Map<string, Driver>();
   const links = new Map<string | undefined, BrokerLink>();
+  const outages = new Set<Outage>();
+  const watchLink = (outage: Outage): void => void outages.add(outage);
   const things = new Map<string, unknown>();
   /** The leases that were announced before their drivers were made. */
   const early = new Map<string, LeaseTimer | undefined>();
@@ -29,6 +32,7 @@ export function connectDrivers(config: Connections, options: DriverOptions): Con
     if (!settings) throw new Error(`The config has no broker ${name ?? 'under "mqtt"'}.`);
     const link = links.get(name) ?? openBroker(settings, options);
     links.set(name, link);
+    watchLink(link.outage);
     return link;
   };
   const shared = <Thing>(key: string, create: () => Thing): Thing => {
@@ -38,7 +42,17 @@ export function connectDrivers(config: Connections, options: DriverOptions): Con
 
   return {
     async start(listener) {
-      const common = { directory, rows, clock, log, keyValues, broker, shared, stopped: stopping.signal };
+      const common = {
+        directory,
+        rows,
+        clock,
+        log,
+        keyValues,
+        broker,
+        watchLink,
+        shared,
+        stopped: stopping.signal,
+      };
       const inspected = options.inspect(listener);
       // All code is loaded first, so that the devices of a shared link have joined it before it can answer.
       const loaded = await Promise.all(
@@ -65,6 +79,7 @@ export function connectDrivers(config: Connections, options: DriverOptions): Con
       if (drivers.has(id)) drivers.get(id)?.sustain?.(timer);
       else early.set(id, timer);
     },
+    lostLinks: () => [...outages].flatMap(({ loss }) => loss ?? []),
     async stop() {
       stopping.abort();
       await Promise.all([...links.values()].map((link) => link.close()));

@@ -9,6 +9,11 @@ export class Outage {
     private readonly subject: string,
   ) {}
 
+  /** Such as `Home Assistant is away`, for as long as that lasts. */
+  get loss(): string | undefined {
+    return this.lasting ? `${this.subject} is away` : undefined;
+  }
+
   begin(why: string): void {
     if (!this.lasting) this.log.warn(`${this.subject} is away: ${why}.`);
     this.lasting = true;

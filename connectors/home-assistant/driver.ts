@@ -22,7 +22,7 @@ class Hub {
 
   constructor(
     settings: HomeAssistantSettings,
-    private readonly context: Pick<DriverContext, "clock" | "log" | "stopped">,
+    private readonly context: Pick<DriverContext, "clock" | "log" | "stopped" | "watchLink">,
   ) {
     const all = this.followers;
     const tell = (entityId: string, use: (follower: Follower, snapshot: Snapshot) => void): void => {
@@ -48,6 +48,7 @@ class Hub {
       context.clock,
       context.log,
     );
+    context.watchLink(this.link.outage);
     if (!context.stopped.aborted) this.link.start();
     context.stopped.addEventListener("abort", () => this.link.stop());
   }

@@ -56,7 +56,7 @@ export class HomeAssistantLink {
   /** Undefined while the link is down. */
   snapshot?: Snapshot;
   private readonly entities = new Map<string, Entity>();
-  private readonly outage: Outage;
+  readonly outage: Outage;
   private readonly authors = new Authors();
   private readonly awaited: string[] = [];
   private connection?: Connection;

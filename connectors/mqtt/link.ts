@@ -87,7 +87,7 @@ export class BrokerLink {
   private readonly wildcards = new Set<string>();
   private readonly watchers = new Set<Watcher>();
   private readonly oversized = new Set<string>();
-  private readonly outage: Outage;
+  readonly outage: Outage;
   private subscribed = false;
   private fault: string | undefined;
   private cancelReconnect: Cancel | undefined;

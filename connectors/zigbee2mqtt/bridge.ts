@@ -25,6 +25,7 @@ export function saysOnline(text: string): boolean | undefined {
 
 /** What one Zigbee2MQTT says of itself, for all the devices behind it. */
 export class Bridge extends EventEmitter<BridgeEvents> {
+  readonly outage: Outage;
   online = false;
   devices: readonly ListedDevice[] | undefined;
   private options: { all: unknown; byDevice: unknown } | undefined;
@@ -32,16 +33,16 @@ export class Bridge extends EventEmitter<BridgeEvents> {
   constructor(link: BrokerLink, baseTopic: string, log: Log) {
     super();
     this.setMaxListeners(0);
-    const outage = new Outage(log, `Zigbee2MQTT on ${baseTopic}`);
+    this.outage = new Outage(log, `Zigbee2MQTT on ${baseTopic}`);
     link.watch({ down: () => this.goOffline() });
     link.subscribe(`${baseTopic}/bridge/state`, (text, { retained }) => {
       const online = saysOnline(text);
       if (online === false) {
-        outage.begin("it says that it is offline");
+        this.outage.begin("it says that it is offline");
         this.goOffline();
       }
       if (!online) return;
-      outage.end();
+      this.outage.end();
       this.online = true;
       this.emit("online", !retained);
     });

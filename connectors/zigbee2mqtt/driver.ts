@@ -191,6 +191,7 @@ export async function createDriver(device: Zigbee2mqttDevice, context: DriverCon
     `zigbee2mqtt ${device.broker ?? ""} ${device.base_topic}`,
     () => new Bridge(link, device.base_topic, context.log),
   );
+  context.watchLink(bridge.outage);
   const quirks = context.shared("zigbee2mqtt quirks", () => context.rows(QUIRKS));
   return new Zigbee2mqttDriver(device, link, bridge, quirks, context);
 }

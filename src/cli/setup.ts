@@ -23,6 +23,8 @@ export function addSetupCommands(program: Command): void {
     .option("--mqtt <url>", 'your broker, or "embedded" for one inside the daemon')
     .option("--mqtt-username <name>", "its password is read from MQTT_PASSWORD")
     .option("--home-assistant <url>", "its token is read from HOME_ASSISTANT_TOKEN")
+    .option("--ntfy [url]", "send notices to this ntfy topic, or with no URL to a new one at ntfy.sh")
+    .option("--webhook <url>", "send notices to this webhook")
     .option("--owner <name>", "who the sign-in link is for (default: owner)")
     .option("-y, --yes", "ask nothing")
     .action(async (flags: InitFlags, command: Command) => {

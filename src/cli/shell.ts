@@ -13,6 +13,20 @@ export function addShellCommands(program: Command): void {
     );
 
   program
+    .command("healthy")
+    .description("exit with 0 if the daemon takes requests; for a container's health check")
+    .action(async (_options: unknown, command: Command) =>
+      (await import("./shell/healthy.js")).healthy(homeOf(command)),
+    );
+
+  program
+    .command("test-notices")
+    .description("send a test to every notice channel, and say how each took it")
+    .action(async (_options: unknown, command: Command) =>
+      (await import("./shell/channels.js")).testNotices(homeOf(command)),
+    );
+
+  program
     .command("undo")
     .description("take back the newest change that can be undone")
     .argument("[what]", "a device, or the end of an id, as status shows")

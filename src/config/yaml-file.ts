@@ -8,13 +8,12 @@ import { locate, lowerCase } from "./yaml-nodes.js";
 
 const MAX_FILE_NESTING = 32;
 const MAX_ALIASES = 2000;
+const MAX_FENCES_NAMED = 10;
 const VARIABLE = /\$\{([A-Za-z_]\w*)\}/g;
 
-/** What comes along when YAML is pasted from a web page. In a file that fails, it is the likely cause. */
-const PASTED: readonly [RegExp, string][] = [
-  [/^```/m, "This line is a Markdown fence. Remove it."],
-  [/(?<=^ *|:|-)\u00a0/m, "This is a no-break space. Type plain spaces instead."],
-];
+// These two come along when YAML is pasted from a web page. In a file that fails, they are the likely cause.
+const FENCE = /^[ \t]*(```|~~~)/gm;
+const NO_BREAK_SPACE = /(?<=^ *|:|-)\u00a0/m;
 
 export interface ParseOptions {
   /** What a file with nothing but comments stands for. */
@@ -57,6 +56,19 @@ function checkSyntax(document: Document, text: string, complain: Complain): void
   });
 }
 
+/** Where Markdown fences start. One inside a block of text, as in a prompt, belongs there. */
+function strayFences(document: Document, text: string): number[] {
+  const fences = new Set([...text.matchAll(FENCE)].map(({ index }) => index));
+  if (fences.size === 0) return [];
+  visit(document, {
+    Scalar(_key, { type, range }) {
+      if (!range || !type?.startsWith("BLOCK")) return;
+      for (const { index } of text.slice(range[0], range[1]).matchAll(FENCE)) fences.delete(range[0] + index);
+    },
+  });
+  return [...fences].slice(0, MAX_FENCES_NAMED);
+}
+
 function fillVariables(document: Document, environment: NodeJS.ProcessEnv, complain: Complain): void {
   visit(document, {
     Scalar(key, node) {
@@ -91,8 +103,12 @@ export function parseYaml<Schema extends z.ZodType>(
   const found: { offset: number; sentence: string }[] = [];
   const complain: Complain = (offset = 0, sentence = "") => found.push({ offset, sentence });
   const failure = (): ConfigError => {
-    for (const [pattern, sentence] of PASTED)
-      if (pattern.test(text)) complain(text.search(pattern), sentence);
+    const fences = strayFences(document, source);
+    // What the parser makes of the lines around a fence only leads away from it.
+    if (fences.length > 0) found.length = 0;
+    for (const offset of fences) complain(offset, "This line is a Markdown fence. Remove it.");
+    if (NO_BREAK_SPACE.test(source))
+      complain(source.search(NO_BREAK_SPACE), "This is a no-break space. Type plain spaces instead.");
     found.sort((a, b) => a.offset - b.offset);
     return new ConfigError([...new Set(found.map((one) => at(one.offset, one.sentence)))]);
   };

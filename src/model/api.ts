@@ -19,7 +19,7 @@ import { energyPlan, energySavings, savingsQuery } from "./energy.js";
 import type { CallFault } from "./errors.js";
 import type { HouseEvents } from "./events.js";
 import { property, state, value } from "./kinds.js";
-import { type Notice, noticeEvent } from "./notice.js";
+import { channelStatus, type Notice, noticeEvent } from "./notice.js";
 import {
   approval,
   clockState,
@@ -115,6 +115,8 @@ export const snapshot = z.object({
   activity: z.array(activity),
   rehearsals: z.array(rehearsal),
   standings: z.array(standing),
+  /** Where notices and the heartbeat go. Empty for a program. */
+  channels: z.array(channelStatus),
 });
 export type Snapshot = z.infer<typeof snapshot>;
 
@@ -270,6 +272,7 @@ export const calls = {
     pushState,
   ),
   "push.unsubscribe": call(nothing, nothing),
+  "notices.test": call(nothing, z.object({ channels: z.array(channelStatus) })),
   /** `POST /buttons`, with no token. */
   "button.press": call(z.strictObject({ secret }), result),
 

@@ -87,5 +87,7 @@ export interface Sender {
 export interface Connector extends Sender {
   /** Does not wait for the link, which comes up and back by itself. */
   start(listener: DeviceListener): Promise<void>;
+  /** A clause for each broker, bridge or hub that cannot be reached. */
+  lostLinks?(): string[];
   stop(): Promise<void>;
 }

@@ -30,6 +30,8 @@ export interface HouseEvents {
   /** The wall clock stepped, fell behind, or was accepted. */
   "clock.changed": ClockState;
   notice: Notice;
+  /** A notice channel or the heartbeat began to fail, got through again, was added or has gone. */
+  "channels.changed": Record<string, never>;
   /** A service's notification for open sockets: for every reader, or for the token named in `to`. */
   broadcast: { method: string; params: object; to?: string };
 }

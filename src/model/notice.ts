@@ -15,6 +15,7 @@ export const noticeEvent = z.enum([
   "allowance",
   "clock_behind",
   "storage",
+  "outage",
   "reload_failed",
   "planner",
   "room",
@@ -38,6 +39,18 @@ export interface Notice {
   /** When its button stops working, on the wall clock. */
   expiresAtMs?: number;
 }
+
+/** One way by which the home reaches a person. */
+export const channelStatus = z.object({
+  kind: z.enum(["notices", "heartbeat"]),
+  /** Such as `ntfy at ntfy.sh`. It holds no secret. */
+  name: z.string(),
+  fault: z
+    .object({ why: z.string(), since: z.string() })
+    .optional()
+    .describe("Until something gets through again"),
+});
+export type ChannelStatus = z.infer<typeof channelStatus>;
 
 /** Never waits and never throws. */
 export type Notify = (notice: Notice) => void;

@@ -27,6 +27,7 @@ const URGENT: readonly NoticeEvent[] = [
   "protective_blocked",
   "lease_overdue",
   "storage",
+  "outage",
 ];
 
 export function isUrgent({ event }: Notice): boolean {
@@ -38,10 +39,10 @@ export function repeatKey({ event, approvalId, subject, actionId, message }: Not
   return `${event} ${approvalId ?? subject ?? actionId ?? message}`;
 }
 
-/** The screen of the app that a tap on the notice opens. */
+/** The screen that a tap on the notice opens. It is relative, since the app may be served under a path. */
 export function screenOf({ approvalId, actionId }: Notice): string {
-  if (approvalId) return "/#/approvals";
-  return actionId ? "/#/activity" : "/";
+  if (approvalId) return "./#/approvals";
+  return actionId ? "./#/activity" : "./";
 }
 
 /** Cuts a text so that, as a JSON string, it fits in a number of bytes. */
@@ -54,12 +55,16 @@ export function shorten(text: string, maxBytes: number): string {
 }
 
 /** `fetch` refuses a URL with a password in it, so that moves to the header. */
-export function jsonLetter(address: URL, token: string | undefined, content: object): Letter {
+export function envelope(address: URL, token?: string): Omit<Letter, "body"> {
   const login = address.username || address.password ? decode(`${address.username}:${address.password}`) : "";
   const authorization = token ? `Bearer ${token}` : login && `Basic ${Buffer.from(login).toString("base64")}`;
   return {
     url: address.origin + address.pathname + address.search,
-    headers: { "content-type": "application/json", ...(authorization && { authorization }) },
-    body: JSON.stringify(content),
+    headers: authorization ? { authorization } : {},
   };
+}
+
+export function jsonLetter(address: URL, token: string | undefined, content: object): Letter {
+  const { url, headers } = envelope(address, token);
+  return { url, headers: { "content-type": "application/json", ...headers }, body: JSON.stringify(content) };
 }

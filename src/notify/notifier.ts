@@ -1,8 +1,9 @@
 import { SECOND_MS } from "../model/duration.js";
 import type { KeyValueStore, OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Scrub } from "../model/log.js";
-import type { Notice } from "../model/notice.js";
+import type { ChannelStatus, Notice } from "../model/notice.js";
 import { type Channel, shorten } from "./channel.js";
+import { statusOf } from "./fault.js";
 import { Outbox, type OutboxParts } from "./outbox.js";
 import { Repeats } from "./repeats.js";
 import { type Raised, storedKey } from "./waiting.js";
@@ -24,6 +25,7 @@ export class Notifier {
   private readonly outboxes = new Map<string, Outbox>();
   private readonly waiting: KeyValueStore<Raised>;
   private readonly repeats: Repeats;
+  private testing?: Promise<ChannelStatus[]>;
   private isStopped = false;
 
   /** It takes up what the last run left at once, so that no newer notice comes before it. */
@@ -31,9 +33,9 @@ export class Notifier {
     this.waiting = parts.keyValues("notify.waiting");
     this.repeats = new Repeats(parts.keyValues("notify.repeats"), parts.clock, (notice) => this.post(notice));
     const prefixes = parts.channels().map((channel) => this.outboxOf(channel).prefix);
-    for (const [key] of this.waiting.entries()) {
-      if (!prefixes.some((prefix) => key.startsWith(prefix))) this.waiting.putLater(key, undefined);
-    }
+    for (const store of [this.waiting, parts.faults])
+      for (const [key] of store.entries())
+        if (!prefixes.some((prefix) => key.startsWith(prefix))) store.putLater(key, undefined);
     for (const outbox of this.outboxes.values()) outbox.send();
     this.repeats.start();
   }
@@ -45,6 +47,31 @@ export class Notifier {
     const title = shorten(scrub(notice.title), TITLE_BYTES);
     const message = shorten(scrub(notice.message), MESSAGE_BYTES);
     this.repeats.take({ ...notice, title, message, atMs: clock.now() });
+  }
+
+  status(): ChannelStatus[] {
+    return this.parts
+      .channels()
+      .map((channel) => statusOf("notices", channel.name, this.outboxOf(channel).fault));
+  }
+
+  /** Tries each channel once, whatever its kinds. Callers that come meanwhile share that try. */
+  test(by: string): Promise<ChannelStatus[]> {
+    const notice: Notice = {
+      event: "message",
+      title: "Hearthgate",
+      message: `This is a test from ${by}. Notices reach you here.`,
+    };
+    this.testing ??= Promise.all(
+      this.parts.channels().map(async (channel) => {
+        const outbox = this.outboxOf(channel);
+        await outbox.test(notice);
+        return statusOf("notices", channel.name, outbox.fault);
+      }),
+    ).finally(() => {
+      this.testing = undefined;
+    });
+    return this.testing;
   }
 
   /** Gives what waits one brief try. */

@@ -21,7 +21,7 @@ function linksOf(notice: Notice, publicUrl: string, buttons: Buttons): object {
     body: JSON.stringify({ secret: button.secret }),
     clear: true,
   };
-  return { click: publicUrl + screenOf(notice), actions: action && [action] };
+  return { click: new URL(screenOf(notice), `${publicUrl}/`).href, actions: action && [action] };
 }
 
 export function ntfyChannel(

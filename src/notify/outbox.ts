@@ -1,17 +1,19 @@
 import type { Cancel, Clock } from "../model/clock.js";
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from "../model/duration.js";
-import { messageOf } from "../model/errors.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import { formatLocalTime } from "../model/local-time.js";
 import type { Log } from "../model/log.js";
 import type { Notice } from "../model/notice.js";
 import { type Channel, isUrgent } from "./channel.js";
+import { type Fault, whyUnanswered } from "./fault.js";
 import type { Raised } from "./waiting.js";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
 const FIRST_RETRY_MS = 2 * SECOND_MS;
 const LONGEST_RETRY_MS = 5 * MINUTE_MS;
 const LATE_MS = 5 * MINUTE_MS;
+/** A channel that may come back by itself shows as failing after this many tries. */
+const PATIENT_TRIES = 3;
 const MOST_WAITING = 100;
 /** Enough that the keys of a queue sort as its numbers do. */
 const PLACE_DIGITS = 12;
@@ -20,6 +22,9 @@ export interface OutboxParts {
   clock: Clock;
   log: Log;
   timeZone: string;
+  /** By `prefix`. They are stored, since the next notice may be weeks away. */
+  faults: KeyValueStore<Fault>;
+  onFaultChange(): void;
 }
 
 type Entry = [key: string, notice: Raised];
@@ -35,7 +40,7 @@ export class Outbox {
   private readonly queue: Entry[];
   private sending?: Promise<void>;
   private cancelPause?: Cancel;
-  private interrupt?: Cancel;
+  private readonly underWay = new Set<AbortController>();
   private failures = 0;
   private isStopped = false;
 
@@ -47,6 +52,16 @@ export class Outbox {
     private readonly parts: OutboxParts,
   ) {
     this.queue = keyValues.entries(prefix);
+  }
+
+  get fault(): Fault | undefined {
+    return this.parts.faults.get(this.prefix);
+  }
+
+  /** Sends one notice past the queue, with no second try. */
+  async test(notice: Notice): Promise<void> {
+    await this.attempt(notice, true);
+    if (!this.fault) this.sendNow();
   }
 
   add(notice: Raised): void {
@@ -84,12 +99,13 @@ export class Outbox {
   discard(): void {
     this.stop();
     for (const entry of [...this.queue]) this.remove(entry);
+    this.setFault(undefined);
   }
 
   private stop(): void {
     this.isStopped = true;
     this.cancelPause?.();
-    this.interrupt?.();
+    for (const attempt of this.underWay) attempt.abort();
   }
 
   private sendNow(): void {
@@ -124,12 +140,12 @@ export class Outbox {
   }
 
   /** False if another try may help. */
-  private async attempt(notice: Notice): Promise<boolean> {
+  private async attempt(notice: Notice, isOnlyTry = false): Promise<boolean> {
     const deadline = new AbortController();
     const cancelTimeout = this.parts.clock.after(TIMEOUT_MS, () =>
       deadline.abort(new Error("it did not answer")),
     );
-    this.interrupt = () => deadline.abort();
+    this.underWay.add(deadline);
     try {
       const letter = await this.channel.write(notice);
       if (!letter) return true;
@@ -143,29 +159,43 @@ export class Outbox {
         signal: deadline.signal,
       });
       await response.body?.cancel();
-      return this.judge(response);
+      return this.judge(response, isOnlyTry);
     } catch (error) {
-      this.failed(messageOf((error as Error).cause ?? error));
+      this.failed(whyUnanswered(error), isOnlyTry);
       return false;
     } finally {
       cancelTimeout();
+      this.underWay.delete(deadline);
     }
   }
 
-  private judge({ ok, status }: Response): boolean {
+  private judge({ ok, status }: Response, isOnlyTry: boolean): boolean {
     if (ok) {
       if (this.failures > 0) this.parts.log.info(`Notices reach ${this.channel.name} again`);
       this.failures = 0;
+      this.setFault(undefined);
       return true;
     }
-    this.failed(`it answered ${status}`);
+    const isRefusal = status < 500 && status !== 429 && status !== 408;
     if (status === 404 || status === 410) this.channel.onGone?.();
-    return status < 500 && status !== 429 && status !== 408;
+    this.failed(`it answered ${status}`, isRefusal || isOnlyTry);
+    return isRefusal;
   }
 
-  private failed(why: string): void {
-    if (this.failures === 0 && !this.isStopped)
-      this.parts.log.warn(`Notices do not reach ${this.channel.name}: ${why}`);
+  private failed(why: string, isFinal: boolean): void {
+    if (this.isStopped) return;
+    if (this.failures === 0) this.parts.log.warn(`Notices do not reach ${this.channel.name}: ${why}`);
     this.failures += 1;
+    if (isFinal || this.failures >= PATIENT_TRIES) this.setFault(why);
+  }
+
+  private setFault(why: string | undefined): void {
+    const { fault, prefix, parts } = this;
+    if (fault?.why === why) return;
+    parts.faults.putLater(
+      prefix,
+      why === undefined ? undefined : { why, sinceMs: fault?.sinceMs ?? parts.clock.now() },
+    );
+    parts.onFaultChange();
   }
 }

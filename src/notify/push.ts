@@ -14,7 +14,7 @@ import { type Channel, isUrgent, type Letter, repeatKey, screenOf } from "./chan
 import { USUAL_EVENTS } from "./settings.js";
 
 type Subscription = Calls["push.subscribe"]["params"]["subscription"];
-export type Subscriber = Subscription & { events: NoticeEvent[] };
+export type Subscriber = Subscription & { events: NoticeEvent[]; offered?: NoticeEvent[] };
 
 export interface SigningKeys {
   publicKey: string;
@@ -26,9 +26,23 @@ export interface PushParts {
   tokens: TokenView;
   buttons: Buttons;
   clock: Clock;
-  publicUrl?: string;
+  /** A phone has subscribed, or has stopped. */
+  onChange(): void;
   /** Origins to trust besides the browser makers'. */
   services: readonly string[];
+}
+
+/** Apple refuses a sender under a private name, as most homes have. No push service needs to learn the home's. */
+const VAPID_SUBJECT = "mailto:hearthgate@example.org";
+
+/** What a subscription that does not list its `offered` kinds had no way to choose. */
+const NOT_IN_FIRST_RELEASE: readonly NoticeEvent[] = ["allowance", "outage", "room", "weekly_report"];
+
+/** A kind that is newer than the subscription is on, as it would be for a new one. */
+function eventsOf({ events, offered }: Subscriber): NoticeEvent[] {
+  const isNewer = (event: NoticeEvent): boolean =>
+    offered ? !offered.includes(event) : NOT_IN_FIRST_RELEASE.includes(event);
+  return [...new Set([...events, ...USUAL_EVENTS.filter(isNewer)])];
 }
 
 const BROWSER_MAKERS =
@@ -71,7 +85,7 @@ export class Push {
       route: { method: "PUT", path: "/v1/push" },
       roles: HOUSEHOLD,
       run: ({ subscription, events = USUAL_EVENTS }, caller) => {
-        this.subscribe(this.idOf(caller), { ...subscription, events });
+        this.subscribe(this.idOf(caller), { ...subscription, events, offered: USUAL_EVENTS });
         return this.stateOf(caller);
       },
     }),
@@ -81,6 +95,7 @@ export class Push {
       roles: HOUSEHOLD,
       run: (_, caller) => {
         this.subscribers.delete(this.idOf(caller));
+        this.parts.onChange();
         return {};
       },
     }),
@@ -93,7 +108,8 @@ export class Push {
 
   /** One for each subscription whose token still stands. */
   channels(): Channel[] {
-    return this.subscribers.entries().flatMap(([id, { endpoint, events }]): Channel[] => {
+    return this.subscribers.entries().flatMap(([id, stored]): Channel[] => {
+      const { endpoint } = stored;
       const holder = this.parts.tokens.holderOf(id);
       if (!holder) this.subscribers.putLater(id, undefined);
       if (!holder || !isPushService(endpoint, this.parts.services)) return [];
@@ -105,7 +121,7 @@ export class Push {
         {
           key: `${id} ${endpoint}`,
           name: `the phone of ${holder.name}`,
-          events,
+          events: eventsOf(stored),
           write: async (notice) => {
             const subscriber = current();
             return subscriber && this.seal(notice, subscriber, PEOPLE.includes(holder.role) ? id : undefined);
@@ -125,10 +141,11 @@ export class Push {
       if (endpoint === subscriber.endpoint && other !== id) this.subscribers.delete(other);
     }
     this.subscribers.put(id, subscriber);
+    this.parts.onChange();
   }
 
   private async seal(notice: Notice, subscription: Subscription, buttonsFor?: string): Promise<Letter> {
-    const { buttons, clock, publicUrl } = this.parts;
+    const { buttons, clock } = this.parts;
     const message: PushMessage = {
       event: notice.event,
       title: notice.title,
@@ -138,10 +155,9 @@ export class Push {
       button: buttonsFor ? buttons.issue(notice, buttonsFor) : undefined,
     };
     const keepMs = notice.expiresAtMs ? notice.expiresAtMs - clock.now() : DAY_MS;
-    const subject = publicUrl?.startsWith("https:") ? publicUrl : "mailto:hearthgate@example.org";
     const { generateRequestDetails } = await import("web-push");
     const { endpoint, headers, body } = generateRequestDetails(subscription, JSON.stringify(message), {
-      vapidDetails: { subject, ...(await this.signingKeys()) },
+      vapidDetails: { subject: VAPID_SUBJECT, ...(await this.signingKeys()) },
       TTL: Math.max(0, Math.ceil(keepMs / SECOND_MS)),
       urgency: isUrgent(notice) ? "high" : "normal",
     });
@@ -158,9 +174,13 @@ export class Push {
   }
 
   private async stateOf(caller: Caller): Promise<Calls["push.get"]["result"]> {
-    const { endpoint, events = USUAL_EVENTS } = this.subscribers.get(this.idOf(caller)) ?? {};
+    const subscriber = this.subscribers.get(this.idOf(caller));
     const { publicKey } = this.keys.get("vapid") ?? (await this.signingKeys());
-    return { public_key: publicKey, endpoint, events };
+    return {
+      public_key: publicKey,
+      endpoint: subscriber?.endpoint,
+      events: subscriber ? eventsOf(subscriber) : USUAL_EVENTS,
+    };
   }
 
   private idOf({ name }: Caller): string {

@@ -39,6 +39,7 @@ export function feedSockets(events: Events, publish: Publish): Cancel {
     events.on("clock.changed", (state) => tell("clock.changed", reads, () => state)),
     events.on("policy.changed", stale),
     events.on("trust.changed", stale),
+    events.on("channels.changed", () => tell("snapshot.stale", seesAll, () => ({}))),
     events.on("notice", ({ event, title, message }) =>
       tell("notice", seesAll, () => ({ event, title, message })),
     ),

@@ -23,6 +23,7 @@ export function checkHost({ host = "" }: IncomingHttpHeaders, names: Names): voi
 
 /** Programs send no `Origin`. A browser does, and only the app's own pages may call. */
 export function checkOrigin({ origin, host }: IncomingHttpHeaders, names: Names): void {
-  if (origin === undefined || origin === names.public_url || URL.parse(origin)?.host === host) return;
+  const publicOrigin = names.public_url && new URL(names.public_url).origin;
+  if (origin === undefined || origin === publicOrigin || URL.parse(origin)?.host === host) return;
   throw new CallError("forbidden", "Pages of other sites may not call. Behind a proxy, set http.public_url.");
 }

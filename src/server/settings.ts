@@ -2,11 +2,9 @@ import { z } from "zod";
 
 const publicUrl = z
   .url({ protocol: /^https?$/, abort: true, error: "must be a URL such as https://home.example.org:8470" })
-  .refine(
-    (text) => new URL(text).href === `${new URL(text).origin}/`,
-    "must end after the host and port, because the app is served at the root",
-  )
-  .transform((text) => new URL(text).origin);
+  .transform((text) => new URL(text))
+  .refine(({ href, origin, pathname }) => href === origin + pathname, "must have no user name, query or #")
+  .transform(({ href }) => href.replace(/\/+$/, ""));
 
 const hostName = z
   .string()

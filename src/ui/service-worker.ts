@@ -32,6 +32,8 @@ self.addEventListener("push", (event) => {
   const options = {
     body,
     tag,
+    // Without it, a notice that replaces one with its tag makes no sound.
+    renotify: true,
     icon: ICON,
     data: message,
     actions: button ? [{ action: "press", title: button.label }] : [],

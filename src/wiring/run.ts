@@ -13,6 +13,7 @@ import { wireDashboard } from "./dashboard.js";
 import { wireGateways } from "./gateways.js";
 import { awaitingLinks, contactsThatLast, leavers } from "./handover.js";
 import type { HomeFiles } from "./home-files.js";
+import { wireLiveness } from "./liveness.js";
 import { logWhatHappens } from "./log.js";
 import { wireMaintenance } from "./maintenance.js";
 import { wireNotices } from "./notices.js";
@@ -148,6 +149,7 @@ export async function startRun(
       wireGateways(core, { agent }),
       wireDashboard(core, { climate, planner }),
       wireSetup(core, { editor, finder, inForce }),
+      wireLiveness(core, connector),
       wireMaintenance(core, owned.store, onRestore),
     );
     const server = wireServer(core, [notices, ...services], { entrance, fileReport: () => inForce.report() });

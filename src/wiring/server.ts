@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { HOUSEHOLD, type OpenCommand } from "../model/access.js";
 import { type Calls, CLOSE_RELOADING } from "../model/api.js";
-import { type ClimateStatus, noRooms } from "../model/climate.js";
+import { noRooms } from "../model/climate.js";
 import { isoTime } from "../model/clock.js";
 import type { Command, Endpoint } from "../model/command.js";
 import { messageOf } from "../model/errors.js";
@@ -73,7 +73,7 @@ function ownCommands(
   access: Access,
   listening: () => ServerSettings,
   status: Status,
-  climate: () => ClimateStatus,
+  services: readonly Service[],
 ): Command[] {
   const { view, controls, home, history, audit, clock, settings } = core;
   const door = { view, controls };
@@ -86,7 +86,8 @@ function ownCommands(
       view,
       clock,
       status,
-      climate,
+      climate: () => services.find((service) => service.climate)?.climate?.() ?? noRooms(settings.climate),
+      channels: () => services.flatMap((service) => service.channels?.() ?? []),
       factorsOf: (caller) => access.factorsOf(caller),
       about: () => ({
         timezone,
@@ -130,11 +131,9 @@ export function wireServer(
     fault: core.fault(),
     files: fileReport?.().map(core.scrub) ?? [],
   });
-  const climate = (): ClimateStatus =>
-    services.find((service) => service.climate)?.climate?.() ?? noRooms(core.settings.climate);
   const table: CallTable = {
     commands: [
-      ...ownCommands(core, access, listening, status, climate),
+      ...ownCommands(core, access, listening, status, services),
       ...services.flatMap((service) => service.commands ?? []),
     ],
     openCommands: [redeemCommand(access), ...services.flatMap((service) => service.openCommands ?? [])],

@@ -10,7 +10,7 @@ import type { EstimateCost, FindHandler, RoomKeeper } from "../model/handler.js"
 import type { History } from "../model/history.js";
 import type { OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Log, Scrub } from "../model/log.js";
-import type { Notify } from "../model/notice.js";
+import type { ChannelStatus, Notify } from "../model/notice.js";
 import type { Source } from "../model/source.js";
 import type { PeopleWords } from "../model/words/people.js";
 import type { PolicyTable } from "../policy/table.js";
@@ -53,6 +53,7 @@ export interface Service {
   handlers?: FindHandler;
   rooms?: RoomKeeper;
   climate?(): ClimateStatus;
+  channels?(): ChannelStatus[];
   estimateCost?: EstimateCost;
   start?(): void | Promise<void>;
   stop?(): void | Promise<void>;

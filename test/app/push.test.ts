@@ -20,7 +20,7 @@ test("a push shows with its Undo button, which works once and says what came of 
   await expect.poll(() => home.peers.notices).toHaveLength(1);
   const [{ title, message, actions }] = home.peers.notices;
   const button = { label: "Undo", ...JSON.parse(actions[0].body) };
-  const push: PushMessage = { event: "action", title, message, tag: "heater", url: "/#/activity", button };
+  const push: PushMessage = { event: "action", title, message, tag: "heater", url: "./#/activity", button };
   const devTools = await phone.context().newCDPSession(phone);
   const deliver = { origin: home.url, registrationId: "0", data: JSON.stringify(push) };
   await devTools.send("ServiceWorker.enable");
@@ -45,6 +45,8 @@ test("a push shows with its Undo button, which works once and says what came of 
     return shown();
   };
   await expect.poll(delivered).toEqual([[title, "Undo"]]);
+  const isLoud = async () => Reflect.get((await self.registration.getNotifications())[0] ?? {}, "renotify");
+  expect(await worker.evaluate(isLoud)).toBe(true);
   await press();
   await expect.poll(shown).toEqual([["Undone"]]);
   expect(home.peers.states.heater.on).toBe(false);

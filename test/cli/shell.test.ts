@@ -1,12 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { testNotices } from "../../src/cli/shell/channels.js";
+import { healthy } from "../../src/cli/shell/healthy.js";
 import { kill, release } from "../../src/cli/shell/kill.js";
 import { status } from "../../src/cli/shell/status.js";
 import { undo } from "../../src/cli/shell/undo.js";
 import { lockHome } from "../../src/store/daemon-lock.js";
 import { wirePlanner } from "../../src/wiring/planner.js";
 import { wireRules } from "../../src/wiring/rules.js";
+import { receiver } from "../notify/receiver.js";
 import { lamp, servedHouse, setpoint } from "../server/served-house.js";
 import { type HouseOptions, plug, scratchFolder, verdict, writeInto } from "../support/house.js";
 
@@ -213,4 +216,34 @@ test("kill in the wrong folder says so", async () => {
   await expect(kill(folder, {})).rejects.toThrow("is not a home");
   writeInto(folder, "config/hearthgate.yaml", { timezone: "UTC" });
   await expect(kill(folder, {})).rejects.toThrow("No daemon has ever run");
+});
+
+test("status and test-notices say when notices reach nobody, and when a channel refuses them", async () => {
+  const silent = await shellHouse();
+  expect((await silent.status()).text).toMatch(/^Notices +reach nobody/m);
+  expect(await run(() => testNotices(silent.house.directory))).toMatchObject({ code: 1 });
+
+  const hook = await receiver(403);
+  const { house, status } = await shellHouse({ config: { notify: [{ webhook: hook.url }] } });
+  expect(await run(() => testNotices(house.directory))).toEqual({
+    code: 1,
+    text: expect.stringContaining("it answered 403"),
+  });
+  expect((await status()).text).toMatch(
+    /^Notices +NOT GETTING THROUGH to the webhook at .* since 12:00: it answered 403/m,
+  );
+  hook.status = 200;
+  expect(await run(() => testNotices(house.directory))).toMatchObject({ code: 0 });
+  expect((await status()).text).toMatch(/^Notices +to the webhook/m);
+});
+
+test("healthy fails while the database cannot be written, and with no daemon", async () => {
+  const { house } = await shellHouse();
+  const code = async () => (await run(() => healthy(house.directory))).code;
+  expect(await code()).toBe(0);
+  house.failWrites();
+  house.core.keyValues("thinning").putLater("any", 1);
+  expect(await code()).toBe(1);
+  await house.stop();
+  expect(await code()).toBe(1);
 });

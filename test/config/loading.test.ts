@@ -85,11 +85,31 @@ test.each([
 });
 
 test.each([
-  ["Markdown fence", `\`\`\`yaml\n${GOOD}\`\`\`\n`],
   ["no-break space", GOOD.replace("kind: ", "kind:\u00a0")],
   ["no-break space", GOOD.replace("  heater", "\u00a0\u00a0heater")],
 ])("a pasted %s is named", (cause, text) => {
   expect(problemsIn(homeWith({ [CONFIG]: text })).join()).toContain(cause);
+});
+
+test.each([
+  ["around the file", `\`\`\`yaml\n${GOOD}\`\`\`\n`, [1, 10]],
+  ["of tildes", `~~~\n${GOOD}~~~\n`, [1, 10]],
+  ["that is indented", GOOD.replace("  heater", "  ```\n  heater"), [4]],
+  ["after one in a block of text", `${GOOD}a: |\n  \`\`\`\n\`\`\`\n`, [11]],
+])("a Markdown fence %s is named at its line, and nothing else is", (_where, text, lines) => {
+  expect(problemsIn(homeWith({ [CONFIG]: text }))).toEqual(
+    lines.map((line) => `${CONFIG}:${line}:1: This line is a Markdown fence. Remove it.`),
+  );
+});
+
+test("a tab is named at whichever line it indents", () => {
+  const lines = GOOD.trimEnd().split("\n");
+  for (const [index, line] of lines.entries()) {
+    const text = lines.with(index, line.replace(/^ */, "\t")).join("\n");
+    expect(problemsIn(homeWith({ [CONFIG]: text }))).toEqual([
+      expect.stringMatching(`:${index + 1}:.*no tabs`),
+    ]);
+  }
 });
 
 test("one tab is one problem, however much of the file it spoils", () => {

@@ -15,9 +15,9 @@ export const FILESYSTEM_SERVER = createRequire(import.meta.url).resolve(
 export async function desktopHost(
   entry: string,
   replacements: Record<string, string>,
-  options?: ClientOptions,
+  { folder, ...options }: ClientOptions & { folder?: string } = {},
 ) {
-  const { args, env } = example("desktop-host.json", replacements).mcpServers[entry];
+  const { args, env } = example("desktop-host.json", replacements, folder).mcpServers[entry];
   const client = new Client({ name: "desktop", version: "1" }, options);
   onTestFinished(() => client.close());
   await client.connect(
@@ -27,14 +27,18 @@ export async function desktopHost(
 }
 
 /** The manual's first example: the official filesystem server behind the proxy, in a scratch folder. */
-export async function notesHouse() {
+export async function notesHouse(folder?: string) {
   const notes = realpathSync(scratchFolder());
-  const house = await gatewayHouse(example("files-policy.yaml", { "/srv/notes": notes }));
-  const client = await desktopHost("files", {
-    "http://127.0.0.1:8470": house.url,
-    GATEWAY_TOKEN: house.as("gateway").token,
-    '"mcp-server-filesystem"': JSON.stringify([process.execPath, FILESYSTEM_SERVER]).slice(1, -1),
-    "/srv/notes": notes,
-  });
+  const house = await gatewayHouse(example("files-policy.yaml", { "/srv/notes": notes }, folder));
+  const client = await desktopHost(
+    "files",
+    {
+      "http://127.0.0.1:8470": house.url,
+      GATEWAY_TOKEN: house.as("gateway").token,
+      '"mcp-server-filesystem"': JSON.stringify([process.execPath, FILESYSTEM_SERVER]).slice(1, -1),
+      "/srv/notes": notes,
+    },
+    { folder },
+  );
   return { house, notes, client };
 }

@@ -15,8 +15,8 @@ import { freePort } from "../support/process.js";
 export const EXAMPLES = fileURLToPath(new URL("../../docs/examples/gateways", import.meta.url));
 
 /** One of the manual's files as data, with its addresses and paths replaced by the test's. */
-export function example(name: string, replacements: Record<string, string> = {}) {
-  let text = readFileSync(join(EXAMPLES, name), "utf8");
+export function example(name: string, replacements: Record<string, string> = {}, folder = EXAMPLES) {
+  let text = readFileSync(join(folder, name), "utf8");
   for (const [written, replacement] of Object.entries(replacements)) {
     expect(text).toContain(written);
     text = text.replaceAll(written, replacement);

@@ -3,7 +3,7 @@ import { MINUTE_MS } from "../../src/model/duration.js";
 import { lamp, plugPolicy, servedHouse, setpoint } from "../server/served-house.js";
 import { receiver } from "./receiver.js";
 
-const PUBLIC_URL = "https://home.example.org";
+const PUBLIC_URL = "https://home.example.org/heat";
 
 async function ntfyHouse(http: object = { public_url: PUBLIC_URL }) {
   const ntfy = await receiver();

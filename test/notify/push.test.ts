@@ -48,10 +48,10 @@ function isSignedBy(publicKey: string, authorization = "") {
   );
 }
 
-async function pushHouse() {
+async function pushHouse(http: object = {}) {
   const service = await receiver(201);
   const house = await servedHouse({
-    config: { push_services: [service.url] },
+    config: { push_services: [service.url], http },
     actions: { "plug.set": { ...plugPolicy, tier: 3, approval_ttl: "10m" } },
   });
   const subscribe = async (person: HttpClient, path = "/phone", events?: string[]) => {
@@ -76,7 +76,7 @@ test("a push is signed, readable only by its phone, and lives as long as its car
   expect(headers).toMatchObject({ ttl: "600", urgency: "high", "content-encoding": "aes128gcm" });
   expect(isSignedBy(phone.public_key, headers.authorization)).toBe(true);
   const { button, ...message } = phone.open(body);
-  expect(message).toMatchObject({ event: "approval", url: "/#/approvals" });
+  expect(message).toMatchObject({ event: "approval", url: "./#/approvals" });
   expect(await house.stranger.post("/buttons", { secret: button.secret })).toMatchObject({
     reason: "rejected",
   });
@@ -179,4 +179,24 @@ test("no text put around a push service's name makes another host pass for it", 
     if (isPushService(endpoint, [])) expect(new URL(endpoint).host.endsWith(".push.apple.com")).toBe(true);
   };
   fc.assert(fc.property(glue, glue, keepsItsHost), { numRuns: 1000 });
+});
+
+test("a push does not name the home's private address as its sender, which Apple would refuse", async () => {
+  const { service, house, subscribe, say } = await pushHouse({ public_url: "https://pi.home.arpa" });
+  await subscribe(house.owner);
+  say("Hello");
+  await service.gets(1);
+  const claims = service.requests[0]?.headers.authorization?.split(".")[1] ?? "";
+  expect(JSON.parse(Buffer.from(claims, "base64url").toString()).sub).toBe("mailto:hearthgate@example.org");
+});
+
+test("a phone gets the kinds that are newer than its subscription, and none that it turned down", async () => {
+  const { house, subscribe } = await pushHouse();
+  await subscribe(house.owner, "/phone", ["approval"]);
+  const events = async () => (await house.owner.call("GET", "/v1/push")).events;
+  expect(await events()).toEqual(["approval"]);
+  const subscribers = house.core.keyValues("notify.push");
+  for (const [id, { offered: _, ...asFirstStored }] of subscribers.entries())
+    subscribers.put(id, asFirstStored);
+  expect((await events()).sort()).toEqual(["allowance", "approval", "outage", "room", "weekly_report"]);
 });

@@ -81,6 +81,7 @@ test.each([
   [{}, "http://127.0.0.1:8470", "http://localhost:8470"],
   [{ host: "::1", port: 80 }, "http://[::1]", "http://localhost"],
   [{ public_url: "https://Home.Example.org:443/" }, "https://home.example.org", "https://home.example.org"],
+  [{ public_url: "https://example.org/heat/" }, "https://example.org/heat", "https://example.org"],
   [{ public_url: "https://192.168.1.9" }, "https://192.168.1.9", undefined],
   [{ public_url: "http://pi.local:8470" }, "http://pi.local:8470", undefined],
 ])("with %o the app is at %s, and passkeys work at %s", (written, app, passkeys) => {
@@ -88,7 +89,7 @@ test.each([
   expect([appUrl({ http }), passkeyOrigin({ http })]).toEqual([app, passkeys]);
 });
 
-test.each(["home.example.org", "ftp://example.org", "https://example.org/app", "https://me:pw@example.org"])(
+test.each(["home.example.org", "ftp://example.org", "https://example.org/?app", "https://me:pw@example.org"])(
   "%s is no public URL",
   (public_url) => expect(() => serverSections.http.parse({ public_url })).toThrow("must"),
 );

@@ -5,7 +5,9 @@ import { get } from "node:https";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { withDaemon } from "../../src/cli/local-client.js";
+import { healthy } from "../../src/cli/shell/healthy.js";
 import { HOUR_MS } from "../../src/model/duration.js";
+import { printed } from "../setup/terminal.js";
 import { scratchFolder } from "../support/house.js";
 import { lacks } from "../support/programs.mjs";
 import { openSocket } from "./clients.js";
@@ -41,6 +43,9 @@ test.skipIf(noOpenssl)(
     await expect(house.owner.get("/v1/devices")).rejects.toThrow("fetch failed");
     const phone = await openSocket(url, house.owner.token, { ca: files["config/cert.pem"], origin: url });
     expect(await phone.call("daemon.status")).toMatchObject({ url });
+    const output = printed();
+    await healthy(house.inner.directory);
+    expect(output).toEqual({ out: '{"status":"ok"}\n', err: "" });
     await withDaemon(house.inner.directory, (daemon) => daemon.call("kill.engage", {}));
     await phone.hears("kill.changed", { engaged: true });
   },

@@ -96,22 +96,38 @@ test("an embedded broker gets a password of its own, in a file that only its own
   expect(statSync(join(homes[0] ?? "", "config/hearthgate.yaml")).mode & 0o077).toBe(0);
 });
 
-test("what the config shows in comments loads once the # is taken away", async () => {
+test("every example that init leaves in a comment loads once its # is taken away", async () => {
   printed();
   const home = scratchFolder();
   await init(home, {});
-  // The example of a tank names devices that a new home lacks.
-  const examples = /^# (?=(location|mqtt|home_assistant|weather|notify|agent):| {2}(?!tank:))/gm;
-  writeInto(home, "config/hearthgate.yaml", read(home, "config/hearthgate.yaml").replace(examples, ""));
+  for (const name of ["config/hearthgate.yaml", "rules/heating.yaml"])
+    writeInto(home, name, read(home, name).replace(/^# (?=\w+:( |$)|- | {2})/gm, ""));
   vi.stubEnv("HOME_ASSISTANT_TOKEN", "token");
   onTestFinished(() => void vi.unstubAllEnvs());
-  expect(loadHome(home).config.content).toMatchObject({
+  const { config, rules } = loadHome(home);
+  expect(config.content).toMatchObject({
     location: {},
     mqtt: {},
     home_assistant: {},
+    weather: {},
     notify: [{}],
+    heartbeat: {},
     agent: { model: {} },
   });
+  expect(rules).toMatchObject([{ id: "heating_season" }, { id: "winter_valves" }]);
+});
+
+test("it sets up a notice channel, or says that there is none", async () => {
+  const [silent, told, output] = [scratchFolder(), scratchFolder(), printed()];
+  await expect(init(silent, { ntfy: "https://ntfy.sh" })).rejects.toThrow("--ntfy must end in a topic");
+  await init(silent, {});
+  expect(output.out).toContain("There is no notice channel");
+  await init(told, { ntfy: true, webhook: "http://127.0.0.1:1/a#b: c" });
+  const topic = /Subscribe to (https:\/\/ntfy.sh\/hearthgate-\w{24}) /.exec(output.out)?.[1];
+  expect(loadHome(told).config.content.notify).toMatchObject([
+    { ntfy: topic },
+    { webhook: "http://127.0.0.1:1/a#b: c" },
+  ]);
 });
 
 test("bad flags are all named, and nothing is written", async () => {
@@ -152,6 +168,8 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
         ["Where is it", "http://127.0.0.1:1\r"],
         ["long-lived token", "a-typed-token\r"],
         ["MQTT devices", "\r"],
+        ["something needs you", "\u001b[A\r"],
+        ["webhook's URL", "http://127.0.0.1:1/hook\r"],
         ["devices and rooms now", "y"],
       ],
     );
@@ -162,6 +180,7 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
       timezone: "Europe/Vienna",
       http: { host: "127.0.0.1" },
       home_assistant: { token: "a-typed-token" },
+      notify: [{ webhook: "http://127.0.0.1:1/hook" }],
     });
   });
 

@@ -160,6 +160,7 @@ describe("discover", () => {
         [
           ["long-lived token", `${server.settings.token}\r`],
           ["MQTT devices", "\r"],
+          ["something needs you", "\r"],
           ["devices and rooms now", "y"],
           ["Which should", "\t\u001b[B\t\r"],
           ["Which rooms", "\r"],

@@ -1,5 +1,5 @@
 # Untested: no container engine has built this file. Its context is the root of the repository.
-FROM node:20-bookworm AS build
+FROM node:24-bookworm AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 # This image has the compiler that better-sqlite3 needs where it has no prebuilt binary.
@@ -10,7 +10,7 @@ COPY src src
 COPY scripts scripts
 RUN npm run build && npm prune --omit=dev --ignore-scripts && chmod +x dist/src/cli/main.js
 
-FROM node:20-bookworm-slim
+FROM node:24-bookworm-slim
 COPY package.json LICENSE /app/
 COPY config /app/config
 COPY policies /app/policies
@@ -22,6 +22,7 @@ USER node
 WORKDIR /hearthgate
 VOLUME /hearthgate
 EXPOSE 8470
-HEALTHCHECK CMD ["node", "-e", "fetch('http://127.0.0.1:8470/healthz').then(({ ok }) => process.exit(ok ? 0 : 1))"]
+# It finds the daemon whatever its port, and under TLS too.
+HEALTHCHECK --start-period=1m CMD ["hearthgate", "healthy"]
 ENTRYPOINT ["hearthgate"]
 CMD ["run"]

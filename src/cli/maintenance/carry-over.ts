@@ -22,6 +22,8 @@ const RECORDS: readonly string[] = [
 ] satisfies (keyof KeyValueStores)[];
 /** Secrets that work once, and may have been used since the backup. */
 const SINGLE_USE: (keyof KeyValueStores)[] = ["access.pairings", "access.tickets", "notify.buttons"];
+/** The daemon may have run for long after the backup, so its last sign of life there dates no outage. */
+const OUTDATED: (keyof KeyValueStores)[] = [...SINGLE_USE, "notify.life"];
 
 export interface CarriedOver {
   head: Link;
@@ -40,7 +42,7 @@ function carryState({ prepare }: Store, present: Present | undefined): void {
   const { keyValueStores = [], spends = [], continuesBackup = false } = present ?? {};
   const listed = "shelf IN (SELECT value FROM json_each(?))";
   if (continuesBackup) prepare(`DELETE FROM shelves WHERE NOT ${listed}`).run(JSON.stringify(RECORDS));
-  else prepare(`DELETE FROM shelves WHERE ${listed}`).run(JSON.stringify(SINGLE_USE));
+  else prepare(`DELETE FROM shelves WHERE ${listed}`).run(JSON.stringify(OUTDATED));
   for (const row of keyValueStores.filter(
     continuesBackup ? ([keyValues]) => !RECORDS.includes(keyValues) : isLeased,
   ))

@@ -4,8 +4,9 @@ import { CallError } from "../../model/errors.js";
 import { settings } from "../../wiring/settings.js";
 import type { ModelFlags } from "../model-flags.js";
 import { chosenModel } from "./chosen-model.js";
+import type { NoticeFlags } from "./notices.js";
 
-export interface InitFlags extends ModelFlags {
+export interface InitFlags extends ModelFlags, NoticeFlags {
   timezone?: string;
   fahrenheit?: boolean;
   lan?: boolean;

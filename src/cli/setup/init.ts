@@ -13,6 +13,7 @@ import { terminalQrCode } from "../access/qr-code.js";
 import { rehearsalLines } from "../rules/unattended.js";
 import { type Answers, checkFlags, type InitFlags, secretVariables } from "./answers.js";
 import { newHomeFiles } from "./new-home.js";
+import { checkNoticeFlags, noticesStep, withTopic } from "./notices.js";
 import { hasTerminal } from "./terminal.js";
 
 function refuseToReplace(home: string, names: readonly string[]): void {
@@ -61,15 +62,18 @@ function nextSteps(home: string, answers: Answers, hasSearched: boolean): string
       : []),
     ...(hasSearched ? [] : [addDevices]),
     ...(answers.model ? ['Try the model with "hearthgate doctor".'] : []),
-    'Start the daemon with "hearthgate run".',
+    noticesStep(answers),
+    'Start the daemon with "hearthgate run", or start its service.',
   ];
 }
 
 export async function init(home: string, flags: InitFlags): Promise<void> {
   checkFlags(flags);
+  checkNoticeFlags(flags);
   refuseToReplace(home, Object.keys(newHomeFiles(flags)));
-  const answers: Answers =
-    hasTerminal() && !flags.yes ? await (await import("./questions.js")).ask(flags) : flags;
+  const answers: Answers = withTopic(
+    hasTerminal() && !flags.yes ? await (await import("./questions.js")).ask(flags) : flags,
+  );
   const files = newHomeFiles(answers);
   // A secret that is to come from the environment need not be there yet.
   const environment = Object.fromEntries(secretVariables(answers).map((name) => [name, "to come"]));

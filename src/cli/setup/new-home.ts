@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { mapValues } from "../../model/json.js";
 import { machineTimeZone } from "../../model/local-time.js";
-import { demoFile, firstPolicy } from "../../wiring/first-policy.js";
+import { firstPolicy } from "../../wiring/first-policy.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { type Answers, PASSWORD_VARIABLE, TOKEN_VARIABLE } from "./answers.js";
 import { chosenModel } from "./chosen-model.js";
+import { noticesSection } from "./notices.js";
 import { schemaFiles, schemaLine } from "./schemas.js";
 
 /** JSON's quotes are YAML's too, so no answer can break out of its value. */
@@ -84,32 +85,42 @@ devices: {}
 # \`hearthgate discover\` proposes these from the devices, each with a week. See docs/rooms.md.
 rooms: {}
 
-# A hot-water tank with a week and a hygiene run. See docs/hot-water.md.
-# hot_water:
-#   tank: { plug: immersion, sensor: tank_probe }
+# A hot-water tank gets a week and a hygiene run once its plug and probe are devices. See docs/hot-water.md.
 
 # With the weather, which needs the location above, each room is warm on time. See docs/heating-plan.md.
 # weather: { source: open-meteo }
 
-# Where to tell you that something waits for a person.
-# notify:
-#   - ntfy: https://ntfy.sh/a-topic-that-nobody-can-guess
+${noticesSection(answers)}
 
 ${agentSection(answers)}
 `;
 }
 
-function exampleRulesText(): string {
-  const examples = demoFile("rules/heating.yaml").replace(/^(?=[^#\n])/gm, "# ");
-  return `# Examples. Take the # from one, put in the ids of your own devices, and run \`hearthgate check\`.\n${examples}`;
-}
+/** They name no device, since a new home has none, and so load as they are. */
+const EXAMPLE_RULES = `# Rules only ask. The door decides each request by the files in policies/.
+# Weeks, holidays, open windows and frost need no rule, since rooms see to those themselves.
+# To try an example, take the # from its lines and run \`hearthgate check\`. For rules that read and set devices, see docs/rules.md.
+
+# - id: heating_season
+#   description: A reminder on the first of October
+#   when: { cron: "0 9 1 10 *" }
+#   then:
+#     - { notify: Bleed the radiators and check the boiler's pressure. }
+
+# - id: winter_valves
+#   description: A reminder at the start of each month in winter
+#   when: { cron: "0 18 1 * *" }
+#   if: now.month >= 11 || now.month <= 2
+#   then:
+#     - { notify: Look at the valves' batteries. }
+`;
 
 /** The files of a new home, by their path in it. */
 export function newHomeFiles(answers: Answers): Record<string, string> {
   return {
     [CONFIG_FILE]: schemaLine("config") + configText(answers),
     ...mapValues(firstPolicy(), (text) => schemaLine("policy") + text),
-    "rules/heating.yaml": schemaLine("rules") + exampleRulesText(),
+    "rules/heating.yaml": schemaLine("rules") + EXAMPLE_RULES,
     ...schemaFiles(),
   };
 }

@@ -1,6 +1,7 @@
 import { confirm, password, select, text } from "@clack/prompts";
 import { machineTimeZone } from "../../model/local-time.js";
 import { type Answers, FAULTS, type InitFlags } from "./answers.js";
+import { askNotices } from "./notice-question.js";
 import { answerTo } from "./terminal.js";
 
 /** The suggestion is what a bare Enter gives. */
@@ -50,6 +51,7 @@ export async function ask(flags: InitFlags): Promise<Answers> {
 
   if (!answers.mqtt) Object.assign(answers, await askBroker());
   if (answers.mqttUsername) answers.mqttPassword = await secret("The broker's password");
+  Object.assign(answers, await askNotices(answers));
   // The devices of an embedded broker have yet to be given its password.
   if (answers.homeAssistant || (answers.mqtt && answers.mqtt !== "embedded"))
     answers.searchNow = await answerTo(confirm({ message: "Look for your devices and rooms now?" }));

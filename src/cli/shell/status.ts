@@ -8,6 +8,7 @@ import { REASONS } from "../../model/words/verdicts.js";
 import { type DaemonClient, NoAnswerError, withDaemon } from "../local-client.js";
 import { table } from "../plain-text.js";
 import { undoableChanges, wordsOf } from "./changes.js";
+import { channelLine, NO_CHANNEL } from "./channels.js";
 
 const LINES_A_SECTION = 10;
 const ID_LENGTH = 8;
@@ -52,10 +53,15 @@ function sectionsOf(report: Report): Sections {
   const at: ShowTime = (time) => words.time(time);
   const until = (time: string | undefined): string => (time ? ` until ${at(time)}` : "");
   const away = devices.filter(({ available }) => !available);
+  const [notices = [], heartbeat = []] = ["notices", "heartbeat"].map((kind) =>
+    report.channels.filter((channel) => channel.kind === kind).map((channel) => channelLine(channel, at)),
+  );
   return {
     Daemon: [`version ${daemon.version} at ${daemon.url}, running since ${at(daemon.started_at)}`],
     Fault: daemon.fault ? [daemon.fault] : [],
     Files: daemon.files ?? [],
+    Notices: notices.length > 0 ? notices : [NO_CHANNEL],
+    Heartbeat: heartbeat,
     Clock: clock.behind ? ["is behind the audit log, so schedules wait"] : [],
     "Kill switch": [switchLine(report.kill_switch, at)],
     Agents: pause.paused ? [`are paused by ${pause.by}`] : [],

@@ -8,7 +8,7 @@ import { DAY_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import type { History, Sample } from "../../model/history.js";
 import { type Caller, READERS, type Source } from "../../model/source.js";
-import { deviceFor, maySee, maySeeValue, pauseFor, switchFor } from "../audience.js";
+import { deviceFor, maySee, maySeeValue, pauseFor, seesAll, switchFor } from "../audience.js";
 import { controlsFor } from "./controls.js";
 import { readPage } from "./paging.js";
 
@@ -23,11 +23,15 @@ export interface HomeParts {
   factorsOf(caller: Caller): Factors;
   status(): Calls["daemon.status"]["result"];
   climate(): Snapshot["climate"];
+  channels(): Snapshot["channels"];
   /** What the config says of the home. */
   about(): Pick<Snapshot, "timezone" | "temperature_unit" | "currency" | "public_url" | "passkey_origin">;
 }
 
-function snapshotFor(caller: Caller, { home, view, factorsOf, about, climate }: HomeParts): Snapshot {
+function snapshotFor(
+  caller: Caller,
+  { home, view, factorsOf, about, climate, channels }: HomeParts,
+): Snapshot {
   const rooms = climate();
   const devices = home.devices();
   const visible = (item: { source: Source }): boolean => maySee(caller, item);
@@ -48,6 +52,7 @@ function snapshotFor(caller: Caller, { home, view, factorsOf, about, climate }: 
     ).items,
     rehearsals: view.rehearsals(),
     standings: view.standings().filter(visible),
+    channels: seesAll(caller) ? channels() : [],
   };
 }
 

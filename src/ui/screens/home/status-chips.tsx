@@ -6,10 +6,17 @@ import { PasskeyOffer } from "../settings/passkey-section.js";
 
 /** One line that is always there, so that news in it moves no control below. Warnings lead, since a phone shows only two. */
 export function StatusChips(): VNode {
-  const { approvals, rehearsals, standings, climate, agent_pause } = useHouse();
+  const { approvals, rehearsals, standings, climate, agent_pause, channels } = useHouse();
   const doubted = standings.filter(({ autonomous }) => !autonomous);
+  const failing = channels.find(({ fault }) => fault);
   return (
     <div class="chips">
+      {failing && (
+        <a class="button" href="#/settings" data-tone="warn">
+          <Icon name="alert" />
+          {failing.kind === "notices" ? "Notices are not arriving" : "No heartbeat"}
+        </a>
+      )}
       {agent_pause.paused && (
         <a class="button" href="#/agents" data-tone="warn">
           <Icon name="pause" />

@@ -29,6 +29,7 @@ const KINDS: Record<NoticeEvent, string> = {
   message: "Messages from rules and the assistant",
   clock_behind: SERVER,
   storage: SERVER,
+  outage: SERVER,
   reload_failed: SERVER,
 };
 

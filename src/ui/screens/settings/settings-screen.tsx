@@ -7,6 +7,7 @@ import { openSheet } from "../../state/overlays.js";
 import { chosenUnit, temperatureUnit } from "../../state/preferences.js";
 import { useStore } from "../../state/store.js";
 import { ROLES } from "../../words/requests.js";
+import { ChannelsSection } from "./channels-section.js";
 import { NoticesSection } from "./notices-section.js";
 import { PasskeySection } from "./passkey-section.js";
 import { PeopleSection, RevokeSheet } from "./people-section.js";
@@ -47,6 +48,7 @@ export function SettingsScreen(): VNode {
           />
         </div>
       </Section>
+      <ChannelsSection />
       {isPerson() && <NoticesSection />}
       {isPerson() && <PasskeySection />}
       {isOwner() && <PeopleSection />}
