@@ -4,6 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { startDaemon } from "../../src/daemon.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { fakeZigbee2mqtt } from "../connectors/fakes/zigbee2mqtt.js";
+import { receiver } from "../notify/receiver.js";
 import { OWNER, scratchFolder } from "../support/house.js";
 import { examplesIn } from "../support/manual.js";
 import { freePort, hearthgate } from "../support/process.js";
@@ -14,10 +15,10 @@ test("the page's first example leads from an empty folder to an undo", async () 
   const bridge = await fakeZigbee2mqtt();
   const { url, username, password } = bridge.config.mqtt;
   const directory = join(scratchFolder(), "home");
-  const [first = "", , second = ""] = (examplesIn("start.md", "sh")[0] ?? "").split("\n");
+  const [first = "", second = ""] = examplesIn("start.md", "sh")[0]?.match(/^hearthgate .*/gm) ?? [];
   // Fitted to the test's broker, and kept on loopback.
   const fitted = first
-    .replace("~/home", directory)
+    .replace("--ntfy", `--ntfy ${(await receiver()).url}/home --home ${directory}`)
     .replace("mqtt://localhost:1883", `${url.replace("//", `//${username}:${password}@`)}`)
     .replace("--lan", `--port ${await freePort()}`);
   for (const line of [fitted, `${second} --home ${directory}`]) {
