@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import type { ModeEffects } from "../src/model/battery-flow.js";
 import type { KeyPath } from "../src/model/problem.js";
 import type { Driver, DriverContext, Table } from "./driver.js";
 import type { Find, FoundDevice } from "./found.js";
@@ -29,8 +30,10 @@ export interface Definition<Device, Config> {
   commandTopics?(device: Device): (string | [start: string, test: (rest: string) => boolean])[];
   /** Whether a lease ends without the daemon. A driver may take that back, as for old firmware. */
   failsSafe?(device: Device): boolean;
-  /** Its batteries' `hold` stops only the discharge. */
-  chargesInHold?: boolean;
+  /** What a battery really does in its modes, where that is not what their names say. */
+  modeEffects?(device: Device): ModeEffects;
+  /** For a battery that only a person may force until it has passed a trial: all that the pass depends on. */
+  trialTerms?(device: Device): object | undefined;
   tables?: Table<unknown>[];
   /** What is wrong across the config's sections, as a key and a sentence. `ids` are this connector's devices. */
   problems?(config: Config, ids: string[]): Iterable<[KeyPath, string]>;

@@ -4,11 +4,12 @@ import { didYouMean } from "../src/model/suggest.js";
 import {
   applyMapping,
   findMappings,
-  type GenericDevice,
-  isGeneric,
+  isMapped,
+  type MappedDevice,
   type MappingFile,
 } from "./mapping/files.js";
 import { type Fault, mappingFaults } from "./mapping/problems.js";
+import { modbusFaults } from "./modbus/properties.js";
 import { type ConnectedDevice, type Connections, definitionOf } from "./settings.js";
 
 /** Undefined for a file with problems of its own, which the loader reports. */
@@ -40,14 +41,14 @@ function* brokerFaults(device: ConnectedDevice, { mqtt, brokers }: Connections):
     yield [["broker"], `is not listed under "brokers".${didYouMean(name, Object.keys(brokers))}`];
 }
 
-function resolveGeneric(
-  device: GenericDevice,
-  directory: string,
-  load: LoadMapping,
-): [GenericDevice, Fault[]] {
+function faultsOf(device: MappedDevice): Iterable<Fault> {
+  return device.connector === "modbus" ? modbusFaults(device) : mappingFaults(device);
+}
+
+function resolveMapped(device: MappedDevice, directory: string, load: LoadMapping): [MappedDevice, Fault[]] {
   if (!device.mapping) {
     const stray: Fault[] = device.with ? [[["with"], 'has no "mapping" to fill. Add one, or remove it']] : [];
-    return [device, [...stray, ...mappingFaults(device)]];
+    return [device, [...stray, ...faultsOf(device)]];
   }
   const mappings = findMappings(directory);
   const place = mappings.get(device.mapping);
@@ -68,7 +69,7 @@ function resolveGeneric(
       .filter((name) => !placeholders.has(name))
       .map((name): Fault => [["with", name], `is not in its mapping.${didYouMean(name, [...placeholders])}`]),
   ];
-  return [applied, faults.length > 0 ? faults : [...mappingFaults(applied)]];
+  return [applied, faults.length > 0 ? faults : [...faultsOf(applied)]];
 }
 
 /** The devices with their mapping files applied, and all that is wrong across the config's keys. */
@@ -82,7 +83,7 @@ export function resolveDevices(
   for (const [name, broker] of Object.entries(connections.brokers))
     faults.push(...under(["brokers", name], fileFaults(broker, directory)));
   for (const [id, device] of Object.entries(connections.devices)) {
-    const [resolved, own] = isGeneric(device) ? resolveGeneric(device, directory, load) : [device, []];
+    const [resolved, own] = isMapped(device) ? resolveMapped(device, directory, load) : [device, []];
     devices[id] = resolved;
     faults.push(
       ...under(

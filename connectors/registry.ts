@@ -2,6 +2,7 @@
 export { evcc } from "./evcc/definition.js";
 export { homeAssistant } from "./home-assistant/definition.js";
 export { http } from "./http/definition.js";
+export { modbus } from "./modbus/definition.js";
 export { mqtt } from "./mqtt/definition.js";
 export { shelly } from "./shelly/definition.js";
 export { sonnen } from "./sonnen/definition.js";

@@ -1,12 +1,13 @@
+import { CHARGES_IN_HOLD } from "../../src/model/battery-flow.js";
 import type { Report, SendOutcome } from "../../src/model/connector.js";
 import { SECOND_MS } from "../../src/model/duration.js";
 import { own } from "../../src/model/json.js";
 import { type Driver, type DriverContext, SENT } from "../driver.js";
 import { command, read } from "../http/client.js";
 import { Poller, SENSELESS } from "../http/poller.js";
+import { ModeCheck } from "../mode-check.js";
 import { reportOf } from "../reading.js";
 import { Watchdog } from "../watchdog.js";
-import { ModeCheck } from "./mode-check.js";
 import type { EvccDevice } from "./settings.js";
 import { readSite, type Site, unwrap } from "./site.js";
 
@@ -68,7 +69,7 @@ export function createDriver(device: EvccDevice, context: DriverContext): Driver
     const mode = modeOf(site);
     running = site.asked;
     if (mode === undefined) return reportOf({ mode: null });
-    if (check?.mode !== mode) check = new ModeCheck(mode, clock);
+    if (check?.mode !== mode) check = new ModeCheck(mode, CHARGES_IN_HOLD, clock);
     const finding = check.observe(site.controlledFlowW);
     if (finding !== "ignored") return { state: { mode }, bridgeOnly: finding === "unproven" };
     running = undefined;

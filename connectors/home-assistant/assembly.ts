@@ -1,5 +1,5 @@
-import type { Abilities, SendOutcome } from "../../src/model/connector.js";
-import { SECOND_MS } from "../../src/model/duration.js";
+import type { Abilities, DeviceCommand, SendOutcome } from "../../src/model/connector.js";
+import { MINUTE_MS, SECOND_MS } from "../../src/model/duration.js";
 import { own } from "../../src/model/json.js";
 import {
   KINDS,
@@ -10,7 +10,8 @@ import {
   type Value,
 } from "../../src/model/kinds.js";
 import { inSteps } from "../driver.js";
-import { BatteryModes, callToReach } from "./battery-modes.js";
+import { DEFAULT_POWER_W } from "../steering/modes.js";
+import { BatteryModes, callToReach, type Variables } from "./battery-modes.js";
 import { Climate } from "./climate.js";
 import { ClimateCommand } from "./climate-command.js";
 import { cover, type Domain, light, toggle } from "./domains.js";
@@ -39,11 +40,15 @@ export class Assembly {
   private readonly modes?: BatteryModes;
   /** Writable properties that are `number` entities. */
   private readonly numbers: [property: string, id: string][];
+  /** The power of a battery that takes it in its calls, and so has no entity for it. */
+  private powerW?: number;
 
   constructor(private readonly settings: HomeAssistantDevice) {
     const { kind, entity, entities, modes } = settings;
     if (kind === "thermostat") this.climate = new Climate();
     if (modes) this.modes = new BatteryModes(modes);
+    if (!entities.power_w && this.modes?.names.some((mode) => this.modes?.takesPower(mode)))
+      this.powerW = settings.default_power_w ?? DEFAULT_POWER_W;
     this.numbers = Object.entries(entities).filter(([name]) => this.isSetting(name));
     this.controls = [
       ...(entity ? [entity] : []),
@@ -88,6 +93,7 @@ export class Assembly {
     const reports = new Set(ofClimate?.reports ?? DOMAINS[kind]?.reports);
     const readings: Record<string, Property> = {};
     if (this.modes) offers.mode = { values: this.modes.names };
+    if (this.powerW !== undefined) offers.power_w = {};
     for (const [name, id] of Object.entries(entities)) {
       const found = snapshot.entities.get(id);
       if (found && unitFault(found, name)) continue;
@@ -106,6 +112,7 @@ export class Assembly {
     const main = this.mainIn(snapshot);
     const values = { ...(main && (this.climate ?? DOMAINS[kind])?.read(main, snapshot.fahrenheit)) };
     if (this.modes) values.mode = this.modes.read(snapshot);
+    if (this.powerW !== undefined) values.power_w = this.powerW;
     for (const [name, id] of Object.entries(entities)) {
       const found = snapshot.entities.get(id);
       const value = found && !unitFault(found, name) ? readQuantity(found, name) : undefined;
@@ -114,27 +121,34 @@ export class Assembly {
     return values;
   }
 
-  async send(params: State, remote: Remote): Promise<SendOutcome> {
+  async send({ params, timer }: DeviceCommand, remote: Remote): Promise<SendOutcome> {
     const { snapshot } = remote;
     const absentee = this.absentee(snapshot);
     if (absentee) return notSent(`${absentee} is unavailable in Home Assistant.`);
     const main = this.mainIn(snapshot);
     if (main && this.climate) return new ClimateCommand(this.climate, main, params, remote).send();
     const ofDomain = main && DOMAINS[this.settings.kind]?.calls(main, params, snapshot.fahrenheit);
-    const steps = ofDomain ?? this.batterySteps(params, snapshot);
+    const variables = {
+      power_w: Number(params.power_w ?? this.read(snapshot).power_w ?? DEFAULT_POWER_W),
+      minutes: Math.ceil((timer?.remainingMs ?? 0) / MINUTE_MS),
+    };
+    const steps = ofDomain ?? this.batterySteps(params, variables, snapshot);
 
     // Nothing starts that cannot be finished, but the way back to auto goes as far as it can.
     const obstacle = steps.find((step) => typeof step === "string");
     if (obstacle && (ofDomain || params.mode !== "auto")) return notSent(obstacle);
     const calls = steps.filter((step) => typeof step !== "string");
-    return inSteps([
+    const outcome = await inSteps([
       ...calls.map((call) => () => (call === calls.at(-1) ? remote.finish(call) : remote.prepare(call))),
       ...(obstacle ? [() => notSent(obstacle)] : []),
     ]);
+    if (outcome.status === "sent" && this.powerW !== undefined) this.powerW = variables.power_w;
+    return outcome;
   }
 
   /** In order, with a sentence in place of each call that cannot be made. */
-  private batterySteps(params: State, { entities }: Snapshot): (ServiceCall | string)[] {
+  private batterySteps(params: State, variables: Variables, snapshot: Snapshot): (ServiceCall | string)[] {
+    const { entities } = snapshot;
     const unavailable = (id: string): string => `${id} is unavailable in Home Assistant.`;
     const numbers = this.numbers.flatMap(([name, id]) => {
       const [amount, found] = [params[name], entities.get(id)];
@@ -143,11 +157,17 @@ export class Assembly {
       const fault = unitFault(found, name);
       return fault ? `${fault}.` : callToReach(id, inUnitOf(found, name, amount));
     });
-    if (params.mode === undefined) return numbers;
+    const running = this.modes?.read(snapshot) ?? "";
+    // A new power reaches a running mode only by its calls.
+    const mode =
+      params.mode ?? ("power_w" in params && this.modes?.takesPower(running) ? running : undefined);
+    if (mode === undefined) return numbers;
     const switches = this.modes
-      ?.calls(String(params.mode))
-      ?.map((call) => (isAvailable(entities.get(call.entity)) ? call : unavailable(call.entity)));
-    if (!switches) return [`The config has no mode "${params.mode}" for this battery.`];
+      ?.calls(String(mode), variables)
+      ?.map((call) =>
+        !call.entity || isAvailable(entities.get(call.entity)) ? call : unavailable(call.entity),
+      );
+    if (!switches) return [`The config has no mode "${mode}" for this battery.`];
     // A forced mode starts at its new power. The way back to auto waits for nothing that could fail.
     return params.mode === "auto" ? [...switches, ...numbers] : [...numbers, ...switches];
   }

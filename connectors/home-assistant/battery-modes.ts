@@ -1,5 +1,16 @@
+import { mapValues, own } from "../../src/model/json.js";
 import type { State, Value } from "../../src/model/kinds.js";
-import { domainOf, type Entity, isKnown, type ServiceCall, type Snapshot, turn } from "./entity.js";
+import { present } from "../payload.js";
+import { bestMatch, meets, resolved, variableIn } from "../steering/modes.js";
+import { domainOf, isKnown, type ServiceCall, type Snapshot, turn } from "./entity.js";
+import {
+  type ActionStep,
+  type CalledMode,
+  type HomeAssistantDevice,
+  inFull,
+  isAction,
+  MODE_DOMAINS,
+} from "./settings.js";
 
 /** A mode that the config does not name is spelled by its entities' states, so that it can be restored. */
 const FOREIGN = "other: ";
@@ -10,10 +21,6 @@ function spell(wanted: Value): string {
   return wanted === true ? "on" : wanted === false ? "off" : String(wanted);
 }
 
-function isIn({ state }: Entity, wanted: Value): boolean {
-  return typeof wanted === "number" ? Number(state) === wanted : state === spell(wanted);
-}
-
 export function callToReach(id: string, wanted: Value): ServiceCall {
   const domain = domainOf(id);
   if (domain.endsWith("select"))
@@ -22,39 +29,67 @@ export function callToReach(id: string, wanted: Value): ServiceCall {
   return turn(id, spell(wanted) === "on");
 }
 
-/** The modes of a battery, each a state of some entities. */
+/** What `$power_w` and `$minutes` stand for in one command. */
+export type Variables = { power_w: number; minutes: number };
+
+function filled<Given>(given: Given, variables: Variables): Given | Value {
+  return typeof given === "string" ? (resolved(given, variables) ?? given) : given;
+}
+
+function callsOf(step: ActionStep | State, variables: Variables): ServiceCall[] {
+  if (!isAction(step))
+    return Object.entries(step).map(([id, wanted]) => callToReach(id, filled(wanted, variables)));
+  const [domain, service = ""] = step.action.split(".");
+  const data = step.data && mapValues(step.data, (given) => filled(given, variables));
+  return [{ entity: step.entity, domain, service, data }];
+}
+
+/** The modes of a battery, each reached by some calls and shown by some entities. */
 export class BatteryModes {
   readonly names: string[];
+  /** Those that are read or written. */
   readonly entityIds: string[];
-  private readonly modes: [mode: string, states: State][];
+  private readonly shownBy: string[];
+  private readonly modes: Record<string, CalledMode>;
 
-  constructor(modes: Readonly<Record<string, State>>) {
-    this.modes = Object.entries(modes);
-    this.names = Object.keys(modes);
-    this.entityIds = [...new Set(Object.values(modes).flatMap(Object.keys))];
+  constructor(modes: NonNullable<HomeAssistantDevice["modes"]>) {
+    this.modes = mapValues(present(modes), inFull);
+    this.names = Object.keys(this.modes);
+    const all = Object.values(this.modes);
+    const written = all
+      .flatMap(({ write }) => write)
+      .flatMap((step) => (isAction(step) ? (step.entity ?? []) : Object.keys(step)));
+    this.shownBy = [...new Set(all.flatMap(({ read }) => Object.keys(read)))];
+    this.entityIds = [...new Set([...this.shownBy, ...written])];
   }
 
-  /** Of the modes that no entity contradicts, the one that names the most, if all of those are known. */
+  /** Whether a mode's calls carry the power. */
+  takesPower(mode: string): boolean {
+    const values = own(this.modes, mode)?.write.flatMap((step) =>
+      Object.values(isAction(step) ? (step.data ?? {}) : step),
+    );
+    return values?.some((given) => variableIn(given)?.name === "power_w") ?? false;
+  }
+
   read({ entities }: Snapshot): string | undefined {
-    const areKnown = (ids: string[]): boolean => ids.every((id) => isKnown(entities.get(id)));
-    const mayHold = ([id, wanted]: [string, Value]): boolean => {
-      const found = entities.get(id);
-      return !found || !isKnown(found) || isIn(found, wanted);
-    };
-    const [best] = this.modes
-      .filter(([, states]) => Object.entries(states).every(mayHold))
-      .sort(([, a], [, b]) => Object.keys(b).length - Object.keys(a).length);
-    if (best) return areKnown(Object.keys(best[1])) ? best[0] : undefined;
-    if (!areKnown(this.entityIds)) return undefined;
-    return FOREIGN + this.entityIds.map((id) => entities.get(id)?.state).join(SEPARATOR);
+    const known = this.shownBy.filter((id) => isKnown(entities.get(id)));
+    const states = Object.fromEntries(known.map((id) => [id, entities.get(id)?.state]));
+    const best = bestMatch(this.modes, states, (wanted, found) =>
+      meets(typeof wanted === "boolean" ? spell(wanted) : wanted, found),
+    );
+    if (best) return best.isCertain ? best.name : undefined;
+    return known.length < this.shownBy.length ? undefined : FOREIGN + Object.values(states).join(SEPARATOR);
   }
 
   /** In order. Undefined for a mode that there is no way to. */
-  calls(mode: string): ServiceCall[] | undefined {
-    const states = this.modes.find(([name]) => name === mode)?.[1];
-    if (states) return Object.entries(states).map(([id, wanted]) => callToReach(id, wanted));
+  calls(mode: string, variables: Variables): ServiceCall[] | undefined {
+    const steps = own(this.modes, mode)?.write;
+    if (steps) return steps.flatMap((step) => callsOf(step, variables));
     const spelled = mode.slice(FOREIGN.length).split(SEPARATOR);
-    if (!mode.startsWith(FOREIGN) || spelled.length !== this.entityIds.length) return undefined;
-    return this.entityIds.map((id, index) => callToReach(id, spelled[index] as string));
+    const isSpelled = mode.startsWith(FOREIGN) && spelled.length === this.shownBy.length;
+    // Where actions make the modes, the entities that show one may not be what sets it.
+    if (!isSpelled || Object.values(this.modes).some(({ write }) => write.some(isAction))) return undefined;
+    if (!this.shownBy.every((id) => MODE_DOMAINS.includes(domainOf(id)))) return undefined;
+    return this.shownBy.map((id, index) => callToReach(id, spelled[index] as string));
   }
 }

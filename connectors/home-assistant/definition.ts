@@ -1,6 +1,13 @@
+import { mapValues } from "../../src/model/json.js";
 import { defineConnector } from "../definition.js";
 import type { Find } from "../found.js";
-import { type HomeAssistantSettings, homeAssistantDevice, homeAssistantSections } from "./settings.js";
+import { present } from "../payload.js";
+import {
+  type HomeAssistantSettings,
+  homeAssistantDevice,
+  homeAssistantSections,
+  inFull,
+} from "./settings.js";
 
 async function list(settings: HomeAssistantSettings | undefined, deadline: AbortSignal): Promise<Find[]> {
   return settings ? (await import("./list.js")).listHomeAssistant(settings, deadline) : [];
@@ -13,6 +20,7 @@ export const homeAssistant = defineConnector({
   address: { entity: "", entities: "" },
   parts: ({ entity, entities }) => [entity, ...Object.values(entities ?? {})],
   advice: "Look its entities up in Home Assistant, where they may have been renamed or be unavailable.",
+  modeEffects: ({ modes = {} }) => mapValues(present(modes), inFull),
   *problems({ home_assistant, show_in_home_assistant, mqtt }, [id]) {
     if (id && !home_assistant) {
       const fix = 'Add home_assistant: { url: "http://HOST:8123", token: TOKEN }.';

@@ -59,7 +59,7 @@ class Hub {
     return { send: (command, done) => this.send(follower, command, done) };
   }
 
-  private async send(follower: Follower, { params }: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
+  private async send(follower: Follower, asked: DeviceCommand, done: AbortSignal): Promise<SendOutcome> {
     const { link } = this;
     if (!link.snapshot) return notSent("Home Assistant is away.");
 
@@ -68,7 +68,7 @@ class Hub {
       command.midway = !isLast;
       return link.call(call, done);
     };
-    const outcome = await follower.assembly.send(params, {
+    const outcome = await follower.assembly.send(asked, {
       snapshot: link.snapshot,
       prepare: (call) => make(call, false),
       finish: (call) => make(call, true),

@@ -22,7 +22,10 @@ export interface Snapshot {
 }
 
 export interface ServiceCall {
-  entity: string;
+  /** Left out for a service that is for no entity, such as a script with variables. */
+  entity?: string;
+  /** Left out: the entity's. */
+  domain?: string;
   service: string;
   data?: Record<string, unknown>;
 }

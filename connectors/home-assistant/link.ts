@@ -110,11 +110,20 @@ export class HomeAssistantLink {
   }
 
   /** Success says only that the service ran. An entity that is unavailable is skipped without a word. */
-  async call({ entity: id, service, data }: ServiceCall, done: AbortSignal): Promise<SendOutcome> {
+  async call(
+    { entity: id = "", domain = domainOf(id), service, data }: ServiceCall,
+    done: AbortSignal,
+  ): Promise<SendOutcome> {
     if (!this.connection?.connected) return notSent("Home Assistant is away.");
     if (done.aborted) return notSent("There was no time left.");
     this.awaited.push(id);
-    const answer = callService(this.connection, domainOf(id), service, data, { entity_id: id }).then(
+    const answer = callService(
+      this.connection,
+      domain,
+      service,
+      data,
+      id ? { entity_id: id } : undefined,
+    ).then(
       (result): SendOutcome => {
         const context = (result as Pick<Entity, "context"> | null)?.context;
         if (context) this.authors.noteOwnCall(context.id);

@@ -1,8 +1,10 @@
 import { z } from "zod";
 import { deviceSettings, identifier } from "../../src/model/device.js";
 import { own } from "../../src/model/json.js";
-import { KINDS, type Kind, value } from "../../src/model/kinds.js";
+import { KINDS, type Kind, type State, value } from "../../src/model/kinds.js";
 import type { KeyPath } from "../../src/model/problem.js";
+import { variableIn } from "../steering/modes.js";
+import { condition, consentKeys, effectKeys, notEmpty } from "../steering/settings.js";
 import { domainOf } from "./entity.js";
 
 const homeAssistantSettings = z.strictObject({
@@ -43,6 +45,41 @@ const modeStates = z
   .record(entityId, value)
   .refine((states) => Object.keys(states).length > 0, "must name at least one entity and its state");
 
+const actionStep = z.strictObject({
+  action: z
+    .string()
+    .regex(/^[a-z0-9_]+\.[a-z0-9_]+$/, "must be an action, such as button.press or script.charge"),
+  entity: entityId.optional().describe("What it is for"),
+  data: z.record(z.string(), z.json()).optional().describe("A value may be $power_w, -$power_w or $minutes"),
+});
+export type ActionStep = z.infer<typeof actionStep>;
+
+const calledMode = z.strictObject({
+  write: z
+    .array(z.union([actionStep, modeStates]))
+    .min(1)
+    .max(32)
+    .describe("In order: actions to call, or entities and their states"),
+  read: z
+    .record(entityId, condition)
+    .refine(notEmpty, "must name at least one entity and its state")
+    .describe("What entities show in this mode"),
+  ...effectKeys,
+});
+export type CalledMode = z.infer<typeof calledMode>;
+
+const batteryMode = z.union([modeStates, calledMode]);
+
+/** The short form of a mode sets its entities, and is read from the same ones. */
+export function inFull(mode: z.infer<typeof batteryMode>): CalledMode {
+  return Array.isArray(mode.write) ? (mode as CalledMode) : { write: [mode as State], read: mode as State };
+}
+
+/** No entity's id is `action`, since each has a dot. */
+export function isAction(step: ActionStep | State): step is ActionStep {
+  return "action" in step;
+}
+
 const shape = deviceSettings.extend({
   kind: deviceSettings.shape.kind.extract([
     "thermostat",
@@ -62,13 +99,14 @@ const shape = deviceSettings.extend({
   invert: z.array(identifier).default([]).describe("Readings with the opposite sign or sense"),
   modes: z
     .strictObject({
-      auto: modeStates,
-      charge: modeStates.optional(),
-      discharge: modeStates.optional(),
-      hold: modeStates.optional(),
+      auto: batteryMode,
+      charge: batteryMode.optional(),
+      discharge: batteryMode.optional(),
+      hold: batteryMode.optional(),
     })
     .optional()
-    .describe("For each mode of a battery, the entities to set, in order"),
+    .describe("For each mode of a battery, the entities to set in order, or what to write and read"),
+  default_power_w: consentKeys.default_power_w,
   allow_no_watchdog: z.boolean().default(false).describe("Accept that a forced mode outlives a dead daemon"),
 });
 export type HomeAssistantDevice = z.infer<typeof shape>;
@@ -82,7 +120,7 @@ export const MAIN_DOMAINS: Partial<Record<Kind, readonly string[]>> = {
   cover: ["cover"],
 };
 const NUMBER_DOMAINS = ["number", "input_number"];
-const MODE_DOMAINS = ["select", "input_select", "switch", "input_boolean", ...NUMBER_DOMAINS];
+export const MODE_DOMAINS = ["select", "input_select", "switch", "input_boolean", ...NUMBER_DOMAINS];
 
 type Fault = [path: KeyPath, message: string];
 
@@ -119,8 +157,17 @@ function* modeFaults({ kind, modes, allow_no_watchdog }: HomeAssistantDevice): I
       'has forced modes, and Home Assistant has no watchdog: if Hearthgate dies, the battery stays in them. To accept that, add "allow_no_watchdog: true"',
     ];
   }
-  for (const [mode, states = {}] of Object.entries(modes)) {
-    for (const id of Object.keys(states)) yield* wrongDomain(["modes", mode, id], id, MODE_DOMAINS);
+  for (const [name, mode] of Object.entries(modes)) {
+    const { write } = inFull(mode);
+    for (const [index, step] of write.entries()) {
+      const path = step === mode ? ["modes", name] : ["modes", name, "write", index];
+      if (!isAction(step))
+        for (const id of Object.keys(step)) yield* wrongDomain([...path, id], id, MODE_DOMAINS);
+      for (const given of Object.values(isAction(step) ? (step.data ?? {}) : step)) {
+        if (![undefined, "power_w", "minutes"].includes(variableIn(given)?.name))
+          yield [path, `has ${given}. The variables are $power_w and $minutes`];
+      }
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 import { defineConnector } from "../definition.js";
+import { allModesLapse, effectsOf } from "../steering/modes.js";
 import { httpDevice } from "./settings.js";
 
 export const http = defineConnector({
@@ -6,4 +7,6 @@ export const http = defineConnector({
   load: () => import("./driver.js"),
   address: { state_url: "", command_url: "", with: "", properties: "" },
   advice: "Open its state_url from this machine, and compare the answer with its mapping.",
+  failsSafe: allModesLapse,
+  modeEffects: effectsOf,
 });

@@ -21,6 +21,8 @@ export interface PollOptions {
   intervalMs: number;
   /** The closest that reads may follow each other while a command waits for its confirmation. */
   quickestMs?: number;
+  /** For a device that takes many calls to read. Left out: 5 s. */
+  timeoutMs?: number;
   /** All that the device has to say, or no report at all to leave its state as it is. Throws if it cannot be read. */
   read(signal: AbortSignal): Promise<Report[]>;
 }
@@ -86,7 +88,9 @@ export class Poller {
     if (stopped.aborted) return;
     const reading = new AbortController();
     this.reading = reading;
-    const cancelTimeout = clock.after(READ_TIMEOUT_MS, () => reading.abort(TIMED_OUT));
+    const cancelTimeout = clock.after(this.options.timeoutMs ?? READ_TIMEOUT_MS, () =>
+      reading.abort(TIMED_OUT),
+    );
     const result = await this.options.read(reading.signal).catch(messageOf);
     cancelTimeout();
     if (this.reading !== reading) return;

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { deviceSettings } from "../../src/model/device.js";
 import { duration } from "../../src/model/duration.js";
-import { mappedProperty, mappingChoice, propertyTable } from "../mapping/settings.js";
+import { mappedProperty, mappingChoice, pointTable, propertyTable } from "../mapping/settings.js";
+import { consentKeys, steeringKeys } from "../steering/settings.js";
 
 const URL_FORM = "must be a URL that starts with http:// or https://";
 
@@ -24,18 +25,20 @@ export const pollInterval = duration
   .refine((intervalMs) => intervalMs >= 100, "must be at least 100ms")
   .describe("How often its state is read");
 
+const placedProperty = mappedProperty.extend({
+  state_url: urlPattern.optional().describe("A URL of its own"),
+  command_url: urlPattern.optional().describe("A command URL of its own, which may hold {value}"),
+});
+
 /** How an HTTP device speaks. These keys stand in the device or in a mapping file. */
 export const httpMapping = z.strictObject({
   state_url: urlPattern.optional().describe("Read with GET"),
   command_url: urlPattern.optional().describe("Where it takes commands. A sensor has none"),
   method: z.enum(["POST", "PUT", "PATCH", "GET"]).optional().describe("For commands. Left out: POST"),
   headers: z.record(z.string().regex(/^[\w-]+$/, "is not a header's name"), headerValue).optional(),
-  properties: propertyTable(
-    mappedProperty.extend({
-      state_url: urlPattern.optional().describe("A URL of its own"),
-      command_url: urlPattern.optional().describe("A command URL of its own, which may hold {value}"),
-    }),
-  ),
+  properties: propertyTable(placedProperty),
+  points: pointTable(placedProperty),
+  ...steeringKeys,
 });
 export type HttpMapping = z.infer<typeof httpMapping>;
 
@@ -51,6 +54,7 @@ export const httpDevice = deviceSettings.extend({
     .describe("Basic authentication, or a bearer token"),
   ca_file: z.string().optional().describe("The certificate to trust, relative to the home"),
   ...httpMapping.shape,
+  ...consentKeys,
   ...mappingChoice,
 });
 export type HttpDevice = z.infer<typeof httpDevice>;

@@ -1,7 +1,7 @@
 import type { Abilities, Report, SendOutcome } from "../../src/model/connector.js";
 import type { DeviceSettings } from "../../src/model/device.js";
 import { own, parseJson } from "../../src/model/json.js";
-import { KINDS, type Property, type State } from "../../src/model/kinds.js";
+import { KINDS, type Property, type State, type Value } from "../../src/model/kinds.js";
 import { ourUnit, saysUnknown } from "../../src/model/units.js";
 import { dig, type Path, parseRecord } from "../payload.js";
 import { namesIn, type Readings, reportOf } from "../reading.js";
@@ -20,6 +20,7 @@ export interface Places {
 /** A mapping, with its transport's words taken out. */
 export interface Layout extends Places {
   properties?: Record<string, MappedProperty & Places>;
+  points?: Record<string, MappedProperty & Places & { write_only?: boolean }>;
 }
 
 export interface Message {
@@ -48,20 +49,53 @@ export function propertyOf({ kind, readings }: Described, name: string): Propert
   return type && (!ofKind || ofKind.internal) ? { type } : ofKind;
 }
 
+function entryOf(name: string, rule: MappedProperty & Places, layout: Places, property?: Property): Entry {
+  return {
+    name,
+    field: new Field(rule, property),
+    foreign: property?.values && rule.values && new ForeignModes(rule, property),
+    source: rule.source ?? layout.source,
+    target: rule.read_only ? undefined : (rule.target ?? layout.target),
+    // A place of its own carries the bare value, unless a path says otherwise.
+    path: parsePath(rule.path ?? (rule.source ? "." : name)),
+    commandPath: parsePath(rule.command_path ?? (rule.target ? "." : (rule.path ?? name))),
+  };
+}
+
 function entriesOf(device: Described, layout: Layout): Entry[] {
   return Object.entries(layout.properties ?? {}).map(([name, rule]) => {
     const property = propertyOf(device, name);
-    return {
-      name,
-      field: new Field(rule, property),
-      foreign: property?.values && rule.values && new ForeignModes(rule, property),
-      source: rule.source ?? layout.source,
-      target: property?.writable && !rule.read_only ? (rule.target ?? layout.target) : undefined,
-      // A place of its own carries the bare value, unless a path says otherwise.
-      path: parsePath(rule.path ?? (rule.source ? "." : name)),
-      commandPath: parsePath(rule.command_path ?? (rule.target ? "." : (rule.path ?? name))),
-    };
+    return { ...entryOf(name, rule, layout, property), ...(!property?.writable && { target: undefined }) };
   });
+}
+
+function pointsOf(layout: Layout): Entry[] {
+  return Object.entries(layout.points ?? {}).map(([name, rule]) => ({
+    ...entryOf(name, rule, layout),
+    ...(rule.write_only && { source: undefined }),
+  }));
+}
+
+function rawOf({ path }: Entry, json: unknown, text: string): unknown {
+  return json === undefined && path.length === 0 ? text.trim() : dig(json, ...path);
+}
+
+/** One message for each place. Undefined if the device has no way to be told some of it. */
+function messagesOf(entries: readonly Entry[], values: readonly [string, Value][]): Message[] | undefined {
+  const messages: Message[] = [];
+  const documents = new Map<string, Message>();
+  for (const [name, value] of values) {
+    const entry = entries.find((one) => one.name === name);
+    const wire = entry?.field.write(value) ?? entry?.foreign?.write(value);
+    if (!entry?.target || wire === undefined) return undefined;
+    const { target, commandPath } = entry;
+    const joined = commandPath.length > 0 ? documents.get(target) : undefined;
+    const message = joined ?? { target, payload: undefined };
+    message.payload = placed(message.payload, commandPath, wire);
+    if (!joined) messages.push(message);
+    if (commandPath.length > 0) documents.set(target, message);
+  }
+  return messages;
 }
 
 /** Whether a null stands on the way to a value, as when a device has lost a whole sensor. */
@@ -78,6 +112,8 @@ export class Codec {
   /** Undefined where the device speaks our own flat JSON. */
   private readonly entries: readonly Entry[] | undefined;
 
+  readonly points: readonly Entry[];
+
   /** It has been heard to say something that we know, so its mapping is not plain wrong. */
   private understood = false;
 
@@ -87,6 +123,7 @@ export class Codec {
     private readonly reporter?: Pick<Reporter, "unreadable" | "warnOnce">,
   ) {
     this.entries = layout.properties && entriesOf(device, layout);
+    this.points = pointsOf(layout);
   }
 
   sources(): string[] {
@@ -121,35 +158,39 @@ export class Codec {
     return state && reportOf(state);
   }
 
-  /** One message for each place. Undefined if the device has no way to be told some of it. */
   encode(params: State): Message[] | undefined {
     const { entries, layout } = this;
     if (!entries) return layout.target ? [{ target: layout.target, payload: params }] : undefined;
-    const messages: Message[] = [];
-    const documents = new Map<string, Message>();
     // The mode goes last, so that the device never starts towards its old setpoint or at its old power.
     const ordered = Object.entries(params).sort(([a], [b]) => Number(a === "mode") - Number(b === "mode"));
-    for (const [name, value] of ordered) {
-      const entry = entries.find((one) => one.name === name);
-      const wire = entry?.field.write(value) ?? entry?.foreign?.write(value);
-      if (!entry?.target || wire === undefined) return undefined;
-      const { target, commandPath } = entry;
-      const joined = commandPath.length > 0 ? documents.get(target) : undefined;
-      const message = joined ?? { target, payload: undefined };
-      message.payload = placed(message.payload, commandPath, wire);
-      if (!joined) messages.push(message);
-      if (commandPath.length > 0) documents.set(target, message);
-    }
-    return messages;
+    return messagesOf(entries, ordered);
+  }
+
+  /** The points that a payload speaks of. */
+  decodePoints(source: string, text: string): Readings {
+    const json = this.points.length > 0 ? parseJson(text) : undefined;
+    const spoken = this.points.filter(
+      (point) => point.source === source && rawOf(point, json, text) !== undefined,
+    );
+    return Object.fromEntries(
+      spoken.map((point) => [point.name, point.field.read(rawOf(point, json, text)) ?? null]),
+    );
+  }
+
+  encodePoints(values: State): Message[] | undefined {
+    return messagesOf(this.points, Object.entries(values));
   }
 
   private decodeMapped(entries: readonly Entry[], source: string, text: string): Report | undefined {
     const json = parseJson(text);
     const readings: Readings = {};
     let garbled = false;
-    for (const { name, field, foreign, path, source: place } of entries) {
-      if (place !== source) continue;
-      const raw = json === undefined && path.length === 0 ? text.trim() : dig(json, ...path);
+    const here = entries.filter((entry) => entry.source === source);
+    // The place may hold only points.
+    if (here.length === 0) return undefined;
+    for (const entry of here) {
+      const { name, field, foreign, path } = entry;
+      const raw = rawOf(entry, json, text);
       const value = field.read(raw) ?? foreign?.read(raw);
       if (value !== undefined) readings[name] = value;
       else if (raw !== undefined || isCutOff(json, path)) readings[name] = null;
@@ -170,6 +211,7 @@ export class Codec {
   }
 
   private places(which: keyof Places): string[] {
-    return [...new Set((this.entries ?? [this.layout]).flatMap((entry) => entry[which] ?? []))];
+    const all = [...(this.entries ?? [this.layout]), ...this.points];
+    return [...new Set(all.flatMap((entry) => entry[which] ?? []))];
   }
 }

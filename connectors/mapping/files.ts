@@ -4,12 +4,16 @@ import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import { isRecord, mapValues, own } from "../../src/model/json.js";
 import { type HttpDevice, httpMapping } from "../http/settings.js";
+import { type ModbusDevice, modbusMapping } from "../modbus/settings.js";
 import { type MqttDevice, mqttMapping } from "../mqtt/settings.js";
 
 export type GenericDevice = MqttDevice | HttpDevice;
 
-export function isGeneric(device: { connector: string }): device is GenericDevice {
-  return device.connector === "mqtt" || device.connector === "http";
+/** A device that can have a mapping file. */
+export type MappedDevice = GenericDevice | ModbusDevice;
+
+export function isMapped(device: { connector: string }): device is MappedDevice {
+  return ["mqtt", "http", "modbus"].includes(device.connector);
 }
 
 const about = {
@@ -24,6 +28,7 @@ const about = {
 export const mappingFile = z.discriminatedUnion("connector", [
   mqttMapping.extend({ connector: z.literal("mqtt"), ...about }),
   httpMapping.extend({ connector: z.literal("http"), ...about }),
+  modbusMapping.extend({ connector: z.literal("modbus"), ...about }),
 ]);
 export type MappingFile = z.infer<typeof mappingFile>;
 
@@ -51,9 +56,9 @@ function filled(node: unknown, lookUp: (name: string) => string): unknown {
 
 /** A device with its mapping file written out, and the names of that file's placeholders. Its own keys win. */
 export function applyMapping(
-  device: GenericDevice,
+  device: MappedDevice,
   { description: _, with: defaults, ...mapping }: MappingFile,
-): { device: GenericDevice; placeholders: Set<string>; missing: Set<string> } {
+): { device: MappedDevice; placeholders: Set<string>; missing: Set<string> } {
   const [placeholders, missing] = [new Set<string>(), new Set<string>()];
   const base = filled(mapping, (name) => {
     const given = own(device.with, name) ?? own(defaults, name);
@@ -62,5 +67,6 @@ export function applyMapping(
     return String(given);
   }) as MappingFile;
   const properties = (base.properties ?? device.properties) && { ...base.properties, ...device.properties };
-  return { device: { ...base, ...device, properties } as GenericDevice, placeholders, missing };
+  const points = (base.points ?? device.points) && { ...base.points, ...device.points };
+  return { device: { ...base, ...device, properties, points } as MappedDevice, placeholders, missing };
 }

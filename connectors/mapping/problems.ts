@@ -4,6 +4,7 @@ import { didYouMean } from "../../src/model/suggest.js";
 import { ourUnit, unitByName } from "../../src/model/units.js";
 import { topic } from "../mqtt/settings.js";
 import { numberOf } from "../payload.js";
+import { steeringFaults } from "../steering/problems.js";
 import { Codec, type Layout, propertyOf } from "./codec.js";
 import { wordOf } from "./field.js";
 import type { GenericDevice } from "./files.js";
@@ -76,11 +77,23 @@ export function* mappingFaults(device: GenericDevice): Generator<Fault> {
   }
 
   const codec = codecOf(device);
+  for (const [name, rule] of Object.entries(layout.points ?? {}))
+    for (const [key, sentence] of ruleFaults(name, rule, undefined)) yield [["points", name, key], sentence];
+  const access = codec.points.map(({ name, source, target }) => [
+    name,
+    { reads: !!source, writes: !!target },
+  ]);
+  yield* steeringFaults(device, Object.fromEntries(access));
+  if (device.modes && rules.length === 0)
+    yield [["properties"], "is missing. Say where soc and flow_w stand"];
+
   const places = [...codec.sources(), ...codec.targets()];
   if (device.connector === "http") {
     if (!places.every((url) => URL.canParse(url))) yield [[], "has a URL that is not valid"];
     return;
   }
+  if (device.modes && device.optimistic)
+    yield [["optimistic"], 'does not go with "modes". Mark the points that the bridge repeats as write_only'];
   if (device.availability) places.push(device.availability.topic);
   if (!places.every((one) => topic.safeParse(one).success)) yield [["with"], "puts a + or # into a topic"];
   if (codec.targets().some((target) => codec.sources().includes(target)))

@@ -38,6 +38,13 @@ export function propertyTable<Entry extends z.ZodType>(
     .describe("The properties that it has. Left out: flat JSON under Hearthgate's own names");
 }
 
+export function pointTable<Shape extends z.ZodRawShape>(entry: z.ZodObject<Shape, z.core.$strict>) {
+  return z
+    .record(identifier, entry.extend({ write_only: z.boolean().optional().describe("It is never read") }))
+    .optional()
+    .describe("The values that a battery's modes write and read. Each is described as a property is");
+}
+
 export const mappingChoice = {
   mapping: z
     .string()

@@ -1,5 +1,6 @@
 import { defineConnector } from "../definition.js";
 import { codecOf } from "../mapping/problems.js";
+import { allModesLapse, effectsOf } from "../steering/modes.js";
 import { mqttDevice } from "./settings.js";
 
 export const mqtt = defineConnector({
@@ -10,4 +11,6 @@ export const mqtt = defineConnector({
     "Check its state_topic, its mapping and the broker's access list. If it does not retain its state, try a longer --wait.",
   onBroker: true,
   commandTopics: (device) => codecOf(device).targets(),
+  failsSafe: allModesLapse,
+  modeEffects: effectsOf,
 });

@@ -1,16 +1,21 @@
-import type { Report } from "../../src/model/connector.js";
+import type { Report, SendOutcome } from "../../src/model/connector.js";
 import { MINUTE_MS } from "../../src/model/duration.js";
 import { parseJson } from "../../src/model/json.js";
+import type { State } from "../../src/model/kinds.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
-import { Codec, textOf, UNMAPPED } from "../mapping/codec.js";
+import { Codec, type Message, textOf, UNMAPPED } from "../mapping/codec.js";
 import { wordOf } from "../mapping/field.js";
 import { mqttLayout } from "../mapping/layouts.js";
 import { parsePath } from "../mapping/path.js";
 import { dig } from "../payload.js";
+import { steeringFor } from "../steering/steering.js";
 import { EchoFilter } from "./echo-filter.js";
 import type { MqttDevice } from "./settings.js";
 
 const HEARTBEAT_MS = 15 * MINUTE_MS;
+/** Stands for a topic, where a battery's mode follows from several. No topic can have this name. */
+const MODE = "#";
+const TOO_LATE: SendOutcome = { status: "not_sent", detail: "There was no time left." };
 
 /** Undefined for a payload that says neither. */
 function isOnline(text: string, words: NonNullable<MqttDevice["availability"]>): boolean | undefined {
@@ -37,17 +42,40 @@ export async function createDriver(device: MqttDevice, context: DriverContext): 
     reporter.lost(why);
   };
 
-  reporter.describe(codec.abilities());
+  const pass = (key: string, report: Report): void => {
+    latest.set(key, report);
+    if (offline) return;
+    if (echoes) echoes.pass(report);
+    else reporter.report(report);
+  };
+  const publish = async (messages: Message[] | undefined): Promise<SendOutcome> =>
+    messages
+      ? inSteps(
+          messages.map(
+            ({ target, payload }) =>
+              () =>
+                link.command(target, textOf(payload)),
+          ),
+        )
+      : UNMAPPED;
+  const steering = steeringFor(device, context, {
+    address: [device.broker, codec.targets()],
+    abilities: codec.abilities(),
+    write: async (values, signal) => (signal.aborted ? TOO_LATE : publish(codec.encodePoints(values))),
+  });
+  /** With no point to read, a battery's mode is told whenever the battery speaks. */
+  const isModeMute = codec.points.every(({ source }) => !source);
+
   for (const topic of codec.sources()) {
     link.subscribe(topic, (text, { retained }) => {
       // An empty message only clears what the broker retained.
-      const report = text === "" ? undefined : codec.decode(topic, text);
-      if (!report) return;
-      report.retained = retained;
-      latest.set(topic, report);
-      if (offline) return;
-      if (echoes) echoes.pass(report);
-      else reporter.report(report);
+      if (text === "") return;
+      const report = codec.decode(topic, text);
+      const points = codec.decodePoints(topic, text);
+      const steered = steering?.observe(points, report?.state.flow_w);
+      if (report) pass(topic, { ...report, retained });
+      if (steered && (Object.keys(points).length > 0 || (report && isModeMute)))
+        pass(MODE, { ...steered, retained });
     });
   }
   const { availability } = device;
@@ -78,17 +106,18 @@ export async function createDriver(device: MqttDevice, context: DriverContext): 
   stopped.addEventListener("abort", () => echoes?.forgetWaiting());
 
   return {
-    async send({ params }) {
-      const messages = codec.encode(params);
-      if (!messages) return UNMAPPED;
-      if (link.connected) echoes?.sent(params);
-      return inSteps(
-        messages.map(
-          ({ target, payload }) =>
-            () =>
-              link.command(target, textOf(payload)),
-        ),
-      );
+    async send(command, done) {
+      const plain = (params: State): Promise<SendOutcome> => {
+        const messages = codec.encode(params);
+        if (messages && link.connected) echoes?.sent(params);
+        return publish(messages);
+      };
+      if (!steering) return plain(command.params);
+      const outcome = await steering.send(command, done, plain);
+      // What only we know, such as a resting power, is told now. It confirms only a value that has changed.
+      if (outcome.status === "sent") pass(MODE, { ...steering.observe({}), retained: !isModeMute });
+      return outcome;
     },
+    sustain: (timer) => steering?.sustain(timer),
   };
 }

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { deviceSettings, identifier } from "../../src/model/device.js";
 import { embeddedBroker } from "../embedded-broker/settings.js";
 import { wirePath } from "../mapping/path.js";
-import { mappedProperty, mappingChoice, propertyTable, wireValue } from "../mapping/settings.js";
+import { mappedProperty, mappingChoice, pointTable, propertyTable, wireValue } from "../mapping/settings.js";
+import { consentKeys, steeringKeys } from "../steering/settings.js";
 
 export const topic = z
   .string()
@@ -50,6 +51,11 @@ export const brokerSections = {
   brokers: z.record(identifier, externalBroker).default({}).describe("Further brokers, by name"),
 };
 
+const placedProperty = mappedProperty.extend({
+  state_topic: topic.optional().describe("A topic of its own"),
+  command_topic: topic.optional().describe("A command topic of its own"),
+});
+
 /** How an MQTT device speaks. These keys stand in the device or in a mapping file. */
 export const mqttMapping = z.strictObject({
   state_topic: topic.optional().describe("Where it reports"),
@@ -67,12 +73,9 @@ export const mqttMapping = z.strictObject({
     .boolean()
     .optional()
     .describe("Its bridge repeats each command as state before the device acts"),
-  properties: propertyTable(
-    mappedProperty.extend({
-      state_topic: topic.optional().describe("A topic of its own"),
-      command_topic: topic.optional().describe("A command topic of its own"),
-    }),
-  ),
+  properties: propertyTable(placedProperty),
+  points: pointTable(placedProperty),
+  ...steeringKeys,
 });
 export type MqttMapping = z.infer<typeof mqttMapping>;
 
@@ -80,6 +83,7 @@ export const mqttDevice = deviceSettings.extend({
   connector: z.literal("mqtt"),
   broker: brokerName,
   ...mqttMapping.shape,
+  ...consentKeys,
   ...mappingChoice,
 });
 export type MqttDevice = z.infer<typeof mqttDevice>;

@@ -151,6 +151,11 @@ export class Home implements HomeView {
     );
   }
 
+  markUntried(id: string, isUntried: boolean): void {
+    const entry = this.entries.get(id);
+    if (entry) this.change(entry, { untried: isUntried || undefined });
+  }
+
   /** What the connectors report to. `observe` hears of each report before the state changes. */
   listener(observe: Observe): DeviceListener {
     return {

@@ -78,6 +78,8 @@ export const device = z.object({
   outside_change: z.enum(["person", "device"]),
   /** Whether it has a timer or watchdog that ends a lease even if the daemon dies. */
   fails_safe: z.boolean(),
+  /** It is a battery that has yet to pass `doctor --try`, so only a person can force it. */
+  untried: z.boolean().optional(),
   /** It is a room or a hot-water tank of the config, which has members in place of a connector. */
   has_week: z.boolean().optional(),
 });

@@ -39,6 +39,7 @@ export const ground = z.discriminatedUnion("type", [
   typed("unknown_property").extend({ of: z.enum(["policy", "device"]), asked: z.string() }),
   typed("conflict"),
   typed("offline"),
+  typed("untried"),
   typed("unknown_value").extend({ property }),
   typed("longest_lease").extend({ max_ms: z.number() }),
   /** `by` is left out for a change made at the device. */

@@ -1,3 +1,4 @@
+import { effectOf, keepsItsWord } from "../model/battery-flow.js";
 import type { Bound } from "../model/bound.js";
 import type { Device } from "../model/device.js";
 import { DAY_MS, HOUR_MS } from "../model/duration.js";
@@ -97,6 +98,10 @@ export class BatteryPlanner {
     const { market, ledger } = this.parts;
     const device = home.device(this.settings.device);
     if (!device?.available) throw new NoPlan(`${words.device(this.settings.device)} is unavailable.`);
+    if (device.untried)
+      throw new NoPlan(
+        `${words.device(device.id)} has not passed its trial. An owner starts that with “hearthgate doctor --try ${device.id}”.`,
+      );
     if (typeof device.state.soc !== "number")
       throw new NoPlan(`${words.device(device.id)} has not said how full it is.`);
     const silent = [settings.load ?? settings.grid, settings.pv].find(
@@ -138,7 +143,7 @@ export class BatteryPlanner {
       maxDischargeKw: (settings.max_discharge_w ?? settings.max_charge_w) / 1000,
       efficiency: settings.efficiency,
       wearPerKwh: settings.wear_per_kwh,
-      chargesInHold: settings.charges_in_hold ?? context.chargesInHold,
+      chargesInHold: settings.charges_in_hold ?? effectOf("hold", context.modeEffects).charges === "from_sun",
     };
   }
 
@@ -161,6 +166,7 @@ export class BatteryPlanner {
     const bounds = (name: string): (Bound | undefined)[] => policies.map(({ params }) => own(params, name));
     const takes = (mode: BatteryMode): boolean =>
       Boolean(device.properties.mode?.values?.includes(mode)) &&
+      keepsItsWord(mode, this.context.modeEffects) &&
       bounds("mode").every((bound) => bound && (bound.enum?.includes(mode) ?? true));
     const limits = [device.properties.power_w, ...bounds("power_w")];
     const mostKw = Math.min(...limits.map((limit) => limit?.max ?? Infinity)) / 1000;

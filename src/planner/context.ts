@@ -1,5 +1,6 @@
 import type { Place } from "../feed/place.js";
 import type { TokenView } from "../model/access.js";
+import type { ModeEffects } from "../model/battery-flow.js";
 import type { PlainTargets, ZoneSettings } from "../model/climate.js";
 import type { Clock } from "../model/clock.js";
 import type { HomeView } from "../model/device.js";
@@ -21,8 +22,8 @@ export interface PlannerContext {
   settings: EnergySettings;
   /** False for a home with no `energy` section. Its rooms are only warmed on time. */
   hasTariff: boolean;
-  /** What the battery's connector says of its `hold`. */
-  chargesInHold?: boolean;
+  /** What the battery's connector says of its modes. */
+  modeEffects?: ModeEffects;
   zones: Readonly<Record<string, ZoneSettings>>;
   plainTargets: PlainTargets;
   timeZone: string;

@@ -5,7 +5,7 @@ import type { KeyPath, LoadedFile } from "../model/problem.js";
 import type { EnergySettings } from "./settings.js";
 
 /** The services that price in one currency only. */
-const CURRENCIES: Readonly<Record<string, string>> = {
+export const CURRENCIES: Readonly<Record<string, string>> = {
   awattar: "EUR",
   "energy-charts": "EUR",
   octopus: "GBP",

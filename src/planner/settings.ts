@@ -114,7 +114,7 @@ const battery = z.strictObject({
   charges_in_hold: z
     .boolean()
     .optional()
-    .describe("Whether spare sun still charges it in hold. Left out, it does on evcc and Victron"),
+    .describe("Whether spare sun still charges it in hold. Left out, as its connector or mapping says"),
 });
 export type BatterySettings = z.infer<typeof battery>;
 

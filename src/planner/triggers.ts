@@ -27,7 +27,8 @@ export function listenForTriggers(context: PlannerContext, planner: Seen, replan
   let hadForecast = weather.forecast().length > 0;
   return [
     events.on("device.changed", (change) => {
-      if (mattersToZone(change, planner) || mattersToPower(change, context, planner)) replan();
+      const wasTried = change.device.untried !== change.previous.untried;
+      if (wasTried || mattersToZone(change, planner) || mattersToPower(change, context, planner)) replan();
     }),
     events.on("action.concluded", (activity) => changesWeeks(activity) && replan()),
     events.on("policy.changed", replan),

@@ -1,3 +1,4 @@
+import { isForced } from "../model/behaviour.js";
 import type { Verdict } from "../model/door.js";
 import { messageOf } from "../model/errors.js";
 import type { Source } from "../model/source.js";
@@ -49,6 +50,14 @@ const available: Check = (_request, { device }) =>
       }
     : undefined;
 
+/** A new power for a running charge forces it too. The reason is not `bounds`, which would cost an agent a strike. */
+const tried: Check = ({ params, source }, { device }) => {
+  if (!device?.untried || source.kind === "person") return undefined;
+  if (!isForced(device, { ...device.state, ...params })) return undefined;
+  const detail = `Only a person can force ${device.id} until it has passed "hearthgate doctor --try ${device.id}".`;
+  return deny("unavailable", detail, { type: "untried" });
+};
+
 const tier: Check = ({ action }, facts) =>
   facts.listed && facts.tier === 3
     ? propose("tier", `${action} is tier 3, so a person must confirm it.`)
@@ -78,6 +87,7 @@ const CHECKS: readonly Check[] = [
   limits,
   bounds,
   lease,
+  tried,
   available,
   hold,
   outranked,
@@ -107,10 +117,10 @@ const AGAINST_AUTONOMY: readonly Check[] = [
 const LIFTS: Readonly<Record<Grant, readonly Check[]>> = {
   compensation: AGAINST_AUTONOMY,
   // The earlier value may lie outside the policy's bounds, as one set by hand can.
-  restore: [...AGAINST_AUTONOMY, listed, bounds],
+  restore: [...AGAINST_AUTONOMY, listed, bounds, tried],
   rollback: [killSwitch],
   // The device itself reported the value that a lease returns to, and nothing may keep a lease from ending.
-  lease_end: [...AGAINST_AUTONOMY, listed, bounds, limits, killSwitch],
+  lease_end: [...AGAINST_AUTONOMY, listed, bounds, limits, tried, killSwitch],
 };
 
 export function passesKillSwitch(grants: readonly Grant[]): boolean {

@@ -2,11 +2,13 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Table } from "../../connectors/driver.js";
 import { connectDrivers } from "../../connectors/drivers.js";
-import { isGeneric, mappingFile, SHIPPED } from "../../connectors/mapping/files.js";
+import { isMapped, mappingFile, SHIPPED } from "../../connectors/mapping/files.js";
 import { codecOf } from "../../connectors/mapping/problems.js";
+import { modbusAbilities } from "../../connectors/modbus/properties.js";
 import { resolveDevices } from "../../connectors/problems.js";
 import { CONNECTORS, definitionOf, devicesOf, failsSafe, linkOf } from "../../connectors/settings.js";
 import { checkSigns } from "../../connectors/sign-check.js";
+import { withModes } from "../../connectors/steering/modes.js";
 import { collect, loadFile } from "../config/folder.js";
 import { describePath } from "../config/issues.js";
 import type { Abilities, Connector, DeviceListener } from "../model/connector.js";
@@ -30,7 +32,8 @@ export function ownTables(directory: string, problems: string[]): LoadedFile<unk
   return tables.flatMap((table) => collect(problems, () => ownFile(directory, table)) ?? []);
 }
 
-function resolvedDevices(settings: Settings, directory: string): Settings["devices"] {
+/** The config's devices, with their mapping files written out. */
+export function resolvedDevices(settings: Settings, directory: string): Settings["devices"] {
   return resolveDevices(settings, directory, (root, file) => loadFile(root, file, mappingFile).content)
     .devices;
 }
@@ -54,14 +57,17 @@ export function connectionProblems(config: LoadedFile<Settings>, directory: stri
 /** The abilities of the devices whose mapping tells them, with no need to ask the device. */
 export function mappedAbilities(settings: Settings, directory: string): Map<string, Abilities> {
   const abilities = new Map<string, Abilities>();
-  for (const [id, device] of Object.entries(resolvedDevices(settings, directory)))
-    if (isGeneric(device)) abilities.set(id, codecOf(device).abilities());
+  for (const [id, device] of Object.entries(resolvedDevices(settings, directory))) {
+    if (!isMapped(device)) continue;
+    const plain = device.connector === "modbus" ? modbusAbilities(device) : codecOf(device).abilities();
+    abilities.set(id, withModes(plain, device));
+  }
   return abilities;
 }
 
 /** The devices on which a leased value stays if the daemon dies. */
-export function notFailingSafe({ devices }: Settings): string[] {
-  return Object.entries(devices).flatMap(([id, device]) =>
+export function notFailingSafe(settings: Settings, directory: string): string[] {
+  return Object.entries(resolvedDevices(settings, directory)).flatMap(([id, device]) =>
     device.kind === "sensor" || failsSafe(device) ? [] : id,
   );
 }

@@ -51,6 +51,8 @@ export interface OwnedCore {
   loadPolicy(policy: PolicyTable): void;
   /** While the policy on disk is not the one in force, agents and gateways only propose. */
   doubtPolicy(isDoubted: boolean): void;
+  /** Says whether only a person may force a battery. */
+  markUntried(device: string, isUntried: boolean): void;
   /** Before a clean stop: puts back forced battery modes, and leased plugs that have no timer. */
   putBack(): Promise<void>;
   /** Before a handover: ends every lease on the devices that are leaving. */
@@ -161,6 +163,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     connect: () => connector.start(home.listener((observation) => door.observe(observation))),
     loadPolicy: (policy) => door.loadPolicy(policy),
     doubtPolicy: (isDoubted) => door.doubtPolicy(isDoubted),
+    markUntried: (device, isUntried) => home.markUntried(device, isUntried),
     putBack: () => door.putBack(),
     release: (devices) => door.release(devices),
     idle: () => door.idle(),

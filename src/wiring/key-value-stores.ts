@@ -1,3 +1,4 @@
+import type { Loan } from "../../connectors/steering/loan.js";
 import type { Usage } from "../agent/allowance.js";
 import type { SeenCalendar } from "../agent/alone/calendar-watch.js";
 import type { Wakes } from "../agent/alone/waker.js";
@@ -68,6 +69,10 @@ declare module "../model/key-value-store.js" {
     /** These two are by agent, action and device. */
     allowances: AllowanceRecord;
     approval_streaks: Streak;
+    /** By a hash of the battery's address. */
+    battery_loans: Loan;
+    /** When a battery passed, by a hash of its address and mapping. */
+    battery_trials: number;
     "climate.corrections": CorrectorMemory;
     "climate.heat_source": HeatSourceMemory;
     "climate.hygiene": HygieneMemory;

@@ -36,14 +36,21 @@ export function plannerProblems(config: LoadedFile<Settings>): string[] {
 export interface PlannerNeighbours {
   weather?: WeatherView;
   plainTargets?: PlainTargets;
+  /** With their mapping files written out. */
+  devices?: Settings["devices"];
   solve?: Solve;
 }
 
 export async function wirePlanner(
   core: Core,
-  { weather = NO_WEATHER, plainTargets = () => [], solve }: PlannerNeighbours = {},
+  {
+    weather = NO_WEATHER,
+    plainTargets = () => [],
+    devices = core.settings.devices,
+    solve,
+  }: PlannerNeighbours = {},
 ): Promise<PlannerService> {
-  const { timezone, location, devices } = core.settings;
+  const { timezone, location } = core.settings;
   const zones = zonesOf(core.settings);
   const hasTariff = core.settings.energy !== undefined;
   if (!hasTariff && (weather === NO_WEATHER || Object.keys(zones).length === 0)) return plannerOff();
@@ -56,7 +63,7 @@ export async function wirePlanner(
   const context: PlannerContext = {
     ...{ clock, log, events, notify, home, history, keyValues, view, words, weather },
     ...{ hasTariff, zones, plainTargets },
-    chargesInHold: battery && definitionOf(battery).chargesInHold,
+    modeEffects: battery && definitionOf(battery).modeEffects?.(battery),
     settings: energy,
     timeZone: timezone,
     place: location,

@@ -7,7 +7,7 @@ import type { Notify } from "../model/notice.js";
 import type { Entrance } from "../server/entrance.js";
 import { type AgentService, wireAgent } from "./agent.js";
 import { type ClimateService, wireClimate } from "./climate.js";
-import { wireConnectors } from "./connectors.js";
+import { resolvedDevices, wireConnectors } from "./connectors.js";
 import { createCore } from "./core.js";
 import { wireDashboard } from "./dashboard.js";
 import { wireGateways } from "./gateways.js";
@@ -24,6 +24,7 @@ import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
 import { type SetupParts, wireSetup } from "./setup/commands.js";
 import { dataDirectoryOf } from "./stored-home.js";
+import { wireTrials } from "./trials.js";
 import { wireWaking } from "./waking.js";
 import { type WeatherService, wireWeather } from "./weather.js";
 import { wireWeeklyReport } from "./weekly-report.js";
@@ -129,7 +130,12 @@ export async function startRun(
     await start(notices);
     const weather = await wireWeather(core);
     const climate = wireClimate(core);
-    const planner = await wirePlanner(core, { weather: weather.view, plainTargets: climate.plainTargets });
+    const devices = resolvedDevices(settings, mappingsFrom);
+    const planner = await wirePlanner(core, {
+      weather: weather.view,
+      plainTargets: climate.plainTargets,
+      devices,
+    });
     const rules = wireRules(core, loadedRules, {
       planner,
       climate,
@@ -139,6 +145,7 @@ export async function startRun(
     });
     const agent: AgentService = wireAgent(core, { rules, planner, climate, weather });
     services.push(
+      wireTrials(core, devices, owned.markUntried),
       weather,
       climate,
       planner,

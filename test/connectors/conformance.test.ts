@@ -1,6 +1,7 @@
 import { conformance } from "./conformance.js";
 import { fakeEvcc, fakeSonnen, fakeVictron } from "./fakes/batteries.js";
 import { fakeHttpDevice, fakeMqttDevice } from "./fakes/generic.js";
+import { fakeModbusBattery } from "./fakes/modbus.js";
 import { fakeShellyGen1, fakeShellyGen2 } from "./fakes/shelly.js";
 import { fakeTasmota } from "./fakes/tasmota.js";
 import { fakeZigbee2mqtt } from "./fakes/zigbee2mqtt.js";
@@ -16,5 +17,6 @@ conformance("Tasmota", { start: fakeTasmota, commands: flip, refusal: "unknown" 
 conformance("Shelly Gen1", { start: fakeShellyGen1, commands: flip, refusal: "refused" });
 conformance("Shelly Gen2", { start: fakeShellyGen2, commands: flip, refusal: "refused" });
 conformance("Victron", { start: fakeVictron, commands: force, refusal: "sent" });
+conformance("Modbus", { start: fakeModbusBattery, commands: force, refusal: "refused" });
 conformance("sonnen", { start: fakeSonnen, commands: force, refusal: "refused" });
 conformance("evcc", { start: fakeEvcc, commands: force, refusal: "refused" });

@@ -35,19 +35,20 @@ export async function liveHouse(
     });
   const clock = new SimulatedClock(Date.UTC(2031, 0, 14, 12));
   const { log, logs, warnings } = recordingLog();
-  const { core, stop } = await startDaemon({ directory, clock, log });
+  const { core, services, stop } = await startDaemon({ directory, clock, log });
   const notices: Notice[] = [];
   core.events.on("notice", (notice) => notices.push(notice));
   const { until, pass } = pacing(clock);
   // A stop waits on the simulated clock for a device that does not answer.
-  onTestFinished(async () => {
+  const shutDown = async () => {
     let isStopped = false;
     const stopping = stop().finally(() => {
       isStopped = true;
     });
     await until(() => isStopped);
     await stopping;
-  });
+  };
+  onTestFinished(shutDown);
   const subject = () => core.home.device("subject") as Device;
 
   const outcomeOf = async (answer: Promise<Result>) => {
@@ -69,6 +70,8 @@ export async function liveHouse(
   return {
     directory,
     stop,
+    shutDown,
+    services,
     core,
     clock,
     logs,

@@ -292,3 +292,22 @@ test.each([
   });
   expect(seen[0]).toBe(charges ? 2 : 0);
 });
+
+test("the plan counts on no mode that does less than its name says", async () => {
+  const mode = (work: number, effect = {}) => ({ write: [{ work }], ...effect });
+  const modes = {
+    auto: mode(0),
+    charge: mode(1, { charges: "from_sun" }),
+    discharge: mode(2),
+    hold: mode(3, { discharges: "for_house" }),
+  };
+  const seen: unknown[] = [];
+  await energyHome({
+    settings: { battery: { properties: { soc: {} }, points: { work: {} }, modes, allow_no_watchdog: true } },
+    solve: async (input) => {
+      seen.push(input.battery?.allowed);
+      return planHouse(input);
+    },
+  });
+  expect(seen[0]).toMatchObject({ chargeKw: 0, hold: false });
+});

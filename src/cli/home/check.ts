@@ -48,7 +48,7 @@ export function check(directory: string): void {
     `The home is valid: ${devices.length} devices, ${policy.actions.length} listed actions and ${rules.length} rules.`,
   );
   console.log(["", ...lines, ...allowanceLines(home, directory)].join("\n"));
-  const unguarded = notFailingSafe(home.config.content);
+  const unguarded = notFailingSafe(home.config.content, directory);
   if (unguarded.length > 0) {
     console.log(
       `\nThese have no timer of their own, so a lease ends only while Hearthgate runs: ${unguarded.join(", ")}.`,

@@ -128,6 +128,8 @@ export function groundWords(words: Vocabulary, ground: Ground): string {
         : `That setting of ${name} may not be changed.`;
     case "offline":
       return `${name} is offline.`;
+    case "untried":
+      return `${name} has not passed its trial, so only a person can force it. An owner starts that with “hearthgate doctor --try ${id}”.`;
     case "conflict":
       return `For ${name}, those settings do not fit each other or its mode.`;
     case "unknown_value":

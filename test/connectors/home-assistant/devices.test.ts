@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { connect, loadConfig } from "../bench.js";
+import { connect, lease, loadConfig } from "../bench.js";
 import { liveHouse } from "../live-house.js";
 import { begin, configOf, HALL } from "./begin.js";
 import { context, entity, fakeHomeAssistant, thermostat } from "./fake.js";
@@ -205,6 +205,47 @@ describe("a battery of entities", () => {
     expect(server.calls.map((call) => call.entity)).toEqual(["number.power", "select.mode", "switch.grid"]);
     expect(server.calls[0]?.data).toEqual({ value: 2.5 });
     expect(bench.reports.map(({ state }) => state.mode)).not.toContain("hold");
+  });
+
+  test("is driven by actions and buttons, which carry its power and its lease", async () => {
+    const data = { device_id: "abc", power: "$power_w", duration: "$minutes" };
+    const modes = {
+      auto: {
+        write: [{ action: "button.press", entity: "button.stop" }],
+        read: { "sensor.forced": "Stopped" },
+      },
+      charge: {
+        write: [{ "switch.grid": true }, { action: "inverter.force_charge", data }],
+        read: { "sensor.forced": { starts_with: "Charging" } },
+      },
+    };
+    const extra = [entity("button.stop", "unknown"), entity("sensor.forced", "Stopped")];
+    const { server, bench } = await begin(
+      { ...battery, entities: { soc: "sensor.level" }, invert: [], modes },
+      [...inverter(), ...extra],
+    );
+    server.treat = (call) => {
+      if (call.entity === "switch.grid") return undefined;
+      server.set("sensor.forced", call.service === "press" ? "Stopped" : `Charging at ${call.data.power}W`);
+      return "deaf";
+    };
+    const timer = lease({ mode: "charge" }, { mode: "auto" }, 1_799_000);
+    expect(await bench.send({ mode: "charge" }, { timer })).toMatchObject({ confirmedBy: "device" });
+    expect((await bench.send({ power_w: 900 }, { timer })).confirmedBy).toBeDefined();
+    expect(await bench.send({ mode: "auto" })).toMatchObject({ confirmedBy: "device" });
+    expect(server.calls.filter((call) => call.entity !== "switch.grid")).toEqual([
+      {
+        entity: "inverter.force_charge",
+        service: "force_charge",
+        data: { ...data, power: 3000, duration: 30 },
+      },
+      {
+        entity: "inverter.force_charge",
+        service: "force_charge",
+        data: { ...data, power: 900, duration: 30 },
+      },
+      { entity: "button.stop", service: "press", data: {} },
+    ]);
   });
 
   test("is left in doubt when a later step is refused", async () => {

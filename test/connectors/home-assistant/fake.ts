@@ -143,7 +143,8 @@ class FakeHomeAssistant {
       case "call_service":
         if (message.service === "get_forecasts") return this.forecastFor(message.target.entity_id, message);
         return this.serve({
-          entity: message.target.entity_id,
+          // A script is also a service under its own name.
+          entity: message.target?.entity_id ?? `${message.domain}.${message.service}`,
           service: message.service,
           data: message.service_data ?? {},
         });
@@ -168,7 +169,11 @@ class FakeHomeAssistant {
     if (treatment === "hang") return undefined;
     if (treatment && treatment !== "deaf") return failure(treatment);
     const cause = context("owner");
-    if (!treatment && this.entities.get(call.entity)?.state !== "unavailable") {
+    if (
+      !treatment &&
+      this.entities.has(call.entity) &&
+      this.entities.get(call.entity)?.state !== "unavailable"
+    ) {
       this.set(call.entity, ...this.effectOf(call), cause);
     }
     return success({ context: cause });

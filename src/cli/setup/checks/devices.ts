@@ -23,6 +23,11 @@ function reports(state: object): string {
   return `It reports ${values.join(", ").slice(0, 200)}.`;
 }
 
+function untried(id: string): Verdict {
+  const found = "It has not passed its trial, so only a person can force it.";
+  return { level: "warning", found, mend: `Run "hearthgate doctor --try ${id}".` };
+}
+
 function judge(subject: Device, device: Declared, heard: Hearing | undefined, known: Circumstances): Verdict {
   const { running, waitMs } = known;
   if (!heard) return { level: "fault", found: `It is behind ${linkOf(device)}, which is down.` };
@@ -65,6 +70,10 @@ export async function checkDevices(around: Surroundings, known: Circumstances): 
     const verdict: Verdict = state
       ? { level: "ok", found: reports(state) }
       : judge(subject, device, hearings.get(subject.id), known);
-    return { subject: `devices.${subject.id}`, ...verdict };
+    const isUntried = known.running?.find(({ id }) => id === subject.id)?.untried;
+    return [verdict, ...(isUntried ? [untried(subject.id)] : [])].map((one) => ({
+      subject: `devices.${subject.id}`,
+      ...one,
+    }));
   });
 }
