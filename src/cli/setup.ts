@@ -17,6 +17,7 @@ export function addSetupCommands(program: Command): void {
   withModelFlags(program.command("init"))
     .description("write a new home with careful policies; on a terminal, it asks what the flags leave open")
     .option("--timezone <name>", "such as Europe/Berlin (default: this machine's)")
+    .option("--location <latitude,longitude>", "turns on the weather, so that rooms are warm on time")
     .option("--fahrenheit", "show temperatures in °F in the app")
     .option("--lan", "let phones, and devices for an embedded broker, in from the network")
     .option("--port <number>", "for the app and the API (default: 8470)", parsePort)
@@ -58,9 +59,15 @@ export function addSetupCommands(program: Command): void {
     .command("doctor")
     .description("check the files, the broker, each device, the model, the clock and the disk")
     .option("--wait <duration>", "how long each has to answer (default: 10s)", parseWait)
-    .action(async ({ wait }: { wait?: number }, command: Command) => {
-      const { doctor } = await import("./setup/doctor.js");
-      if (!(await doctor(homeOf(command), wait))) process.exitCode = 1;
+    .option("--try <battery>", "instead, take a battery through each mode and see whether its flow agrees")
+    .option("-y, --yes", "with --try: do not ask first")
+    .action(async (flags: { wait?: number; try?: string; yes?: boolean }, command: Command) => {
+      const home = homeOf(command);
+      const isWell =
+        flags.try === undefined
+          ? await (await import("./setup/doctor.js")).doctor(home, flags.wait)
+          : await (await import("./setup/try-battery.js")).tryBattery(home, flags.try, flags.yes ?? false);
+      if (!isWell) process.exitCode = 1;
     });
 
   program

@@ -6,7 +6,7 @@ import { startDaemon } from "../../src/daemon.js";
 import { loadHome } from "../../src/wiring/home-files.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { scratchFolder, writeInto } from "../support/house.js";
-import { freePort } from "../support/process.js";
+import { freePort, hearthgate } from "../support/process.js";
 import { lacks } from "../support/programs.mjs";
 import { converse, printed } from "./terminal.js";
 
@@ -168,6 +168,9 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
         ["Where is it", "http://127.0.0.1:1\r"],
         ["long-lived token", "a-typed-token\r"],
         ["MQTT devices", "\r"],
+        ["Where is the home", "\r"],
+        ["house battery", "\r"],
+        ["electricity tariff", "\r"],
         ["something needs you", "\u001b[A\r"],
         ["webhook's URL", "http://127.0.0.1:1/hook\r"],
         ["devices and rooms now", "y"],
@@ -181,6 +184,57 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
       http: { host: "127.0.0.1" },
       home_assistant: { token: "a-typed-token" },
       notify: [{ webhook: "http://127.0.0.1:1/hook" }],
+    });
+  });
+
+  test("the place, the battery, its meter and the tariff make a home that loads", async () => {
+    const home = scratchFolder();
+    const down = "\u001b[B";
+    const { code, screen } = await converse(
+      ["init", "--home", home, "--owner", "ann", "--timezone", "UTC", "--lan", "--mqtt", "embedded"],
+      [
+        ["use Home Assistant", "n"],
+        ["Where is the home", "48.2082, 16.3738\r"],
+        ["house battery", `${down.repeat(3)}\r`],
+        ["inverter's address", "127.0.0.1\r"],
+        ["sure to end hold on", "y"],
+        ["measures the power", "\r"],
+        ["electricity tariff", `${down.repeat(2)}\r`],
+        ["price area", "AT\r"],
+        ["fees add", "0,12\r"],
+        ["much tax", "20\r"],
+        ["to the grid earn", "\r"],
+        ["How many kWh", "10\r"],
+        ["how many watts", "5000\r"],
+      ],
+    );
+    expect([code, screen]).toEqual([0, expect.stringContaining("hearthgate doctor --try battery")]);
+    expect(loadHome(home).config.content).toMatchObject({
+      location: { latitude: 48.21, longitude: 16.37 },
+      weather: { source: "open-meteo" },
+      devices: {
+        battery: { mapping: "huawei-battery", allow_no_watchdog: true },
+        meter: { mapping: "huawei-site" },
+      },
+      energy: {
+        import_price: { source: "energy-charts", area: "AT", fee: 0.12, tax_percent: 20 },
+        battery: { device: "battery", capacity_kwh: 10, max_charge_w: 5000 },
+        grid: { device: "meter", property: "grid_w" },
+      },
+    });
+  });
+
+  test("--location turns the weather on, and one that is no place writes nothing", async () => {
+    const home = scratchFolder();
+    const withPlace = (place: string) => hearthgate(["init", "--home", home, `--location=${place}`]);
+    expect([(await withPlace("95,10")).stderr, readdirSync(home)]).toEqual([
+      expect.stringContaining("--location must"),
+      [],
+    ]);
+    await withPlace("-33.9,18.4");
+    expect(loadHome(home).config.content).toMatchObject({
+      location: { latitude: -33.9 },
+      weather: { source: "open-meteo" },
     });
   });
 

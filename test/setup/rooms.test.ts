@@ -160,6 +160,9 @@ describe("discover", () => {
         [
           ["long-lived token", `${server.settings.token}\r`],
           ["MQTT devices", "\r"],
+          ["Where is the home", "\r"],
+          ["house battery", "\r"],
+          ["electricity tariff", "\r"],
           ["something needs you", "\r"],
           ["devices and rooms now", "y"],
           ["Which should", "\t\u001b[B\t\r"],

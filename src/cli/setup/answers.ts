@@ -5,9 +5,12 @@ import { settings } from "../../wiring/settings.js";
 import type { ModelFlags } from "../model-flags.js";
 import { chosenModel } from "./chosen-model.js";
 import type { NoticeFlags } from "./notices.js";
+import type { EnergyAnswers } from "./energy-sections.js";
+import { PLACE_FORM, parsePlace } from "./place.js";
 
 export interface InitFlags extends ModelFlags, NoticeFlags {
   timezone?: string;
+  location?: string;
   fahrenheit?: boolean;
   lan?: boolean;
   port?: number;
@@ -22,6 +25,7 @@ export interface InitFlags extends ModelFlags, NoticeFlags {
 export interface Answers extends InitFlags {
   mqttPassword?: string;
   homeAssistantToken?: string;
+  energy?: EnergyAnswers;
   /** Goes straight on to the devices, the rooms and the heat source. */
   searchNow?: boolean;
 }
@@ -51,11 +55,20 @@ export const FAULTS = {
   homeAssistant: faultBy(settings.shape.home_assistant.unwrap().shape.url),
 };
 
-export function checkFlags({ owner, timezone, mqtt, mqttUsername, homeAssistant, port }: InitFlags): void {
+export function checkFlags({
+  owner,
+  timezone,
+  location,
+  mqtt,
+  mqttUsername,
+  homeAssistant,
+  port,
+}: InitFlags): void {
   const broker = mqtt === "embedded" ? undefined : mqtt;
   const faults = Object.entries({
     owner: owner !== undefined && FAULTS.owner(owner),
     timezone: timezone !== undefined && FAULTS.timezone(timezone),
+    location: location !== undefined && !parsePlace(location) && PLACE_FORM,
     mqtt: broker !== undefined && FAULTS.mqtt(broker),
     "mqtt-username": mqttUsername !== undefined && !broker && "needs your broker's address in --mqtt",
     "home-assistant": homeAssistant !== undefined && FAULTS.homeAssistant(homeAssistant),

@@ -12,6 +12,7 @@ import { withAccess } from "../access/commands.js";
 import { terminalQrCode } from "../access/qr-code.js";
 import { rehearsalLines } from "../rules/unattended.js";
 import { type Answers, checkFlags, type InitFlags, secretVariables } from "./answers.js";
+import { energySteps } from "./energy-sections.js";
 import { newHomeFiles } from "./new-home.js";
 import { checkNoticeFlags, noticesStep, withTopic } from "./notices.js";
 import { hasTerminal } from "./terminal.js";
@@ -64,6 +65,7 @@ function nextSteps(home: string, answers: Answers, hasSearched: boolean): string
     ...(answers.model ? ['Try the model with "hearthgate doctor".'] : []),
     noticesStep(answers),
     'Start the daemon with "hearthgate run", or start its service.',
+    ...energySteps(answers.energy),
   ];
 }
 

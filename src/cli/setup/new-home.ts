@@ -6,6 +6,8 @@ import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { type Answers, PASSWORD_VARIABLE, TOKEN_VARIABLE } from "./answers.js";
 import { chosenModel } from "./chosen-model.js";
 import { noticesSection } from "./notices.js";
+import { devicesSection, energySection } from "./energy-sections.js";
+import { locationLine, weatherSection } from "./place.js";
 import { schemaFiles, schemaLine } from "./schemas.js";
 
 /** JSON's quotes are YAML's too, so no answer can break out of its value. */
@@ -69,7 +71,7 @@ function configText(answers: Answers): string {
 
 timezone: ${quoted(timezone)} # Schedules and daily caps follow it.
 temperature_unit: ${fahrenheit ? "fahrenheit" : "celsius"} # What the app shows. Policies and rules are always in °C.
-# location: { latitude: 52.5, longitude: 13.4 } # For sunrise, sunset and solar forecasts.
+${locationLine(answers.location)}
 
 # The app and the API. With 0.0.0.0, phones on the network can connect; with 127.0.0.1, only this machine.
 http: { host: ${lan ? "0.0.0.0" : "127.0.0.1"}, port: ${port} }
@@ -80,15 +82,16 @@ ${brokerSection(answers)}
 ${homeAssistantSection(answers)}
 
 # \`hearthgate discover\` adds to these. For other devices, see docs/devices.md.
-devices: {}
+${devicesSection(answers.energy)}
 
 # \`hearthgate discover\` proposes these from the devices, each with a week. See docs/rooms.md.
 rooms: {}
 
 # A hot-water tank gets a week and a hygiene run once its plug and probe are devices. See docs/hot-water.md.
 
-# With the weather, which needs the location above, each room is warm on time. See docs/heating-plan.md.
-# weather: { source: open-meteo }
+${weatherSection(answers.location)}
+
+${energySection(answers.energy)}
 
 ${noticesSection(answers)}
 

@@ -1,8 +1,11 @@
-import { confirm, password, select, text } from "@clack/prompts";
+import { confirm, select, text } from "@clack/prompts";
 import { machineTimeZone } from "../../model/local-time.js";
 import { type Answers, FAULTS, type InitFlags } from "./answers.js";
 import { askNotices } from "./notice-question.js";
+import { askEnergy } from "./energy-questions.js";
+import { askPlace } from "./place-question.js";
 import { answerTo } from "./terminal.js";
+import { askSecret } from "./typed-answers.js";
 
 /** The suggestion is what a bare Enter gives. */
 async function line(key: keyof typeof FAULTS, message: string, suggestion: string): Promise<string> {
@@ -14,10 +17,6 @@ async function line(key: keyof typeof FAULTS, message: string, suggestion: strin
     text({ message, placeholder: suggestion, defaultValue: suggestion, validate }),
   );
   return typed.trim() || suggestion;
-}
-
-function secret(message: string): Promise<string> {
-  return answerTo(password({ message, validate: (typed) => (typed ? undefined : "It cannot be empty.") }));
 }
 
 async function askBroker(): Promise<Pick<Answers, "mqtt" | "mqttUsername">> {
@@ -46,11 +45,13 @@ export async function ask(flags: InitFlags): Promise<Answers> {
     answers.homeAssistant = await line("homeAssistant", "Where is it?", "http://homeassistant.local:8123");
   }
   if (answers.homeAssistant) {
-    answers.homeAssistantToken = await secret("A long-lived token, from its Profile, Security");
+    answers.homeAssistantToken = await askSecret("A long-lived token, from its Profile, Security");
   }
 
   if (!answers.mqtt) Object.assign(answers, await askBroker());
-  if (answers.mqttUsername) answers.mqttPassword = await secret("The broker's password");
+  if (answers.mqttUsername) answers.mqttPassword = await askSecret("The broker's password");
+  answers.location ??= await askPlace();
+  answers.energy = await askEnergy(answers.homeAssistant !== undefined);
   Object.assign(answers, await askNotices(answers));
   // The devices of an embedded broker have yet to be given its password.
   if (answers.homeAssistant || (answers.mqtt && answers.mqtt !== "embedded"))
