@@ -362,3 +362,35 @@ test("a real Home Assistant in °F follows the rooms through a reload, a new bro
   await home.stop("SIGKILL");
   await lounge().toMatchObject({ state: "unavailable" });
 });
+
+test("a battery is driven by a real Home Assistant's script and button", { timeout }, async () => {
+  const brokerPort = await freePort();
+  onTestFinished(await startMosquitto(scratchFolder(), openListener(brokerPort)));
+  const server = await startHomeAssistant("metric", brokerPort);
+  const shows = (option: string) => ({ "input_select.inverter_mode": option });
+  const modes = {
+    auto: {
+      write: [{ action: "input_button.press", entity: "input_button.stop_charging" }],
+      read: shows("Self Use"),
+    },
+    charge: {
+      write: [{ action: "script.force_charge", data: { watts: "$power_w" } }],
+      read: shows("Force Charge"),
+    },
+  };
+  const entities = { soc: "sensor.battery_level" };
+  const bench = await connected({
+    home_assistant: { url: server.url, token: server.token },
+    devices: {
+      subject: { kind: "battery", connector: "home_assistant", entities, modes, allow_no_watchdog: true },
+    },
+  });
+  // The bench's clock runs fast, and Home Assistant keeps real time.
+  const send = (params: Record<string, string | number>) =>
+    bench.connector.send("subject", { params }, new AbortController().signal);
+  expect(await send({ mode: "charge", power_w: 2500 })).toEqual({ status: "sent" });
+  await expect.poll(() => bench.state).toMatchObject({ mode: "charge", power_w: 2500 });
+  expect((await server.entity("input_number.charge_power")).state).toBe("2.5");
+  expect(await send({ mode: "auto" })).toEqual({ status: "sent" });
+  await expect.poll(() => bench.state.mode).toBe("auto");
+});

@@ -48,11 +48,20 @@ mqtt:
       mode_command_topic: tank/mode
       temperature_command_topic: tank/target
 
+input_button:
+  stop_charging:
 script:
+  force_charge:
+    sequence:
+      - { action: input_number.set_value, data: { entity_id: input_number.charge_power, value: "{{ watts / 1000 }}" } }
+      - { action: input_select.select_option, data: { entity_id: input_select.inverter_mode, option: Force Charge } }
   warm:
     sequence:
       - { action: climate.set_temperature, data: { entity_id: climate.living_room, temperature: "{{ degrees }}" } }
 automation:
+  - alias: Stop charging
+    triggers: [{ trigger: state, entity_id: input_button.stop_charging }]
+    actions: [{ action: input_select.select_option, data: { entity_id: input_select.inverter_mode, option: Self Use } }]
   - alias: By event
     triggers: [{ trigger: state, entity_id: input_boolean.by_event, to: "on" }]
     actions: [{ action: climate.set_temperature, data: { entity_id: climate.living_room, temperature: 17 } }]
