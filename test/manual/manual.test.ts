@@ -51,25 +51,30 @@ test.each(PAGES)("every link in %s leads somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test.each(["devices.md", "home-assistant.md", "agent.md", "models.md", "policies.md"])(
-  "each example in %s loads",
-  (page) => {
-    const blocks = examplesIn(page, "yaml");
-    withSecrets(blocks.join());
-    expect(blocks.length).toBeGreaterThan(1);
-    const demo = parse(filesOf("config")["hearthgate.yaml"] as string, { merge: true });
-    const links = {
-      mqtt: { url: "mqtt://127.0.0.1" },
-      home_assistant: { url: "http://127.0.0.1", token: "token" },
-    };
-    for (const block of blocks) {
-      // One that is no part of the config names its file.
-      const file = /^# (\S+\.yaml)\n/.exec(block)?.[1];
-      const directory = file ? homeOf(demo, { [file]: block }) : homeOf({ ...links, ...parse(block) });
-      expect(() => loadHome(directory), block).not.toThrow();
-    }
-  },
-);
+test.each([
+  "devices.md",
+  "batteries.md",
+  "mappings.md",
+  "home-assistant.md",
+  "agent.md",
+  "models.md",
+  "policies.md",
+])("each example in %s loads", (page) => {
+  const blocks = examplesIn(page, "yaml");
+  withSecrets(blocks.join());
+  expect(blocks.length).toBeGreaterThan(1);
+  const demo = parse(filesOf("config")["hearthgate.yaml"] as string, { merge: true });
+  const links = {
+    mqtt: { url: "mqtt://127.0.0.1" },
+    home_assistant: { url: "http://127.0.0.1", token: "token" },
+  };
+  for (const block of blocks) {
+    // One that is no part of the config names its file.
+    const file = /^# (\S+\.yaml)\n/.exec(block)?.[1];
+    const directory = file ? homeOf(demo, { [file]: block }) : homeOf({ ...links, ...parse(block) });
+    expect(() => loadHome(directory), block).not.toThrow();
+  }
+});
 
 test("the README's policy gives the README's verdicts", async () => {
   const house = await testHouse({ files: { "policies/home.yaml": examplesIn("../README.md", "yaml")[0] } });
