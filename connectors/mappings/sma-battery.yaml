@@ -1,5 +1,5 @@
-# Sources: openWB's SMA Sunny Boy module; the register notes of the ha-opti-akkusteuerung project by Optic00.
-# For the readings also evcc's template sma-hybrid.
+# Sources: openWB's SMA Sunny Boy module; the register notes in Optic00/ha-modbus-akku-adapter;
+# evcc's templates sma-hybrid, for the readings, and sma-si-modbus, for the writes.
 description: The battery on an SMA Sunny Tripower Smart Energy or Sunny Boy Storage
 connector: modbus
 unit_id: 3

@@ -1,4 +1,4 @@
-# Sources: evcc's template sma-hybrid; for the meter also the register notes of ha-opti-akkusteuerung by Optic00.
+# Sources: evcc's template sma-hybrid; for the meter also the register notes in Optic00/ha-modbus-akku-adapter.
 description: The meter and the panels of an SMA Smart Energy inverter, as a sensor. Import is positive
 connector: modbus
 unit_id: 3

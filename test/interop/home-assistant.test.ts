@@ -11,6 +11,9 @@ import { openListener, startMosquitto } from "../support/mosquitto.mjs";
 import { freePort, hearthgate, ProcessHome } from "../support/process.js";
 import { installHomeAssistant, startHomeAssistant } from "./home-assistant/server.js";
 
+/** Of an entity of ours. The test's own thermostats always warn that they have no saved temperature. */
+const COMPLAINT =
+  /(WARNING|ERROR)(?!.*generic_thermostat).*(mqtt|template|sensor|climate|number|water_heater)/;
 const timeout = 400_000;
 
 beforeAll(installHomeAssistant, 1_200_000);
@@ -326,7 +329,7 @@ test("a room is set from a real Home Assistant, and undone as the app does it", 
   await shown("sensor.hearthgate_saving_today").toMatchObject({ device_class: "monetary" });
 
   expect(await cli("discover")).not.toMatch(/hearthgate_|Hearthgate [A-Z]|Ann's/);
-  expect(server.log()).not.toMatch(/(WARNING|ERROR).*(mqtt|template|sensor|climate|number|water_heater)/);
+  expect(server.log()).not.toMatch(COMPLAINT);
   expect(home.log).not.toContain("makes no sense");
 });
 

@@ -206,6 +206,7 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
         ["to the grid earn", "\r"],
         ["How many kWh", "10\r"],
         ["how many watts", "5000\r"],
+        ["something needs you", "\r"],
       ],
     );
     expect([code, screen]).toEqual([0, expect.stringContaining("hearthgate doctor --try battery")]);

@@ -4,8 +4,8 @@ import { CallError } from "../../model/errors.js";
 import { settings } from "../../wiring/settings.js";
 import type { ModelFlags } from "../model-flags.js";
 import { chosenModel } from "./chosen-model.js";
-import type { NoticeFlags } from "./notices.js";
 import type { EnergyAnswers } from "./energy-sections.js";
+import type { NoticeFlags } from "./notices.js";
 import { PLACE_FORM, parsePlace } from "./place.js";
 
 export interface InitFlags extends ModelFlags, NoticeFlags {

@@ -5,8 +5,8 @@ import { firstPolicy } from "../../wiring/first-policy.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { type Answers, PASSWORD_VARIABLE, TOKEN_VARIABLE } from "./answers.js";
 import { chosenModel } from "./chosen-model.js";
-import { noticesSection } from "./notices.js";
 import { devicesSection, energySection } from "./energy-sections.js";
+import { noticesSection } from "./notices.js";
 import { locationLine, weatherSection } from "./place.js";
 import { schemaFiles, schemaLine } from "./schemas.js";
 

@@ -1,8 +1,8 @@
 import { confirm, select, text } from "@clack/prompts";
 import { machineTimeZone } from "../../model/local-time.js";
 import { type Answers, FAULTS, type InitFlags } from "./answers.js";
-import { askNotices } from "./notice-question.js";
 import { askEnergy } from "./energy-questions.js";
+import { askNotices } from "./notice-question.js";
 import { askPlace } from "./place-question.js";
 import { answerTo } from "./terminal.js";
 import { askSecret } from "./typed-answers.js";

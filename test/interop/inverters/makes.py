@@ -129,8 +129,8 @@ class SolarEdge(Inverter):
         return {3: self.get(57358), 4: -self.get(57360), 7: -min(NEED_W, self.get(57360))}.get(self.get(57357), 0)
 
     def measure(self, flow):
-        self.put(62836, F32, flow)
-        self.put(62852, F32, SOC)
+        self.put(57716, F32, flow)
+        self.put(57732, F32, SOC)
         for name, value in {"103.DCW": SUN_W - flow, "103.DCW_SF": 0, "203.W": -10 * (NEED_W + flow), "203.W_SF": -1}.items():
             self.put(*self.points[name], value)
 
