@@ -6,7 +6,7 @@ import { MINUTE_MS, SECOND_MS } from "../model/duration.js";
 import type { EventBus } from "../model/events.js";
 import { own } from "../model/json.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
-import type { State } from "../model/kinds.js";
+import type { State, Value } from "../model/kinds.js";
 import type { Log } from "../model/log.js";
 import { durationWords } from "../model/words/names.js";
 import type { PeopleWords } from "../model/words/people.js";
@@ -75,6 +75,13 @@ export interface HomeOptions {
   events: EventBus;
   words: PeopleWords;
   log: Log;
+}
+
+const NONE: DeviceChange["unknown"] = [];
+
+function withValue(values: State = {}, name: string, value: Value): State {
+  values[name] = value;
+  return values;
 }
 
 /** Live state. Connectors write to it through `listener`, and everyone else only reads. */
@@ -264,18 +271,28 @@ export class Home implements HomeView {
 
   private absorb(entry: Entry, values: State, retained: boolean, attribution: Attribution): void {
     const { state, available } = entry.device;
-    const differing = Object.entries(values).filter(([name, value]) => state[name] !== value);
-    if (differing.length === 0 && available) return;
     // One report can hold both a property's first value and another's real change. Rules must tell them apart.
-    const crossings = differing.filter(([name]) => !retained && entry.sinceStart.has(name));
-    const arrivals = differing.filter((pair) => !crossings.includes(pair));
-    const apply = (pairs: typeof differing, live: boolean): void => {
-      const changed = Object.fromEntries(pairs);
-      const update = { available: true, stale: false, state: { ...entry.device.state, ...changed } };
-      this.change(entry, update, { changed, live, ...(live && attribution) });
-    };
-    if (arrivals.length > 0 || crossings.length === 0) apply(arrivals, false);
-    if (crossings.length > 0) apply(crossings, true);
+    let arrivals: State | undefined;
+    let crossings: State | undefined;
+    for (const name in values) {
+      const value = values[name] as Value;
+      if (state[name] === value) continue;
+      if (!retained && entry.sinceStart.has(name)) crossings = withValue(crossings, name, value);
+      else arrivals = withValue(arrivals, name, value);
+    }
+    if (arrivals || (!crossings && !available)) this.take(entry, arrivals ?? {}, false, {});
+    if (crossings) this.take(entry, crossings, true, attribution);
+  }
+
+  private take(entry: Entry, changed: State, live: boolean, { outside, personAtMs }: Attribution): void {
+    const previous = entry.device;
+    // Not one spread of all: V8 copies an object quickly only when nothing else is in the literal.
+    const [device, state] = [{ ...previous }, { ...previous.state }];
+    for (const name in changed) state[name] = changed[name] as Value;
+    device.state = state;
+    device.available = true;
+    device.stale = false;
+    this.announce(entry, { device, previous, changed, unknown: NONE, live, outside, personAtMs });
   }
 
   private forget(entry: Entry, names: readonly string[]): void {
@@ -283,26 +300,35 @@ export class Home implements HomeView {
     const unknown = Object.keys(state).filter((name) => names.includes(name));
     if (unknown.length === 0) return;
     const kept = Object.entries(state).filter(([name]) => !unknown.includes(name));
-    this.change(entry, { state: Object.fromEntries(kept) }, { unknown });
+    this.change(entry, { state: Object.fromEntries(kept) }, unknown);
     // The ages are now all that remembers these values, by which a retained repeat is recognised.
     this.options.recorder.saveAges(entry.device.id, entry.ages.snapshot(), "soon");
   }
 
   private press(device: string, presses: State): void {
-    for (const [property, value] of Object.entries(presses)) {
+    for (const property in presses) {
+      const value = presses[property] as Value;
       this.options.recorder.sample(device, property, value);
       this.options.events.emit("device.pressed", { device, property, value });
     }
   }
 
-  private change(
-    entry: Entry,
-    update: Partial<Device>,
-    { changed = {}, unknown = [], live = false, outside, personAtMs }: Partial<DeviceChange> = {},
-  ): void {
+  private change(entry: Entry, update: Partial<Device>, unknown = NONE): void {
     const previous = entry.device;
-    entry.device = { ...previous, ...update };
-    const change = { device: entry.device, previous, changed, unknown, live, outside, personAtMs };
+    const device = { ...previous, ...update };
+    this.announce(entry, {
+      device,
+      previous,
+      changed: {},
+      unknown,
+      live: false,
+      outside: undefined,
+      personAtMs: undefined,
+    });
+  }
+
+  private announce(entry: Entry, change: DeviceChange): void {
+    entry.device = change.device;
     this.options.recorder.record(change);
     this.options.events.emit("device.changed", change);
   }

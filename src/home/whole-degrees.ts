@@ -29,9 +29,13 @@ function isSetpoint(property: Property | undefined): boolean {
 }
 
 function setpointsIn({ properties }: Device, values: Record<string, unknown>): [string, number][] {
-  return Object.entries(values).flatMap(([name, value]) =>
-    typeof value === "number" && isSetpoint(own(properties, name)) ? [[name, value]] : [],
-  );
+  // A plain loop, since every report of every device comes by here.
+  const setpoints: [string, number][] = [];
+  for (const name in values) {
+    const value = values[name];
+    if (typeof value === "number" && isSetpoint(own(properties, name))) setpoints.push([name, value]);
+  }
+  return setpoints;
 }
 
 function isRoundingOf(asked: number, shown: unknown): boolean {
