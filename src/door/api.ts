@@ -1,6 +1,7 @@
 import type { Device } from "../model/device.js";
 import type { DoorClient, DoorControls, DoorView } from "../model/door.js";
 import { CallError } from "../model/errors.js";
+import { mapped } from "../model/sequences.js";
 import { type Caller, type Source, sourceKey, sourceOf } from "../model/source.js";
 import { checkedRequest } from "./intake.js";
 import type { DoorModules } from "./modules.js";
@@ -59,6 +60,7 @@ export function viewOf({
       return record && journal.activity(record);
     },
     activity: (query) => store.actions.query(query).map((record) => journal.activity(record)),
+    eachActivity: (query) => mapped(store.actions.each(query), (record) => journal.activity(record)),
     approvals: () => cards.waiting().map((card) => cards.view(card)),
     approval(id) {
       const card = store.cards.get(id);

@@ -7,6 +7,7 @@ import { sourceKey } from "../model/source.js";
 import type { ScrubDocument } from "../store/scrubbing.js";
 import type { DoorContext } from "./context.js";
 import type { Executor } from "./executor.js";
+import { Rations } from "./rations.js";
 import type { Revocations } from "./revocations.js";
 import { contentOf, type Submission, turnOf } from "./submission.js";
 
@@ -38,12 +39,15 @@ function isSameAsk(first: Ask, second: Ask, scrubbed: ScrubDocument): boolean {
 export class Intake {
   private readonly underWay = new Map<string, { ask: Ask; answer: Promise<ActionRecord> }>();
   private readonly waiting = new Map<string, number>();
+  private readonly rations: Rations;
 
   constructor(
     private readonly door: DoorContext,
     private readonly executor: Executor,
     private readonly revocations: Revocations,
-  ) {}
+  ) {
+    this.rations = new Rations(door);
+  }
 
   /** The earlier result of a request with this id, if any. Throws if the id belongs to a different request. */
   recall(ask: Ask): ActionRecord | Promise<ActionRecord> | undefined {
@@ -64,6 +68,7 @@ export class Intake {
     const isRevoked = this.revocations.watch(ask.source);
     const known = this.recall(ask);
     if (known) return known;
+    this.rations.check(ask);
     const submission = { id: ask.request.id ?? newId(), ...ask, isRevoked };
     const turn = turnOf(submission);
     const share = `${sourceKey(ask.source)} ${turn}`;

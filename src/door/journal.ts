@@ -5,6 +5,7 @@ import type { EventBus } from "../model/events.js";
 import { mapValues } from "../model/json.js";
 import type { ActionRecord } from "../model/records.js";
 import type { Store } from "../store/store.js";
+import { cutDown } from "./oversized.js";
 import { hashParams } from "./submission.js";
 
 function withoutBlanks<Shape extends object>(shape: Shape): Shape {
@@ -28,7 +29,7 @@ export class Journal {
 
   /** Call inside a write. An intent is announced as started, and any other decision as a result. */
   decided(draft: ActionRecord): ActionRecord {
-    const record = this.withoutSecrets(draft);
+    const record = cutDown(this.withoutSecrets(draft));
     record.sequence = this.store.audit.append(this.decisionRow(record));
     // A request that joined another is kept only if its caller knows it by an id of its own.
     if (!record.joins || record.request.id) this.store.actions.put(record);
@@ -64,7 +65,7 @@ export class Journal {
       const stored = actions.get(id);
       // A read's data is stored only if the caller gave an id, since only then can it retry.
       const kept = record.tier === 0 && !request.id ? { ...closing, data: undefined } : closing;
-      if (stored) actions.update(Object.assign(stored, kept));
+      if (stored) actions.update(cutDown(Object.assign(stored, kept)));
       else actions.put({ ...this.withoutSecrets(record), ...kept, sequence });
       alongside?.();
     });

@@ -1,16 +1,21 @@
 import { type Cancel, type Clock, every } from "../model/clock.js";
 import type { DeviceChange } from "../model/device.js";
 import { HOUR_MS, SECOND_MS } from "../model/duration.js";
-import { AVAILABLE, type History, type HistoryQuery, type Sample } from "../model/history.js";
+import { AVAILABLE, type History, type HistoryQuery, type Sample, type Summary } from "../model/history.js";
 import type { KeyValueStore } from "../model/key-value-store.js";
 import type { State } from "../model/kinds.js";
 import type { Store } from "../store/store.js";
 import type { Measurements } from "./ages.js";
+import { type Coarseness, condense } from "./condense.js";
 import { thinHistory } from "./thinning.js";
 
 const BATCH_MS = 30 * SECOND_MS;
 /** A batch is written early at this size. While the disk is full, samples past it are dropped. */
 const MAX_BATCH = 20_000;
+/** A reading that changes more often than this is condensed before it is stored. Settings and presses never are. */
+const FINEST: Coarseness = { stretchMs: 10 * SECOND_MS, mostNumbers: 5, mostOthers: 5, keepsExtremes: true };
+/** With this many recent samples, they are folded before the hour is up. */
+const MAX_RECENT = 5000;
 
 export type Recording = Pick<
   Recorder,
@@ -29,7 +34,11 @@ export const NO_RECORDING: Recording = {
 
 /** Writes history and each device's last known state in batches, to spare an SD card. */
 export class Recorder implements History {
-  private batch: Sample[] = [];
+  /** What is stored as it came, and by device and property the readings, which may be condensed. */
+  private exact: Sample[] = [];
+  private readonly readings = new Map<string, Map<string, Sample[]>>();
+  private batchSize = 0;
+  private readonly stopping = new AbortController();
   private readonly unsaved = new Map<string, State>();
   private readonly unsavedAges = new Map<string, Measurements>();
   private readonly states: KeyValueStore<State>;
@@ -48,12 +57,13 @@ export class Recorder implements History {
   start(): void {
     this.cancelMaintenance = every(this.clock, HOUR_MS, () => {
       // A failure is reported by the store, and the next hour does the same work.
-      this.store.committer.commit(() => thinHistory(this.store, this.clock.now())).catch(() => {});
+      thinHistory(this.store, this.clock.now(), this.stopping.signal).catch(() => {});
     });
   }
 
   stop(): void {
     this.cancelMaintenance?.();
+    this.stopping.abort();
     this.flush();
   }
 
@@ -79,21 +89,25 @@ export class Recorder implements History {
 
   record({ device, previous, changed, unknown }: DeviceChange): void {
     if (device.available !== previous.available) this.sample(device.id, AVAILABLE, device.available);
-    for (const [property, value] of Object.entries(changed)) this.sample(device.id, property, value);
-    for (const property of unknown) this.sample(device.id, property, null);
+    let isSetting = false;
+    for (const property in changed) {
+      const isWritable = device.properties[property]?.writable === true;
+      isSetting ||= isWritable;
+      this.add(device.id, property, changed[property] as Sample["value"], isWritable);
+    }
+    for (const property of unknown) {
+      const isWritable = device.properties[property]?.writable === true;
+      isSetting ||= isWritable;
+      this.add(device.id, property, null, isWritable);
+    }
     if (device.state === previous.state) return;
     this.unsaved.set(device.id, device.state);
     // A setting rides along with the door's own commit, and a first state is all that is known of a device.
-    const isFirst = Object.keys(previous.state).length === 0;
-    if (isFirst || [...Object.keys(changed), ...unknown].some((name) => device.properties[name]?.writable))
-      this.save(device.id);
+    if (isSetting || Object.keys(previous.state).length === 0) this.save(device.id);
   }
 
   sample(device: string, property: string, value: Sample["value"]): void {
-    if (this.batch.length < MAX_BATCH)
-      this.batch.push({ atMs: Math.floor(this.clock.now()), device, property, value });
-    if (this.batch.length === MAX_BATCH && !this.store.committer.fault) this.flush();
-    this.awaitBatch();
+    this.add(device, property, value, true);
   }
 
   samples(query: HistoryQuery): Sample[] {
@@ -104,6 +118,29 @@ export class Recorder implements History {
   latestAt(device: string, atMs: number): Sample[] {
     this.flush();
     return this.store.samples.latestAt(device, atMs);
+  }
+
+  summary(device: string, property: string, stretch: { fromMs: number; untilMs: number }): Summary {
+    this.flush();
+    return this.store.samples.summary(device, property, stretch);
+  }
+
+  private add(device: string, property: string, value: Sample["value"], isExact: boolean): void {
+    if (this.batchSize < MAX_BATCH) {
+      const series = isExact ? this.exact : this.seriesOf(device, property);
+      series.push({ atMs: Math.floor(this.clock.now()), device, property, value });
+      this.batchSize += 1;
+    }
+    if (this.batchSize === MAX_BATCH && !this.store.committer.fault) this.flush();
+    this.awaitBatch();
+  }
+
+  private seriesOf(device: string, property: string): Sample[] {
+    const known = this.readings.get(device)?.get(property);
+    if (known) return known;
+    const series: Sample[] = [];
+    this.readings.set(device, (this.readings.get(device) ?? new Map()).set(property, series));
+    return series;
   }
 
   private awaitBatch(): void {
@@ -118,13 +155,20 @@ export class Recorder implements History {
     this.unsavedAges.delete(device);
   }
 
-  private flush(): void {
+  flush(): void {
     this.cancelBatch?.();
     this.cancelBatch = undefined;
     for (const device of [...this.unsaved.keys(), ...this.unsavedAges.keys()]) this.save(device);
-    const batch = this.batch;
-    if (batch.length === 0 || this.store.committer.fault) return;
-    this.batch = [];
-    void this.store.committer.keep(() => this.store.samples.append(batch));
+    const { committer, samples } = this.store;
+    if (this.batchSize === 0 || committer.fault) return;
+    const series = [...this.readings.values()].flatMap((byProperty) => [...byProperty.values()]);
+    const batch = [...this.exact, ...series.flatMap((one) => condense(one, FINEST))];
+    this.exact = [];
+    this.readings.clear();
+    this.batchSize = 0;
+    void committer.keep(() => {
+      samples.append(batch);
+      if (samples.recentCount() >= MAX_RECENT) samples.fold();
+    });
   }
 }

@@ -152,7 +152,18 @@ export const calls = {
   ),
   "device.list": call(nothing, z.object({ devices: z.array(device) })),
   "device.history": call(
-    z.strictObject({ device: id, property: id.optional(), from: time.optional(), to: time.optional() }),
+    z.strictObject({
+      device: id,
+      property: id.optional(),
+      from: time.optional(),
+      to: time.optional(),
+      step_s: z
+        .int()
+        .positive()
+        .max(31_622_400)
+        .optional()
+        .describe("Only the last sample of each value in each so many seconds"),
+    }),
     z.object({
       from: z.string().describe("By default a day before `to`"),
       to: z.string(),

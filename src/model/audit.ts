@@ -107,7 +107,7 @@ export interface AuditQuery<Kind extends AuditKind = AuditKind> {
   before?: number;
   /** Only rows with a higher `sequence`. */
   after?: number;
-  /** Leaves out the rows whose data has one of these as `by`. */
+  /** Leaves out the outside changes that have one of these as `by`. */
   notBy?: string[];
   limit?: number;
   kind?: Kind;
@@ -124,6 +124,8 @@ export interface Audit {
   record(entry: AuditEntry): void;
   /** Newest first. */
   query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[];
+  /** As `query`, with no limit. Each is read only when it is asked for. */
+  each<Kind extends AuditKind>(query: Omit<AuditQuery<Kind>, "limit">): Iterable<AuditRow<Kind>>;
   /** Tells of each row of one kind that this process writes, once it is committed. */
   watch<Kind extends AuditKind>(kind: Kind, listener: (row: AuditRow<Kind>) => void): void;
 }

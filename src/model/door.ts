@@ -55,14 +55,20 @@ export interface Permits {
   report(caller: Caller, id: string, outcome: ReportedOutcome): Promise<Result>;
 }
 
+/** The `maxBytes` of a reader that answers at once, and keeps what it reads. */
+export const MAX_READ_BYTES = 2 ** 20;
+
 export interface ActivityQuery {
   /** Only requests with a lower `sequence`. */
   before?: number;
   limit?: number;
+  /** It ends early once it has read about this much, since one request can be very large. */
+  maxBytes?: number;
   device?: string;
   action?: string;
   group?: string;
   outcome?: Outcome;
+  notOutcome?: Outcome;
   sourceKind?: Source["kind"];
   noRoutine?: boolean;
   /** Reads are left out unless this is set. */
@@ -76,6 +82,8 @@ export interface DoorView {
   action(id: string): Activity | undefined;
   /** Newest first. */
   activity(query: ActivityQuery): Activity[];
+  /** As `activity`, with no limit. Each is read only when it is asked for. */
+  eachActivity(query: Omit<ActivityQuery, "limit">): Iterable<Activity>;
   /** Those waiting, oldest first. */
   approvals(): Approval[];
   approval(id: string): Approval | undefined;

@@ -18,6 +18,23 @@ export interface HistoryQuery {
   fromMs: number;
   toMs: number;
   limit?: number;
+  /** Only the last sample of each property in each stretch of this length. */
+  stepMs?: number;
+}
+
+/** What one property did while it was known. A value counts for as long as it stood. */
+export interface Summary {
+  /** Where it ends. That is before the time asked for if there were many samples, and the rest is a new question. */
+  untilMs: number;
+  /** Left out if it was never a number. Each extreme has the time at which it was first reached. */
+  numbers?: { least: Point; most: Point; area: number; knownMs: number };
+  /** How long each other value stood, of the 64 that stood longest. */
+  others: { value: string | boolean; lengthMs: number }[];
+}
+
+export interface Point {
+  atMs: number;
+  value: number;
 }
 
 /** Recorded state. Only changes are kept, so a value stands until its next sample. */
@@ -26,6 +43,25 @@ export interface History {
   samples(query: HistoryQuery): Sample[];
   /** The newest sample of each of a device's properties at that time. */
   latestAt(device: string, atMs: number): Sample[];
+  /** Sums up a stretch without reading its samples into memory. It knows nothing of the device's absences. */
+  summary(device: string, property: string, stretch: { fromMs: number; untilMs: number }): Summary;
+}
+
+/** The parts of a stretch in which a device was not recorded as away. */
+export function presencesIn(
+  history: History,
+  device: string,
+  { fromMs, untilMs }: { fromMs: number; untilMs: number },
+): { fromMs: number; untilMs: number }[] {
+  const first =
+    history.latestAt(device, fromMs).find(({ property }) => property === AVAILABLE)?.value ?? true;
+  const changes = [
+    { atMs: fromMs, value: first },
+    ...history.samples({ device, property: AVAILABLE, fromMs, toMs: untilMs }),
+  ];
+  return changes.flatMap(({ atMs, value }, index) =>
+    value === true ? { fromMs: atMs, untilMs: changes[index + 1]?.atMs ?? untilMs } : [],
+  );
 }
 
 /** A property's values through a stretch of history. It has none while it is unknown, or its device unavailable. */

@@ -51,6 +51,14 @@ export class SimulatedClock implements Clock {
     this.elapsedMs = endMs;
   }
 
+  /** Lets time pass up to a moment at once, unless a timer is due by then. Gives whether it did. */
+  skipTo(atMs: number): boolean {
+    const endMs = Math.max(this.elapsedMs, atMs - this.originMs);
+    if ((this.timers[this.timers.length - 1]?.dueMs ?? Infinity) <= endMs) return false;
+    this.elapsedMs = endMs;
+    return true;
+  }
+
   /** Moves the wall clock alone, as a time server does. */
   step(deltaMs: number): void {
     this.originMs += deltaMs;

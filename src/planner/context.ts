@@ -13,9 +13,11 @@ import type { Notify } from "../model/notice.js";
 import type { Source } from "../model/source.js";
 import type { WeatherView } from "../model/weather.js";
 import type { PeopleWords } from "../model/words/people.js";
+import type { HouseInput, HousePlan } from "./optimiser/house.js";
 import type { EnergySettings } from "./settings.js";
-import type { Solve } from "./solver.js";
 import type { WatchTopic } from "./sources/tariff.js";
+
+export type Solve = (input: HouseInput, stop: AbortSignal) => Promise<HousePlan>;
 
 /** All that the planner is handed. */
 export interface PlannerContext {

@@ -1,4 +1,3 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Temporal } from "temporal-polyfill";
 import { z } from "zod";
 import { membersOf } from "../model/climate.js";
@@ -6,6 +5,7 @@ import { HOUR_MS } from "../model/duration.js";
 import type { ActionHandler } from "../model/handler.js";
 import { formatLocalTime, inZone } from "../model/local-time.js";
 import { parseMoment } from "../model/moment.js";
+import { letOthersRun } from "../model/pace.js";
 import { roundToStep } from "../model/rounding.js";
 import type { PlannerContext } from "./context.js";
 import { mean, series, sum } from "./numbers.js";
@@ -104,6 +104,7 @@ export function usageReport(context: PlannerContext, records: Records): ActionHa
         ? undefined
         : `It takes days, from 1 to ${MOST_DAYS}, and date, such as "yesterday" or "2027-01-14".`,
     async run({ params }) {
+      await letOthersRun();
       const { days: count, date } = query.parse(params);
       const noonMs = date ? parseMoment(`${date} 12:00`, clock.now(), timeZone) : undefined;
       const last = inZone(noonMs ?? clock.now(), timeZone).startOfDay();

@@ -3,7 +3,7 @@ import type { Audit, AuditRow } from "../model/audit.js";
 import type { RoomExplanation } from "../model/climate.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { Device } from "../model/device.js";
-import type { DoorView } from "../model/door.js";
+import { type DoorView, MAX_READ_BYTES } from "../model/door.js";
 import { DAY_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { AVAILABLE, type History, type Sample } from "../model/history.js";
@@ -12,12 +12,15 @@ import { RESUME_ROOM, SET_WEEK, type TargetReason } from "../model/kinds/room.js
 import { formatLocalTime } from "../model/local-time.js";
 import { parseMoment } from "../model/moment.js";
 import type { Explanation } from "../model/rules.js";
+import { findFirst } from "../model/sequences.js";
 import { didYouMean } from "../model/suggest.js";
 import { capitalise, outsideWords } from "../model/words/names.js";
 import type { PeopleWords } from "../model/words/people.js";
 import { REASONS } from "../model/words/verdicts.js";
 
+/** How far back it looks for what set a value, and for what was stopped. */
 const MAX_REQUESTS = 500;
+const MAX_STOPPED_REQUESTS = 100;
 const MAX_STOPPED = 8;
 
 export interface Records {
@@ -25,8 +28,8 @@ export interface Records {
   timeZone: string;
   words: PeopleWords;
   devices: readonly Device[];
-  view: Pick<DoorView, "activity">;
-  audit: Pick<Audit, "query">;
+  view: Pick<DoorView, "activity" | "eachActivity">;
+  audit: Pick<Audit, "query" | "each">;
   history: Pick<History, "latestAt">;
   /** What only a running daemon knows, and only of the present. */
   live?: {
@@ -72,7 +75,7 @@ export function explain(records: Records, name: string, at?: string): Explanatio
 }
 
 class Inquiry {
-  /** Newest first. */
+  /** Those that were not executed, newest first. */
   private readonly requests: Activity[];
 
   constructor(
@@ -84,7 +87,9 @@ class Inquiry {
       device: device.id,
       toMs: atMs + 1,
       fromMs: atMs - DAY_MS,
-      limit: MAX_REQUESTS,
+      notOutcome: "executed",
+      limit: MAX_STOPPED_REQUESTS,
+      maxBytes: MAX_READ_BYTES,
     });
   }
 
@@ -107,7 +112,7 @@ class Inquiry {
   /** A room's target comes from its week and its plans, so the last request for it says little. */
   private ofRoom(): Findings {
     const { id } = this.device;
-    const { words, history, view, live } = this.records;
+    const { words, history, live } = this.records;
     const present = live?.room(id);
     if (present) {
       const { sentences, ...room } = present;
@@ -118,9 +123,9 @@ class Inquiry {
       (name) => samples.find(({ property }) => property === name)?.value ?? undefined,
     );
     if (reason === undefined) return { values: [], sentences: [] };
-    const set = view
-      .activity({ device: id, toMs: this.atMs + 1, limit: MAX_REQUESTS, outcome: "executed" })
-      .find(({ params }) => (reason === "off" ? params.mode === mode : params.setpoint === setpoint));
+    const set = this.lastExecuted(({ params }) =>
+      reason === "off" ? params.mode === mode : params.setpoint === setpoint,
+    );
     const isAsked = ["off", "protection", "person", "override"].includes(String(reason));
     const target = words.state(id, mode === "off" || setpoint === undefined ? { mode } : { setpoint, mode });
     const told = [
@@ -161,18 +166,27 @@ class Inquiry {
     return { values: causes.map(({ cause }) => cause), sentences };
   }
 
+  private lastExecuted(fits: (request: Activity) => boolean): Activity | undefined {
+    const query = { device: this.device.id, toMs: this.atMs + 1, maxBytes: MAX_READ_BYTES };
+    return findFirst(this.records.view.eachActivity({ ...query, outcome: "executed" }), fits, MAX_REQUESTS);
+  }
+
   private causeOf(
     property: string,
     sample: Sample | undefined,
   ): { cause: Cause; sentence: string } | undefined {
-    const { view, audit, words } = this.records;
-    const query = { device: this.device.id, toMs: this.atMs + 1, limit: MAX_REQUESTS };
-    const set = view
-      .activity({ ...query, outcome: "executed" })
-      .find(({ params }) => Object.hasOwn(params, property));
-    const outside = audit
-      .query({ ...query, kind: "outside_change" })
-      .find(({ data }) => data.property === property);
+    const { audit, words } = this.records;
+    const set = this.lastExecuted(({ params }) => Object.hasOwn(params, property));
+    const outside = findFirst(
+      audit.each({
+        kind: "outside_change",
+        device: this.device.id,
+        toMs: this.atMs + 1,
+        after: set?.sequence,
+      }),
+      ({ data }) => data.property === property,
+      MAX_REQUESTS,
+    );
     const stated = (value: unknown): string => words.state(this.device.id, { [property]: value });
 
     // History is written in batches and can lag, so a newer audit row overrules an unknown sample.
@@ -259,7 +273,7 @@ class Inquiry {
       device: this.device.id,
       fromMs: this.atMs - DAY_MS,
       toMs: this.atMs + 1,
-      limit: MAX_REQUESTS,
+      limit: MAX_STOPPED_REQUESTS,
     });
     const events = [
       ...this.requests.flatMap((request) => {

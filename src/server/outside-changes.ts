@@ -19,23 +19,18 @@ export function announceOutsideChanges(audit: Pick<Audit, "watch">, events: Pick
   });
 }
 
-/** The newest `limit` of these requests and the outside changes among them. */
-export function withOutsideChanges(
-  requests: readonly Activity[],
-  audit: Pick<Audit, "query">,
-  { before, limit, device, fromMs, toMs, sourceKind }: AuditQuery & { limit: number },
-): (Activity | OutsideChange)[] {
-  // Nothing older than a full page of requests can be on this page, so the search stops there.
-  const after = requests[limit - 1]?.sequence;
-  const rows = audit.query({
-    kind: "outside_change",
-    notBy: sourceKind === "person" ? [LEFT_OUT, "automation"] : [LEFT_OUT],
-    before,
-    after,
-    limit,
-    device,
-    fromMs,
-    toMs,
-  });
-  return [...requests, ...rows.map(changeOf)].sort((a, b) => b.sequence - a.sequence).slice(0, limit);
+/** These requests with the outside changes among them, newest first. */
+export function* withOutsideChanges(
+  requests: Iterable<Activity>,
+  audit: Pick<Audit, "each">,
+  { before, device, fromMs, toMs, sourceKind }: AuditQuery,
+): Generator<Activity | OutsideChange> {
+  const notBy = sourceKind === "person" ? [LEFT_OUT, "automation"] : [LEFT_OUT];
+  const rows = audit.each({ kind: "outside_change", notBy, before, device, fromMs, toMs })[Symbol.iterator]();
+  let row = rows.next();
+  for (const request of requests) {
+    for (; !row.done && row.value.sequence > request.sequence; row = rows.next()) yield changeOf(row.value);
+    yield request;
+  }
+  for (; !row.done; row = rows.next()) yield changeOf(row.value);
 }

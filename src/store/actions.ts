@@ -1,14 +1,20 @@
 import type { ActivityQuery } from "../model/door.js";
 import type { ActionRecord } from "../model/records.js";
-import { ZONE_ACTIONS } from "../model/routine.js";
-import { type Prepare, where } from "./database.js";
-
-/** As `isRoutine`. */
-const IS_ROUTINE = `(source_kind = 'controller' OR (source_kind = 'planner' AND action IN ('${ZONE_ACTIONS.join("', '")}')))`;
+import { take } from "../model/sequences.js";
+import type { Prepare } from "./database.js";
+import { LogIndex } from "./log-index.js";
+import type { Usage } from "./usage.js";
 
 /** The latest state of every request. The audit log has how each got there. */
 export class ActionTable {
-  constructor(private readonly prepare: Prepare) {}
+  readonly index: LogIndex;
+
+  constructor(
+    private readonly prepare: Prepare,
+    private readonly usage: Usage,
+  ) {
+    this.index = new LogIndex(prepare, "actions", "outcome, source_kind, listed, routine");
+  }
 
   get(id: string): ActionRecord | undefined {
     return this.select("id = ?", id)[0];
@@ -17,7 +23,10 @@ export class ActionTable {
   /** From inside a write. */
   put(record: ActionRecord): void {
     const { request } = record;
-    this.prepare("INSERT OR REPLACE INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
+    const text = JSON.stringify(record);
+    // A request that was on a card is decided again, under a new sequence. REPLACE would fire no trigger.
+    this.prepare("DELETE FROM actions WHERE id = ?").run(record.id);
+    this.prepare("INSERT INTO actions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)").run(
       record.sequence,
       record.id,
       record.wallMs,
@@ -29,15 +38,27 @@ export class ActionTable {
       Number(record.tier > 0 && !record.joins),
       record.awaits,
       record.undo?.untilMs,
-      JSON.stringify(record),
+      text,
     );
+    if (record.outcome === "dry_run")
+      this.prepare("INSERT INTO rehearsed VALUES (?, 1) ON CONFLICT DO UPDATE SET count = count + 1").run(
+        request.action,
+      );
+    // A command waits for its intent's commit, and a result follows soon.
+    if (record.outcome !== "permitted") this.index.added(record.sequence);
+    this.usage.add(record.source, Buffer.byteLength(text));
   }
 
   /** From inside a write. Cheaper than `put`, for a request that has not been decided again. */
   update(record: ActionRecord): void {
+    const text = JSON.stringify(record);
     this.prepare(
       "UPDATE actions SET outcome = ?, awaits = ?, undo_until_ms = ?, record = ? WHERE id = ?",
-    ).run(record.outcome, record.awaits, record.undo?.untilMs, JSON.stringify(record), record.id);
+    ).run(record.outcome, record.awaits, record.undo?.untilMs, text, record.id);
+    this.index.changed(record.sequence);
+    this.index.added(record.sequence);
+    // Only a read's answer makes a record grow much.
+    if (record.data !== undefined) this.usage.add(record.source, Buffer.byteLength(text));
   }
 
   awaiting(what: NonNullable<ActionRecord["awaits"]>): ActionRecord[] {
@@ -50,24 +71,33 @@ export class ActionTable {
   }
 
   rehearsedCount(action: string): number {
-    const sql = "SELECT count(*) FROM actions WHERE outcome = 'dry_run' AND action = ?";
+    const sql = "SELECT count FROM rehearsed WHERE action = ?";
     return this.prepare<number>(sql).pluck().get(action) ?? 0;
   }
 
   query(query: ActivityQuery): ActionRecord[] {
-    const { clause, values } = where({
-      "sequence < ?": query.before,
-      "device = ?": query.device,
-      "action = ?": query.action,
-      "group_id = ?": query.group,
+    return take(this.each(query), query.limit ?? 100);
+  }
+
+  /** Newest first, and read one by one. */
+  *each(query: ActivityQuery): Generator<ActionRecord> {
+    const classes = {
       "outcome = ?": query.outcome,
+      "outcome <> ?": query.notOutcome,
       "source_kind = ?": query.sourceKind,
-      [`${IS_ROUTINE} = ?`]: query.noRoutine ? 0 : undefined,
+      "routine = ?": query.noRoutine ? 0 : undefined,
       "listed = ?": query.reads ? undefined : 1,
-      "at_ms >= ?": query.fromMs,
-      "at_ms < ?": query.toMs,
-    });
-    return this.select(`${clause} ORDER BY sequence DESC LIMIT ?`, ...values, query.limit ?? 100);
+    };
+    let bytes = 0;
+    for (const sequence of this.index.find({ ...query, classes, name: query.action, thread: query.group })) {
+      const text = this.prepare<string>("SELECT record FROM actions WHERE sequence = ?")
+        .pluck()
+        .get(sequence);
+      if (text === undefined) continue;
+      yield JSON.parse(text) as ActionRecord;
+      bytes += text.length;
+      if (bytes >= (query.maxBytes ?? Infinity)) return;
+    }
   }
 
   private select(clause: string, ...values: unknown[]): ActionRecord[] {

@@ -19,7 +19,7 @@ interface RowTimes {
 
 /** The month (by UTC) that follows `start`, if it ended before that steady time. No step of the clock ages it. */
 function oldMonth(
-  { prepare }: Store,
+  { prepare, audit }: Store,
   start: Link,
   beforeMs: number,
 ): { name: string; end: number } | undefined {
@@ -30,11 +30,14 @@ function oldMonth(
   const from = new Date(name);
   const untilMs = Date.UTC(from.getUTCFullYear(), from.getUTCMonth() + 1);
   // This row stays, so there is always one for the next to be chained to.
-  const next = prepare<RowTimes>(`${select} AND (at_ms < ? OR at_ms >= ?) ORDER BY sequence LIMIT 1`).get(
-    start.sequence,
-    from.getTime(),
-    untilMs,
+  const outside = prepare<RowTimes>(
+    `${select} AND sequence <= ? AND (at_ms < ? OR at_ms >= ?) ORDER BY sequence LIMIT 1`,
   );
+  let next: RowTimes | undefined;
+  for (const { after, upTo } of audit.index.mayLieOutside(start.sequence, from.getTime(), untilMs)) {
+    next = outside.get(after, upTo, from.getTime(), untilMs);
+    if (next) break;
+  }
   return next && next.steadyMs < beforeMs ? { name, end: next.sequence } : undefined;
 }
 
@@ -77,6 +80,17 @@ function dropArchivedRows({ database, prepare, audit }: Store): boolean {
   return prepare("DELETE FROM audit WHERE sequence <= ?").run(upTo).changes > 0;
 }
 
+/** Deletes a few of the cards whose requests are gone. Gives the last that it looked at, until none is left. */
+function dropOldCards({ prepare }: Store, after: number): number | undefined {
+  const batch = `SELECT max(sequence) FROM (SELECT sequence FROM cards WHERE sequence > ? ORDER BY sequence LIMIT ${BATCH_ROWS})`;
+  const upTo = prepare<number | null>(batch).pluck().get(after) ?? undefined;
+  prepare(
+    `DELETE FROM cards WHERE sequence > ? AND sequence <= ? AND status <> 'waiting'
+     AND NOT EXISTS (SELECT 1 FROM actions WHERE id = cards.record ->> 'actionId')`,
+  ).run(after, upTo);
+  return upTo;
+}
+
 /**
  * Moves each month that ended more than `keepMs` ago to a file, and forgets its requests, cards and spends.
  * A crash at any point loses nothing, and the next run takes up the work.
@@ -87,7 +101,7 @@ export async function archiveOldMonths(
   keepMs: number,
   signal: AbortSignal,
 ): Promise<void> {
-  const { database, prepare, committer, audit } = store;
+  const { database, prepare, committer, audit, spends } = store;
   const beforeMs = audit.timeline.now() - keepMs;
   while (!signal.aborted) {
     const start = archives(database).at(-1) ?? GENESIS;
@@ -104,10 +118,13 @@ export async function archiveOldMonths(
     });
   }
   while (!signal.aborted && (await committer.commit(() => dropArchivedRows(store))));
-  await committer.commit(() => {
-    prepare(
-      "DELETE FROM cards WHERE status <> 'waiting' AND NOT EXISTS (SELECT 1 FROM actions WHERE id = cards.record ->> 'actionId')",
-    ).run();
-    prepare("DELETE FROM spends WHERE at_ms < ?").run(beforeMs);
-  });
+  for (let after: number | undefined = 0; after !== undefined && !signal.aborted; ) {
+    const from: number = after;
+    after = await committer.commit(() => dropOldCards(store, from));
+  }
+  for (let scope = spends.scopeAfter(""); scope !== undefined && !signal.aborted; ) {
+    const one = scope;
+    if ((await committer.commit(() => spends.dropBefore(one, beforeMs, BATCH_ROWS))) < BATCH_ROWS)
+      scope = spends.scopeAfter(one);
+  }
 }

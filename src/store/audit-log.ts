@@ -1,9 +1,11 @@
 import type { Audit, AuditEntry, AuditKind, AuditQuery, AuditRow } from "../model/audit.js";
 import { type Clock, isoTime } from "../model/clock.js";
 import type { Scrub } from "../model/log.js";
+import { take } from "../model/sequences.js";
 import { exportLine, GENESIS, hashRow, type Link } from "./audit-chain.js";
 import type { Committer } from "./committer.js";
-import { type Prepare, where } from "./database.js";
+import type { Prepare } from "./database.js";
+import { LogIndex } from "./log-index.js";
 import { documentScrubber } from "./scrubbing.js";
 import { Timeline, type TimeMark } from "./timeline.js";
 
@@ -13,6 +15,7 @@ export interface StoredRow extends Link {
 
 export class AuditLog implements Audit {
   readonly timeline: Timeline;
+  readonly index: LogIndex;
   /** The hash of the policy in force. A command at the shell takes it from the last row. */
   policy: string;
   private readonly watchers: { kind: AuditKind; listener(row: never): void }[] = [];
@@ -23,7 +26,9 @@ export class AuditLog implements Audit {
     clock: Clock,
     private readonly scrub: Scrub,
     private readonly onCommitted: (link: Link) => void,
+    private readonly onStored: (source: AuditEntry["source"], bytes: number) => void,
   ) {
+    this.index = new LogIndex(prepare, "audit", "kind, source_kind, made_by");
     const last = prepare<TimeMark & { policy: string }>(
       `SELECT steady_ms AS steadyMs, latest_ms AS latestMs, content ->> 'policy' AS policy
        FROM audit ORDER BY sequence DESC LIMIT 1`,
@@ -75,6 +80,9 @@ export class AuditLog implements Audit {
       latestMs,
       content,
     );
+    // A command waits for its intent's commit, and a result follows soon.
+    if (kind !== "intent") this.index.added(sequence);
+    this.onStored(source, Buffer.byteLength(content));
     this.committer.afterCommit(() => {
       this.onCommitted({ sequence, hash });
       for (const watcher of this.watchers)
@@ -89,24 +97,24 @@ export class AuditLog implements Audit {
   }
 
   query<Kind extends AuditKind>(query: AuditQuery<Kind>): AuditRow<Kind>[] {
-    const { clause, values } = where({
-      "sequence < ?": query.before,
-      "sequence > ?": query.after,
+    return take(this.each(query), query.limit ?? 100);
+  }
+
+  *each<Kind extends AuditKind>(query: AuditQuery<Kind>): Generator<AuditRow<Kind>> {
+    const classes = {
       "kind = ?": query.kind,
-      "device = ?": query.device,
-      "action_id = ?": query.actionId,
       "source_kind = ?": query.sourceKind,
-      "source_name = ?": query.sourceName,
-      "at_ms >= ?": query.fromMs,
-      "at_ms < ?": query.toMs,
-      "ifnull(content ->> '$.data.by', '') NOT IN (SELECT value FROM json_each(?))":
-        query.notBy && JSON.stringify(query.notBy),
-    });
-    return this.prepare<StoredRow>(
-      `SELECT content, hash FROM audit WHERE ${clause} ORDER BY sequence DESC LIMIT ?`,
-    )
-      .all(...values, query.limit ?? 100)
-      .map((row) => JSON.parse(exportLine(row)) as AuditRow<Kind>);
+      "made_by NOT IN (SELECT value FROM json_each(?))": query.notBy && JSON.stringify(query.notBy),
+    };
+    for (const sequence of this.index.find({
+      ...query,
+      classes,
+      name: query.sourceName,
+      thread: query.actionId,
+    })) {
+      const row = this.prepare<StoredRow>("SELECT content, hash FROM audit WHERE sequence = ?").get(sequence);
+      if (row) yield JSON.parse(exportLine(row)) as AuditRow<Kind>;
+    }
   }
 
   watch<Kind extends AuditKind>(kind: Kind, listener: (row: AuditRow<Kind>) => void): void {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import Sqlite, { type Database, type Statement } from "better-sqlite3";
 import { CallError, messageOf } from "../model/errors.js";
@@ -39,6 +39,12 @@ export function readIfPossible<Found>(path: string, read: (database: Database) =
   }
 }
 
+/** Whether the next opening will copy and migrate it, which can take minutes. */
+export function needsMigration(path: string): boolean {
+  const version = readIfPossible(path, formatVersion) ?? 0;
+  return version > 0 && version < MIGRATIONS.length;
+}
+
 /** Copies one moment of a database that may be in use. It holds secrets, so only its owner can read the copy. */
 export function copyDatabase(from: string, to: string): void {
   const source = openForReading(from);
@@ -56,6 +62,8 @@ function backUpFormat(path: string, version: number): void {
   const backup = join(folder, `format-${version}-${timeInName(Date.now())}.db`);
   try {
     mkdirSync(folder, { recursive: true });
+    // What an upgrade that was killed has left is as large as the database.
+    for (const name of readdirSync(folder)) if (/^format-.*\.part/.test(name)) rmSync(join(folder, name));
     copyDatabase(path, `${backup}.part`);
     renameSync(`${backup}.part`, backup);
     for (const changed of [folder, dirname(folder)]) syncToDisk(changed);
@@ -144,8 +152,10 @@ export function statementCache(database: Database, onDamage: (error: Error) => v
   };
 }
 
+export type Conditions = Record<string, string | number | undefined>;
+
 /** A WHERE clause of those conditions whose value is given. The conditions are ours, and the values are bound. */
-export function where(conditions: Record<string, string | number | undefined>): {
+export function where(conditions: Conditions): {
   clause: string;
   values: (string | number | undefined)[];
 } {

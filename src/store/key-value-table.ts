@@ -1,6 +1,6 @@
 import type { KeyValueStore, KeyValueStores, OpenKeyValueStore } from "../model/key-value-store.js";
 import type { Committer } from "./committer.js";
-import type { Prepare } from "./database.js";
+import type { Database, Prepare } from "./database.js";
 import type { ScrubDocument } from "./scrubbing.js";
 
 const PUT = "INSERT INTO shelves VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET item = excluded.item";
@@ -62,6 +62,18 @@ class KeyValueTable<Item> implements KeyValueStore<Item> {
         : this.prepare(PUT).run(this.name, key, text);
     return changes > 0;
   }
+}
+
+/** All of one store, from a database of any format. */
+export function storedEntries<Name extends keyof KeyValueStores>(
+  database: Database,
+  name: Name,
+): [string, KeyValueStores[Name]][] {
+  return database
+    .prepare<[string], [string, string]>("SELECT key, item FROM shelves WHERE shelf = ? ORDER BY key")
+    .raw()
+    .all(name)
+    .map(([key, text]) => [key, JSON.parse(text) as KeyValueStores[Name]]);
 }
 
 export function keyValueStores(

@@ -103,4 +103,69 @@ export const MIGRATIONS: readonly string[] = [
     PRIMARY KEY (device, property)
   ) STRICT, WITHOUT ROWID;
   `,
+  `
+  -- The tables of "LogIndex", once for the audit log and once for the actions. It fills them itself, a batch to a
+  -- commit. A "facets" view has what a search can ask of a row, and "spans" the times in each 512 sequence numbers.
+  DROP INDEX audit_by_device;
+  CREATE VIEW audit_facets AS SELECT
+    sequence, at_ms, device, source_name AS name, action_id AS thread, kind, ifnull(source_kind, '') AS source_kind,
+    iif(kind = 'outside_change', content ->> '$.data.by', '') AS made_by
+    FROM audit;
+  CREATE TABLE audit_classes (
+    class INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    source_kind TEXT NOT NULL,
+    made_by TEXT NOT NULL,
+    UNIQUE (kind, source_kind, made_by)
+  ) STRICT;
+  CREATE TABLE audit_index (
+    sequence INTEGER PRIMARY KEY,
+    at_ms INTEGER NOT NULL,
+    class INTEGER NOT NULL,
+    device TEXT,
+    name TEXT
+  ) STRICT;
+  CREATE INDEX audit_index_by_class ON audit_index (class);
+  CREATE INDEX audit_index_by_device ON audit_index (device, class) WHERE device IS NOT NULL;
+  CREATE INDEX audit_index_by_name ON audit_index (name, class) WHERE name IS NOT NULL;
+  CREATE INDEX audit_index_by_device_name ON audit_index (device, name, class) WHERE device IS NOT NULL;
+  CREATE TABLE audit_spans (span INTEGER PRIMARY KEY, earliest_ms INTEGER NOT NULL, latest_ms INTEGER NOT NULL) STRICT;
+  CREATE TRIGGER audit_leaves_index AFTER DELETE ON audit
+    BEGIN DELETE FROM audit_index WHERE sequence = OLD.sequence; END;
+
+  DROP INDEX actions_by_device;
+  CREATE VIEW actions_facets AS SELECT
+    sequence, at_ms, device, action AS name, group_id AS thread, outcome, source_kind, listed,
+    source_kind = 'controller' OR (source_kind = 'planner' AND action IN ('room.set', 'water_heater.set')) AS routine
+    FROM actions;
+  CREATE TABLE actions_classes (
+    class INTEGER PRIMARY KEY,
+    outcome TEXT NOT NULL,
+    source_kind TEXT NOT NULL,
+    listed INTEGER NOT NULL,
+    routine INTEGER NOT NULL,
+    UNIQUE (outcome, source_kind, listed, routine)
+  ) STRICT;
+  CREATE TABLE actions_index (
+    sequence INTEGER PRIMARY KEY,
+    at_ms INTEGER NOT NULL,
+    class INTEGER NOT NULL,
+    device TEXT,
+    name TEXT
+  ) STRICT;
+  CREATE INDEX actions_index_by_class ON actions_index (class);
+  CREATE INDEX actions_index_by_device ON actions_index (device, class) WHERE device IS NOT NULL;
+  CREATE INDEX actions_index_by_name ON actions_index (name, class) WHERE name IS NOT NULL;
+  CREATE INDEX actions_index_by_device_name ON actions_index (device, name, class) WHERE device IS NOT NULL;
+  CREATE TABLE actions_spans (span INTEGER PRIMARY KEY, earliest_ms INTEGER NOT NULL, latest_ms INTEGER NOT NULL) STRICT;
+  CREATE TRIGGER actions_leaves_index AFTER DELETE ON actions
+    BEGIN DELETE FROM actions_index WHERE sequence = OLD.sequence; END;
+
+  -- A rehearsed request never gets another outcome.
+  CREATE TABLE rehearsed (action TEXT PRIMARY KEY, count INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  INSERT INTO rehearsed SELECT action, count(*) FROM actions WHERE outcome = 'dry_run' GROUP BY action;
+  DROP INDEX actions_rehearsed;
+  CREATE TRIGGER rehearsed_leaves AFTER DELETE ON actions WHEN OLD.outcome = 'dry_run'
+    BEGIN UPDATE rehearsed SET count = count - 1 WHERE action = OLD.action; END;
+  `,
 ];

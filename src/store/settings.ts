@@ -9,6 +9,11 @@ const storage = z.strictObject({
     )
     .prefault("180d")
     .describe("How long requests stay in the app. Older months of the audit log move to archive files"),
+  token_mb_per_day: z
+    .number()
+    .positive()
+    .default(100)
+    .describe("What one token's requests may add to the database in a day"),
   low_disk_mb: z.int().nonnegative().default(200).describe("With less room than this, a person is told"),
 });
 

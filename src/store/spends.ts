@@ -43,6 +43,19 @@ export class SpendTable {
     );
   }
 
+  scopeAfter(scope: string): string | undefined {
+    const sql = "SELECT min(scope) FROM spends WHERE scope > ?";
+    return this.prepare<string | null>(sql).pluck().get(scope) ?? undefined;
+  }
+
+  /** Gives how many it deleted. */
+  dropBefore(scope: string, atMs: number, most: number): number {
+    return this.prepare(
+      `DELETE FROM spends WHERE (scope, at_ms, action_id) IN
+       (SELECT scope, at_ms, action_id FROM spends WHERE scope = ? AND at_ms < ? LIMIT ?)`,
+    ).run(scope, atMs, most).changes;
+  }
+
   total(scope: string, per: CapPeriod, nowMs: number): Total {
     const { reachMs, condition, end } = PERIODS[per];
     return this.prepare(

@@ -9,20 +9,22 @@ import { HeadKeeper, readHead } from "./audit-head.js";
 import { AuditLog } from "./audit-log.js";
 import { CardTable } from "./cards.js";
 import { Committer } from "./committer.js";
-import { closeDamaged, DamagedStoreError, isDamage } from "./damage.js";
+import { closeDamaged, DamagedStoreError, isDamage, isSqliteError } from "./damage.js";
 import { closeAfter, type Database, openDatabase, type Prepare, statementCache } from "./database.js";
 import { databasePath, headPath } from "./files.js";
 import { keyValueStores } from "./key-value-table.js";
 import { SampleTable } from "./samples.js";
 import { documentScrubber, type ScrubDocument } from "./scrubbing.js";
 import { SpendTable } from "./spends.js";
+import { Usage } from "./usage.js";
 
 export interface StoreOptions {
   /** Left out, the store lives in memory. */
   dataDirectory?: string;
   clock: Clock;
   scrub: Scrub;
-
+  /** Each token's allowance. Left out, it has no end. */
+  tokenBytesPerDay?: number;
   /** Called once for each spell of failed commits. A `DamagedStoreError` means that the daemon must stop. */
   onFault?: (error: unknown) => void;
 }
@@ -35,6 +37,7 @@ export class Store {
   readonly cards: CardTable;
   readonly spends: SpendTable;
   readonly samples: SampleTable;
+  readonly usage: Usage;
   readonly keyValues: OpenKeyValueStore;
   /** Key-value stores apply it themselves. The door applies it to a request or a card before it stores or shows one. */
   readonly scrubbed: ScrubDocument;
@@ -43,7 +46,7 @@ export class Store {
 
   constructor(
     readonly database: Database,
-    { dataDirectory, clock, scrub, onFault }: StoreOptions,
+    { dataDirectory, clock, scrub, tokenBytesPerDay = Number.MAX_SAFE_INTEGER, onFault }: StoreOptions,
   ) {
     const onDamage = (error: Error): void => {
       if (this.damaged) return;
@@ -60,13 +63,21 @@ export class Store {
       this.audit.record({ kind: "storage", data: { fault: messageOf(error) } });
       onFault?.(error);
     });
-    this.audit = new AuditLog(this.prepare, this.committer, clock, scrub, (link) => this.head?.advance(link));
-    this.actions = new ActionTable(this.prepare);
+    this.audit = new AuditLog(
+      this.prepare,
+      this.committer,
+      clock,
+      scrub,
+      (link) => this.head?.advance(link),
+      (source, bytes) => this.usage.add(source, bytes),
+    );
+    this.scrubbed = documentScrubber(scrub);
+    this.keyValues = keyValueStores(this.prepare, this.committer, this.scrubbed);
+    this.usage = new Usage(this.keyValues("token_usage"), this.audit.timeline, tokenBytesPerDay);
+    this.actions = new ActionTable(this.prepare, this.usage);
     this.cards = new CardTable(this.prepare);
     this.spends = new SpendTable(this.prepare);
     this.samples = new SampleTable(this.prepare);
-    this.scrubbed = documentScrubber(scrub);
-    this.keyValues = keyValueStores(this.prepare, this.committer, this.scrubbed);
   }
 
   /** Resolves when no write is under way, and none follows from those that were. */
@@ -96,6 +107,17 @@ function checkHead(store: Store, dataDirectory: string): void {
   );
 }
 
+/** After a migration. Each batch is a commit, so a start that is killed loses only the last. */
+function fillIndexes({ audit, actions, database }: Store): void {
+  try {
+    for (const { index } of [audit, actions])
+      while (index.isFarBehind) database.transaction(() => index.catchUp()).immediate();
+  } catch (error) {
+    // A full disk must not keep the leases from ending. Searches are then slow, until later writes have caught up.
+    if (!isSqliteError(error) || isDamage(error)) throw error;
+  }
+}
+
 export function openStore(options: StoreOptions): Store {
   const { dataDirectory } = options;
   if (!dataDirectory) return new Store(openDatabase(":memory:"), options);
@@ -108,6 +130,7 @@ export function openStore(options: StoreOptions): Store {
   try {
     const store = new Store(database, options);
     checkHead(store, dataDirectory);
+    fillIndexes(store);
     return store;
   } catch (error) {
     throw closeAfter(error, database);

@@ -59,6 +59,8 @@ export interface OwnedCore {
   release(devices: readonly string[]): void;
   /** Resolves when no request is under way. */
   idle(): Promise<void>;
+  /** Resolves once the history and the rows that wait are in the file, for another thread to read. */
+  writeOut(): Promise<void>;
   contacts(): Map<string, Contact>;
   /** Concludes what is under way, and writes all that is waiting. */
   stop(): Promise<void>;
@@ -79,6 +81,7 @@ export function createCore(options: CoreOptions): OwnedCore {
     dataDirectory: options.inMemory ? undefined : dataDirectory,
     clock,
     scrub,
+    tokenBytesPerDay: settings.storage.token_mb_per_day * 1e6,
     onFault,
   });
   const recorder = new Recorder(store, clock);
@@ -167,6 +170,10 @@ export function createCore(options: CoreOptions): OwnedCore {
     putBack: () => door.putBack(),
     release: (devices) => door.release(devices),
     idle: () => door.idle(),
+    writeOut() {
+      recorder.flush();
+      return store.committer.keep(() => {});
+    },
     contacts: () => home.contacts(),
     async stop() {
       await door.stop();

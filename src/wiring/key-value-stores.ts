@@ -43,6 +43,7 @@ import type { Invitation } from "../server/access/pairings.js";
 import type { Passkey } from "../server/access/passkeys.js";
 import type { StoredToken } from "../server/access/tokens.js";
 import type { Completions } from "../server/gateways/litellm.js";
+import type { Tally } from "../store/usage.js";
 import type { StoredHour } from "../weather/archive.js";
 import type { Outlook } from "../weather/hours.js";
 
@@ -112,6 +113,7 @@ declare module "../model/key-value-store.js" {
     sonnen_modes: string;
     states: State;
     thinning: number;
+    token_usage: Tally;
     /** By device, the readings of its kind that its connector never reports. */
     unreported: string[];
     /** By date, in UTC. */

@@ -7,10 +7,9 @@ import { PLANNER } from "../model/source.js";
 import type { ListTools } from "../model/tool.js";
 import { NO_WEATHER, type WeatherView } from "../model/weather.js";
 import { energyCommands, PLANNER_OFF, type Reports } from "../planner/commands.js";
-import type { PlannerContext } from "../planner/context.js";
+import type { PlannerContext, Solve } from "../planner/context.js";
 import { energyProblems } from "../planner/problems.js";
 import { noTariff } from "../planner/settings.js";
-import type { Solve } from "../planner/solver.js";
 import { Tokens } from "../server/access/tokens.js";
 import { watchTopic } from "./connectors.js";
 import type { Core, Service } from "./service.js";
@@ -58,7 +57,7 @@ export async function wirePlanner(
   const energy = core.settings.energy ?? noTariff();
   const battery = own(devices, energy.battery?.device ?? "");
   const { assemblePlanner } = await import("../planner/assemble.js");
-  const { solveInWorker } = await import("../planner/solver.js");
+  const { solveInWorker } = await import("./solver.js");
   const { clock, log, events, notify, home, history, keyValues, view, words } = core;
   const context: PlannerContext = {
     ...{ clock, log, events, notify, home, history, keyValues, view, words, weather },

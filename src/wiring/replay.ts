@@ -8,7 +8,7 @@ import type { EnergyView } from "../model/energy.js";
 import type { EstimateCost } from "../model/handler.js";
 import { mapValues, own } from "../model/json.js";
 import { gridChargeCost } from "../planner/cost.js";
-import { type Replay, replay } from "../rules/replay/replay.js";
+import { type Replay, type ReplayOptions, replay } from "../rules/replay/replay.js";
 import type { OpenSandbox } from "../rules/replay/sandbox.js";
 import { summariseDraft } from "../rules/replay/summary.js";
 import type { Rule } from "../rules/rule.js";
@@ -21,8 +21,8 @@ import type { Core } from "./service.js";
 import { replayWeather } from "./weather.js";
 
 const DRAFT_PERIOD_MS = 7 * DAY_MS;
-/** A draft is replayed inside the daemon, and one that runs every second must not fill its memory. */
-const DRAFT_MAX_REQUESTS = 20_000;
+/** A draft is replayed inside the daemon. Neither one that runs every second nor a long record may fill its memory. */
+const DRAFT_LIMITS = { maxRequests: 5000, maxRecord: { rows: 10_000, bytes: 8e6 } };
 
 /** A home's files and its record, from a running daemon or from the disk. */
 export interface ReplayedHome
@@ -103,6 +103,7 @@ function sandboxOf({ settings, policyTable, prices, keyValues }: ReplayedHome): 
         core.keyValues("allowances").putLater(subjectKey(allowance), record);
       },
       settle: () => settle(owned.store),
+      isWriting: () => owned.store.committer.busy,
       async stop() {
         await weather.stop?.();
         await owned.stop();
@@ -123,7 +124,7 @@ function devicesOfRooms(sections: ClimateSections): string[] {
 export function replayHome(
   home: ReplayedHome,
   rules: readonly Rule[],
-  period: { fromMs: number; toMs: number; maxRequests?: number },
+  period: Pick<ReplayOptions, "fromMs" | "toMs" | "maxRequests" | "maxRecord">,
 ): Promise<Replay> {
   const { settings, audit, history, keyValues } = home;
   const terms = keyValues("rehearsals").entries();
@@ -142,11 +143,11 @@ export function replayHome(
 
 /** What the last week would have been like with one rule more, in a few sentences. */
 export async function replayDraft(
-  home: ReplayedHome & Pick<Core, "clock">,
+  home: ReplayedHome,
   rules: readonly Rule[],
   draft: Rule,
+  toMs: number,
 ): Promise<string> {
-  const toMs = home.clock.now();
-  const period = { fromMs: toMs - DRAFT_PERIOD_MS, toMs, maxRequests: DRAFT_MAX_REQUESTS };
+  const period = { fromMs: toMs - DRAFT_PERIOD_MS, toMs, ...DRAFT_LIMITS };
   return summariseDraft(await replayHome(home, [...rules, draft], period), draft.id);
 }

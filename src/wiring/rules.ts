@@ -34,6 +34,7 @@ import { type Rule, ruleSource, usesCron } from "../rules/rule.js";
 import { wakeHourly } from "../rules/wake-up.js";
 import { Tokens } from "../server/access/tokens.js";
 import type { ClimateService } from "./climate.js";
+import type { ReplayDraft } from "./draft-replay.js";
 import type { PlannerService } from "./planner.js";
 import type { Core, Service } from "./service.js";
 import type { Settings } from "./settings.js";
@@ -56,6 +57,8 @@ interface RulesNeeds {
   climate?: Pick<ClimateService, "explain">;
   weather?: Pick<WeatherService, "facts">;
   agent: () => { startTurn: StartTurn };
+  /** Left out, drafts are replayed on this thread, as in a home that lives in memory. */
+  replay?: ReplayDraft;
   /** An approved draft or change has been written to a file. */
   onWrite?: (name: string, text: string) => void;
 }
@@ -78,7 +81,7 @@ export function ruleFilesIn(directory: string): { files: RuleFile[]; problems: s
 function wireDrafts(
   core: Core,
   engine: Engine,
-  planner: Pick<PlannerService, "energy">,
+  replay: (rules: readonly Rule[], draft: Rule) => Promise<string>,
   load: RulesService["reload"],
   onWrite: RulesNeeds["onWrite"],
 ): { drafts: Drafts; revisions: Revisions } {
@@ -88,9 +91,8 @@ function wireDrafts(
     const files = [parseYaml(name, yaml, ruleFile, { empty: [] })];
     return compileRuleFiles({ files, problems: [] }, settings, declareDevices(settings));
   };
-  const replays = new Replays(clock, keyValues("rule_drafts"), async (rule) =>
-    (await import("./replay.js")).replayDraft(
-      { ...core, prices: async () => planner.energy },
+  const replays = new Replays(clock, keyValues("rule_drafts"), (rule) =>
+    replay(
       rules().filter(({ id }) => id !== rule.id),
       rule,
     ),
@@ -116,7 +118,7 @@ function wireDrafts(
 export function wireRules(
   core: Core,
   rules: LoadedRules,
-  { planner, climate, weather, agent, onWrite }: RulesNeeds,
+  { planner, climate, weather, agent, replay, onWrite }: RulesNeeds,
 ): RulesService {
   const { clock, log, events, home, view, audit, history, keyValues, notify, words } = core;
   const { timezone: timeZone, location } = core.settings;
@@ -142,7 +144,13 @@ export function wireRules(
     engine.load(table);
     if (table.some(usesCron)) stopWaking ??= wakeHourly(events, () => engine.wake());
   };
-  const { drafts, revisions } = wireDrafts(core, engine, planner, load, onWrite);
+  const stopping = new AbortController();
+  const replayDraft = async (others: readonly Rule[], draft: Rule): Promise<string> => {
+    if (replay) return replay(others, draft, stopping.signal);
+    const home = { ...core, prices: async () => planner.energy };
+    return (await import("./replay.js")).replayDraft(home, others, draft, clock.now());
+  };
+  const { drafts, revisions } = wireDrafts(core, engine, replayDraft, load, onWrite);
   const handlers = new Map([
     [SCHEDULE_ACTION, oneOffs.handler],
     [CANCEL_ONE_OFF_ACTION, oneOffs.canceller],
@@ -182,6 +190,7 @@ export function wireRules(
       oneOffs.start();
     },
     stop() {
+      stopping.abort();
       stopWaking?.();
       engine.stop();
       oneOffs.stop();

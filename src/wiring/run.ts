@@ -141,6 +141,8 @@ export async function startRun(
       climate,
       weather,
       agent: () => agent,
+      replay: async (...job) =>
+        (await import("./draft-replay.js")).replayInWorker(core, owned.writeOut)(...job),
       onWrite: (name, text) => inForce.add(core, name, text),
     });
     const agent: AgentService = wireAgent(core, { rules, planner, climate, weather });

@@ -9,7 +9,11 @@ import { CallError } from "../model/errors.js";
 import { EventBus } from "../model/events.js";
 import type { History } from "../model/history.js";
 import type { KeyValueStores, OpenKeyValueStore } from "../model/key-value-store.js";
+import { mapped } from "../model/sequences.js";
+import { tryLock } from "../store/daemon-lock.js";
+import { needsMigration, readIfPossible } from "../store/database.js";
 import { databasePath } from "../store/files.js";
+import { storedEntries } from "../store/key-value-table.js";
 import { openStore, type Store } from "../store/store.js";
 import { scrubberOf } from "./log.js";
 
@@ -33,7 +37,7 @@ export function requireHome(directory: string): void {
   );
 }
 
-export interface StoredHome extends Pick<DoorView, "activity"> {
+export interface StoredHome extends Pick<DoorView, "activity" | "eachActivity"> {
   store: Store;
   keyValues: OpenKeyValueStore;
   audit: Audit;
@@ -43,11 +47,24 @@ export interface StoredHome extends Pick<DoorView, "activity"> {
   close(): void;
 }
 
+/** A migration locks the database for as long as it copies it, which would stall a daemon that runs the house. */
+function requireNoDaemon(dataDirectory: string): void {
+  const unlock = tryLock(dataDirectory, "daemon");
+  unlock?.();
+  if (unlock) return;
+  throw new CallError(
+    "conflict",
+    "The database has an earlier format, and a daemon is using it. Restart the daemon, and try again once it is up.",
+  );
+}
+
 /** A home's database, for a command at the shell. The daemon may be running or not. */
 export function openStoredHome(directory: string): StoredHome {
   requireHome(directory);
+  const dataDirectory = dataDirectoryOf(directory);
+  if (needsMigration(databasePath(dataDirectory))) requireNoDaemon(dataDirectory);
   const store = openStore({
-    dataDirectory: dataDirectoryOf(directory),
+    dataDirectory,
     clock: systemClock,
     scrub: scrubberOf([]),
   });
@@ -58,6 +75,7 @@ export function openStoredHome(directory: string): StoredHome {
     audit: store.audit,
     history: store.samples,
     activity: (query) => store.actions.query(query).map((record) => journal.activity(record)),
+    eachActivity: (query) => mapped(store.actions.each(query), (record) => journal.activity(record)),
     close: () => store.close(),
   };
 }
@@ -67,16 +85,9 @@ export function lastStored<Name extends keyof KeyValueStores>(
   directory: string,
   name: Name,
 ): [string, KeyValueStores[Name]][] {
-  if (!existsSync(databasePath(dataDirectoryOf(directory)))) return [];
-  try {
-    const stored = openStoredHome(directory);
-    try {
-      return stored.keyValues(name).entries();
-    } finally {
-      stored.close();
-    }
-  } catch {
-    // The files can be checked by someone who may not read the database. `doctor` looks after that.
-    return [];
-  }
+  // It migrates nothing, since `check` comes before the restart of an upgrade. Its user may not be allowed to read.
+  return (
+    readIfPossible(databasePath(dataDirectoryOf(directory)), (database) => storedEntries(database, name)) ??
+    []
+  );
 }

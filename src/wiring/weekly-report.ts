@@ -5,6 +5,8 @@ import { HOUSEHOLD } from "../model/access.js";
 import { implement } from "../model/api.js";
 import type { Cancel } from "../model/clock.js";
 import { DAY_MS } from "../model/duration.js";
+import { CallError } from "../model/errors.js";
+import { letOthersRun } from "../model/pace.js";
 import { reportLines } from "../model/words/weekly-report.js";
 import type { PlannerService } from "./planner.js";
 import type { Core, Service } from "./service.js";
@@ -30,6 +32,8 @@ export function wireWeeklyReport(core: Core, { savings }: Pick<PlannerService, "
     doneUntil: core.keyValues("agent_times"),
   };
   let cancel: Cancel | undefined;
+  /** Reports that are asked for are made one at a time, since each holds a page of requests in memory. */
+  let reporting: Promise<unknown> = Promise.resolve();
   let sending = Promise.resolve();
 
   async function send(): Promise<void> {
@@ -48,7 +52,14 @@ export function wireWeeklyReport(core: Core, { savings }: Pick<PlannerService, "
         summary: "What agents did and asked in one week, what it cost, and how the rooms fared",
         route: { method: "GET", path: "/v1/weekly-report" },
         roles: HOUSEHOLD,
-        run: ({ weeks_ago }) => reportOn(weeks_ago, parts),
+        run({ weeks_ago }, _caller, gone) {
+          const report = reporting.then(() => {
+            if (gone.aborted) throw new CallError("unavailable", "The caller has hung up.");
+            return letOthersRun().then(() => reportOn(weeks_ago, parts));
+          });
+          reporting = report.catch(() => {});
+          return report;
+        },
       }),
     ],
     start() {

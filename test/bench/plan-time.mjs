@@ -3,7 +3,7 @@ import { firstModel, indoors, withLateWeather } from "../../dist/src/planner/hea
 import { series } from "../../dist/src/planner/numbers.js";
 import { planHouse } from "../../dist/src/planner/optimiser/house.js";
 import { makePlan } from "../../dist/src/planner/optimiser/plan.js";
-import { solveInWorker } from "../../dist/src/planner/solver.js";
+import { solveInWorker } from "../../dist/src/wiring/solver.js";
 import { machine, median } from "./support.mjs";
 
 const ROUNDS = 15;

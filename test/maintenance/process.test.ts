@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { cpSync, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -140,7 +140,11 @@ test("systemd hears that the daemon is ready, alive and stopping", async ({ skip
   createInterface({ input: listener.stdout }).on("line", (line) => heard.push(line));
   await expect.poll(() => existsSync(socket)).toBe(true);
 
+  cpSync(join(import.meta.dirname, "../fixtures/format-1/data"), join(home.directory, "data"), {
+    recursive: true,
+  });
   await home.start({ NOTIFY_SOCKET: socket, WATCHDOG_USEC: "600000" });
+  await expect.poll(() => heard).toContain("EXTEND_TIMEOUT_USEC=7200000000");
   await expect.poll(() => heard).toContain("READY=1");
   await expect.poll(() => heard.filter((line) => line === "WATCHDOG=1").length).toBeGreaterThan(1);
   expect(await home.stop()).toBe(0);

@@ -1,9 +1,9 @@
 import type { Params } from "../../src/model/action.js";
 import { MINUTE_MS, parseDuration } from "../../src/model/duration.js";
 import { energyPlan, energySavings } from "../../src/model/energy.js";
+import type { Solve } from "../../src/planner/context.js";
 import { clamp } from "../../src/planner/numbers.js";
 import { planHouse } from "../../src/planner/optimiser/house.js";
-import type { Solve } from "../../src/planner/solver.js";
 import type { HomeFiles } from "../../src/wiring/home-files.js";
 import { type PlannerService, wirePlanner } from "../../src/wiring/planner.js";
 import type { Core, Service } from "../../src/wiring/service.js";

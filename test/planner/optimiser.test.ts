@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { series } from "../../src/planner/numbers.js";
 import { AUTO } from "../../src/planner/optimiser/battery.js";
 import { makePlan, nextCommand, type PlanInput } from "../../src/planner/optimiser/plan.js";
-import { solveInWorker } from "../../src/planner/solver.js";
+import { solveInWorker } from "../../src/wiring/solver.js";
 import { BATTERY } from "./records.js";
 
 const hourly = <Item>(hours: number, at: (hour: number) => Item) => series(hours, (index) => at(index % 24));

@@ -1,6 +1,6 @@
 import type { Activity } from "../../model/action.js";
 import { SET_ROOM } from "../../model/climate.js";
-import type { DoorView } from "../../model/door.js";
+import { type DoorView, MAX_READ_BYTES } from "../../model/door.js";
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import type { KeyValueStore } from "../../model/key-value-store.js";
 import { formatLocalTime } from "../../model/local-time.js";
@@ -57,7 +57,14 @@ export function overrideNews(latest: Activity, parts: NewsParts): string | undef
   const [key, atMs] = [`room ${device}`, Date.parse(latest.at)];
   const fromMs = Math.max(atMs - 7 * DAY_MS, parts.toldUntil.get(key) ?? 0);
   const overrides = parts.view
-    .activity({ device, action: SET_ROOM, sourceKind: "person", fromMs, limit: 200 })
+    .activity({
+      device,
+      action: SET_ROOM,
+      sourceKind: "person",
+      fromMs,
+      limit: 200,
+      maxBytes: MAX_READ_BYTES,
+    })
     .filter(isOverride)
     .map(({ at, params }) => `${formatLocalTime(Date.parse(at), parts.timeZone)} to ${params.setpoint}`);
   if (new Set(overrides.map((one) => one.split(" ")[0])).size < OVERRIDDEN_DAYS) return undefined;

@@ -1,12 +1,12 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import type { Activity } from "../../model/action.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import type { HomeView } from "../../model/device.js";
-import type { DoorView } from "../../model/door.js";
+import { type DoorView, MAX_READ_BYTES } from "../../model/door.js";
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import type { EnergySavings } from "../../model/energy.js";
 import { type History, readingsOf } from "../../model/history.js";
 import { inZone } from "../../model/local-time.js";
+import { letOthersRun } from "../../model/pace.js";
 import { roundToStep } from "../../model/rounding.js";
 import type { WeeklyReport } from "../../model/weekly-report.js";
 import { mayHaveChanged } from "../account.js";
@@ -31,9 +31,16 @@ type Tally = Pick<WeeklyReport, "done" | "changes" | "asked" | "undone">;
 async function* requestsIn({ fromMs, untilMs }: Stretch, { view }: ReportParts): AsyncGenerator<Activity> {
   let before: number | undefined;
   do {
-    const page = view.activity({ sourceKind: "agent", fromMs, toMs: untilMs, before, limit: PAGE });
+    const page = view.activity({
+      sourceKind: "agent",
+      fromMs,
+      toMs: untilMs,
+      before,
+      limit: PAGE,
+      maxBytes: MAX_READ_BYTES,
+    });
     yield* page;
-    before = page[PAGE - 1]?.sequence;
+    before = page.at(-1)?.sequence;
     await letOthersRun();
   } while (before !== undefined);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Activity } from "../../model/action.js";
 import type { Clock } from "../../model/clock.js";
-import type { DoorView } from "../../model/door.js";
+import { type DoorView, MAX_READ_BYTES } from "../../model/door.js";
 import { formatLocalTime, inZone } from "../../model/local-time.js";
 import { describeSource, sourceKey } from "../../model/source.js";
 import { type RequestReader, typedRequest } from "../guards/typed-request.js";
@@ -55,19 +55,21 @@ export function activityRead(parts: ActivityParts): ActionTool {
         const from = inZone(clock.now(), timeZone)
           .subtract({ days: days - 1 })
           .startOfDay();
-        const found = view.activity({
+        const filters = {
           fromMs: from.epochMilliseconds,
           device: device || undefined,
           sourceKind: by === "me" ? source.kind : (by ?? undefined),
           noRoutine: !device,
-          limit: MAX_COUNTED,
-        });
+        };
+        const found = view.activity({ ...filters, limit: MAX_COUNTED, maxBytes: MAX_READ_BYTES });
         const all = found.filter(
           (one) => !one.renewal && (by !== "me" || sourceKey(one.source) === sourceKey(source)),
         );
         const outcomes: Record<string, number> = {};
         for (const { outcome } of all) outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
-        const oldest = found[MAX_COUNTED - 1];
+        const last = found.at(-1);
+        const oldest =
+          last && view.activity({ ...filters, before: last.sequence, limit: 1 }).length > 0 && last;
         const data = {
           counted_since: formatLocalTime(oldest ? Date.parse(oldest.at) : from.epochMilliseconds, timeZone),
           outcomes,

@@ -1,10 +1,10 @@
-import { setImmediate as letOthersRun } from "node:timers/promises";
 import { z } from "zod";
 import type { Clock } from "../../model/clock.js";
 import type { Device, HomeView } from "../../model/device.js";
 import { HOUR_MS, MINUTE_MS } from "../../model/duration.js";
-import { AVAILABLE, type History, readingsOf } from "../../model/history.js";
+import { AVAILABLE, type History, type Point, presencesIn, type Summary } from "../../model/history.js";
 import { formatLocalTime, inZone } from "../../model/local-time.js";
+import { letOthersRun } from "../../model/pace.js";
 import { roundToStep } from "../../model/rounding.js";
 import { isTypedFact } from "../guards/facts.js";
 import { type ActionTool, handling, takes, text } from "./action-tool.js";
@@ -28,12 +28,10 @@ export interface HistoryParts {
   timeZone: string;
 }
 
-type Reading = ReturnType<typeof readingsOf>[number];
-
 /** What one property did in one stretch of time. A value counts for as long as it stood. */
 class Bucket {
-  least?: Reading;
-  most?: Reading;
+  least?: Point;
+  most?: Point;
   private area = 0;
   private knownMs = 0;
   private readonly lengthsMs = new Map<string | boolean, number>();
@@ -43,16 +41,14 @@ class Bucket {
     readonly untilMs: number,
   ) {}
 
-  add(reading: Reading): void {
-    const { value, fromMs, untilMs } = reading;
-    if (typeof value !== "number") {
-      this.lengthsMs.set(value, (this.lengthsMs.get(value) ?? 0) + untilMs - fromMs);
-      return;
-    }
-    if (value < Number(this.least?.value ?? Infinity)) this.least = reading;
-    if (value > Number(this.most?.value ?? -Infinity)) this.most = reading;
-    this.area += value * (untilMs - fromMs);
-    this.knownMs += untilMs - fromMs;
+  add({ numbers, others }: Omit<Summary, "untilMs">): void {
+    for (const { value, lengthMs } of others)
+      this.lengthsMs.set(value, (this.lengthsMs.get(value) ?? 0) + lengthMs);
+    if (!numbers) return;
+    if (numbers.least.value < (this.least?.value ?? Infinity)) this.least = numbers.least;
+    if (numbers.most.value > (this.most?.value ?? -Infinity)) this.most = numbers.most;
+    this.area += numbers.area;
+    this.knownMs += numbers.knownMs;
   }
 
   /** Undefined if the value was unknown throughout. */
@@ -81,7 +77,7 @@ function bucketsOf(fromMs: number, untilMs: number, minutes: number, timeZone: s
   return buckets;
 }
 
-/** An hour at a time, so that a fast meter neither fills the memory nor stalls the door. */
+/** A summary at a time, so that a fast meter does not stall the door. */
 async function fill(
   bucket: Bucket,
   history: History,
@@ -89,19 +85,27 @@ async function fill(
   property: string,
   deadline: AbortSignal,
 ): Promise<void> {
-  for (let fromMs = bucket.fromMs; fromMs < bucket.untilMs; fromMs += HOUR_MS) {
-    const untilMs = Math.min(bucket.untilMs, fromMs + HOUR_MS);
-    for (const reading of readingsOf(history, device.id, property, { fromMs, untilMs }))
-      if (isTypedFact(device, property, reading.value)) bucket.add(reading);
-    await letOthersRun();
-    deadline.throwIfAborted();
+  await letOthersRun();
+  for (let { fromMs, untilMs } of presencesIn(history, device.id, bucket)) {
+    while (fromMs < untilMs) {
+      deadline.throwIfAborted();
+      const {
+        numbers,
+        others,
+        untilMs: reachedMs,
+      } = history.summary(device.id, property, { fromMs, untilMs });
+      bucket.add({ numbers, others: others.filter(({ value }) => isTypedFact(device, property, value)) });
+      fromMs = reachedMs;
+      await letOthersRun();
+    }
   }
 }
 
 function summarise(buckets: readonly Bucket[], timeZone: string): object | undefined {
   const whole = new Bucket(0, 0);
-  for (const { least, most } of buckets) for (const one of [least, most]) if (one) whole.add(one);
-  const point = (one?: Reading): unknown => one && [formatLocalTime(one.fromMs, timeZone), one.value];
+  for (const { least, most } of buckets)
+    whole.add({ numbers: least && most && { least, most, area: 0, knownMs: 0 }, others: [] });
+  const point = (one?: Point): unknown => one && [formatLocalTime(one.atMs, timeZone), one.value];
   const known = buckets.flatMap((bucket) => {
     const figures = bucket.figures();
     return figures ? { from: formatLocalTime(bucket.fromMs, timeZone), ...figures } : [];
@@ -122,6 +126,8 @@ export function historyRead({ home, history, clock, timeZone }: HistoryParts): A
       ...handling(query, async ({ device: id, property, hours }, _call, deadline) => {
         const device = home.device(id);
         if (!device) return noSuchDevice(home);
+        await letOthersRun();
+        deadline.throwIfAborted();
         const untilMs = Math.floor(clock.now()) + 1;
         const fromMs = Math.round(untilMs - 1 - hours * HOUR_MS);
         const most = property ? MOST_BUCKETS.ofOne : MOST_BUCKETS.ofAll;

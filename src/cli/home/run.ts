@@ -4,6 +4,8 @@ import { SHELL } from "../../model/access.js";
 import { SECOND_MS } from "../../model/duration.js";
 import { isRestoring } from "../../store/daemon-lock.js";
 import { DamagedStoreError } from "../../store/damage.js";
+import { needsMigration } from "../../store/database.js";
+import { databasePath } from "../../store/files.js";
 import { dataDirectoryOf } from "../../wiring/stored-home.js";
 import { letHeapGrow } from "./heap.js";
 import { Systemd } from "./systemd.js";
@@ -91,6 +93,10 @@ export async function run(directory: string): Promise<void> {
   const stopped = stopSignal().then(() => "stop" as const);
   process.on("SIGHUP", () => {});
   const systemd = new Systemd();
+  if (needsMigration(databasePath(dataDirectoryOf(directory)))) {
+    console.error("The database is being copied and upgraded. With a long record, that takes some minutes.");
+    systemd.allowLongStart();
+  }
   try {
     while ((await serve(directory, stopped, systemd)) === "restore") {
       // The kernel frees a restore's lock however it ends, so the house is never left waiting for a dead one.

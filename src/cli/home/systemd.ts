@@ -1,5 +1,8 @@
 import { execFile } from "node:child_process";
 import { type Cancel, every, systemClock } from "../../model/clock.js";
+import { HOUR_MS } from "../../model/duration.js";
+
+const LONG_START_MS = 2 * HOUR_MS;
 
 /** Tells systemd how the daemon is. Node has no Unix datagram sockets, so `systemd-notify` does the sending. */
 export class Systemd {
@@ -21,6 +24,11 @@ export class Systemd {
     this.send("READY=1");
     if (this.watchdogMs > 0)
       this.stopFeeding ??= every(systemClock, this.watchdogMs / 3, () => this.send("WATCHDOG=1"));
+  }
+
+  /** For a start that has to copy and migrate the database. The watchdog runs only from `ready` on. */
+  allowLongStart(): void {
+    this.send(`EXTEND_TIMEOUT_USEC=${LONG_START_MS * 1000}`);
   }
 
   stopping(): void {

@@ -3,7 +3,7 @@ import type { AuditRow } from "../../model/audit.js";
 /** When the daemon was down: from its stop, or after a crash from its last sign of life, up to each start. */
 export function outagesIn(
   rows: readonly AuditRow[],
-  reportTimes: readonly number[],
+  lastReportBefore: (atMs: number) => number,
 ): { fromMs: number; toMs: number }[] {
   const outages: { fromMs: number; toMs: number }[] = [];
   let stopped: AuditRow | undefined;
@@ -16,8 +16,7 @@ export function outagesIn(
     // A start begins by loading the policy, so the row before that is the earlier run's last.
     const toMs = Date.parse((rows[lastPolicy] ?? row).at);
     const last = stopped ?? rows[lastPolicy - 1];
-    const signs = stopped ? [] : reportTimes.filter((atMs) => atMs < toMs);
-    const aliveMs = signs.reduce((a, b) => Math.max(a, b), last ? Date.parse(last.at) : 0);
+    const aliveMs = Math.max(last ? Date.parse(last.at) : 0, stopped ? 0 : lastReportBefore(toMs));
     outages.push({ fromMs: Math.min(aliveMs + 1, toMs), toMs });
     stopped = undefined;
   }

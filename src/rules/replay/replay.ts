@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { ALLOWANCE_MS } from "../../model/allowance.js";
 import type { Audit, AuditRow } from "../../model/audit.js";
 import { isVirtual } from "../../model/behaviour.js";
@@ -12,13 +11,15 @@ import type { History } from "../../model/history.js";
 import type { State } from "../../model/kinds.js";
 import { SimulatedClock } from "../../model/simulated-clock.js";
 import { Engine } from "../engine/engine.js";
-import { ENERGY, WEATHER } from "../facts.js";
+import { ENERGY } from "../facts.js";
 import { type Rule, readsOfRule, ruleSource } from "../rule.js";
 import type { Location } from "../slots.js";
 import { type Ask, askOf, comparable, type Difference, differences, timeOf } from "./asks.js";
 import { AuditReplayer } from "./audit-replayer.js";
+import { byTime, type Happening, merged } from "./happenings.js";
 import { outagesIn } from "./outages.js";
-import { type Happening, readingsOf } from "./readings.js";
+import { heartbeatsOf, readingsOf } from "./readings.js";
+import { readingsRead } from "./readings-read.js";
 import { RecordedDevices } from "./recorded-devices.js";
 import type { OpenSandbox, Sandbox } from "./sandbox.js";
 
@@ -26,8 +27,8 @@ import type { OpenSandbox, Sandbox } from "./sandbox.js";
 const WARM_UP_MS = DAY_MS;
 const STEP_MS = 10 * MINUTE_MS;
 const PRICE_SLOT_MS = 15 * MINUTE_MS;
-/** A replay yields to the event loop after this many happenings, so that it does not block the daemon. */
-const BREATH = 200;
+/** About how many samples are in memory at a time, of all devices together. */
+const SAMPLES_HELD = 25_000;
 
 const ANYTHING_GOES: ActionHandler = {
   run: async () => ({ status: "done" }),
@@ -39,6 +40,8 @@ export interface ReplayOptions {
   toMs: number;
   /** The replay stops once the rules have made this many requests. */
   maxRequests?: number;
+  /** It starts so late that it holds no more of the audit log than this, and passes over programs' denied requests. */
+  maxRecord?: { rows: number; bytes: number };
   rules: readonly Rule[];
   devices: readonly Device[];
   /** The devices whose readings the rooms go by. */
@@ -48,7 +51,7 @@ export interface ReplayOptions {
   timeZone: string;
   location?: Location;
   staleAfterMs(device: string): number | undefined;
-  audit: Pick<Audit, "query">;
+  audit: Pick<Audit, "query" | "each">;
   history: History;
 
   /** When each action's rehearsal ended, or will. */
@@ -76,19 +79,50 @@ function endOfRecord({ audit, toMs }: ReplayOptions): number {
   return last?.data.event === "stopped" ? Date.parse(last.at) + 1 : toMs;
 }
 
+function changedNothing({ kind, source, data }: AuditRow): boolean {
+  if (kind === "agent" || (kind === "trust" && "strike" in data)) return true;
+  const isProgram = source?.kind === "agent" || source?.kind === "gateway";
+  if (kind === "result") return isProgram && data.outcome === "observed";
+  return (
+    isProgram && (kind === "decision" || kind === "intent") && (data.outcome === "denied" || data.tier === 0)
+  );
+}
+
+/** Oldest first. */
+function recordOf(
+  { audit, maxRecord }: ReplayOptions,
+  fromMs: number,
+  toMs: number,
+): { rows: AuditRow[]; isWhole: boolean } {
+  const rows: AuditRow[] = [];
+  let bytes = 0;
+  for (const row of audit.each({ fromMs, toMs })) {
+    if (maxRecord) {
+      if (changedNothing(row)) continue;
+      if (rows.length >= maxRecord.rows || bytes >= maxRecord.bytes)
+        return { rows: rows.reverse(), isWhole: false };
+      bytes += JSON.stringify(row).length;
+    }
+    rows.push(row);
+  }
+  return { rows: rows.reverse(), isWhole: true };
+}
+
 /** Runs rules over the record, with the real engine and door on a simulated clock. */
 export async function replay(options: ReplayOptions): Promise<Replay> {
   const { audit } = options;
   const toMs = endOfRecord(options);
   const warmMs = options.fromMs - WARM_UP_MS;
-  const rows = audit.query({ fromMs: warmMs, toMs, limit: -1 }).reverse();
-  const older = audit.query({ toMs: warmMs, limit: 1 }).length > 0;
+  const { rows, isWhole } = recordOf(options, warmMs, toMs);
+  const older = isWhole && audit.query({ toMs: warmMs, limit: 1 }).length > 0;
   const startMs = older ? warmMs : Math.min(toMs, ...rows.slice(0, 1).map(({ at }) => Date.parse(at)));
   const fromMs = Math.max(options.fromMs, startMs);
 
   const run = await Rerun.open({ ...options, toMs }, rows, startMs, fromMs);
-  const asksIn = (all: readonly AuditRow[]): Ask[] => comparable(all.flatMap((row) => askOf(row) ?? []));
-  const [recorded, replayed] = [asksIn(rows), asksIn(await run.play())];
+  const [recorded, replayed] = [
+    comparable(rows.flatMap((row) => askOf(row) ?? [])),
+    comparable(await run.play()),
+  ];
   return {
     fromMs,
     toMs: Math.max(fromMs, run.cutAtMs ?? toMs),
@@ -101,9 +135,9 @@ export async function replay(options: ReplayOptions): Promise<Replay> {
   };
 }
 
-/** Not `flat`, which takes a second over a week's readings. */
-function joined(lists: readonly Happening[][]): Happening[] {
-  return ([] as Happening[]).concat(...lists);
+/** From inside a promise's continuation, the next tick comes once no other continuation is left. */
+function afterMicrotasks(resolve: (value?: unknown) => void): void {
+  process.nextTick(resolve);
 }
 
 class Rerun {
@@ -115,7 +149,6 @@ class Rerun {
   /** None while the daemon was down. */
   private engine?: Engine;
   private readonly replayer: AuditReplayer;
-  private readonly reads: ReadonlySet<string>;
   private energy?: { slot: number; facts: EnergyFacts };
   private priceChanged = (): void => {};
 
@@ -145,27 +178,29 @@ class Rerun {
     private readonly sandbox: Sandbox,
   ) {
     this.replayer = new AuditReplayer(sandbox, connector, () => this.engine);
-    const reads = new Set([
-      ...options.readByRooms,
-      ...options.rules.flatMap((rule) => [...readsOfRule(rule)]),
-    ]);
-    this.reads = options.thermometer && reads.has(WEATHER) ? reads.add(options.thermometer) : reads;
   }
 
-  /** Gives the replay's own audit rows, oldest first. */
-  async play(): Promise<AuditRow[]> {
-    const { sandbox } = this;
+  /** Gives the replay's own requests, oldest first. */
+  async play(): Promise<Ask[]> {
+    const { sandbox, clock } = this;
     const { toMs } = this.options;
     try {
-      const happenings = await this.happenings();
-      for (const [index, { atMs, play }] of happenings.entries()) {
-        if (atMs >= toMs || this.cutAtMs !== undefined) break;
-        await this.advanceTo(atMs);
-        play();
-        if (index % BREATH === 0) await setImmediate();
+      await sandbox.settle();
+      for (const happening of this.happenings()) {
+        if (happening.atMs >= toMs || this.cutAtMs !== undefined) break;
+        if (!clock.skipTo(happening.atMs)) await this.advanceTo(happening.atMs);
+        happening.play();
+        // This is `settle` for the many happenings that write nothing, at the cost of one promise.
+        await new Promise(afterMicrotasks);
+        if (sandbox.isWriting()) await sandbox.settle();
       }
       await this.advanceTo(toMs - 1);
-      return sandbox.audit.query({ limit: -1 }).reverse();
+      const asks: Ask[] = [];
+      for (const row of sandbox.audit.each({})) {
+        const ask = askOf(row);
+        if (ask) asks.push(ask);
+      }
+      return asks.reverse();
     } finally {
       this.stopEngine();
       await sandbox.stop();
@@ -173,22 +208,18 @@ class Rerun {
   }
 
   /** In order of time, and within one moment in the order below. */
-  private async happenings(): Promise<Happening[]> {
+  private happenings(): Iterable<Happening> {
     const { options, sandbox, connector } = this;
     const startMs = this.clock.now();
+    const devices = options.devices.filter((one) => !isVirtual(one));
     const stage = {
       ...options,
       fromMs: startMs,
       home: sandbox.home,
       connector,
-      isRead: (id: string) => this.reads.has(id),
+      pageSamples: Math.max(100, Math.ceil(SAMPLES_HELD / devices.length)),
+      isRead: readingsRead(options),
     };
-    const byDevice: Happening[][] = [];
-    for (const device of options.devices.filter((one) => !isVirtual(one))) {
-      byDevice.push(readingsOf(device, stage));
-      await setImmediate();
-    }
-    const readings = joined(byDevice);
     const rehearsals = [...options.rehearsalEnds].map(([action, atMs]) =>
       this.happening(atMs, () => sandbox.controls.endRehearsal({ name: "replay", role: "owner" }, action)),
     );
@@ -200,15 +231,15 @@ class Rerun {
         .reverse(),
       ...options.audit.query({ kind: "rule_pause", toMs: startMs, limit: -1 }).reverse(),
     ];
-    return joined([
-      rehearsals,
+    return merged([
+      byTime(rehearsals),
       [{ atMs: startMs, play: () => this.startEngine() }],
       inForce.map((row) => this.happening(startMs, () => this.replayer.redo(row))),
-      this.outages(readings),
-      readings,
-      this.rows.map((row) => this.happening(Date.parse(row.at), () => this.replayer.redo(row))),
+      byTime(this.outages(devices)),
+      ...devices.flatMap((device) => [readingsOf(device, stage), heartbeatsOf(device, stage)]),
+      byTime(this.rows.map((row) => this.happening(Date.parse(row.at), () => this.replayer.redo(row)))),
       this.prices(startMs),
-    ]).sort((a, b) => a.atMs - b.atMs);
+    ]);
   }
 
   private happening(atMs: number, act: () => Promise<unknown>): Happening {
@@ -221,9 +252,13 @@ class Rerun {
   }
 
   /** No rule and no room ran while the daemon was down. */
-  private outages(readings: readonly Happening[]): Happening[] {
-    const reportTimes = readings.filter(({ madeUp }) => !madeUp).map(({ atMs }) => atMs);
-    return outagesIn(this.rows, reportTimes).flatMap(({ fromMs, toMs }) => [
+  private outages(devices: readonly Device[]): Happening[] {
+    // A value that had grown old is marked as unknown by the next start, and is no sign of life before it.
+    const lastReportBefore = (atMs: number): number =>
+      devices
+        .flatMap(({ id }) => this.options.history.latestAt(id, atMs - 1))
+        .reduce((lastMs, sample) => (sample.value === null ? lastMs : Math.max(lastMs, sample.atMs)), 0);
+    return outagesIn(this.rows, lastReportBefore).flatMap(({ fromMs, toMs }) => [
       { atMs: fromMs, play: () => this.stopEngine() },
       { atMs: toMs, play: () => this.startEngine() },
     ]);
@@ -252,7 +287,7 @@ class Rerun {
   }
 
   private prices(startMs: number): Happening[] {
-    if (!this.reads.has(ENERGY)) return [];
+    if (!this.options.rules.some((rule) => readsOfRule(rule).has(ENERGY))) return [];
     const firstMs = Math.ceil(startMs / PRICE_SLOT_MS) * PRICE_SLOT_MS;
     return Array.from({ length: Math.ceil((this.options.toMs - firstMs) / PRICE_SLOT_MS) }, (_, index) => ({
       atMs: firstMs + index * PRICE_SLOT_MS,

@@ -22,6 +22,7 @@ export interface Sandbox
   redoAllowance(change: AuditData["allowance"]): void;
   /** Resolves once all that can happen with no time passing has happened. */
   settle(): Promise<void>;
+  isWriting(): boolean;
   stop(): Promise<void>;
 }
 

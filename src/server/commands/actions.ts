@@ -12,7 +12,7 @@ import { readPage } from "./paging.js";
 export interface ActionParts {
   view: DoorView;
   controls: DoorControls;
-  audit: Pick<Audit, "query">;
+  audit: Pick<Audit, "each">;
   bind(source: Source): DoorClient;
 }
 
@@ -81,7 +81,7 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
           !(action ?? group ?? outcome) &&
           (page.source_kind ?? "person") === "person";
         const { items, next } = readPage(page, caller, (query) => {
-          const requests = view.activity({ ...query, ...filters });
+          const requests = view.eachActivity({ ...query, ...filters });
           return mixes ? withOutsideChanges(requests, audit, query) : requests;
         });
         return {
@@ -97,7 +97,7 @@ export function actionCommands({ view, controls, audit, bind }: ActionParts): Co
       roles: READERS,
       run({ kind, action_id, source_name, ...page }, caller) {
         const filters = { kind: kind as AuditKind | undefined, actionId: action_id, sourceName: source_name };
-        const { items, next } = readPage(page, caller, (query) => audit.query({ ...query, ...filters }));
+        const { items, next } = readPage(page, caller, (query) => audit.each({ ...query, ...filters }));
         return { rows: items, next };
       },
     }),

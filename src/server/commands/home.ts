@@ -4,7 +4,7 @@ import { type Clock, isoTime } from "../../model/clock.js";
 import type { Command } from "../../model/command.js";
 import type { HomeView } from "../../model/device.js";
 import type { DoorView } from "../../model/door.js";
-import { DAY_MS } from "../../model/duration.js";
+import { DAY_MS, SECOND_MS } from "../../model/duration.js";
 import { CallError } from "../../model/errors.js";
 import type { History, Sample } from "../../model/history.js";
 import { type Caller, READERS, type Source } from "../../model/source.js";
@@ -48,7 +48,7 @@ function snapshotFor(
     leases: view.leases(),
     approvals: view.approvals().filter(visible),
     activity: readPage({ limit: RECENT_ACTIONS }, caller, (query) =>
-      view.activity({ ...query, noRoutine: true }),
+      view.eachActivity({ ...query, noRoutine: true }),
     ).items,
     rehearsals: view.rehearsals(),
     standings: view.standings().filter(visible),
@@ -58,7 +58,7 @@ function snapshotFor(
 
 function historyFor(
   caller: Caller,
-  { device: id, property, from, to }: Calls["device.history"]["params"],
+  { device: id, property, from, to, step_s }: Calls["device.history"]["params"],
   { home, history, clock }: HomeParts,
 ): Calls["device.history"]["result"] {
   const device = home.device(id);
@@ -68,7 +68,14 @@ function historyFor(
   const fromMs = from ? Date.parse(from) : toMs - DAY_MS;
   if (fromMs > toMs) throw new CallError("invalid", '"from" is after "to".');
 
-  const found = history.samples({ device: id, property, fromMs, toMs, limit: SAMPLES_A_PAGE + 1 });
+  const found = history.samples({
+    device: id,
+    property,
+    fromMs,
+    toMs,
+    limit: SAMPLES_A_PAGE + 1,
+    stepMs: step_s && step_s * SECOND_MS,
+  });
   // A page ends between two instants, so that the next one repeats nothing.
   const nextMs = found[SAMPLES_A_PAGE]?.atMs;
   const wanted = (sample: Sample): boolean =>

@@ -2,9 +2,6 @@ import { type Caller, type Source, sourceOf } from "../../model/source.js";
 import { maySee, seesAll } from "../audience.js";
 import { LIMITS } from "../limits.js";
 
-/** An item can be as large as a request, twice over, so only a few are read before they are measured. */
-const ITEMS_A_READ = 32;
-
 interface Page {
   before?: number;
   limit: number;
@@ -14,7 +11,7 @@ interface Page {
   to?: string;
 }
 
-interface PageQuery extends Pick<Page, "before" | "limit" | "device"> {
+interface PageQuery extends Pick<Page, "before" | "device"> {
   sourceKind?: Source["kind"];
   fromMs?: number;
   toMs?: number;
@@ -24,7 +21,7 @@ interface PageQuery extends Pick<Page, "before" | "limit" | "device"> {
 export function readPage<Item extends { sequence: number; source?: Source }>(
   { before, limit, device, source_kind, from, to }: Page,
   caller: Caller,
-  read: (query: PageQuery) => Item[],
+  read: (query: PageQuery) => Iterable<Item>,
 ): { items: Item[]; next?: number } {
   const filters = {
     device,
@@ -34,17 +31,13 @@ export function readPage<Item extends { sequence: number; source?: Source }>(
   };
   const items: Item[] = [];
   let [next, left, bytes] = [before, limit, 0];
-  for (;;) {
-    // One more than it needs shows whether another page follows.
-    const wanted = Math.min(ITEMS_A_READ, left + 1);
-    const found = read({ ...filters, before: next, limit: wanted });
-    for (const item of found) {
-      if (left === 0 || bytes >= LIMITS.pageBytes) return { items, next };
-      if (maySee(caller, item)) items.push(item);
-      next = item.sequence;
-      left -= 1;
-      bytes += Buffer.byteLength(JSON.stringify(item));
-    }
-    if (found.length < wanted) return { items };
+  for (const item of read({ ...filters, before })) {
+    // One more than it needs shows that another page follows.
+    if (left === 0 || bytes >= LIMITS.pageBytes) return { items, next };
+    if (maySee(caller, item)) items.push(item);
+    next = item.sequence;
+    left -= 1;
+    bytes += Buffer.byteLength(JSON.stringify(item));
   }
+  return { items };
 }

@@ -21,6 +21,8 @@ type Day = Calls["device.history"]["result"];
 
 const REACHABLE: typeof AVAILABLE = "$available";
 const POINTS = 480;
+/** Finer than the points of a whole day, and coarse enough that a fast meter costs a phone little. */
+const STEP_S = 60;
 const SHORTEST_MS = 15 * MINUTE_MS;
 const MOST_LANES = 2;
 const COLOURS: readonly Colour[] = ["green", "blue", "gold", "ember"];
@@ -36,9 +38,9 @@ const OWN_COLOURS: Record<string, Colour> = {
 };
 
 async function readDay(device: string): Promise<Day> {
-  const day = await call("device.history", { device });
+  const day = await call("device.history", { device, step_s: STEP_S });
   for (let { next } = day; next; ) {
-    const page = await call("device.history", { device, from: next, to: day.to });
+    const page = await call("device.history", { device, from: next, to: day.to, step_s: STEP_S });
     day.samples = day.samples.concat(page.samples);
     next = page.next;
   }
