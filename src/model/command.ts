@@ -28,5 +28,7 @@ export interface Endpoint {
   roles: readonly Role[];
   /** A header that may carry the token in place of `Authorization`. */
   tokenHeader?: string;
+  /** It takes an array of calls as a batch, which is then held to the size of any other. */
+  takesBatches?: boolean;
   handle(request: Request, caller: Caller): Promise<Response>;
 }

@@ -15,6 +15,10 @@ export type Identify = (token: string) => Session | undefined;
 
 export const WRONG_TOKEN = "The token is missing, wrong or revoked.";
 
+export function worksSwitch({ role }: Caller, method: string): boolean {
+  return method.startsWith("kill.") && method !== "kill.get" && PEOPLE.includes(role);
+}
+
 /** A token bucket, and a count of the calls that are under way. */
 class Allowance {
   running = 0;
@@ -61,6 +65,11 @@ export class Admission {
     throw this.turnAway(WRONG_TOKEN);
   }
 
+  /** Whose token it is, if anyone's. It counts nothing. */
+  callerOf(token: string | undefined): Caller | undefined {
+    return token ? this.identify(token)?.caller : undefined;
+  }
+
   /** Only wrong secrets count, so a stranger's guesses lock nobody out. */
   turnAway(detail: string): CallError {
     return this.strangers.take(this.clock.monotonic())
@@ -94,6 +103,27 @@ export class Admission {
     if (allowance.left(this.clock.monotonic()) < 0) throw this.tooFast(allowance);
   }
 
+  /** Whether the token could make so many calls now. It takes none of them. */
+  canAfford(caller: Caller, calls: number): boolean {
+    const allowance = this.allowanceFor(caller, "");
+    // A token whose whole burst is less must still be able to send the batch once it has rested.
+    return (
+      allowance.left(this.clock.monotonic()) >= Math.min(calls, allowance.perSecond * LIMITS.burstSeconds)
+    );
+  }
+
+  /** Counts so many calls more, or throws if the token has too few left. */
+  take(caller: Caller, calls: number): void {
+    const allowance = this.allowanceFor(caller, "");
+    if (!this.canAfford(caller, calls)) throw this.tooFast(allowance);
+    allowance.spend(Math.max(0, calls), this.clock.monotonic());
+  }
+
+  /** The refusal of a call that is turned away before it is read. */
+  overloaded(detail: string): CallError {
+    return this.refusal("too_many", detail);
+  }
+
   private tooFast({ perSecond }: Allowance): CallError {
     return this.refusal(
       "too_many",
@@ -108,7 +138,7 @@ export class Admission {
 
   /** The switch has an allowance of its own, so that even a flood from the same token cannot use it up. */
   private allowanceFor(caller: Caller, method: string): Allowance {
-    const isSwitch = method.startsWith("kill.") && method !== "kill.get" && PEOPLE.includes(caller.role);
+    const isSwitch = worksSwitch(caller, method);
     const key = `${isSwitch}:${caller.name}`;
     const allowance =
       this.allowances.get(key) ?? new Allowance(isSwitch ? LIMITS.switchCallsPerSecond : this.callsPerSecond);

@@ -27,6 +27,7 @@ export interface EntranceParts {
 }
 
 export interface Handlers {
+  connection(): void;
   request: RequestListener;
   upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void;
 }
@@ -144,7 +145,10 @@ export class Entrance {
   }
 
   private async listen(listener: Listener, host: string, port: number): Promise<Open> {
-    listener.on("connection", (socket) => this.connections.add(socket));
+    listener.on("connection", (socket) => {
+      this.connections.add(socket);
+      this.handlers?.connection();
+    });
     listener.on("request", (request, response) =>
       this.handOn(request.socket, (handlers) => {
         this.unanswered.add(response.once("close", () => this.unanswered.delete(response)));

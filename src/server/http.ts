@@ -1,4 +1,4 @@
-import type { RequestListener } from "node:http";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { finished } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
@@ -10,8 +10,8 @@ import type { Command, Endpoint } from "../model/command.js";
 import { SECOND_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { isRecord } from "../model/json.js";
-import type { Role } from "../model/source.js";
-import { type Session, WRONG_TOKEN } from "./admission.js";
+import type { Caller, Role } from "../model/source.js";
+import { type Session, WRONG_TOKEN, worksSwitch } from "./admission.js";
 import { checkInput, fromUrl, parseJson, readBody } from "./input.js";
 import { LIMITS } from "./limits.js";
 import { checkHost, checkOrigin } from "./origin.js";
@@ -43,20 +43,19 @@ const ALWAYS = new Map([
   ["cache-control", "no-store"],
 ]);
 
-function refuse(body: Problem, headers: Record<string, string> = {}): Response {
-  return Response.json(body, {
-    status: body.status,
-    headers: {
-      "content-type": "application/problem+json",
-      ...(body.status === 401 && { "www-authenticate": "Bearer" }),
-      ...(body.status === 429 && { "retry-after": "1" }),
-      ...headers,
-    },
-  });
+function headersOf({ status }: Problem): Record<string, string> {
+  return {
+    "content-type": "application/problem+json",
+    ...(status === 401 && { "www-authenticate": "Bearer" }),
+    ...(status === 429 && { "retry-after": "1" }),
+  };
 }
 
-function tokenOf({ env }: Call, otherHeader?: string): string | undefined {
-  const { headers } = env.incoming;
+function refuse(body: Problem, headers: Record<string, string> = {}): Response {
+  return Response.json(body, { status: body.status, headers: { ...headersOf(body), ...headers } });
+}
+
+function tokenOf({ headers }: IncomingMessage, otherHeader?: string): string | undefined {
   const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   return bearer ?? (otherHeader && headers[otherHeader.toLowerCase()]?.toString());
 }
@@ -83,7 +82,30 @@ export class HttpTransport {
   constructor(private readonly parts: HttpParts) {
     this.addRoutes();
     const handle = getRequestListener(this.app.fetch, { overrideGlobalObjects: false });
-    this.listener = (request, response) => void handle(request, response.setHeaders(ALWAYS));
+    this.listener = (request, response) =>
+      this.inTurn(request, response.setHeaders(ALWAYS), () => {
+        if (!request.socket.destroyed) void handle(request, response);
+      });
+  }
+
+  /** A person's press of the switch waits for nobody. Callers with no token share one lane. */
+  private inTurn(request: IncomingMessage, response: ServerResponse, start: () => void): void {
+    const { admission, turns, table, log } = this.parts;
+    try {
+      const otherHeader = table.endpoints.find(({ path }) => path === request.url)?.tokenHeader;
+      const caller = admission.callerOf(tokenOf(request, otherHeader));
+      const path = request.url?.split("?")[0];
+      const command = table.commands.find(
+        ({ route }) => route?.path === path && route?.method === request.method,
+      );
+      const lane = caller?.name ?? "";
+      if (caller && command && worksSwitch(caller, command.name)) start();
+      else if (turns.waitingIn(lane) < LIMITS.waitingCallsPerToken) turns.take(lane, start);
+      else throw admission.overloaded(`${LIMITS.waitingCallsPerToken} such calls are waiting already.`);
+    } catch (error) {
+      const body = problemOf(error, log);
+      response.writeHead(body.status, { ...headersOf(body), connection: "close" }).end(JSON.stringify(body));
+    }
   }
 
   private addRoutes(): void {
@@ -128,12 +150,22 @@ export class HttpTransport {
 
   private forward(call: Call, endpoint: Endpoint): Promise<Response> {
     return this.admit(call, { ...endpoint, name: endpoint.path }, (body, session, signal) => {
+      if (endpoint.takesBatches) this.weighBatch(body, session.caller);
       this.cutOffIfRevoked(call, session);
       const { url, method } = call.req;
       const init = { method, headers: call.req.header(), signal };
       const hasBody = body.length > 0 && method !== "GET" && method !== "HEAD";
       return endpoint.handle(new Request(url, hasBody ? { ...init, body } : init), session.caller);
     });
+  }
+
+  private weighBatch(body: Buffer, caller: Caller): void {
+    const text = new TextDecoder().decode(body);
+    const calls = /^\s*\[/.test(text) ? parseJson(body) : undefined;
+    if (!Array.isArray(calls)) return;
+    if (calls.length > LIMITS.batchCalls)
+      throw new CallError("invalid", `A batch holds 1 to ${LIMITS.batchCalls} calls.`);
+    this.parts.admission.take(caller, calls.length - 1);
   }
 
   /** An endpoint may answer with a stream that stays open. */
@@ -148,7 +180,7 @@ export class HttpTransport {
     answer: (body: Buffer<ArrayBuffer>, session: Session, gone: AbortSignal) => Promise<Response>,
   ): Promise<Response> {
     const { admission, connections } = this.parts;
-    const session = admission.authenticate(tokenOf(call, target.tokenHeader));
+    const session = admission.authenticate(tokenOf(call.env.incoming, target.tokenHeader));
     const end = admission.admit(session.caller, target);
     call.env.outgoing.once("close", connections.keep(call.env.incoming.socket));
     try {
@@ -179,7 +211,7 @@ export class HttpTransport {
 
   private async notFound(call: Call): Promise<Response> {
     const { path, method } = call.req;
-    if (/^\/(v1|mcp)(\/|$)/.test(path)) this.parts.admission.authenticate(tokenOf(call));
+    if (/^\/(v1|mcp)(\/|$)/.test(path)) this.parts.admission.authenticate(tokenOf(call.env.incoming));
     const allowed = ["GET", "POST", "PUT", "DELETE"].filter((other) =>
       this.app.router.match(other, path)[0].some(([[, route]]) => route.method === other),
     );

@@ -10,11 +10,16 @@ export const LIMITS = {
   /** Room for a request's deepest parameters, inside their envelope. */
   nesting: MAX_NESTING + 4,
   batchCalls: 32,
+  /** Once the answers to a batch are this large, no more of its calls start. */
+  batchBytes: 1024 * KIB,
+  /** So many rows that a call asks for count as one more call, when its batch is weighed. */
+  rowsPerCall: 16,
   pageBytes: 1024 * KIB,
   burstSeconds: 4,
   /** So much of a body or an answer counts as one more call. */
   bytesPerCall: 16 * KIB,
   runningCallsPerToken: 1024,
+  waitingCallsPerToken: 1024,
   switchCallsPerSecond: 50,
   wrongSecretsPerSecond: 50,
   connections: 2048,

@@ -3,12 +3,16 @@ import type { WebSocket } from "ws";
 import { CLOSE_UNAUTHORIZED, calls } from "../model/api.js";
 import type { Command } from "../model/command.js";
 import { CallError } from "../model/errors.js";
+import { isRecord, parseJson } from "../model/json.js";
 import type { Caller } from "../model/source.js";
-import { type Session, WRONG_TOKEN } from "./admission.js";
+import { type Session, WRONG_TOKEN, worksSwitch } from "./admission.js";
 import { checkInput } from "./input.js";
 import { LIMITS } from "./limits.js";
 import { answer, UnknownMethodError } from "./rpc.js";
 import type { TransportParts } from "./transport.js";
+
+/** No token has this name. It is apart from the lane of wrong tokens, since each phone signs in through it. */
+const ANONYMOUS_LANE = "(sockets)";
 
 /** One open WebSocket. */
 export class Peer {
@@ -20,6 +24,9 @@ export class Peer {
   private pingedMs: number;
   /** The largest answer since the socket last had nothing unsent. */
   private answerBytes = 0;
+  /** How many of its messages wait for their turn, and where. */
+  private waiting = 0;
+  private lane = ANONYMOUS_LANE;
 
   constructor(
     private readonly socket: WebSocket,
@@ -65,6 +72,8 @@ export class Peer {
   drop(closeCode?: number): void {
     if (closeCode === undefined) this.socket.terminate();
     else this.socket.close(closeCode);
+    // Its answer to the close has to be read.
+    this.socket.resume();
   }
 
   /** One large answer may still be on its way, or a phone could never get past its snapshot. */
@@ -72,11 +81,9 @@ export class Peer {
     return this.socket.bufferedAmount > LIMITS.unsentBytes + this.answerBytes;
   }
 
-  private reply(message: object): void {
-    const text = JSON.stringify(message);
+  private reply(text: string): void {
     const bytes = Buffer.byteLength(text);
     this.answerBytes = Math.max(bytes, this.socket.bufferedAmount > 0 ? this.answerBytes : 0);
-    if (this.caller) this.parts.admission.weigh(this.caller, bytes);
     this.send(text);
     if (this.isTurnedAway) this.socket.close(CLOSE_UNAUTHORIZED, WRONG_TOKEN);
   }
@@ -90,12 +97,39 @@ export class Peer {
 
   private receive(bytes: Buffer): void {
     if (this.socket.readyState !== this.socket.OPEN) return;
-    const { admission, clock, log } = this.parts;
+    const { turns, clock } = this.parts;
     this.heardMs = clock.monotonic();
+    if (this.isPress(bytes)) {
+      this.start(bytes);
+      return;
+    }
+    // Its calls stay in order, also when the first of them is `auth`.
+    if (this.waiting++ === 0) this.lane = this.caller?.name ?? ANONYMOUS_LANE;
+    const waits = turns.take(this.lane, () => {
+      if (--this.waiting === 0 && this.socket.isPaused) this.socket.resume();
+      this.start(bytes);
+    });
+    // What it sends meanwhile stays in the network's buffers, and out of our memory.
+    if (waits) this.socket.pause();
+  }
+
+  private isPress(bytes: Buffer): boolean {
+    if (!this.caller || bytes.length > LIMITS.tokenlessBytes || !bytes.includes('"kill.')) return false;
+    const message = parseJson(bytes.toString());
+    return (
+      isRecord(message) && worksSwitch(this.caller, typeof message.method === "string" ? message.method : "")
+    );
+  }
+
+  private start(bytes: Buffer): void {
+    const { admission, clock, log } = this.parts;
     if (this.caller) admission.weigh(this.caller, bytes.length);
     answer(bytes, {
       call: (method, params) => this.call(method, params),
-      reply: (message) => this.reply(message),
+      reply: (text) => this.reply(text),
+      weigh: (text) => this.caller && admission.weigh(this.caller, Buffer.byteLength(text)),
+      canAfford: (count) => !this.caller || admission.canAfford(this.caller, count),
+      isUrgent: (method) => this.caller !== undefined && worksSwitch(this.caller, method),
       maxBytes: this.caller ? LIMITS.messageBytes : LIMITS.tokenlessBytes,
       clock,
       log,

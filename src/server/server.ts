@@ -7,8 +7,9 @@ import type { Entrance } from "./entrance.js";
 import { feedSockets } from "./feed.js";
 import { type HttpParts, HttpTransport } from "./http.js";
 import { SocketTransport } from "./sockets.js";
+import { Turns } from "./turns.js";
 
-export interface ServerParts extends Omit<HttpParts, "admission" | "connections"> {
+export interface ServerParts extends Omit<HttpParts, "admission" | "connections" | "turns"> {
   identify: Identify;
   events: Events;
   entrance: Entrance;
@@ -25,6 +26,7 @@ export class Server {
   private readonly admission: Admission;
   private readonly http: HttpTransport;
   private readonly sockets: SocketTransport;
+  private readonly turns = new Turns();
   private stopFeed?: Cancel;
 
   constructor(private readonly parts: ServerParts) {
@@ -34,7 +36,7 @@ export class Server {
       parts.identify(token) ??
       (hashSecret(token) === shellHash ? { caller: SHELL, isValid: () => true } : undefined);
     this.admission = new Admission(identify, parts.clock, parts.settings.calls_per_second);
-    const shared = { ...parts, admission: this.admission, connections };
+    const shared = { ...parts, admission: this.admission, connections, turns: this.turns };
     this.http = new HttpTransport(shared);
     this.sockets = new SocketTransport(shared);
   }
@@ -42,6 +44,7 @@ export class Server {
   start(): void {
     this.stopFeed = feedSockets(this.parts.events, this.sockets.publish);
     this.parts.entrance.serve({
+      connection: () => this.turns.connected(),
       request: this.http.listener,
       upgrade: (request, socket, head) => void this.sockets.upgrade(request, socket, head),
     });
@@ -52,6 +55,7 @@ export class Server {
     const { entrance } = this.parts;
     this.stopFeed?.();
     entrance.serve(undefined);
+    this.turns.clear();
     entrance.dropUnanswered();
     this.sockets.stop(closeCode);
   }

@@ -5,6 +5,7 @@ import type { Log } from "../model/log.js";
 import type { Admission } from "./admission.js";
 import type { Connections } from "./connections.js";
 import type { HttpSettings } from "./settings.js";
+import type { Turns } from "./turns.js";
 
 /** All that can be called. */
 export interface CallTable {
@@ -18,6 +19,7 @@ export interface TransportParts {
   table: CallTable;
   admission: Admission;
   connections: Connections;
+  turns: Turns;
   settings: HttpSettings;
   /** Differs whenever the tokens or their second factors do. */
   accessMark(): string;

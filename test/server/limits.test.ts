@@ -114,12 +114,14 @@ test("past the limits on sockets the oldest goes, and only from the same crowd",
   await phone.hears("kill.changed", { engaged: true });
 });
 
-const bulky = (bytes: number) => setpoint("x".repeat(bytes));
+/** It is not listed, so it waits on a card, and is kept whole. */
+const bulky = (bytes: number) => ({ action: "unlisted", params: { text: "x".repeat(bytes) } });
 
 test("a large body or answer counts as many calls, on both faces, and never against the switch", async () => {
   const house = await servedHouse({ config: { http: { calls_per_second: 5 } } });
   const [agent, viewer] = [house.as("agent"), house.as("viewer")];
-  for (const _ of [1, 2]) expect(await agent.act(bulky(200_000))).toMatchObject({ outcome: "denied" });
+  for (const more of [1, 2])
+    expect(await agent.act(bulky(200_000 + more))).toMatchObject({ outcome: "proposed" });
   expect(await agent.status("GET", "/v1/clock")).toBe(429);
 
   // All in one packet, so that each is admitted before any is answered.
@@ -138,7 +140,7 @@ test("a large body or answer counts as many calls, on both faces, and never agai
 
 test("an agent's huge requests make neither a huge page nor a huge snapshot, and paging misses none", async () => {
   const house = await servedHouse();
-  for (let sent = 0; sent < 7; sent++) await house.inner.agent().submit(bulky(200_000));
+  for (let sent = 0; sent < 7; sent++) await house.inner.agent().submit(bulky(200_000 + sent));
   expect((await house.owner.get("/v1/snapshot")).activity).toHaveLength(3);
   const sizes = [];
   for (let query: string | undefined = ""; query !== undefined; ) {
@@ -147,6 +149,35 @@ test("an agent's huge requests make neither a huge page nor a huge snapshot, and
     query = next && `?before=${next}`;
   }
   expect(sizes).toEqual([3, 3, 1]);
+});
+
+const batchOf = (...calls: [method: string, params?: object][]) =>
+  calls.map(([method, params], id) => ({ jsonrpc: "2.0", id, method, params }));
+
+async function codesOf(phone: Awaited<ReturnType<typeof openSocket>>, batch: object[]) {
+  phone.socket.send(JSON.stringify(batch));
+  await expect.poll(() => phone.messages.some(Array.isArray)).toBe(true);
+  const answers: Json[] = phone.messages.find(Array.isArray);
+  return answers.sort((a, b) => a.id - b.id).map(({ error }) => error?.code ?? 200);
+}
+
+test("a batch that weighs more than its token has left does not start, but for the switch", async () => {
+  const house = await servedHouse({ config: { http: { calls_per_second: 20 } } });
+  const phone = await house.socket(house.owner);
+  await phone.call("clock.get");
+  const page: [string, object] = ["audit.query", { limit: 1000 }];
+  const batch = batchOf(["action.submit", lamp(true)], page, page, ["kill.engage"]);
+  expect(await codesOf(phone, batch)).toEqual([429, 429, 429, 200]);
+  expect(house.received("lamp")).toEqual([]);
+});
+
+test("a batch ends once its answers are large, also if nobody asked for them", async () => {
+  const house = await servedHouse();
+  for (const more of [1, 2]) await house.inner.agent().submit(bulky(200_000 + more));
+  const [first, ...rest] = batchOf(...Array<[string]>(4).fill(["activity.list"]));
+  expect(await codesOf(await house.socket(house.owner), [{ ...first, id: undefined }, ...rest])).toEqual([
+    200, 429, 429,
+  ]);
 });
 
 test("a page of any length ends where it should", async () => {

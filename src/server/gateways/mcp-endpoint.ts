@@ -8,6 +8,7 @@ export function mcpEndpoint(needs: HouseMcpNeeds): Endpoint {
   return {
     path: "/mcp",
     roles: [...PEOPLE, "agent"],
+    takesBatches: true,
     async handle(request, caller) {
       // With no sessions, there is no stream to open and none to end.
       if (request.method !== "POST") return new Response(null, { status: 405, headers: { allow: "POST" } });
