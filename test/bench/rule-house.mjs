@@ -112,6 +112,7 @@ export async function openHome(directory, { config, policy, devices }, rules, no
     clock,
     log: silentLog,
   });
+  await owned.store.idle();
   if (!durable) owned.store.database.pragma("synchronous = OFF");
   clock.settle = () => owned.store.idle();
   const energy = { facts: () => ({}), onChange: () => () => {} };

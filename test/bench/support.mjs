@@ -15,6 +15,10 @@ export const median = (numbers) => numbers.toSorted((a, b) => a - b)[Math.floor(
 export const bytesWritten = (pid) =>
   Number(/^write_bytes: (\d+)/m.exec(readFileSync(`/proc/${pid}/io`, "utf8"))[1]);
 
+/** `VmRSS` is what a process has in memory now, and `VmHWM` the most that it has had. */
+export const memoryMiB = (pid, field) =>
+  new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
+
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "hearthgate-bench-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

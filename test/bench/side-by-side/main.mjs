@@ -1,82 +1,47 @@
-// Hearthgate beside a bare durable script and Node-RED, on one Mosquitto. It needs Linux, for /proc.
-// `npm run bench` runs it. ROUNDS sets the rounds, ONLY names the subjects to run, separated by commas, and
-// SYNC_DELAY_MS slows the disk. AUDIT_ROWS sets the size of the large home's log.
-import { execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
+// `npm run bench`: Hearthgate beside a bare durable script, Node-RED and a small home. It needs Linux and Mosquitto.
+//   ONLY           the parts to run, separated by commas. Left out, all of USUAL
+//   ROUNDS         how often each subject of reactions.mjs is measured
+//   BENCH_DIR      a folder that keeps Node-RED and the long records between runs
+//   AUDIT_ROWS     the size of a long record
+//   SYNC_DELAY_MS  slows the disk, for the subjects of reactions.mjs
 import { openListener, startMosquitto } from "../../support/mosquitto.mjs";
 import { freePort } from "../../support/ports.mjs";
-import { bytesWritten, machine, median, temporaryFolder } from "../support.mjs";
-import { Driver } from "./driver.mjs";
-import { bare, hearthgate, nodeRed } from "./subjects.mjs";
+import { machine, temporaryFolder } from "../support.mjs";
+import { measureCalls } from "./calls.mjs";
+import { measureFloods } from "./floods.mjs";
+import { compareSubjects, SUBJECT_NAMES } from "./reactions.mjs";
+import { measureReplay } from "./replay.mjs";
+import { ServedHome } from "./served-home.mjs";
 
+const USUAL = ["bare", "Node-RED", "small", "calls", "floods", "replay"];
 const ROUNDS = Number(process.env.ROUNDS ?? 7);
 const AUDIT_ROWS = Number(process.env.AUDIT_ROWS ?? 1_000_000);
-const WARM_UP = 200;
-const REACTIONS = 600;
-const DEVICES_AT_ONCE = 64;
+const SMALL_ROWS = 2000;
+const REPLAY_LIMIT_S = 8;
 
-const SUBJECTS = {
-  bare: { prepare: bare, burst: true },
-  "Node-RED": { prepare: nodeRed },
-  small: { prepare: hearthgate({ pairs: 5 }) },
-  busy: { prepare: hearthgate({ pairs: DEVICES_AT_ONCE }), burst: true },
-  large: { prepare: hearthgate({ pairs: 250, rulesEach: 4, auditRows: AUDIT_ROWS }) },
-  room: { prepare: hearthgate({ pairs: 5, hasRoom: true }), hasRoom: true },
-};
+const parts = process.env.ONLY?.split(",") ?? USUAL;
+const known = new Set([...USUAL, ...SUBJECT_NAMES]);
+if (!parts.every((part) => known.has(part))) throw new Error(`ONLY takes ${[...known].join(", ")}.`);
 
-/** A title, a measure or a pair of them, and the two subjects. */
-const RATIOS = [
-  ["Report to command, ms", "reactionMs", "small", "bare"],
-  ["Reports a second that fire nothing", "quiet", "small", "Node-RED"],
-  ["Actions a second over 64 devices", "actions", "busy", "bare"],
-  ["Idle memory, MiB", "idleMiB", "small", "Node-RED"],
-  ["Start, ms", "startMs", "small", "Node-RED"],
-  ["Written for one action, kB", "writtenKB", "small", "bare"],
-  ["Report to command, ms", "reactionMs", "large", "small"],
-  ["Start, ms", "startMs", "large", "small"],
-  ["A room's new target to all its valves, against a plain rule, ms", ["roomMs", "ruleMs"], "room", "room"],
-];
+const show = (number) => (number === undefined ? "" : Number(number.toPrecision(3)).toLocaleString("en"));
+const worstOf = (results, ratioOf) =>
+  results.reduce((worst, one) => (ratioOf(one) > ratioOf(worst) ? one : worst));
+const atMost = (figure, limit) => `at most ${limit}${figure > limit ? ": missed" : ""}`;
+const atLeast = (figure, limit) => `at least ${limit}${figure < limit ? ": missed" : ""}`;
 
-function slowDisk(delayMs) {
-  const library = join(temporaryFolder(), "slow-sync.so");
-  const source = fileURLToPath(new URL("slow-sync.c", import.meta.url));
-  execFileSync("cc", ["-shared", "-fPIC", `-DDELAY_MS=${delayMs}`, "-o", library, source]);
-  return { LD_PRELOAD: library };
+function printTable(headings, rows) {
+  if (rows.length === 0) return;
+  for (const row of [headings, headings.map(() => "---"), ...rows]) console.log(`| ${row.join(" | ")} |`);
+  console.log();
 }
 
-const env = { ...process.env, ...(process.env.SYNC_DELAY_MS && slowDisk(Number(process.env.SYNC_DELAY_MS))) };
-
-async function measure(words, driver, { burst, hasRoom }) {
-  const startedMs = performance.now();
-  const subject = spawn(process.execPath, words, { stdio: "ignore", env });
-  const exited = once(subject, "exit");
-  const steps = async () => {
-    await driver.untilFirstCommand();
-    const startMs = performance.now() - startedMs;
-    if (hasRoom) {
-      await driver.roomBesideRule(WARM_UP);
-      return driver.roomBesideRule(REACTIONS);
-    }
-    await setTimeout(2000);
-    const idleMiB = /VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${subject.pid}/status`, "utf8"))[1] / 1024;
-    await driver.reactionMs(WARM_UP);
-    const before = bytesWritten(subject.pid);
-    const reactionMs = await driver.reactionMs(REACTIONS);
-    const writtenKB = (bytesWritten(subject.pid) - before) / REACTIONS / 1000;
-    const quiet = await driver.quietReportsASecond();
-    const actions = burst && (await driver.actionsASecond(DEVICES_AT_ONCE));
-    return { startMs, idleMiB, reactionMs, writtenKB, quiet, actions };
-  };
-  try {
-    return await Promise.race([steps(), exited.then(() => Promise.reject(new Error(`${words} exited.`)))]);
-  } finally {
-    subject.kill();
-    await exited;
-  }
+function worstRow(title, results, [ours, theirs], beside, unit, limit) {
+  const measured = results.filter((one) => one[ours] !== undefined);
+  if (measured.length === 0) return [];
+  const worst = worstOf(measured, (one) => one[ours] / one[theirs]);
+  const ratio = worst[ours] / worst[theirs];
+  const cells = [`${show(worst[ours])} ${unit}: ${worst.name}`, `${beside}, ${show(worst[theirs])} ${unit}`];
+  return [[title, ...cells, show(ratio), atMost(ratio, limit)]];
 }
 
 const brokerPort = await freePort();
@@ -85,36 +50,65 @@ const stopBroker = await startMosquitto(
   temporaryFolder(),
   `${openListener(brokerPort)}max_queued_messages 0\n`,
 );
-const driver = await Driver.connect(url, 250);
-const names = process.env.ONLY?.split(",") ?? Object.keys(SUBJECTS);
-const rounds = [];
+let [subjects, calls, floods, replayS] = [[], [], []];
 try {
-  const commands = {};
-  for (const name of names) commands[name] = SUBJECTS[name].prepare(temporaryFolder(), url, await freePort());
-  for (let round = 0; round < ROUNDS; round++) {
-    console.error(`Round ${round + 1} of ${ROUNDS}`);
-    rounds.push({});
-    // The order rotates, so that no subject always follows the same one.
-    for (const place of names.keys()) {
-      const name = names[(place + round) % names.length];
-      rounds[round][name] = await measure(commands[name], driver, SUBJECTS[name]);
-    }
+  const names = parts.filter((part) => SUBJECT_NAMES.includes(part));
+  if (names.length > 0)
+    subjects = await compareSubjects(names, { url, rounds: ROUNDS, auditRows: AUDIT_ROWS });
+  if (parts.includes("replay")) replayS = await measureReplay(Math.min(3, ROUNDS));
+  if (parts.includes("calls") || parts.includes("floods")) {
+    const old = await ServedHome.make(url, { rows: AUDIT_ROWS, meterDays: 3 });
+    const young = await ServedHome.make(url, { rows: SMALL_ROWS, endMs: old.endMs });
+    if (parts.includes("calls")) calls = await measureCalls(old, young);
+    if (parts.includes("floods")) floods = await measureFloods(old);
   }
 } finally {
-  await driver.client.endAsync();
   await stopBroker();
 }
 
-const show = (number) => Number(number.toPrecision(3)).toLocaleString("en");
-console.log("| Measure | Subject | Against | Ratio (range) |\n| --- | --- | --- | --- |");
-for (const [title, key, ...pair] of RATIOS.filter(([, , ...pair]) =>
-  pair.every((name) => names.includes(name)),
-)) {
-  const keys = Array.isArray(key) ? key : [key, key];
-  const sides = pair.map((name, side) => rounds.map((round) => round[name][keys[side]]));
-  const cells = pair.map((name, side) => `${name} ${show(median(sides[side]))}`);
-  const ratios = sides[0].map((value, round) => value / sides[1][round]);
-  const range = [Math.min(...ratios), Math.max(...ratios)].map(show).join(" to ");
-  console.log(`| ${title} | ${cells.join(" | ")} | ${show(median(ratios))} (${range}) |`);
-}
-console.log(machine());
+const size = `${show(AUDIT_ROWS)} audit rows`;
+printTable(
+  ["Call", `ms at ${size}`, `ms at ${show(SMALL_ROWS)}`, "Ratio"],
+  calls.map(({ name, oldMs, youngMs, ratio }) => [name, ...[oldMs, youngMs, ratio].map(show)]),
+);
+printTable(
+  [
+    "Flood or read",
+    "Answers a second",
+    "Quiet press, ms",
+    "Median press, ms",
+    "Worst press, ms",
+    "Idle MiB",
+    "Peak MiB",
+  ],
+  floods.map(({ name, answersASecond, quietMs, pressMs, worstMs, idleMiB, peakMiB }) => [
+    name,
+    ...[answersASecond, quietMs, pressMs, worstMs, idleMiB, peakMiB].map(show),
+  ]),
+);
+const subjectRow = ({ title, names, medians, ratio, range, most, least }) => [
+  title,
+  ...names.map((name, side) => `${name}, ${show(medians[side])}`),
+  `${show(ratio)} (${range.map(show).join(" to ")})`,
+  most ? atMost(ratio, most) : least ? atLeast(ratio, least) : "",
+];
+const hasTarget = ({ most, least }) => most ?? least;
+const headings = ["Measure", "Hearthgate", "Beside", "Ratio", "Target"];
+printTable(headings, subjects.filter((one) => !hasTarget(one)).map(subjectRow));
+printTable(headings, [
+  ...worstRow(
+    `The switch under the worst flood, at ${size}`,
+    floods,
+    ["pressMs", "quietMs"],
+    "a quiet press",
+    "ms",
+    25,
+  ),
+  ...worstRow(`The call that suffers most at ${size}`, calls, ["oldMs", "youngMs"], "a small home", "ms", 3),
+  ...worstRow("Peak memory under the worst flood or read", floods, ["peakMiB", "idleMiB"], "idle", "MiB", 2),
+  ...subjects.filter(hasTarget).map(subjectRow),
+  ...(replayS
+    ? [["Replay of a week of 50 devices, s", show(replayS), "", "", atMost(replayS, REPLAY_LIMIT_S)]]
+    : []),
+]);
+console.log(`${machine()}, ${show(performance.now() / 1000)} s`);

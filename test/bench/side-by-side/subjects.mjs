@@ -3,13 +3,11 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { systemClock } from "../../../dist/src/model/clock.js";
-import { newId } from "../../../dist/src/model/id.js";
-import { openStore } from "../../../dist/src/store/store.js";
 import { PROGRAM, writeFiles } from "../support.mjs";
 
 const NODE_RED = "node-red@4.1.18";
-const CACHE = fileURLToPath(new URL("../../../node_modules/.cache/bench", import.meta.url));
+const CACHE =
+  process.env.BENCH_DIR ?? fileURLToPath(new URL("../../../node_modules/.cache/bench", import.meta.url));
 
 export const VALVES = ["valve0", "valve1", "valve2"];
 
@@ -82,50 +80,17 @@ export function nodeRed(folder, url, port) {
   return [program, "--userDir", folder];
 }
 
-/** Rows as an action leaves them, two to each. */
-function fillAuditLog(folder, rows, pairs) {
-  const store = openStore({ dataDirectory: join(folder, "data"), clock: systemClock, scrub: (text) => text });
-  const addAction = (n) => {
-    const [id, device, params] = [newId(), `plug${n % pairs}`, { on: n % 2 === 0 }];
-    const source = { kind: "rule", name: `on${n % pairs}` };
-    const request = { action: "plug.set", device, params };
-    const result = {
-      outcome: "executed",
-      reason: "ok",
-      detail: `${device} confirmed on ${params.on}.`,
-      tier: 1,
-    };
-    const row = { source, action_id: id, device };
-    const sequence = store.audit.append({
-      ...row,
-      kind: "intent",
-      data: { request, params, before: params },
-    });
-    store.audit.append({ ...row, kind: "result", data: result });
-    const undo = { by: "restore", params, windowMs: 1, untilMs: n };
-    const context = { group: id };
-    store.actions.put({
-      id,
-      sequence,
-      wallMs: Date.now(),
-      source,
-      request,
-      context,
-      params,
-      policy: "",
-      undo,
-      ...result,
-    });
-  };
-  for (let first = 0; first < rows / 2; first += 10_000) {
-    store.committer.commitNow(() => {
-      for (let n = first; n < first + 10_000; n++) addAction(n);
-    });
-  }
-  store.close();
-}
-
 const open = (params) => ({ tier: 1, undo: "restore", dry_run: false, params });
+
+const FOR_AGENTS = {
+  "variable.set": open({ value: { type: "boolean" } }),
+  "history.read": { tier: 0, params: { device: { type: "string" }, hours: { min: 1, max: 744 } } },
+  "rule.add": {
+    tier: 3,
+    undo: "not_needed",
+    params: { yaml: { type: "string" }, replay: { type: "string" } },
+  },
+};
 
 /** A room of three valves, whose target two rules move as the level on sensor/room crosses ±1000. */
 function roomParts() {
@@ -153,7 +118,7 @@ function roomParts() {
 }
 
 /** A home of sensors and plugs in pairs. Two rules of each pair fire, and any more only watch. */
-export function hearthgate({ pairs, rulesEach = 2, auditRows = 0, hasRoom = false }) {
+export function hearthgate({ pairs, rulesEach = 2, hasRoom = false, hasAgents = false }) {
   return (folder, url, port) => {
     const numbers = Array.from({ length: pairs }, (_, n) => n);
     const devices = numbers.flatMap((n) => [
@@ -181,11 +146,17 @@ export function hearthgate({ pairs, rulesEach = 2, auditRows = 0, hasRoom = fals
         mqtt: { url },
         devices: Object.fromEntries([...devices, ...room.devices]),
         rooms: room.rooms,
+        variables: hasAgents ? { away: { initial: false } } : undefined,
       },
-      "policies/home.yaml": { actions: { "plug.set": open({ on: { type: "boolean" } }), ...room.actions } },
+      "policies/home.yaml": {
+        actions: {
+          "plug.set": open({ on: { type: "boolean" } }),
+          ...room.actions,
+          ...(hasAgents && FOR_AGENTS),
+        },
+      },
       "rules/home.yaml": [...rules, ...room.rules],
     });
-    fillAuditLog(folder, auditRows, pairs);
     return [PROGRAM, "run", "--home", folder];
   };
 }
