@@ -111,9 +111,12 @@ export class OutageWatch {
     notify({ event: "outage", subject: "back", title: "Hearthgate is back", message });
   }
 
-  private describe({ device, property, value, source, until }: Lease): string {
+  private describe({ device, property, value, source, until, standing }: Lease): string {
     const { words, home } = this.parts;
-    const timer = home.device(device)?.fails_safe ? " by the device's own timer" : "";
-    return `${words.state(device, { [property]: value })}, for ${words.source(source)}, due to end at ${words.time(until)}${timer}`;
+    const held = `${words.state(device, { [property]: value })}, for ${words.source(source)}`;
+    const due = `${held}, due to end at ${words.time(until)}`;
+    if (home.device(device)?.fails_safe) return `${due} by the device's own timer`;
+    // The time of these is only that of their next renewal.
+    return standing || source.kind === "controller" ? held : due;
   }
 }

@@ -125,7 +125,9 @@ export class HttpTransport {
     });
 
     app.get("/healthz", () => this.health());
-    app.get("/openapi.json", async () => Response.json((await import("./openapi.js")).openApiOf(table)));
+    app.get("/openapi.json", async () =>
+      Response.json((await import("./openapi.js")).openApiOf(table, settings.public_url)),
+    );
     for (const command of table.commands) {
       if (command.route) app.on(command.route.method, command.route.path, (call) => this.run(call, command));
     }

@@ -77,8 +77,10 @@ function build({ commands, openCommands }: CallTable): object {
 }
 
 /** The OpenAPI document, derived from the schemas that check the calls. */
-export function openApiOf(table: CallTable): object {
+export function openApiOf(table: CallTable, publicUrl?: string): object {
   const document = documents.get(table) ?? build(table);
   documents.set(table, document);
-  return document;
+  // With no `servers`, a client takes the routes to begin at the host's root.
+  const hasPath = publicUrl && new URL(publicUrl).pathname !== "/";
+  return hasPath ? { ...document, servers: [{ url: publicUrl }] } : document;
 }

@@ -52,8 +52,12 @@ async function keepApp(): Promise<void> {
   await self.skipWaiting();
 }
 
+/** Under a path, other apps share the origin's caches. Ours are the ones that hold our page. */
 async function dropOlderApps(): Promise<void> {
-  for (const name of await caches.keys()) if (name !== CACHE) await caches.delete(name);
+  for (const cacheName of await caches.keys()) {
+    const isOurs = await caches.match(PAGE, { cacheName, ignoreVary: true });
+    if (isOurs && cacheName !== CACHE) await caches.delete(cacheName);
+  }
 }
 
 /** The page comes from the daemon if that answers, so that an upgrade shows at once. */

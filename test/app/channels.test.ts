@@ -13,7 +13,8 @@ needsChromium();
 async function proxyTo(port: number) {
   const strays: string[] = [];
   const inner = (path = "") => {
-    if (!path.startsWith("/heat/")) strays.push(path);
+    // The browser asks for an icon by itself when it shows JSON.
+    if (!path.startsWith("/heat/") && path !== "/favicon.ico") strays.push(path);
     return path.slice("/heat".length);
   };
   const server = createServer((incoming, outgoing) => {
@@ -46,6 +47,12 @@ test("under a path, the app pairs, shows a channel that refuses, and clears that
     config: { notify: [{ webhook: hook.url }], http: { port, public_url: `${proxy.url}/` } },
   });
   const phone = await newPhone();
+  const description = await phone.goto(`${proxy.url}/openapi.json`);
+  expect(await description?.json()).toMatchObject({ servers: [{ url: proxy.url }] });
+  await phone.evaluate(async () => {
+    await (await caches.open("an older app")).put("./", new Response(""));
+    await (await caches.open("a neighbour")).put("/photos/", new Response(""));
+  });
   await phone.goto(home.pairingLink("Anna", "owner", home.daemon.services.server.url()));
   await phone.getByRole("heading", { level: 1, name: "Home", exact: true }).waitFor();
 
@@ -55,5 +62,8 @@ test("under a path, the app pairs, shows a channel that refuses, and clears that
   hook.status = 200;
   await phone.getByRole("button", { name: "Send a test" }).click();
   await phone.getByText("It took the test").waitFor();
+  await expect
+    .poll(() => phone.evaluate(() => caches.keys()))
+    .toEqual(["a neighbour", expect.stringContaining("assets/")]);
   expect([phone.url(), proxy.strays]).toEqual([`${proxy.url}/#/settings`, []]);
 });

@@ -247,3 +247,10 @@ test("healthy fails while the database cannot be written, and with no daemon", a
   await house.stop();
   expect(await code()).toBe(1);
 });
+
+test("status gives a standing rule's lease no end time", async () => {
+  const rules = [{ id: "warm", while: "true", then: [plug("heater", true)] }];
+  const { house, status } = await shellHouse({ files: { "rules/a.yaml": rules } });
+  await house.advance("1m");
+  expect((await status()).text).toContain("on by the rule “warm” while its condition holds, then off");
+});

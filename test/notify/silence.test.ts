@@ -6,9 +6,12 @@ import type { ChannelStatus } from "../../src/model/notice.js";
 import { wireConnectors } from "../../src/wiring/connectors.js";
 import { wireLiveness } from "../../src/wiring/liveness.js";
 import { silentLog } from "../../src/wiring/log.js";
+import { wirePlanner } from "../../src/wiring/planner.js";
+import { wireRules } from "../../src/wiring/rules.js";
 import { settings } from "../../src/wiring/settings.js";
+import { roomHouse, STUDY } from "../climate/support.js";
 import { lamp, servedHouse } from "../server/served-house.js";
-import { scratchFolder } from "../support/house.js";
+import { plug, scratchFolder } from "../support/house.js";
 import { freePort } from "../support/ports.mjs";
 import { receiver } from "./receiver.js";
 
@@ -120,8 +123,29 @@ test("after a crash, one notice says for how long, and what was left running", a
   ]);
 });
 
-test("a first start is no outage, and a long stop is one", async () => {
+test("what a room or a standing rule left running has no end time, since that was only a renewal", async () => {
+  const house = await roomHouse({
+    rooms: { study: STUDY },
+    files: { "rules/a.yaml": [{ id: "warm", while: "true", then: [plug("boiler", true)] }] },
+    wire: async (core, { rules }) => [
+      wireRules(core, rules, {
+        planner: await wirePlanner(core),
+        agent: () => expect.fail("No rule asks it."),
+      }),
+      wireLiveness(core, {}),
+    ],
+  });
+  await house.advance("2m");
+  await house.restart({ after: "3h" });
+  const { message } = house.notices.find(({ event }) => event === "outage") ?? {};
+  expect(message).toContain("Heater: on, for the room controller");
+  expect(message).toContain("Boiler: on, for the rule “warm”");
+  expect(message).not.toContain("due to end");
+});
+
+test("a first start is no outage, and a long stop is one, in which what it put back did not run", async () => {
   const { house, outages } = await watchedHouse();
+  await house.owner.submit(lamp(true, { for: "30m" }));
   await house.advance("10m");
   await house.restart({ clean: true, after: "2d" });
   expect(outages()).toEqual([expect.stringMatching(/for about 2 days.* It had been stopped. No boost/)]);

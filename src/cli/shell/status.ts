@@ -37,13 +37,14 @@ function switchLine({ engaged, by, reason, since }: KillState, at?: ShowTime): s
 }
 
 function leaseLine(
-  { device, property, value, returns_to, source, until, owed, displaced }: Lease,
+  { device, property, value, returns_to, source, until, standing, owed, displaced }: Lease,
   words: PeopleWords,
 ): string {
   const say = (one: unknown): string => words.values(device, { [property]: one });
   const back = returns_to === undefined ? "as it is" : say(returns_to);
   const next = displaced ? `${say(displaced.value)} again for ${words.source(displaced.source)}` : back;
-  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `until ${words.time(until)}, then ${next}`;
+  const span = standing ? "while its condition holds" : `until ${words.time(until)}`;
+  const end = owed ? `is over, and ${back} is NOT CONFIRMED` : `${span}, then ${next}`;
   return `${words.state(device, { [property]: value })} by ${words.source(source)} ${end}`;
 }
 
