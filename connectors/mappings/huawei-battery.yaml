@@ -1,5 +1,5 @@
 # Sources: evcc's template huawei-sun2000-hybrid; wlcrs/huawei-solar-lib and wlcrs/huawei_solar.
-# For the discharge power also bolliy/ioBroker.sun2000, issue 119.
+# For the discharge power also bolliy/ioBroker.sun2000.
 description: The LUNA2000 batteries on a Huawei SUN2000 inverter
 connector: modbus
 warm_up: 1s

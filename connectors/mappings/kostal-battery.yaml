@@ -1,4 +1,5 @@
-# Sources: evcc's template kostal-plenticore-gen2 and issues 10765 and 12165; openWB's Kostal Plenticore module.
+# Sources: evcc's template kostal-plenticore-gen2 and issues 10765 and 12165; openWB's Kostal Plenticore module;
+# mbuhansen/kostal_plenticore_battery_control. For the level also SvenBunge/hs_kostalInverterModbusTCP.
 description: The battery on a Kostal Plenticore, with external battery management by Modbus turned on
 connector: modbus
 port: 1502
