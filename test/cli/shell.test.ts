@@ -161,7 +161,7 @@ test("kill waits for a slow device, and fails if a lease's end stays owed", asyn
   for (const id of ["lamp", "heater"]) await house.rule().submit(plug(id, true, { for: "1h" }));
   house.device("lamp").respond = () => undefined;
   house.device("heater").leave();
-  const looks = vi.spyOn(house.view, "activity");
+  const looks = vi.spyOn(house.view, "eachActivity");
   const killed = shell.kill();
   await expect.poll(() => looks).toHaveBeenCalledWith(expect.objectContaining({ outcome: "unconfirmed" }));
   house.device("lamp").report({ on: false });
