@@ -19,6 +19,9 @@ export const bytesWritten = (pid) =>
 export const memoryMiB = (pid, field) =>
   new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1] / 1024;
 
+/** How long a process's main thread has run. Other work on the machine disturbs this far less than a clock. */
+export const processorMs = (pid) => readFileSync(`/proc/${pid}/schedstat`, "utf8").split(" ")[0] / 1e6;
+
 export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "hearthgate-bench-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

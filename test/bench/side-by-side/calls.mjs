@@ -1,7 +1,7 @@
 // What the app, `why` and `status` ask, of a home with a long record and of one with a short one.
 import { Agent } from "node:http";
 import { setTimeout } from "node:timers/promises";
-import { median } from "../support.mjs";
+import { median, processorMs } from "../support.mjs";
 import { call } from "./served-home.mjs";
 
 const WARM_UP = 10;
@@ -34,14 +34,16 @@ function pathsAt(endMs) {
     ...[
       "snapshot",
       "status",
-      "rules",
-      "rules/on3/why",
-      "approvals",
-      "rehearsals",
-      "allowances",
+      "setup",
+      "tokens",
+      "push",
+      "rooms",
       "weekly-report",
+      "weekly-report?weeks_ago=1",
     ],
-    ...["setup", "devices/plug3/why", "devices/sensor3/why", "devices/sensor3/history?step_s=60"],
+    ...["approvals", "rehearsals", "standings", "offers", "allowances", "rules", "one-offs"],
+    ...["agent", "agent/conversations", "agent/notes", "devices/sensor3/history?step_s=60"],
+    ...["rules/on3", "devices/plug3", "devices/sensor3", "devices/lounge"].map((one) => `${one}/why`),
     ...activity.map((filter) => `activity?limit=20&outside=true&${filter}`),
     ...audit.map((filter) => `audit?limit=20&${filter}`),
   ]
@@ -52,21 +54,29 @@ function pathsAt(endMs) {
 /** The two daemons run at once, and take turns. */
 export function measureCalls(old, young) {
   const agent = new Agent({ keepAlive: true });
-  const timeOf = async ({ url, tokens }, path) => {
-    await setTimeout(3);
-    const startedMs = performance.now();
+  const costOf = async ({ url, tokens, pid }, path) => {
+    const [startedMs, usedMs] = [performance.now(), processorMs(pid)];
     const { status, text } = await call(url + path, tokens.owner, { agent });
     if (status !== 200) throw new Error(`${path} answered ${status}: ${text}`);
-    return performance.now() - startedMs;
+    const wallMs = performance.now() - startedMs;
+    await setTimeout(3);
+    return { wallMs, usedMs: processorMs(pid) - usedMs };
   };
   const measure = async (daemons) => {
     const results = [];
     for (const path of pathsAt(old.endMs)) {
-      const times = [[], []];
+      const costs = [[], []];
       for (let time = 0; time < WARM_UP + TIMES; time++)
-        for (const [side, daemon] of daemons.entries()) times[side].push(await timeOf(daemon, path));
-      const [oldMs, youngMs] = times.map((all) => median(all.slice(WARM_UP)));
-      results.push({ name: path, oldMs, youngMs, ratio: oldMs / youngMs });
+        for (const [side, daemon] of daemons.entries()) costs[side].push(await costOf(daemon, path));
+      const medians = (key) => costs.map((all) => median(all.slice(WARM_UP).map((one) => one[key])));
+      const [[oldMs, youngMs], [oldUsedMs, youngUsedMs]] = [medians("wallMs"), medians("usedMs")];
+      results.push({
+        name: path,
+        oldMs,
+        youngMs,
+        ratio: oldMs / youngMs,
+        usedRatio: oldUsedMs / youngUsedMs,
+      });
     }
     agent.destroy();
     return results;

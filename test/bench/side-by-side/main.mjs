@@ -68,8 +68,11 @@ try {
 
 const size = `${show(AUDIT_ROWS)} audit rows`;
 printTable(
-  ["Call", `ms at ${size}`, `ms at ${show(SMALL_ROWS)}`, "Ratio"],
-  calls.map(({ name, oldMs, youngMs, ratio }) => [name, ...[oldMs, youngMs, ratio].map(show)]),
+  ["Call", `ms at ${size}`, `ms at ${show(SMALL_ROWS)}`, "Ratio", "Ratio of processor time"],
+  calls.map(({ name, oldMs, youngMs, ratio, usedRatio }) => [
+    name,
+    ...[oldMs, youngMs, ratio, usedRatio].map(show),
+  ]),
 );
 printTable(
   [

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { freePort } from "../../support/ports.mjs";
-import { bytesWritten, median, memoryMiB, temporaryFolder } from "../support.mjs";
+import { bytesWritten, median, memoryMiB, processorMs, temporaryFolder } from "../support.mjs";
 import { Driver } from "./driver.mjs";
 import { keptCopy, writeRecord } from "./old-home.mjs";
 import { bare, hearthgate, nodeRed } from "./subjects.mjs";
@@ -30,6 +30,7 @@ export const SUBJECT_NAMES = Object.keys(SUBJECTS);
 const RATIOS = [
   ["Report to command, ms", "reactionMs", "small", "bare", { most: 1.4 }],
   ["Reports a second that fire nothing", "quiet", "small", "Node-RED", { least: 1 }],
+  ["Processor time for one of those reports, µs", "quietUs", "small", "Node-RED"],
   ["Actions a second over 64 devices", "actions", "busy", "bare"],
   ["Idle memory, MiB", "idleMiB", "small", "Node-RED", { most: 0.85 }],
   ["Start, ms", "startMs", "small", "Node-RED"],
@@ -65,9 +66,11 @@ async function measure(words, driver, { burst, hasRoom }) {
     const before = bytesWritten(subject.pid);
     const reactionMs = await driver.reactionMs(REACTIONS);
     const writtenKB = (bytesWritten(subject.pid) - before) / REACTIONS / 1000;
+    const [quietFromMs, usedMs] = [performance.now(), processorMs(subject.pid)];
     const quiet = await driver.quietReportsASecond();
+    const busyShare = (processorMs(subject.pid) - usedMs) / (performance.now() - quietFromMs);
     const actions = burst && (await driver.actionsASecond(DEVICES_AT_ONCE));
-    return { startMs, idleMiB, reactionMs, writtenKB, quiet, actions };
+    return { startMs, idleMiB, reactionMs, writtenKB, quiet, quietUs: (1e6 * busyShare) / quiet, actions };
   };
   try {
     return await Promise.race([steps(), exited.then(() => Promise.reject(new Error(`${words} exited.`)))]);

@@ -41,7 +41,7 @@ export class ServedHome {
   /** `endMs` lets a small home end where a large one that was kept does. */
   static async make(brokerUrl, { rows, meterDays, endMs }) {
     const [folder, port] = [temporaryFolder(), await freePort()];
-    const words = hearthgate({ pairs: PAIRS, hasAgents: true })(folder, brokerUrl, port);
+    const words = hearthgate({ pairs: PAIRS, hasRoom: true, hasAgents: true })(folder, brokerUrl, port);
     const write = (data, atMs) => writeRecord(data, { rows, pairs: PAIRS, meterDays, endMs: atMs });
     if (endMs) write(join(folder, "data"), endMs);
     endMs ??= await keptCopy(`${rows}-rows`, join(folder, "data"), write);
