@@ -19,9 +19,10 @@ export function worksSwitch({ role }: Caller, method: string): boolean {
   return method.startsWith("kill.") && method !== "kill.get" && PEOPLE.includes(role);
 }
 
-/** A token bucket, and a count of the calls that are under way. */
+/** A token bucket, and a count of the calls that are under way and of their bodies. */
 class Allowance {
   running = 0;
+  runningBytes = 0;
   private spent = 0;
   private atMs = 0;
 
@@ -88,6 +89,23 @@ export class Admission {
     allowance.running += 1;
     return () => {
       allowance.running -= 1;
+    };
+  }
+
+  /** Room in memory for one call's body. `take` throws if the token's other calls leave too little. */
+  roomFor(caller: Caller, method: string): { take(bytes: number): void; release: Cancel } {
+    const allowance = this.allowanceFor(caller, method);
+    let taken = 0;
+    return {
+      take: (bytes) => {
+        if (allowance.runningBytes + bytes > LIMITS.runningBytesPerToken)
+          throw this.refusal("too_many", "This token has too many large calls under way.");
+        allowance.runningBytes += bytes;
+        taken += bytes;
+      },
+      release() {
+        allowance.runningBytes -= taken;
+      },
     };
   }
 

@@ -55,6 +55,10 @@ function refuse(body: Problem, headers: Record<string, string> = {}): Response {
   return Response.json(body, { status: body.status, headers: { ...headersOf(body), ...headers } });
 }
 
+function hasBody({ headers }: IncomingMessage): boolean {
+  return Number(headers["content-length"]) > 0 || "transfer-encoding" in headers;
+}
+
 function tokenOf({ headers }: IncomingMessage, otherHeader?: string): string | undefined {
   const bearer = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
   return bearer ?? (otherHeader && headers[otherHeader.toLowerCase()]?.toString());
@@ -99,7 +103,7 @@ export class HttpTransport {
         ({ route }) => route?.path === path && route?.method === request.method,
       );
       const lane = caller?.name ?? "";
-      if (caller && command && worksSwitch(caller, command.name)) start();
+      if (caller && command && worksSwitch(caller, command.name)) turns.jump(start);
       else if (turns.waitingIn(lane) < LIMITS.waitingCallsPerToken) turns.take(lane, start);
       else throw admission.overloaded(`${LIMITS.waitingCallsPerToken} such calls are waiting already.`);
     } catch (error) {
@@ -156,8 +160,8 @@ export class HttpTransport {
       this.cutOffIfRevoked(call, session);
       const { url, method } = call.req;
       const init = { method, headers: call.req.header(), signal };
-      const hasBody = body.length > 0 && method !== "GET" && method !== "HEAD";
-      return endpoint.handle(new Request(url, hasBody ? { ...init, body } : init), session.caller);
+      const passesBody = body.length > 0 && method !== "GET" && method !== "HEAD";
+      return endpoint.handle(new Request(url, passesBody ? { ...init, body } : init), session.caller);
     });
   }
 
@@ -181,19 +185,24 @@ export class HttpTransport {
     target: { name: string; roles: readonly Role[]; tokenHeader?: string },
     answer: (body: Buffer<ArrayBuffer>, session: Session, gone: AbortSignal) => Promise<Response>,
   ): Promise<Response> {
-    const { admission, connections } = this.parts;
+    const { admission, connections, turns } = this.parts;
     const session = admission.authenticate(tokenOf(call.env.incoming, target.tokenHeader));
     const end = admission.admit(session.caller, target);
     call.env.outgoing.once("close", connections.keep(call.env.incoming.socket));
+    const room = admission.roomFor(session.caller, target.name);
     try {
       const gone = goneSignal(call);
-      const body = await readBody(call.env.incoming, LIMITS.messageBytes);
+      const body = await readBody(call.env.incoming, LIMITS.messageBytes, room.take);
+      // Many bodies can end in one turn, long after the turns in which their calls began.
+      if (hasBody(call.env.incoming) && !worksSwitch(session.caller, target.name))
+        await new Promise<void>((resolve) => turns.take(session.caller.name, resolve));
       // A body can be held back until after its token has been revoked.
       if (!session.isValid()) throw new CallError("unauthorized", WRONG_TOKEN);
       admission.checkNotOverdrawn(session.caller, target.name);
       admission.weigh(session.caller, body.length);
       return await answer(body, session, gone);
     } finally {
+      room.release();
       end();
     }
   }

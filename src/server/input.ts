@@ -8,20 +8,30 @@ import { TooLargeError } from "./problem.js";
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const ISSUES_SHOWN = 5;
 
-/** Refuses as soon as it is clear that the body is too large, and keeps none of the rest. */
-export async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer<ArrayBuffer>> {
+/**
+ * Refuses as soon as it is clear that the body is too large, and keeps none of the rest.
+ * `reserve` hears of bytes before they are kept, and can refuse them by throwing.
+ */
+export async function readBody(
+  request: IncomingMessage,
+  maxBytes: number,
+  reserve?: (bytes: number) => void,
+): Promise<Buffer<ArrayBuffer>> {
   const tooLarge = (): Error => new TooLargeError(`The body is over ${maxBytes / 1024} KiB.`);
-  if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge();
+  const declared = Number(request.headers["content-length"] ?? 0);
+  if (declared > maxBytes) throw tooLarge();
+  reserve?.(declared);
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
     for await (const chunk of request.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
       bytes += chunk.length;
       if (bytes > maxBytes) break;
+      if (declared === 0) reserve?.(chunk.length);
       chunks.push(chunk);
     }
-  } catch {
-    throw new CallError("invalid", "The body was cut off.");
+  } catch (error) {
+    throw error instanceof CallError ? error : new CallError("invalid", "The body was cut off.");
   }
   if (bytes > maxBytes) throw tooLarge();
   return Buffer.concat(chunks);

@@ -19,6 +19,8 @@ export const LIMITS = {
   /** So much of a body or an answer counts as one more call. */
   bytesPerCall: 16 * KIB,
   runningCallsPerToken: 1024,
+  /** The bodies of those calls, together. */
+  runningBytesPerToken: 4096 * KIB,
   waitingCallsPerToken: 1024,
   switchCallsPerSecond: 50,
   wrongSecretsPerSecond: 50,

@@ -100,7 +100,7 @@ export class Peer {
     const { turns, clock } = this.parts;
     this.heardMs = clock.monotonic();
     if (this.isPress(bytes)) {
-      this.start(bytes);
+      turns.jump(() => this.start(bytes));
       return;
     }
     // Its calls stay in order, also when the first of them is `auth`.

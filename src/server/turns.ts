@@ -2,7 +2,7 @@
 const SLICE_MS = 2;
 /** The most calls that one turn starts. */
 const CALLS_A_TURN = 64;
-/** While connections keep coming, calls wait for at most this many turns on end. */
+/** While connections or presses keep coming, calls wait for at most this many turns on end. */
 const MOST_SKIPPED = 64;
 
 /**
@@ -19,7 +19,8 @@ export class Turns {
   /** When this turn's first call started. */
   private sliceFromMs: number | undefined;
   private isPlanned = false;
-  private hasNewConnection = false;
+  /** Whether a new connection or a press wants this turn for itself. */
+  private isWanted = false;
   private skipped = 0;
 
   /** The time is real, since the event loop knows no other. */
@@ -44,7 +45,13 @@ export class Turns {
 
   /** More may be queued behind it, and those come before the calls that wait. */
   connected(): void {
-    this.hasNewConnection = this.waiting > 0;
+    this.isWanted = this.waiting > 0;
+  }
+
+  /** Starts a call at once, and leaves the rest of the turn to its commit. */
+  jump(start: () => void): void {
+    this.isWanted = this.waiting > 0;
+    start();
   }
 
   clear(): void {
@@ -68,7 +75,7 @@ export class Turns {
   }
 
   private get givesWay(): boolean {
-    return this.hasNewConnection && this.skipped < MOST_SKIPPED;
+    return this.isWanted && this.skipped < MOST_SKIPPED;
   }
 
   private startNext(): void {
@@ -85,7 +92,7 @@ export class Turns {
 
   private endTurn(): void {
     this.skipped = this.givesWay ? this.skipped + 1 : 0;
-    this.hasNewConnection = this.isPlanned = false;
+    this.isWanted = this.isPlanned = false;
     this.sliceFromMs = undefined;
     if (this.waiting > 0) this.plan();
   }

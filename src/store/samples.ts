@@ -8,8 +8,8 @@ export interface Series {
   property: string;
 }
 
-/** One summary reads at most this many samples. */
-const SUMMARY_SAMPLES = 10_000;
+/** One summary reads at most this many samples, which takes a few milliseconds. */
+const SUMMARY_SAMPLES = 2000;
 
 const ONE_SERIES = "device = @device AND property = @property";
 /** Rows of a part's name, a value, a time and an area. No index orders the recent samples, which are few. */

@@ -45,6 +45,24 @@ test("guessed secrets are slowed, and lock no real token out", async () => {
   expect(await house.owner.status("GET", "/v1/devices")).toBe(200);
 });
 
+test("a token's bodies under way are limited, with or without a length, and its switch has room of its own", async () => {
+  const house = await servedHouse();
+  const post = (more = {}) => {
+    const headers = { authorization: `Bearer ${house.owner.token}`, ...more };
+    const sent = bareRequest(house.url(), { method: "POST", path: "/v1/actions", headers });
+    sent.outgoing.on("error", () => {}).write(" ");
+    return { ...sent, answer: sent.answer.catch(() => undefined) };
+  };
+  const held = Array.from({ length: LIMITS.runningBytesPerToken / LIMITS.messageBytes + 1 }, () =>
+    post({ "content-length": LIMITS.messageBytes }),
+  );
+  expect((await Promise.race(held.map(({ answer }) => answer)))?.status).toBe(429);
+  expect((await post().answer)?.status).toBe(429);
+  expect(await house.owner.status("PUT", "/v1/kill-switch", { engaged: true })).toBe(200);
+  for (const { outgoing } of held) outgoing.destroy();
+  await expect.poll(() => house.owner.status("POST", "/v1/actions", lamp(true))).toBe(200);
+});
+
 test("a body that grows past the limit is refused before it ends", async () => {
   const house = await servedHouse();
   const headers = { authorization: `Bearer ${house.owner.token}` };

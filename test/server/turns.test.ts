@@ -39,6 +39,16 @@ test("new connections come before the calls that wait, but cannot starve them", 
   expect(turn).toBeLessThan(70);
 });
 
+test("a press of the switch starts at once, and has its turn to itself", async () => {
+  const { turns, started, take } = slowCalls();
+  for (let n = 0; n < 3; n++) take("flood");
+  await setImmediate();
+  turns.jump(() => started.push("press"));
+  await setImmediate();
+  expect(started).toEqual(["flood", "press"]);
+  await expect.poll(() => started).toHaveLength(4);
+});
+
 test("long reads share one piece a turn, however many there are", async () => {
   let pieces = 0;
   const reads = Array.from({ length: 10 }, () => letOthersRun().then(() => pieces++));

@@ -264,7 +264,7 @@ describe("a fast meter's history", () => {
     const pieces: Summary[] = [];
     for (let fromMs = hours.fromMs; fromMs < hours.toMs; fromMs = pieces.at(-1)?.untilMs ?? Infinity)
       pieces.push(store.samples.summary("meter", "power_w", { fromMs, untilMs: hours.toMs }));
-    expect(pieces).toHaveLength(3);
+    expect(pieces).toHaveLength(15);
     expect(pieces[0]?.numbers).toMatchObject({
       least: { value: 0, atMs: START_MS },
       most: { value: 399, atMs: START_MS + 39_900 },

@@ -1,7 +1,6 @@
-import type { Activity } from "../../model/action.js";
 import { type Clock, isoTime } from "../../model/clock.js";
 import type { HomeView } from "../../model/device.js";
-import { type DoorView, MAX_READ_BYTES } from "../../model/door.js";
+import type { DoorView } from "../../model/door.js";
 import { DAY_MS, HOUR_MS } from "../../model/duration.js";
 import type { EnergySavings } from "../../model/energy.js";
 import { type History, readingsOf } from "../../model/history.js";
@@ -11,7 +10,8 @@ import { roundToStep } from "../../model/rounding.js";
 import type { WeeklyReport } from "../../model/weekly-report.js";
 import { mayHaveChanged } from "../account.js";
 
-const PAGE = 200;
+/** So many requests are read at a time, so that a busy agent's week does not stall the door. */
+const PIECE = 32;
 const MOST_CHANGES = 3;
 const TOLERANCE_C = 1;
 
@@ -20,37 +20,20 @@ export interface ReportParts {
   timeZone: string;
   home: HomeView;
   history: History;
-  view: Pick<DoorView, "activity">;
+  view: Pick<DoorView, "eachActivity">;
   savings(days: number): EnergySavings;
 }
 
 type Stretch = { fromMs: number; untilMs: number };
 type Tally = Pick<WeeklyReport, "done" | "changes" | "asked" | "undone">;
 
-/** A page at a time, so that a busy agent's week neither fills the memory nor stalls the door. */
-async function* requestsIn({ fromMs, untilMs }: Stretch, { view }: ReportParts): AsyncGenerator<Activity> {
-  let before: number | undefined;
-  do {
-    const page = view.activity({
-      sourceKind: "agent",
-      fromMs,
-      toMs: untilMs,
-      before,
-      limit: PAGE,
-      maxBytes: MAX_READ_BYTES,
-    });
-    yield* page;
-    before = page.at(-1)?.sequence;
-    await letOthersRun();
-  } while (before !== undefined);
-}
-
-async function tally(week: Stretch, parts: ReportParts): Promise<Tally> {
+async function tally({ fromMs, untilMs }: Stretch, { view }: ReportParts): Promise<Tally> {
   const done = { total: 0, by_itself: 0, allowed: 0 };
   const asked = { total: 0, approved: 0, rejected: 0 };
   const changes = new Map<string, Tally["changes"][number]>();
-  let undone = 0;
-  for await (const one of requestsIn(week, parts)) {
+  let [read, undone] = [0, 0];
+  for (const one of view.eachActivity({ sourceKind: "agent", fromMs, toMs: untilMs })) {
+    if (++read % PIECE === 0) await letOthersRun();
     if (one.approval_id) asked.total += 1;
     if (one.approval_id && one.approved_by) asked.approved += 1;
     if (one.reason === "rejected") asked.rejected += 1;
