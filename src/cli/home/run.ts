@@ -7,7 +7,7 @@ import { DamagedStoreError } from "../../store/damage.js";
 import { needsMigration } from "../../store/database.js";
 import { databasePath } from "../../store/files.js";
 import { dataDirectoryOf } from "../../wiring/stored-home.js";
-import { letHeapGrow } from "./heap.js";
+import { compactHeap, letHeapGrow } from "./heap.js";
 import { Systemd } from "./systemd.js";
 
 /** EX_DATAERR. The systemd unit does not restart on it, since only a person can help. */
@@ -77,6 +77,7 @@ async function serve(
   // A promise that one service forgot must not stop the daemon that owes the end of every lease.
   process.on("unhandledRejection", logFailure);
   systemd.ready();
+  compactHeap();
   letHeapGrow(true);
   const why = await Promise.race([stopped, ended]);
   if (damage && !failure) await leaveHouseSafe(daemon, damage);
