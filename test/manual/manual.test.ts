@@ -13,6 +13,7 @@ import { reference } from "./reference.js";
 
 const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...readdirSync("docs").flatMap((name) => (name.endsWith(".md") ? `docs/${name}` : [])),
 ];
 
