@@ -1,6 +1,7 @@
 import type { Result } from "../model/action.js";
 import type { DoorView } from "../model/door.js";
 import type { PeopleWords } from "../model/words/people.js";
+import { printable } from "../model/words/printable.js";
 import { OUTCOME_WORDS } from "../model/words/programs.js";
 
 function describeResult(result: Result, view: Pick<DoorView, "action">, words: PeopleWords): string {
@@ -25,6 +26,7 @@ export function accountOf(
   view: Pick<DoorView, "action">,
   words: PeopleWords,
 ): string {
-  const lines = actions.map((result) => describeResult(result, view, words));
+  // A line break in what the model wrote would pass for a further line of the door's.
+  const lines = actions.map((result) => printable(describeResult(result, view, words)));
   return [...(actions.some(mayHaveChanged) ? [] : ["Nothing was changed."]), ...lines].join("\n");
 }

@@ -18,6 +18,7 @@ import {
   unitOf,
   wordsFor,
 } from "./names.js";
+import { printable } from "./printable.js";
 import { groundWords, obstacleWords, particularsWords, type Told, verdictWords } from "./verdicts.js";
 
 type Asked = { request: Pick<ActionRequest, "action" | "device" | "for">; params: Params; data?: unknown };
@@ -167,8 +168,9 @@ export class PeopleWords extends AmountWords {
     const { device, ...others } = asked.params;
     const rest = this.saysAll(asked) ? {} : typeof device === "string" ? others : asked.params;
     const isOurs = Object.hasOwn(ACTIONS, asked.request.action);
-    const text =
-      this.request(asked) + (Object.keys(rest).length > 0 ? ` ${this.argument(rest, isOurs)}` : "");
+    const text = printable(
+      this.request(asked) + (Object.keys(rest).length > 0 ? ` ${this.argument(rest, isOurs)}` : ""),
+    );
     return text.length > MAX_ARGUMENTS_LENGTH ? `${text.slice(0, MAX_ARGUMENTS_LENGTH)}…` : text;
   }
 
