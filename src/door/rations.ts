@@ -1,6 +1,7 @@
 import { DAY_MS, SECOND_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import { sourceKey } from "../model/source.js";
+import { durationWords } from "../model/words/names.js";
 import type { DoorContext } from "./context.js";
 import { ORDINARY_BYTES } from "./oversized.js";
 import type { Submission } from "./submission.js";
@@ -21,7 +22,8 @@ export class Rations {
   /** Throws if the request may not be stored. */
   check({ source, request }: Pick<Submission, "source" | "request">): void {
     const { store, timeline, events, words } = this.door;
-    if (!store.usage.isSpent(source)) return;
+    const spentForMs = store.usage.waitMs(source);
+    if (spentForMs === 0) return;
     const nowMs = timeline.now();
     const allowance = `${store.usage.bytesPerDay / 1e6} MB a day`;
     const state = this.spent.get(sourceKey(source)) ?? { restedAtMs: nowMs, toldAtMs: -Infinity };
@@ -36,14 +38,14 @@ export class Rations {
       });
     }
     const restedAtMs = Math.max(nowMs, state.restedAtMs) + SECOND_MS;
-    const passes =
-      source.kind === "person" &&
-      restedAtMs - nowMs <= SAVED_UP * SECOND_MS &&
-      Buffer.byteLength(JSON.stringify(request)) <= ORDINARY_BYTES;
-    if (!passes)
+    const isRationed =
+      source.kind === "person" && Buffer.byteLength(JSON.stringify(request)) <= ORDINARY_BYTES;
+    const waitMs = isRationed ? restedAtMs - nowMs - SAVED_UP * SECOND_MS : spentForMs;
+    if (waitMs > 0)
       throw new CallError(
         "too_many",
-        `This token has used up its ${allowance} of storage. That comes back evenly, so ask again later.`,
+        `This token has used up its ${allowance} of storage. That comes back evenly, so ask again in ${durationWords(waitMs)}.`,
+        waitMs,
       );
     state.restedAtMs = restedAtMs;
   }

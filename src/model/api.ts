@@ -383,6 +383,7 @@ export interface Problem {
   status: number;
   detail: string;
   fault: CallFault | "too_large" | "wrong_method" | "internal";
+  retry_after_s?: number;
 }
 
 /** The code with which the daemon closes a socket whose token is wrong or has been revoked. */

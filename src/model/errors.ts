@@ -7,6 +7,8 @@ export class CallError extends Error {
   constructor(
     readonly fault: CallFault,
     message: string,
+    /** For a refusal that lasts: how long asking again is of no use. */
+    readonly retryAfterMs?: number,
   ) {
     super(message);
   }

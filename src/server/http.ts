@@ -43,11 +43,11 @@ const ALWAYS = new Map([
   ["cache-control", "no-store"],
 ]);
 
-function headersOf({ status }: Problem): Record<string, string> {
+function headersOf({ status, retry_after_s = 1 }: Problem): Record<string, string> {
   return {
     "content-type": "application/problem+json",
     ...(status === 401 && { "www-authenticate": "Bearer" }),
-    ...(status === 429 && { "retry-after": "1" }),
+    ...(status === 429 && { "retry-after": String(retry_after_s) }),
   };
 }
 

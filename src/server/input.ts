@@ -7,6 +7,7 @@ import { TooLargeError } from "./problem.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 const ISSUES_SHOWN = 5;
+const TIME_WITH_LOST_PLUS = /^\d{4}-\d\d-\d\dT[\d:.]+ \d\d:\d\d$/;
 
 /**
  * Refuses as soon as it is clear that the body is too large, and keeps none of the rest.
@@ -61,6 +62,8 @@ export function checkInput<Schema extends z.ZodType>(schema: Schema, input: unkn
 export function fromUrl(schema: z.ZodType, texts: Readonly<Record<string, string>>): Record<string, unknown> {
   const fields: Record<string, z.ZodType> = schema instanceof z.ZodObject ? schema.shape : {};
   const read = (key: string, text: string): unknown => {
+    // In a query `+` stands for a space, also in a time that was typed as `…T21:45:00+01:00`.
+    if (TIME_WITH_LOST_PLUS.test(text)) return text.replace(" ", "+");
     const isScalar = /^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(text);
     return isScalar && !own(fields, key)?.safeParse(text).success ? JSON.parse(text) : text;
   };

@@ -6,7 +6,13 @@ type Schema = z.core.JSONSchema.BaseSchema;
 type Route = NonNullable<Command["route"]>;
 type Described = Pick<Command, "name" | "summary" | "input" | "output"> & Partial<Pick<Command, "roles">>;
 
-const problemSchema = z.object({ title: z.string(), status: z.int(), detail: z.string(), fault: z.string() });
+const problemSchema = z.object({
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  fault: z.string(),
+  retry_after_s: z.int().optional(),
+});
 
 const documents = new WeakMap<CallTable, object>();
 

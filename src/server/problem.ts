@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import type { Problem } from "../model/api.js";
+import { SECOND_MS } from "../model/duration.js";
 import { CallError } from "../model/errors.js";
 import type { Log } from "../model/log.js";
 
@@ -26,7 +27,13 @@ export function problem(fault: Problem["fault"], detail: string): Problem {
 
 /** Only a refusal's words are for the caller. Any other error goes to the log. */
 export function problemOf(error: unknown, log: Log): Problem {
-  if (error instanceof CallError) return problem(error.fault, error.message);
+  if (error instanceof CallError) {
+    const { fault, message, retryAfterMs } = error;
+    return {
+      ...problem(fault, message),
+      ...(retryAfterMs && { retry_after_s: Math.ceil(retryAfterMs / SECOND_MS) }),
+    };
+  }
   if (error instanceof TooLargeError) return problem("too_large", error.message);
   log.error({ err: error }, "A call failed");
   return problem("internal", "Hearthgate could not finish this call. Its log says why.");

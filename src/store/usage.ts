@@ -33,8 +33,10 @@ export class Usage {
     this.saved.putLater(sourceKey(source), { bytes: tally.bytes, atMs: tally.atMs });
   }
 
-  isSpent(source: Source): boolean {
-    return source.role !== undefined && this.tallyOf(source).bytes >= this.bytesPerDay;
+  /** How long it is until the token may store more. 0 if it may now. */
+  waitMs(source: Source): number {
+    const overBytes = source.role === undefined ? -1 : this.tallyOf(source).bytes - this.bytesPerDay;
+    return overBytes < 0 ? 0 : Math.floor((overBytes / this.bytesPerDay) * DAY_MS) + 1;
   }
 
   private tallyOf(source: Source): Tally & { unsavedBytes: number } {

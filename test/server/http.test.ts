@@ -172,6 +172,12 @@ test("holds, leases, rehearsals and an agent's lost standing are listed and ende
   expect(await agent.act(setpoint(20))).toMatchObject({ outcome: "executed" });
 });
 
+test("a time in a query may have its offset as it is typed", async () => {
+  const { owner } = await servedHouse();
+  const { from } = await owner.get("/v1/devices/living_room/history?from=2020-01-14T21:45:00+01:00");
+  expect(from).toBe("2020-01-14T20:45:00.000Z");
+});
+
 test("history gives the values that stood at the start, and each change since", async () => {
   const house = await servedHouse();
   await house.clock.advance(60_000);

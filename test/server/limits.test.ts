@@ -9,6 +9,24 @@ import { hanging, lamp, servedHouse, setpoint } from "./served-house.js";
 const times = <Item>(count: number, make: () => Promise<Item>) =>
   Promise.all(Array.from({ length: count }, make));
 
+test("a token that has used up its storage is told how long to wait, and is served after that", async () => {
+  const house = await servedHouse({ config: { storage: { token_mb_per_day: 1 } } });
+  const agent = house.as("agent");
+  for (const action of ["one", "two", "three"])
+    await agent.send("POST", "/v1/actions", { action, params: { text: "x".repeat(250_000) } });
+  // The cards expire, and those rows count too.
+  await house.clock.advance(61 * 60_000);
+  const ask = () => agent.send("POST", "/v1/actions", setpoint(21));
+  const refused = await ask();
+  const { retry_after_s, detail } = await refused.json();
+  expect(detail).toMatch(/ask again in \d+ (hour|minute)/);
+  expect(refused.headers.get("retry-after")).toBe(String(retry_after_s));
+  await house.clock.advance((retry_after_s - 1) * 1000);
+  expect((await ask()).status).toBe(429);
+  await house.clock.advance(1000);
+  expect((await ask()).status).toBe(200);
+});
+
 test("a flood from one token is refused, while its kill switch and other tokens are served", async () => {
   const house = await servedHouse({ config: { http: { calls_per_second: 5 } } });
   const statuses = await times(30, () => house.owner.status("GET", "/v1/kill-switch"));
