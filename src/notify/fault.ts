@@ -16,6 +16,11 @@ export function whyUnanswered(error: unknown): string {
   return messageOf(cause) || (cause.code ?? "it did not answer");
 }
 
+export function whyRefused(status: number): string {
+  const isRedirect = status >= 300 && status < 400;
+  return `it answered ${status}${isRedirect ? ", a redirect, which is not followed. Write the final address in the config" : ""}`;
+}
+
 export function statusOf(kind: ChannelStatus["kind"], name: string, fault: Fault | undefined): ChannelStatus {
   return { kind, name, ...(fault && { fault: { why: fault.why, since: isoTime(fault.sinceMs) } }) };
 }

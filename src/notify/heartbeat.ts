@@ -3,7 +3,7 @@ import { SECOND_MS } from "../model/duration.js";
 import type { Log } from "../model/log.js";
 import type { ChannelStatus } from "../model/notice.js";
 import { envelope } from "./channel.js";
-import { type Fault, statusOf, whyUnanswered } from "./fault.js";
+import { type Fault, statusOf, whyRefused, whyUnanswered } from "./fault.js";
 import type { HeartbeatSettings } from "./settings.js";
 
 /** Long enough for the links to come up, and for a daemon that dies at each start to send nothing. */
@@ -75,7 +75,7 @@ export class Heartbeat {
       // GET, since older versions of Uptime Kuma take nothing else. A redirect would hand the secret to another host.
       const response = await fetch(url, { headers, redirect: "manual", signal: deadline.signal });
       const dropped = DROPPED.exec(await startOf(response))?.[1];
-      if (!response.ok) return `it answered ${response.status}`;
+      if (!response.ok) return whyRefused(response.status);
       return dropped && `it answered "${dropped}"`;
     } catch (error) {
       return whyUnanswered(error);

@@ -97,9 +97,14 @@ export class OutageWatch {
   private tell({ sinceMs, crashed, leftRunning }: Outage, backMs: number): void {
     const { words, view, notify } = this.parts;
     this.outage = undefined;
+    const [from, to] = [words.time(sinceMs), words.time(backMs)];
+    const lasted =
+      backMs - sinceMs < MINUTE_MS
+        ? `under a minute, at ${to}`
+        : `about ${durationWords(backMs - sinceMs)}, from ${from} to ${to}`;
     const span = view.clock().behind
-      ? `from ${words.time(sinceMs)}. Its clock is behind, so it cannot say for how long`
-      : `for about ${durationWords(Math.max(backMs - sinceMs, MINUTE_MS))}, from ${words.time(sinceMs)} to ${words.time(backMs)}`;
+      ? `from ${from}. Its clock is behind, so it cannot say for how long`
+      : `for ${lasted}`;
     const message = [
       `Hearthgate was not running ${span}.`,
       crashed ? "It ended without warning, as in a power cut or a crash." : "It had been stopped.",

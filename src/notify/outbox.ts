@@ -5,7 +5,7 @@ import { formatLocalTime } from "../model/local-time.js";
 import type { Log } from "../model/log.js";
 import type { Notice } from "../model/notice.js";
 import { type Channel, isUrgent } from "./channel.js";
-import { type Fault, whyUnanswered } from "./fault.js";
+import { type Fault, whyRefused, whyUnanswered } from "./fault.js";
 import type { Raised } from "./waiting.js";
 
 const TIMEOUT_MS = 10 * SECOND_MS;
@@ -178,7 +178,7 @@ export class Outbox {
     }
     const isRefusal = status < 500 && status !== 429 && status !== 408;
     if (status === 404 || status === 410) this.channel.onGone?.();
-    this.failed(`it answered ${status}`, isRefusal || isOnlyTry);
+    this.failed(whyRefused(status), isRefusal || isOnlyTry);
     return isRefusal;
   }
 

@@ -97,7 +97,7 @@ test("it stops while a broker or Home Assistant is away, though other devices an
 test.each([
   [404, '{"ok":false,"msg":"Monitor not found or not active."}', "it answered 404"],
   [200, "OK (not found)", 'it answered "not found"'],
-  [302, "", "it answered 302"],
+  [302, "", "it answered 302, a redirect, which is not followed. Write the final address in the config"],
 ])("a monitor's %i %s is a fault, which does not show the URL", async (status, answer, why) => {
   const monitor = Object.assign(await receiver(status), { answer });
   const { house, faults } = await watchedHouse({ heartbeat: { url: `${monitor.url}/${SECRET}` } });
@@ -121,6 +121,14 @@ test("after a crash, one notice says for how long, and what was left running", a
       /^Hearthgate was not running for about 3 hours, from 12:10 to 15:10. It ended without warning.* Left running: lamp: on, for \w+, due to end at 12:30\./i,
     ),
   ]);
+});
+
+test("a crash that is over at once is told with one time", async () => {
+  const { house, outages } = await watchedHouse();
+  await house.advance("1m");
+  await house.restart({ after: "5s" });
+  await house.advance("6m");
+  expect(outages()).toEqual([expect.stringContaining("for under a minute, at 12:01.")]);
 });
 
 test("what a room or a standing rule left running has no end time, since that was only a renewal", async () => {

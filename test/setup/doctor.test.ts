@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { withDaemon } from "../../src/cli/local-client.js";
 import { judgeDisk } from "../../src/cli/setup/checks/machine.js";
 import { doctor } from "../../src/cli/setup/doctor.js";
 import { startDaemon } from "../../src/daemon.js";
@@ -10,6 +11,7 @@ import { silentLog } from "../../src/wiring/log.js";
 import { SECRET } from "../connectors/conformance.js";
 import { fakeBroker, fakeServer, listen } from "../connectors/fakes/network.js";
 import { entity, fakeHomeAssistant, thermostat } from "../connectors/home-assistant/fake.js";
+import { receiver } from "../notify/receiver.js";
 import { scratchFolder, writeInto } from "../support/house.js";
 import { ableAnswer } from "./able-model.js";
 import { paced } from "./paced.js";
@@ -153,6 +155,22 @@ test("a running daemon vouches for a device that retains nothing, and is told to
     homeWith({ mqtt: broker.config, devices: { fan: plug("fan"), lamp: plug("lamp") } }, home),
   );
   expect(report).toMatch(/ok +daemon: .*ok +devices.fan: .*warning devices.lamp: .*→ Reload the daemon/s);
+});
+
+test("a notice channel that refuses is a fault, and having none is a warning", async () => {
+  const hook = await receiver(403);
+  const [told, untold] = [homeWith({ notify: [{ webhook: hook.url }] }), homeWith({})];
+  for (const directory of [told, untold])
+    onTestFinished((await startDaemon({ directory, log: silentLog })).stop);
+  await withDaemon(told, (daemon) => daemon.call("notices.test", {}));
+  expect(await examine(told)).toEqual({
+    well: false,
+    report: expect.stringMatching(/fault +notices: .*it answered 403/),
+  });
+  expect(await examine(untold)).toEqual({
+    well: true,
+    report: expect.stringContaining("warning notices: They reach nobody."),
+  });
 });
 
 test("a clock behind the audit log, and then a damaged database, are faults", async () => {

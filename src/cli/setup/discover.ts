@@ -18,7 +18,7 @@ import { scrubberFor } from "../../wiring/secrets.js";
 import { CONFIG_FILE } from "../../wiring/stored-home.js";
 import { table } from "../plain-text.js";
 import { checkRoomFlags, type RoomFlags, setUpRooms } from "./rooms.js";
-import { daemonsDevices, surroundingsOf } from "./surroundings.js";
+import { daemonsSnapshot, surroundingsOf } from "./surroundings.js";
 import { answerTo, hasTerminal } from "./terminal.js";
 
 export interface DiscoverFlags extends RoomFlags {
@@ -33,7 +33,7 @@ async function search(
   { mdns, baseTopic, rooms, heatSource }: DiscoverFlags,
 ): Promise<Findings> {
   const { mqtt } = around.settings;
-  const freshBroker = mqtt !== undefined && "embedded" in mqtt && !(await daemonsDevices(around.directory));
+  const freshBroker = mqtt !== undefined && "embedded" in mqtt && !(await daemonsSnapshot(around.directory));
   const look = (): Promise<Findings | undefined> => searchAll(around, { mdns, baseTopic, freshBroker });
   if (freshBroker)
     console.error(`Starting the embedded broker, and giving devices ${REJOIN_MS / SECOND_MS} s to connect.`);

@@ -1,5 +1,5 @@
+import type { Snapshot } from "../../model/api.js";
 import type { Clock } from "../../model/clock.js";
-import type { Device } from "../../model/device.js";
 import { CallError } from "../../model/errors.js";
 import type { Surroundings } from "../../wiring/discovery.js";
 import { loadConfig } from "../../wiring/home-files.js";
@@ -11,9 +11,9 @@ export function surroundingsOf(directory: string, clock: Clock): Surroundings {
 }
 
 /** Undefined if no daemon runs for this home. */
-export async function daemonsDevices(directory: string): Promise<Device[] | undefined> {
+export async function daemonsSnapshot(directory: string): Promise<Snapshot | undefined> {
   try {
-    return (await withDaemon(directory, (daemon) => daemon.call("device.list", {}))).devices;
+    return await withDaemon(directory, (daemon) => daemon.call("home.snapshot", {}));
   } catch (error) {
     if (error instanceof CallError && error.fault === "unavailable") return undefined;
     throw error;

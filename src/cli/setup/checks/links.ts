@@ -9,7 +9,8 @@ import {
   withEmbeddedBroker,
 } from "../../../wiring/discovery.js";
 import type { Settings } from "../../../wiring/settings.js";
-import { daemonsDevices } from "../surroundings.js";
+import { daemonsSnapshot } from "../surroundings.js";
+import { checkChannels } from "./channels.js";
 import { checkDevices } from "./devices.js";
 import type { Finding } from "./finding.js";
 
@@ -78,11 +79,16 @@ async function checkAll(
   ];
 }
 
-/** The daemon, the brokers, Home Assistant, and each device behind them. */
+/** The daemon and its notices, the brokers, Home Assistant, and each device behind them. */
 export async function checkLinks(around: Surroundings, waitMs: number): Promise<Finding[]> {
-  const running = await daemonsDevices(around.directory);
-  const check = (): Promise<Finding[]> => checkAll(around, running, waitMs);
-  if (running) return [{ level: "ok", subject: "daemon", found: "It is running." }, ...(await check())];
+  const running = await daemonsSnapshot(around.directory);
+  const check = (): Promise<Finding[]> => checkAll(around, running?.devices, waitMs);
+  if (running)
+    return [
+      { level: "ok", subject: "daemon", found: "It is running." },
+      ...checkChannels(running.channels),
+      ...(await check()),
+    ];
 
   const mend = 'Start it with "hearthgate run".';
   const daemon: Finding = { level: "warning", subject: "daemon", found: "It is not running.", mend };
