@@ -8,14 +8,12 @@ export function commandedMembers(rule: Rule, sections: ClimateSections): string[
   const ofRooms = Object.entries(zonesOf(sections)).flatMap(([id, room]) => {
     const members = membersOf(room).filter((member) => commanded.includes(member));
     return members.length > 0
-      ? `The rule "${rule.id}" commands ${members.join(", ")}, which the ${room.kind === "room" ? "room" : "tank"} "${id}" sets too. Ask for ${room.kind}.set on ${id}, or put the times in its week.`
+      ? `It commands ${members.join(", ")}, which the ${room.kind === "room" ? "room" : "tank"} "${id}" sets too. Ask for ${room.kind}.set on ${id}, or put the times in its week.`
       : [];
   });
   const ofSource =
     source !== undefined && commanded.includes(source)
-      ? [
-          `The rule "${rule.id}" commands ${source}, which the rooms switch as their heat source. Remove that step.`,
-        ]
+      ? [`It commands ${source}, which the rooms switch as their heat source. Remove that step.`]
       : [];
   return [...ofRooms, ...ofSource].map((sentence) => rule.locate(sentence));
 }

@@ -333,9 +333,9 @@ describe("check, in a home from before rooms", () => {
       rule("fire", "plug.set", "boiler", { on: true }),
       rule("proper", "room.set", "lounge", { setpoint: 20 }),
     ]).output;
-    expect(err.match(/The rule "\w+" commands \w+/g)).toEqual([
-      'The rule "morning" commands left',
-      'The rule "fire" commands boiler',
+    expect(err.match(/the rule "\w+": It commands \w+/g)).toEqual([
+      'the rule "morning": It commands left',
+      'the rule "fire": It commands boiler',
     ]);
   });
 });
