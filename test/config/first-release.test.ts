@@ -5,7 +5,9 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { connectAsync } from "mqtt";
 import { expect, onTestFinished, test } from "vitest";
+import { parse } from "yaml";
 import { startDaemon } from "../../src/daemon.js";
+import { isRecord } from "../../src/model/json.js";
 import type { State } from "../../src/model/kinds.js";
 import { silentLog } from "../../src/wiring/log.js";
 import { type Settings, settings } from "../../src/wiring/settings.js";
@@ -13,6 +15,7 @@ import { startPeers } from "../app/support/peers.mjs";
 import { notesHouse } from "../gateways/desktop.js";
 import { example, gatewayHouse } from "../gateways/house.js";
 import { scratchFolder, writeInto } from "../support/house.js";
+import { examplesIn } from "../support/manual.js";
 import { freePort } from "../support/process.js";
 
 // The files of 0.1.0, never to be edited: what its `demo` and `init` wrote, and its manual's examples.
@@ -81,6 +84,30 @@ test("the home that init wrote runs, and so do its examples once it has their de
   const { report, done } = await run(home);
   report("bedroom", FREEZING);
   await expect.poll(done("frost")).toMatchObject({ setpoint: 19 });
+});
+
+test("the changelog's lines mend the policy that init wrote, and loosen nothing for an agent's plugs", async () => {
+  const home = copyOf("init");
+  const merged = (old: unknown, added: unknown): unknown =>
+    isRecord(old) && isRecord(added)
+      ? {
+          ...old,
+          ...Object.fromEntries(Object.entries(added).map(([key, item]) => [key, merged(old[key], item)])),
+        }
+      : added;
+  const written = parse(readFileSync(join(home, "policies/devices.yaml"), "utf8"));
+  writeInto(
+    home,
+    "policies/devices.yaml",
+    merged(written, parse(examplesIn("../CHANGELOG.md", "yaml")[0] ?? "")),
+  );
+  const { view } = (await run(home)).core;
+  const tiers = [
+    view.policy("thermostat.set", "agent"),
+    view.policy("plug.set", "agent"),
+    view.policy("plug.set", "person"),
+  ];
+  expect(tiers.map((entry) => entry?.tier)).toEqual([2, 3, 1]);
 });
 
 test("the example rules heat a cold room, and start the boiler for it", async () => {

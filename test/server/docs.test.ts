@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { ground } from "../../src/model/ground.js";
 import { noticeEvent } from "../../src/model/notice.js";
 import { LIMITS } from "../../src/server/limits.js";
 import { settings } from "../../src/wiring/settings.js";
@@ -51,11 +52,18 @@ test("the manual has every kind of notice", () => {
   expect(captures(kinds, /^\| `(\w+)`/gm).sort()).toEqual(noticeEvent.options.toSorted());
 });
 
+test("the manual has every type of ground", () => {
+  const listed = /Its `type` is (.*?)\./s.exec(page("api"))?.[1] ?? "";
+  expect(captures(listed, /`(\w+)`/g).sort()).toEqual(
+    ground.options.map(({ shape }) => shape.type.value).sort(),
+  );
+});
+
 test("the manual states every limit", () => {
   const written = (name: string, limit: number) => {
     if (name === "burstSeconds") return `bursts of ${limit * LIMITS.switchCallsPerSecond}`;
     if (name.endsWith("Ms")) return `${limit / 1000} s`;
-    if (!name.endsWith("Bytes") && name !== "bytesPerCall") return limit.toLocaleString("en");
+    if (!/bytes/i.test(name)) return limit.toLocaleString("en");
     return limit >= 2 ** 20 ? `${limit / 2 ** 20} MiB` : `${limit / 2 ** 10} KiB`;
   };
   for (const [name, limit] of Object.entries(LIMITS))
