@@ -1,7 +1,7 @@
-import { mapValues, own } from "../../src/model/json.js";
+import { isRecord, mapValues, own } from "../../src/model/json.js";
 import type { State, Value } from "../../src/model/kinds.js";
 import { present } from "../payload.js";
-import { bestMatch, meets, resolved, variableIn } from "../steering/modes.js";
+import { bestMatch, meets, resolved } from "../steering/modes.js";
 import { domainOf, isKnown, type ServiceCall, type Snapshot, turn } from "./entity.js";
 import {
   type ActionStep,
@@ -10,6 +10,7 @@ import {
   inFull,
   isAction,
   MODE_DOMAINS,
+  variablesIn,
 } from "./settings.js";
 
 /** A mode that the config does not name is spelled by its entities' states, so that it can be restored. */
@@ -33,6 +34,8 @@ export function callToReach(id: string, wanted: Value): ServiceCall {
 export type Variables = { power_w: number; minutes: number };
 
 function filled<Given>(given: Given, variables: Variables): Given | Value {
+  if (Array.isArray(given)) return given.map((one) => filled(one, variables)) as Given;
+  if (isRecord(given)) return mapValues(given, (one) => filled(one, variables)) as Given;
   return typeof given === "string" ? (resolved(given, variables) ?? given) : given;
 }
 
@@ -65,10 +68,7 @@ export class BatteryModes {
 
   /** Whether a mode's calls carry the power. */
   takesPower(mode: string): boolean {
-    const values = own(this.modes, mode)?.write.flatMap((step) =>
-      Object.values(isAction(step) ? (step.data ?? {}) : step),
-    );
-    return values?.some((given) => variableIn(given)?.name === "power_w") ?? false;
+    return own(this.modes, mode)?.write.flatMap(variablesIn).includes("power_w") ?? false;
   }
 
   read({ entities }: Snapshot): string | undefined {

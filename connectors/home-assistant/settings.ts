@@ -70,9 +70,20 @@ export type CalledMode = z.infer<typeof calledMode>;
 
 const batteryMode = z.union([modeStates, calledMode]);
 
-/** The short form of a mode sets its entities, and is read from the same ones. */
+/** The short form of a mode sets its entities, and is read from those that always get the same state. */
 export function inFull(mode: z.infer<typeof batteryMode>): CalledMode {
-  return Array.isArray(mode.write) ? (mode as CalledMode) : { write: [mode as State], read: mode as State };
+  if (Array.isArray(mode.write)) return mode as CalledMode;
+  const fixed = Object.entries(mode as State).filter(([, wanted]) => !variableIn(wanted));
+  return { write: [mode as State], read: Object.fromEntries(fixed) };
+}
+
+function leavesOf(given: unknown): unknown[] {
+  return typeof given === "object" && given !== null ? Object.values(given).flatMap(leavesOf) : [given];
+}
+
+/** The names of the variables in a step, at any depth: `script.turn_on` takes its own under `variables`. */
+export function variablesIn(step: ActionStep | State): string[] {
+  return leavesOf(isAction(step) ? step.data : step).flatMap((given) => variableIn(given)?.name ?? []);
 }
 
 /** No entity's id is `action`, since each has a dot. */
@@ -158,15 +169,14 @@ function* modeFaults({ kind, modes, allow_no_watchdog }: HomeAssistantDevice): I
     ];
   }
   for (const [name, mode] of Object.entries(modes)) {
-    const { write } = inFull(mode);
+    const { write, read } = inFull(mode);
+    if (!notEmpty(read)) yield [["modes", name], "needs an entity with a fixed state, which shows the mode"];
     for (const [index, step] of write.entries()) {
       const path = step === mode ? ["modes", name] : ["modes", name, "write", index];
       if (!isAction(step))
         for (const id of Object.keys(step)) yield* wrongDomain([...path, id], id, MODE_DOMAINS);
-      for (const given of Object.values(isAction(step) ? (step.data ?? {}) : step)) {
-        if (![undefined, "power_w", "minutes"].includes(variableIn(given)?.name))
-          yield [path, `has ${given}. The variables are $power_w and $minutes`];
-      }
+      for (const variable of variablesIn(step).filter((one) => one !== "power_w" && one !== "minutes"))
+        yield [path, `has $${variable}. The variables are $power_w and $minutes`];
     }
   }
 }

@@ -248,6 +248,35 @@ describe("a battery of entities", () => {
     ]);
   });
 
+  test("fills in a variable at any depth of an action's data", async () => {
+    const data = { variables: { power: "$power_w", phases: ["-$power_w"] } };
+    const charge = { write: [{ action: "script.turn_on", data }], read: { "switch.grid": true } };
+    const modes = { auto: { "switch.grid": false }, charge };
+    const { server, bench } = await begin(
+      { ...battery, entities: { soc: "sensor.level" }, invert: [], modes },
+      inverter(),
+    );
+    server.treat = () => {
+      server.set("switch.grid", "on");
+      return "deaf";
+    };
+    await bench.send({ mode: "charge", power_w: 900 });
+    expect(server.calls[0]?.data).toEqual({ variables: { power: 900, phases: [-900] } });
+  });
+
+  test("is not read from an entity that takes a variable", async () => {
+    const modes = {
+      auto: { "switch.grid": false },
+      charge: { "number.watts": "$power_w", "switch.grid": true },
+    };
+    const { server, bench } = await begin(
+      { ...battery, entities: { soc: "sensor.level" }, invert: [], modes },
+      [...inverter(), entity("number.watts", "0")],
+    );
+    expect(await bench.send({ mode: "charge", power_w: 900 })).toMatchObject({ confirmedBy: "device" });
+    expect(server.calls[0]?.data).toEqual({ value: 900 });
+  });
+
   test("is left in doubt when a later step is refused", async () => {
     const { server, bench } = await begin(battery, inverter());
     server.treat = (call) => (call.entity === "switch.grid" ? "not_found" : undefined);
@@ -309,6 +338,14 @@ describe("a battery of entities", () => {
 
 test.each([
   [{ kind: "thermostat", entity: "switch.hall" }, "entity must be an entity of the domain climate"],
+  [{ kind: "battery", modes: { auto: { "number.a": "$minutes" } } }, "an entity with a fixed state"],
+  [
+    {
+      kind: "battery",
+      modes: { auto: { write: [{ action: "a.b", data: { c: ["$watts"] } }], read: { "a.b": 1 } } },
+    },
+    "has $watts",
+  ],
   [{ kind: "sensor" }, "entities must name an entity for each property"],
   [{ kind: "plug", entity: "switch.a", entities: { on: "switch.b" } }, 'is set through "entity"'],
   [{ kind: "battery", entities: { reserve: "sensor.reserve" } }, "domain number or input_number"],
