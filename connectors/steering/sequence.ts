@@ -65,10 +65,30 @@ function isAt({ points, isFresh }: Situation, point: string, value: State[string
   return isFresh && meets(value, points[point]);
 }
 
-/** What a battery that was found out of `auto` shows is another controller's doing, and not worth going back to. */
+/** Whether a point's value can be another controller's doing: its mode writes that point, or the value marks a mode. */
+function isInDoubt(device: SteeredDevice, points: Readings, point: string): boolean {
+  const { auto, ...forced } = modesOf(device);
+  const found = points[point] ?? undefined;
+  const isMarkOf = (mode: Mode | undefined): boolean | undefined => {
+    const wanted = own(mode?.read, point);
+    return wanted === undefined ? undefined : meets(wanted, found);
+  };
+  const written = pointsIn(own(forced, shownMode(device, points) ?? "")?.write ?? []);
+  return (
+    found === undefined ||
+    written.includes(point) ||
+    isMarkOf(auto) === false ||
+    Object.values(forced).some(isMarkOf)
+  );
+}
+
+/** What holds a battery out of `auto` when we find it is not worth going back to. The rest is still its owner's. */
 function keptAtFirst(device: SteeredDevice, { points }: Situation): State {
   if (shownMode(device, points) === "auto") return {};
-  const writes = filtered(device.modes?.auto.write ?? [], (point) => device.keep?.includes(point) ?? false);
+  const writes = filtered(
+    device.modes?.auto.write ?? [],
+    (point) => (device.keep?.includes(point) ?? false) && isInDoubt(device, points, point),
+  );
   return Object.assign({}, ...filledIn(writes, points));
 }
 

@@ -136,7 +136,11 @@ class Steering {
     const fault = await this.refresh(done);
     if (fault) return notSent(`The battery could not be read: ${fault}.`);
     const name = asked ?? this.mode() ?? UNFINISHED;
-    const mode = name === "auto" ? undefined : own(offered, name);
+    // A power alone must not take over another controller's mode, since no lease would then end it.
+    const isOurs = asked !== undefined || this.loans.current?.mode === name;
+    if (!isOurs && powerPointOf(own(offered, name)))
+      return notSent(`Something else has put it in ${name}. To take over, set the mode too.`);
+    const mode = name === "auto" || !isOurs ? undefined : own(offered, name);
     const now = { points: this.points, isFresh: this.wire.read !== undefined, loan: this.loans.current };
     this.check = undefined;
     try {
@@ -196,7 +200,7 @@ class Steering {
     return outcome;
   }
 
-  /** Goes on past a refusal, to put back as much as it can. */
+  /** Goes on past a failure, since one point that always fails must not keep the others from going back. */
   private async handBack(now: Situation, done: AbortSignal): Promise<SendOutcome> {
     const { writes, kept } = intoAuto(this.device, now);
     const loan = { powerW: this.restingPowerW, kept };
@@ -205,7 +209,7 @@ class Steering {
     for (const step of writes) {
       const outcome = await this.wire.write(step, done);
       outcomes.push(outcome);
-      if (outcome.status !== "sent" && outcome.status !== "refused") break;
+      if (outcome.status !== "sent" && done.aborted) break;
     }
     const failure = outcomes.find((outcome) => outcome.status !== "sent");
     const isUntouched = failure && outcomes.every(isSureFailure);
