@@ -1,4 +1,4 @@
-import type { Report } from "../src/model/connector.js";
+import type { Abilities, Report } from "../src/model/connector.js";
 import { numberOf, present } from "./payload.js";
 
 /** Properties as a message gave them: `undefined` where it was silent, and `null` where it had no good value. */
@@ -23,3 +23,6 @@ export function namesIn({ state, unknown = [] }: Report): string[] {
 export function isAlmostAt(position: unknown, target: unknown): boolean {
   return Math.abs(Number(position) - Number(target)) <= 1;
 }
+
+/** A battery's reserve that cannot be set is still a reading, since the planner must keep above it. */
+export const SHOWS_RESERVE: Abilities = { readings: { reserve: { type: "number", unit: "%" } } };

@@ -4,7 +4,7 @@ import { own, parseJson } from "../../src/model/json.js";
 import { KINDS, type Property, type State, type Value } from "../../src/model/kinds.js";
 import { ourUnit, saysUnknown } from "../../src/model/units.js";
 import { dig, type Path, parseRecord } from "../payload.js";
-import { namesIn, type Readings, reportOf } from "../reading.js";
+import { namesIn, type Readings, reportOf, SHOWS_RESERVE } from "../reading.js";
 import type { Reporter } from "../reporter.js";
 import { Field } from "./field.js";
 import { ForeignModes } from "./foreign-modes.js";
@@ -141,8 +141,11 @@ export class Codec {
     const measured = Object.entries(this.layout.properties ?? {}).flatMap(([name, { unit }]) =>
       unit && !own(ofKind, name) ? [[name, { type: "number", unit: ourUnit(unit) }] as const] : [],
     );
+    const showsReserve =
+      ofKind.reserve && this.entries.some(({ name, target }) => name === "reserve" && !target);
+    const readings = { ...Object.fromEntries(measured), ...(showsReserve && SHOWS_RESERVE.readings) };
     return {
-      ...(measured.length > 0 && { readings: Object.fromEntries(measured) }),
+      ...(Object.keys(readings).length > 0 && { readings }),
       offers: Object.fromEntries(writable.map(({ name, field }) => [name, field.limits()])),
       reports: this.entries
         .map(({ name }) => name)

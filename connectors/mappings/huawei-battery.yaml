@@ -1,5 +1,5 @@
 # Sources: evcc's template huawei-sun2000-hybrid; wlcrs/huawei-solar-lib and wlcrs/huawei_solar.
-# For the discharge power also bolliy/ioBroker.sun2000.
+# For the discharge power and the lowest level also bolliy/ioBroker.sun2000.
 description: The LUNA2000 batteries on a Huawei SUN2000 inverter
 connector: modbus
 warm_up: 1s
@@ -10,6 +10,7 @@ points:
   level: { address: 37760, scale: 0.1, no_value: 0xFFFF }
   flow: { address: 37765, type: int32, no_value: 0x7FFFFFFF }
   discharge_limit: { address: 47077, type: uint32 }
+  lowest_level: { address: 47082, scale: 0.1, no_value: 0xFFFF } # The end-of-discharge level
   minutes: { address: 47083, write_only: true }
   command: { address: 47100 } # 0 stop, 1 charge, 2 discharge
   ends_by: { address: 47246, write_only: true } # 0 time, 1 level
@@ -17,6 +18,7 @@ points:
   discharge_power: { address: 47249, type: uint32 }
 properties:
   soc: level
+  reserve: lowest_level
   flow_w: flow
 full_power: rated_charge
 keep: [discharge_limit]

@@ -8,6 +8,7 @@ points:
   flow: { address: 0xE174, type: float32 }
   level: { address: 0xE184, type: float32 }
   control: { address: 0xE004 } # 1 self-consumption, 2 time of use, 3 backup only, 4 remote
+  lowest_level: { address: 0xE008, type: float32 } # The backup reserve
   fallback: { address: 0xE00A } # The command that follows a timeout
   timeout_seconds: { address: 0xE00B, type: uint32 }
   command: { address: 0xE00D } # 3 charge from sun and grid, 4 discharge to the grid, 7 self-consumption
@@ -15,6 +16,7 @@ points:
   discharge_limit: { address: 0xE010, type: float32 }
 properties:
   soc: level
+  reserve: lowest_level
   flow_w: flow
 keep: [control, fallback, timeout_seconds, charge_limit, discharge_limit]
 watchdog:

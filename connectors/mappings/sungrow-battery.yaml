@@ -9,8 +9,10 @@ points:
   management: { address: 13049 } # 0 self-consumption, 2 forced
   command: { address: 13050 } # 0xAA charge, 0xBB discharge, 0xCC stop
   power: { address: 13051 }
+  lowest_level: { address: 13058, scale: 0.1, no_value: 0xFFFF } # Min SoC
 properties:
   soc: level
+  reserve: lowest_level
   flow_w: -supply
 keep: [management, power]
 modes:

@@ -4,6 +4,7 @@ description: A battery with SunSpec model 124, such as on a Fronius GEN24 or Ver
 connector: modbus
 points:
   level: { model: 124, address: 8, scale_factor: 22 } # ChaState
+  lowest_level: { model: 124, address: 7, scale_factor: 21 } # MinRsvPct
   # Fronius lists the battery as the last two inputs of model 160, each 20 registers long.
   charging: { model: 160, address: -29, scale_factor: 4, null_means: 0 } # DCW
   discharging: { model: 160, address: -9, scale_factor: 4, null_means: 0 }
@@ -16,6 +17,7 @@ points:
   grid_charging: { model: 124, address: 17 } # ChaGriSet
 properties:
   soc: level
+  reserve: lowest_level
   flow_w: [charging, -discharging]
 full_power: rated_power
 keep: [limits_on, discharge_limit, charge_limit, revert_seconds, grid_charging]

@@ -4,7 +4,7 @@ import { KINDS } from "../../src/model/kinds.js";
 import type { KeyPath } from "../../src/model/problem.js";
 import { didYouMean } from "../../src/model/suggest.js";
 import { scaled } from "../../src/model/units.js";
-import type { Readings } from "../reading.js";
+import { type Readings, SHOWS_RESERVE } from "../reading.js";
 import { modesOf, variableIn } from "../steering/modes.js";
 import { pointFaults, steeringFaults } from "../steering/problems.js";
 import type { ModbusDevice } from "./settings.js";
@@ -28,7 +28,7 @@ export function modbusAbilities(device: ModbusDevice): Abilities {
   const reports = Object.keys(device.properties ?? {}).filter((name) =>
     own(KINDS[device.kind].properties, name),
   );
-  return { offers: {}, reports, pollMs: device.poll };
+  return { offers: {}, reports, pollMs: device.poll, ...(reports.includes("reserve") && SHOWS_RESERVE) };
 }
 
 /** What is wrong with a Modbus device across its keys, once its mapping file is applied. */
@@ -40,7 +40,7 @@ export function* modbusFaults(device: ModbusDevice): Generator<[KeyPath, string]
   const ofKind = KINDS[kind].properties;
   for (const [name, sum] of Object.entries(properties)) {
     for (const { point } of termsOf(sum)) yield* pointFaults(["properties", name], point, "reads", access);
-    if (own(ofKind, name)?.writable)
+    if (own(ofKind, name)?.writable && name !== "reserve")
       yield [["properties", name], "is a setting, and only readings stand here"];
     else if (kind !== "sensor" && !own(ofKind, name) && !own(readings, name)) {
       const hint = didYouMean(name, Object.keys(ofKind)) || ' Declare it under "readings".';

@@ -16,7 +16,7 @@ import type { BatteryInput, BatteryPlan } from "./optimiser/plan.js";
 import { type Allowance, MODE_CHANGES_A_DAY } from "./optimiser/strategy.js";
 import { paceOf, wearOf } from "./pace.js";
 import { joined, QUARTER_MS, quartersIn } from "./quarters.js";
-import type { BatterySettings } from "./settings.js";
+import { type BatterySettings, USUAL_RESERVE_PERCENT } from "./settings.js";
 import type { Market } from "./sources/market.js";
 import type { Step } from "./step.js";
 import { explain, priceWords, type TimedSlot } from "./why.js";
@@ -135,16 +135,23 @@ export class BatteryPlanner {
 
   model(): Battery {
     const { settings, context } = this;
-    const reserve = Number(context.home.device(settings.device)?.state.reserve ?? 0);
     return {
       capacityKwh: settings.capacity_kwh,
-      floorKwh: (reserve / 100) * settings.capacity_kwh,
+      floorKwh: (this.reservePercent() / 100) * settings.capacity_kwh,
       maxChargeKw: settings.max_charge_w / 1000,
       maxDischargeKw: (settings.max_discharge_w ?? settings.max_charge_w) / 1000,
       efficiency: settings.efficiency,
       wearPerKwh: settings.wear_per_kwh,
       chargesInHold: settings.charges_in_hold ?? effectOf("hold", context.modeEffects).charges === "from_sun",
     };
+  }
+
+  /** A reserve that can only be read may be one of several that the inverter keeps, so it only ever raises the floor. */
+  private reservePercent(): number {
+    const device = this.context.home.device(this.settings.device);
+    const reported = device?.state.reserve;
+    const isWhole = reported !== undefined && device?.properties.reserve?.writable;
+    return Math.max(Number(reported ?? 0), this.settings.reserve ?? (isWhole ? 0 : USUAL_RESERVE_PERCENT));
   }
 
   /** None while the goal can still wait for its prices, so that nothing is bought for it on a guess. */

@@ -104,11 +104,22 @@ const meter = z.strictObject({
 });
 export type MeterSettings = z.infer<typeof meter>;
 
+/** Hardly any battery gives out its last tenth, and the level that it stops at is often set where nothing can read it. */
+export const USUAL_RESERVE_PERCENT = 10;
+
 const battery = z.strictObject({
   device: identifier,
   capacity_kwh: z.number().positive().max(1000).describe("What it holds between 0 and 100 %"),
   max_charge_w: z.number().min(100).describe("In watts"),
   max_discharge_w: z.number().min(100).optional().describe("Left out, the same as max_charge_w"),
+  reserve: z
+    .number()
+    .min(0)
+    .max(100)
+    .optional()
+    .describe(
+      "In %: no plan goes below it, nor below the battery's own. Left out: 10, unless that can be set",
+    ),
   efficiency: z.number().min(0.5).max(1).default(0.95).describe("Each way"),
   wear_per_kwh: z.number().nonnegative().default(0.02).describe("The cost of each kWh that it gives out"),
   charges_in_hold: z

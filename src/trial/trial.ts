@@ -20,6 +20,8 @@ const STRIDE_W = 1000;
 const TOLERANCE_W = 350;
 /** Outside these levels a battery may rightly refuse to charge or to discharge. */
 const [LOWEST_SOC, HIGHEST_SOC] = [20, 90];
+/** Room above its reserve for the discharge. */
+const MARGIN_PERCENT = 5;
 
 export interface TrialParts {
   clock: Clock;
@@ -88,14 +90,17 @@ export class Trial {
     if (device.kind !== "battery")
       throw refuse(`${id} is a ${device.kind}, and only a battery can be tried.`);
     if (!device.available) throw refuse(`${id} is unavailable.`);
-    const { mode, soc, flow_w } = device.state;
+    const { mode, soc, flow_w, reserve = 0 } = device.state;
     if (!ORDER.some((one) => device.properties.mode?.values?.includes(one)))
       throw refuse(`${id} offers no forced mode. Its modes may need allow_no_watchdog.`);
     if (typeof flow_w !== "number") throw refuse(`${id} reports no flow to judge it by.`);
     if (mode !== "auto")
       throw refuse(`${id} must be in auto at the start, and is in ${mode ?? "an unknown mode"}.`);
-    if (typeof soc === "number" && (soc < LOWEST_SOC || soc > HIGHEST_SOC))
-      throw refuse(`${id} is ${soc} % full. Try it between ${LOWEST_SOC} and ${HIGHEST_SOC} %.`);
+    const lowestSoc = Math.max(LOWEST_SOC, Math.ceil(Number(reserve)) + MARGIN_PERCENT);
+    if (lowestSoc > HIGHEST_SOC)
+      throw refuse(`${id} keeps a reserve of ${reserve} %. Lower that for the trial.`);
+    if (typeof soc === "number" && (soc < lowestSoc || soc > HIGHEST_SOC))
+      throw refuse(`${id} is ${soc} % full. Try it between ${lowestSoc} and ${HIGHEST_SOC} %.`);
     return { device, restingW: flow_w };
   }
 

@@ -90,3 +90,11 @@ test("a state that no mode names shows as other, and auto leaves it", async () =
   expect(await bench.send({ mode: "auto" })).toMatchObject({ confirmedBy: "device" });
   expect(state.work).toBe("self");
 });
+
+test("a reserve that is read_only is still a reading", async () => {
+  const { config, commands } = await overHttp();
+  const properties = { ...steered.properties, reserve: { read_only: true } };
+  const house = await liveHouse({ devices: { subject: { ...config.devices.subject, properties } } });
+  expect(house.subject().state.reserve).toBe(10);
+  expect([(await house.set({ reserve: 20 })).outcome, commands]).toEqual(["denied", []]);
+});

@@ -185,6 +185,46 @@ describe("modes", () => {
     expect(peer.registers).toMatchObject({ [POWER]: 777, [GRID]: 0 });
   });
 
+  test.each([4, "hang"] as const)(
+    "a step of auto that always fails holds up no other: %s",
+    async (treatment) => {
+      const peer = await fakeModbusBattery();
+      const bench = await connected(peer.config);
+      await bench.send({ mode: "charge", power_w: 2000 });
+      peer.treat = (address) => (address === POWER ? treatment : undefined);
+      expect(await bench.send({ mode: "auto" })).toMatchObject({ status: "unknown" });
+      expect(peer.registers).toMatchObject({ [COMMAND]: 0, [GRID]: 0 });
+    },
+  );
+
+  test.each([
+    ["the owner's limit stays", 2500, 2500],
+    ["a limit that would read as hold is lifted", 0, 5000],
+  ])("of a battery that its own app has forced, %s", async (_, found, left) => {
+    const modes = {
+      auto: { write: [{ command: 0 }, { grid: 5000 }] },
+      charge: { write: [{ power: "$power_w" }, { command: 1 }], read: { command: 1 } },
+      hold: { write: [{ command: 0 }, { grid: 0 }], read: { command: 0, grid: 0 } },
+    };
+    const peer = await fakeModbusBattery({ modes });
+    Object.assign(peer.registers, { [COMMAND]: 1, [GRID]: found });
+    const bench = await connected(peer.config);
+    await bench.send({ mode: "hold" });
+    expect(await bench.send({ mode: "auto" })).toMatchObject({ confirmedBy: "device" });
+    expect(peer.registers).toMatchObject({ [COMMAND]: 0, [GRID]: left });
+  });
+
+  test.each([
+    ["charge", 1, "failed"],
+    ["hold", 3, "executed"],
+  ])("a power alone does not take over another controller's %s", async (mode, command, outcome) => {
+    const peer = await fakeModbusBattery();
+    peer.registers[COMMAND] = command;
+    const house = await liveHouse(peer.config);
+    expect(await asOwner(house, { power_w: 2000 })).toMatchObject({ outcome });
+    expect([house.subject().state.mode, peer.commands]).toEqual([mode, []]);
+  });
+
   test("a mode that the inverter has ended is not fed, and the owner's settings still come back", async () => {
     const peer = await fakeModbusBattery();
     const house = await liveHouse(peer.config);
@@ -281,6 +321,22 @@ describe("the trial", () => {
     peer.registers[LEVEL] = 1000;
     await house.until(() => house.subject().state.soc === 100);
     await expect(tried(house)).rejects.toThrow("Try it between 20 and 90 %. Nothing was sent.");
+  });
+
+  test("does not start near the owner's reserve, which is read and never set", async () => {
+    const peer = await fakeModbusBattery({
+      points: { ...INVERTER.points, lowest: { address: 6 } },
+      properties: { ...INVERTER.properties, reserve: "lowest" },
+    });
+    peer.registers[6] = 52;
+    const house = await liveHouse(peer.config);
+    expect(house.subject().state.reserve).toBe(52);
+    expect(await asOwner(house, { reserve: 10 })).toMatchObject({ outcome: "denied" });
+    await expect(tried(house)).rejects.toThrow("Try it between 57 and 90 %");
+    peer.registers[6] = 90;
+    await house.until(() => house.subject().state.reserve === 90);
+    await expect(tried(house)).rejects.toThrow("keeps a reserve of 90 %");
+    expect([peer.commands, house.holds()]).toEqual([[], []]);
   });
 
   test("is what the planner says that it waits for", async () => {

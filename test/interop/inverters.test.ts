@@ -13,11 +13,12 @@ const LAPSE_S = 300;
 beforeAll(installPymodbus, 600_000);
 
 async function begin(make: string, keys: object = { allow_no_watchdog: true }) {
-  const inverter = await startInverter(make);
+  const maker = make.replace("-storage", "");
+  const inverter = await startInverter(maker);
   const place = { connector: "modbus", host: "127.0.0.1", port: inverter.port, poll: "1s" };
   const devices = {
     battery: { kind: "battery", ...place, mapping: `${make}-battery`, ...keys },
-    ...(make !== "sunspec" && { meter: { kind: "sensor", ...place, mapping: `${make}-site` } }),
+    ...(make !== "sunspec" && { meter: { kind: "sensor", ...place, mapping: `${maker}-site` } }),
   };
   const home = await processHome(
     { devices },
@@ -51,7 +52,7 @@ describe.each([
   ["sunspec", ["charge", "discharge", "hold"]],
   ["solaredge", ["charge", "discharge"]],
   ["huawei", ["charge", "discharge"]],
-  ["sma", []],
+  ["sma-storage", []],
   ["kostal", ["charge", "discharge", "hold"]],
   ["sungrow", []],
 ])("%s", { timeout: 180_000 }, (make, lapsing: string[]) => {

@@ -39,6 +39,28 @@ test("a cheap night fills the battery on short leases, says why, and counts the 
   });
 });
 
+test.each([
+  [undefined, undefined, 10],
+  [undefined, 0, 0],
+  [5, undefined, 5],
+  [5, 30, 30],
+  [30, 5, 30],
+])(
+  "with a reserve of %s in the battery and %s in the config, it plans down to %d percent",
+  async (own, reserve, lowest) => {
+    const state = { mode: "auto", power_w: 0, soc: 50, flow_w: 0, ...(own && { reserve: own }) };
+    const home = await energyHome({
+      devices: { battery: { kind: "battery", state } },
+      energy: {
+        import_price: FLAT,
+        battery: { device: "battery", capacity_kwh: 10, max_charge_w: 5000, reserve },
+      },
+    });
+    const levels = (await home.plan()).slots.flatMap(({ planned_soc }) => planned_soc ?? []);
+    expect(Math.min(...levels)).toBeCloseTo(lowest, 0);
+  },
+);
+
 test("on a flat tariff nothing is sent and nothing is claimed, and a needless charge is called a loss", async () => {
   const home = await energyHome({ energy: { import_price: FLAT }, soc: 60 });
   await home.live("30m");

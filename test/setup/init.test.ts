@@ -206,6 +206,7 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
         ["to the grid earn", "\r"],
         ["How many kWh", "10\r"],
         ["how many watts", "5000\r"],
+        ["keep back", "25\r"],
         ["something needs you", "\r"],
       ],
     );
@@ -219,7 +220,7 @@ describe.skipIf(lacks("script", "--version"))("on a terminal (needs util-linux's
       },
       energy: {
         import_price: { source: "energy-charts", area: "AT", fee: 0.12, tax_percent: 20 },
-        battery: { device: "battery", capacity_kwh: 10, max_charge_w: 5000 },
+        battery: { device: "battery", capacity_kwh: 10, max_charge_w: 5000, reserve: 25 },
         grid: { device: "meter", property: "grid_w" },
       },
     });

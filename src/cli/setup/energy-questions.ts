@@ -7,7 +7,7 @@ import { modbusDevice } from "../../../connectors/modbus/settings.js";
 import { modesOf, offeredModes } from "../../../connectors/steering/modes.js";
 import { loadFile } from "../../config/folder.js";
 import { CURRENCIES } from "../../planner/problems.js";
-import { currencyCode, plannerSections } from "../../planner/settings.js";
+import { currencyCode, plannerSections, USUAL_RESERVE_PERCENT } from "../../planner/settings.js";
 import type { EnergyAnswers } from "./energy-sections.js";
 import { answerTo } from "./terminal.js";
 import { askChoice, askNumber, askSecret, askText } from "./typed-answers.js";
@@ -19,7 +19,8 @@ const INVERTERS = {
   sunspec: "Fronius GEN24 or Verto",
   solaredge: "SolarEdge",
   huawei: "Huawei SUN2000",
-  sma: "SMA Smart Energy or Sunny Boy Storage",
+  sma: "SMA Smart Energy (it is read, and not steered)",
+  "sma-storage": "SMA Sunny Boy Storage",
   kostal: "Kostal Plenticore",
   sungrow: "Sungrow SH",
 };
@@ -70,7 +71,7 @@ async function askInverter(make: string): Promise<Battery> {
           mapping: "fronius-site",
           with: { host: address.includes(":") ? `[${address}]` : address },
         }
-      : { connector: "modbus", host: address, mapping: `${make}-site` };
+      : { connector: "modbus", host: address, mapping: `${make.replace("-storage", "")}-site` };
   return {
     device: { connector: "modbus", host: address, mapping, ...(consents && { allow_no_watchdog: true }) },
     meter,
@@ -179,11 +180,16 @@ async function askTariff(): Promise<object | undefined> {
 }
 
 async function askSize(): Promise<object> {
-  const { capacity_kwh, max_charge_w } = KEYS.battery.unwrap().shape;
+  const { capacity_kwh, max_charge_w, reserve } = KEYS.battery.unwrap().shape;
   return {
     device: "battery",
     capacity_kwh: await askNumber("How many kWh does the battery hold?", capacity_kwh),
     max_charge_w: await askNumber("At how many watts can it charge?", max_charge_w),
+    reserve: await askNumber(
+      "How many % does it keep back, as its lowest level or for a power cut?",
+      reserve.unwrap(),
+      String(USUAL_RESERVE_PERCENT),
+    ),
   };
 }
 

@@ -11,7 +11,7 @@ from pymodbus.client.mixin import ModbusClientMixin as Words
 U16, I16, U32, I32, F32 = (getattr(Words.DATATYPE, name) for name in "UINT16 INT16 UINT32 INT32 FLOAT32".split())
 
 # The house needs 600 W more than the panels make.
-SOC, SUN_W, NEED_W, RATED_W = 55, 250, 600, 5000
+SOC, RESERVE, SUN_W, NEED_W, RATED_W = 55, 15, 250, 600, 5000
 
 
 class Inverter:
@@ -77,7 +77,7 @@ class SunSpec(Inverter):
         super().__init__()
         self.points = self.lay_out_sunspec([(1, 0), (113, 0), (120, 0), (121, 0), (122, 0), (123, 0), (160, 4), (124, 0)])
         fixed = {"WChaMax": RATED_W / 10, "WChaMax_SF": 1, "ChaState": SOC * 100, "ChaState_SF": -2, "InOutWRte_SF": -2}
-        for name, value in fixed.items():
+        for name, value in {**fixed, "MinRsvPct": RESERVE * 100, "MinRsvPct_SF": -2}.items():
             self.put(*self.points[f"124.{name}"], value)
         self.put(*self.points["160.DCW_SF"], -1)
         # This owner limits the charge to 80 %.
@@ -131,6 +131,7 @@ class SolarEdge(Inverter):
     def measure(self, flow):
         self.put(57716, F32, flow)
         self.put(57732, F32, SOC)
+        self.put(57352, F32, RESERVE)
         for name, value in {"103.DCW": SUN_W - flow, "103.DCW_SF": 0, "203.W": -10 * (NEED_W + flow), "203.W_SF": -1}.items():
             self.put(*self.points[name], value)
 
@@ -152,6 +153,7 @@ class Huawei(Inverter):
     def measure(self, flow):
         for reading in [(37046, U32, RATED_W), (37048, U32, RATED_W), (37760, U16, SOC * 10), (37765, I32, flow)]:
             self.put(*reading)
+        self.put(47082, U16, RESERVE * 10)
         self.put(32064, I32, SUN_W)
         self.put(37113, I32, -(NEED_W + flow))
 
@@ -209,6 +211,7 @@ class Sungrow(Inverter):
     def measure(self, flow):
         for reading in [(5213, I32, -flow), (13022, U16, SOC * 10), (5016, U32, SUN_W), (13009, I32, -(NEED_W + flow))]:
             self.put(*reading)
+        self.put(13058, U16, RESERVE * 10)
 
 
 MAKES = {make.__name__.lower(): make for make in (SunSpec, SolarEdge, Huawei, Sma, Kostal, Sungrow)}
