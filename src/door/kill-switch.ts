@@ -38,7 +38,7 @@ export class KillSwitch {
         event: "kill_switch",
         subject: `engaged at ${engagement.sinceMs}`,
         title: "The kill switch is engaged",
-        message: `${caller.name} engaged the kill switch${reason ? `: ${reason}` : ""}. Nothing runs by itself until an owner releases it.`,
+        message: `${caller.name} engaged the kill switch${reason ? `: ${reason.replace(/\.$/, "")}` : ""}. Nothing runs by itself until an owner releases it.`,
       });
     }
     await stored;

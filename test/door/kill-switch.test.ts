@@ -34,7 +34,7 @@ test("each change is told once", async () => {
   const house = await testHouse();
   const states: boolean[] = [];
   house.core.events.on("kill.changed", ({ engaged }) => states.push(engaged));
-  for (const reason of ["Smoke", "Again"]) await house.controls.engage(MEMBER, { reason });
+  for (const reason of ["Smoke.", "Again"]) await house.controls.engage(MEMBER, { reason });
   await Promise.all([house.controls.release(OWNER), house.controls.release(OWNER)]);
   await house.advance("1s");
   await house.controls.engage(OWNER);
@@ -43,6 +43,7 @@ test("each change is told once", async () => {
     ["kill_switch", "The kill switch is engaged", "member engaged the kill switch: Smoke"],
     ["kill_switch", "The kill switch is engaged", "owner engaged the kill switch"],
   ]);
+  expect(house.notices[0]?.message).toContain("Smoke. Nothing runs");
   expect(house.notices[0]?.subject).not.toBe(house.notices[1]?.subject);
 });
 
