@@ -16,6 +16,8 @@ const DEFAULT_PAUSE_MS = 50;
 /** The most that Modbus can carry in one answer. */
 const MOST_WORDS = 125;
 const LARGEST_SCALE_FACTOR = 10;
+/** The Modbus exception of a device that has the register, but cannot serve it now. */
+const DEVICE_FAILURE = 4;
 
 /** Registers that are read in one call. */
 interface Block extends Span {
@@ -64,18 +66,28 @@ export class Registers {
     if (points.some(([, { model }]) => model !== undefined)) await this.followChain(signal);
     const parts = points.flatMap(([, register]) => this.blocksOf(register));
     const words = new Map<number, number>();
+    const faults: ModbusFault[] = [];
+    // A part that sleeps must not make the whole device unavailable, or no forced mode could be ended.
+    const asleep = (error: unknown): boolean => {
+      if (!(error instanceof ModbusFault) || error.exception !== DEVICE_FAILURE) throw error;
+      faults.push(error);
+      return false;
+    };
     for (const block of joined(parts)) {
-      if (await this.readInto(words, block, signal)) continue;
+      if (await this.readInto(words, block, signal).catch(asleep)) continue;
       // One wrong register must not take its neighbours with it.
       const inside = parts.filter(
         ({ input, start, end }) => input === block.input && start >= block.start && end <= block.end,
       );
-      if (inside.length > 1) for (const part of inside) await this.readInto(words, part, signal);
+      if (inside.length > 1)
+        for (const part of inside) await this.readInto(words, part, signal).catch(asleep);
     }
     if (words.size === 0)
-      throw new Error("it has none of the registers of its mapping. Check that, and unit_id");
+      throw faults[0] ?? new Error("it has none of the registers of its mapping. Check that, and unit_id");
     this.words = words;
-    return Object.fromEntries(points.map(([name, register]) => [name, this.amountOf(name, register)]));
+    return Object.fromEntries(
+      points.map(([name, register]) => [name, this.amountOf(name, register, faults[0])]),
+    );
   }
 
   async write(name: string, value: Value, signal: AbortSignal): Promise<SendOutcome> {
@@ -103,7 +115,9 @@ export class Registers {
   }
 
   private async followChain(signal: AbortSignal): Promise<void> {
-    if (this.chain?.generation === this.link.generation) {
+    // An inverter that is still starting may not list all its models yet.
+    const isWhole = Object.values(this.device.points ?? {}).every((point) => this.blocksOf(point).length > 0);
+    if (isWhole && this.chain?.generation === this.link.generation) {
       // A change of settings moves the models, and a write to an old address would land in another one.
       const [id, last] = [...this.chain.models].findLast(([one]) => this.uses(one)) ?? [];
       const header = last && (await this.link.read(this.unit, false, last.start, 1, signal).catch(noWords));
@@ -164,12 +178,14 @@ export class Registers {
     return Math.abs(power) <= LARGEST_SCALE_FACTOR ? scale * 10 ** power : undefined;
   }
 
-  private amountOf(name: string, register: Register): number | null {
+  private amountOf(name: string, register: Register, fault: ModbusFault | undefined): number | null {
     const words = this.wordsIn(this.blocksOf(register)[0]);
     if (!words) {
       const within = register.model === undefined ? "" : ` in SunSpec model ${register.model}`;
       this.reporter.warnOnce(
-        `has no register ${register.address}${within}, which its mapping names as ${name}`,
+        fault
+          ? `gave no ${name}: ${fault.message}`
+          : `has no register ${register.address}${within}, which its mapping names as ${name}`,
       );
       return null;
     }

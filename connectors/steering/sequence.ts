@@ -9,7 +9,7 @@ import type { Mode, SteeredDevice } from "./settings.js";
 
 export interface Situation {
   points: Readings;
-  /** The points were read a moment ago, so one that has its value already needs no write. */
+  /** The points are from the latest read, so one that has its value already needs no write. */
   isFresh: boolean;
   loan: Loan | undefined;
 }
@@ -74,12 +74,9 @@ function isInDoubt(device: SteeredDevice, points: Readings, point: string): bool
     return wanted === undefined ? undefined : meets(wanted, found);
   };
   const written = pointsIn(own(forced, shownMode(device, points) ?? "")?.write ?? []);
-  return (
-    found === undefined ||
-    written.includes(point) ||
-    isMarkOf(auto) === false ||
-    Object.values(forced).some(isMarkOf)
-  );
+  // A value that the battery has not given may be its owner's.
+  if (found === undefined) return false;
+  return written.includes(point) || isMarkOf(auto) === false || Object.values(forced).some(isMarkOf);
 }
 
 /** What holds a battery out of `auto` when we find it is not worth going back to. The rest is still its owner's. */
@@ -125,7 +122,10 @@ export function intoAuto(device: SteeredDevice, now: Situation): Sequence {
       Object.fromEntries(Object.entries(step).map(([point, value]) => [point, own(kept, point) ?? value])),
   );
   const writes = [...filledIn(stopping, now.points), ...restoring(kept, pointsIn(stopping))];
-  return { writes: filtered(writes, (point, value) => !isAt(now, point, value)), kept };
+  // A setting that went back but cannot be read would else wear the flash memory at each try.
+  const isUnread = (point: string): boolean =>
+    now.isFresh && now.loan?.mode === "auto" && point in kept && now.points[point] === null;
+  return { writes: filtered(writes, (point, value) => !isAt(now, point, value) && !isUnread(point)), kept };
 }
 
 /** The writes that keep a running mode from lapsing. */

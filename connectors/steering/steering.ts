@@ -133,7 +133,10 @@ class Steering {
       return notSent(
         `Nothing would end ${asked} if Hearthgate died, so it needs allow_no_watchdog in its config.`,
       );
-    const fault = await this.refresh(done);
+    // The way out of our own mode waits for no read. On a slow link that could take all the time there is.
+    const running = this.loans.current?.mode ?? "auto";
+    const isEnding = asked === "auto" && running !== "auto" && this.mode() === running;
+    const fault = isEnding ? undefined : await this.refresh(done);
     if (fault) return notSent(`The battery could not be read: ${fault}.`);
     const name = asked ?? this.mode() ?? UNFINISHED;
     // A power alone must not take over another controller's mode, since no lease would then end it.

@@ -113,6 +113,19 @@ describe("registers", () => {
     peer.registers = { ...mapAt(4), 10: 99 };
     await bench.until(() => bench.state.level === 9.9);
   });
+
+  test("a SunSpec model that an inverter lists only once it has started is found", async () => {
+    const first = [0x5375, 0x6e53, 160, 1, 7];
+    const peer = await fakeModbus([...first, 0xffff, 0]);
+    const points = { sun: { model: 160, address: 2 }, level: { model: 124, address: 2 } };
+    const properties = { sun: "sun", level: "level" };
+    const bench = await connected({
+      devices: { subject: { ...peer.place, kind: "sensor", poll: "1s", points, properties } },
+    });
+    peer.registers = { ...[...first, 124, 1, 55, 0xffff, 0] };
+    await bench.until(() => bench.state.level === 55);
+    expect(peer.connections).toBe(1);
+  });
 });
 
 describe("modes", () => {
@@ -223,6 +236,42 @@ describe("modes", () => {
     const house = await liveHouse(peer.config);
     expect(await asOwner(house, { power_w: 2000 })).toMatchObject({ outcome });
     expect([house.subject().state.mode, peer.commands]).toEqual([mode, []]);
+  });
+
+  test("the way out of a running mode starts with its write", async () => {
+    const peer = await fakeModbusBattery({ poll: "1m" });
+    const bench = await connected(peer.config);
+    await bench.send({ mode: "hold" });
+    const [before, atWrite] = [peer.calls, [] as number[]];
+    peer.treat = () => void atWrite.push(peer.calls);
+    await bench.send({ mode: "auto" });
+    expect(atWrite).toEqual([before + 1]);
+  });
+
+  test("a mode is ended though some registers answer with a fault, and none is written twice", async () => {
+    const peer = await fakeModbusBattery();
+    const house = await liveHouse(peer.config);
+    await asOwner(house, { mode: "charge", power_w: 2000 }, { for: "20s" });
+    peer.asleep = [LEVEL, GRID];
+    await house.until(() => house.notices.some(({ event }) => event === "lease_overdue"), 250);
+    await house.pass(70_000);
+    expect(house.subject()).toMatchObject({ available: true, state: { flow_w: -400 } });
+    expect(peer.registers).toMatchObject({ [COMMAND]: 0, [POWER]: 777, [GRID]: 0 });
+    expect(peer.commands.filter((command) => String(command) === `${GRID},0`)).toHaveLength(1);
+    peer.asleep = [];
+    await house.until(() => house.core.view.leases().length === 0, 250);
+  });
+
+  test("no mode overwrites a kept setting that has no value", async () => {
+    const modes = {
+      auto: { write: [{ grid: 5000 }] },
+      hold: { write: [{ grid: 0 }], read: { grid: 0 } },
+    };
+    const points = { ...INVERTER.points, grid: { address: GRID, no_value: 0xffff } };
+    const peer = await fakeModbusBattery({ modes, points, watchdog: false, allow_no_watchdog: true });
+    peer.registers[GRID] = 0xffff;
+    const bench = await connected(peer.config);
+    expect([(await bench.send({ mode: "hold" })).status, peer.commands]).toEqual(["not_sent", []]);
   });
 
   test("a mode that the inverter has ended is not fed, and the owner's settings still come back", async () => {

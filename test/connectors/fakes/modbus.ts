@@ -8,6 +8,8 @@ export async function fakeModbus(initial: Record<number, number>, afterWrite = (
     registers: { ...initial },
     /** Gives an exception code for a write, or `hang`. */
     treat: (_address: number): number | "hang" | undefined => undefined,
+    /** Addresses whose reads get exception 4. */
+    asleep: [] as number[],
     connections: 0,
     calls: 0,
   };
@@ -18,6 +20,7 @@ export async function fakeModbus(initial: Record<number, number>, afterWrite = (
     const exception = (number: number) => Buffer.from([code | 0x80, number]);
     if (!addresses.every((one) => one in peer.registers)) return exception(2);
     if (code === 3 || code === 4) {
+      if (addresses.some((one) => peer.asleep.includes(one))) return exception(4);
       const words = addresses.map((one) => peer.registers[one] as number);
       return Buffer.from([code, 2 * count, ...words.flatMap((word) => [word >> 8, word & 0xff])]);
     }
