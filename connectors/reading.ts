@@ -14,6 +14,14 @@ export function reportOf(readings: Readings): Report {
   return { state: present(readings), ...(unknown.length > 0 && { unknown }) };
 }
 
+/**
+ * A copy of a report, with what is known of how it came. Not a spread: V8 gives a spread copy that gains a key a hidden
+ * class of its own, and every later read of that report then takes the slow way.
+ */
+export function marked(report: Report, marks: Omit<Report, "state">): Report {
+  return Object.assign({}, report, marks);
+}
+
 /** The properties that a report speaks of, with a value or without. */
 export function namesIn({ state, unknown = [] }: Report): string[] {
   return [...Object.keys(state), ...unknown];

@@ -8,6 +8,7 @@ import { wordOf } from "../mapping/field.js";
 import { mqttLayout } from "../mapping/layouts.js";
 import { parsePath } from "../mapping/path.js";
 import { dig } from "../payload.js";
+import { marked } from "../reading.js";
 import { steeringFor } from "../steering/steering.js";
 import { EchoFilter } from "./echo-filter.js";
 import type { MqttDevice } from "./settings.js";
@@ -73,9 +74,9 @@ export async function createDriver(device: MqttDevice, context: DriverContext): 
       const report = codec.decode(topic, text);
       const points = codec.decodePoints(topic, text);
       const steered = steering?.observe(points, report?.state.flow_w);
-      if (report) pass(topic, { ...report, retained });
+      if (report) pass(topic, marked(report, { retained }));
       if (steered && (Object.keys(points).length > 0 || (report && isModeMute)))
-        pass(MODE, { ...steered, retained });
+        pass(MODE, marked(steered, { retained }));
     });
   }
   const { availability } = device;
@@ -93,7 +94,7 @@ export async function createDriver(device: MqttDevice, context: DriverContext): 
       }
       offline = !online;
       if (offline) lose("it says that it is offline");
-      if (returned) for (const report of latest.values()) reporter.report({ ...report, retained: true });
+      if (returned) for (const report of latest.values()) reporter.report(marked(report, { retained: true }));
     });
   }
   link.watch({

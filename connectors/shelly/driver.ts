@@ -6,7 +6,7 @@ import type { Driver, DriverContext } from "../driver.js";
 import { Poller, SENSELESS } from "../http/poller.js";
 import { dig } from "../payload.js";
 import { PlugTimer } from "../plug-timer.js";
-import { isAlmostAt, namesIn } from "../reading.js";
+import { isAlmostAt, marked, namesIn } from "../reading.js";
 import { identify, type ShellyApi, type Status } from "./api.js";
 import { gen1Api } from "./gen1.js";
 import { gen2Api } from "./gen2.js";
@@ -101,7 +101,7 @@ class ShellyDriver implements Driver {
     if (device.kind === "plug" && !this.sending && !signal.aborted) await this.mendTimer(api, status, signal);
     // A cover on its way has not lost its position, and has not arrived either.
     if (moving && (report.unknown || isAlmostAt(report.state.position, this.target))) return [];
-    return [{ ...report, retained: this.isOld(status), ...(restarted && { restarted }) }];
+    return [marked(report, { retained: this.isOld(status), ...(restarted && { restarted }) })];
   }
 
   private describe(api: ShellyApi, report: Report): void {

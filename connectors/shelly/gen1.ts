@@ -2,7 +2,7 @@ import { type State, toCelsius, toFahrenheit, type Value } from "../../src/model
 import { UNITS } from "../../src/model/units.js";
 import { basicAuthorization, command, read } from "../http/client.js";
 import { dig, numberOf, parseRecord, present } from "../payload.js";
-import { amountOf, type Readings, reportOf } from "../reading.js";
+import { amountOf, marked, type Readings, reportOf } from "../reading.js";
 import { originOf, type ShellyApi, type Status, UNCALIBRATED } from "./api.js";
 import type { ShellyDevice } from "./settings.js";
 
@@ -67,7 +67,7 @@ export function readGen1(status: unknown, kind: Kind, channel: number): Status {
   const output = dig(status, LISTS[kind], channel);
   const origin = dig(output, "overpower") === true ? "device" : originOf(dig(output, "source"));
   return {
-    report: { ...reportOf(stateOf(status, kind, channel)), origin },
+    report: marked(reportOf(stateOf(status, kind, channel)), { origin }),
     uptimeS: numberOf(dig(status, "uptime")),
     moving: dig(output, "state") === "open" || dig(output, "state") === "close",
     timerS: dig(output, "has_timer") === true ? (numberOf(dig(output, "timer_duration")) ?? 0) : undefined,

@@ -1,7 +1,7 @@
 import { own } from "../../src/model/json.js";
 import { UNITS } from "../../src/model/units.js";
 import { dig, numberOf, plainText } from "../payload.js";
-import { amountOf, type Readings, reportOf } from "../reading.js";
+import { amountOf, marked, type Readings, reportOf } from "../reading.js";
 import { originOf, type Status } from "./api.js";
 import type { ShellyDevice } from "./settings.js";
 
@@ -91,7 +91,7 @@ export function readGen2(status: unknown, kind: Kind, channel: number, workingMo
     sensor: () => readSensors(status, channel),
   };
   return {
-    report: { ...reportOf(readers[kind]()), origin: originOf(at("source")) },
+    report: marked(reportOf(readers[kind]()), { origin: originOf(at("source")) }),
     timerS: numberOf(at("timer_duration")),
     uptimeS: numberOf(dig(status, "sys", "uptime")),
     moving: at("state") === "opening" || at("state") === "closing",

@@ -6,7 +6,7 @@ import { type Driver, type DriverContext, inSteps, sentUnless } from "../driver.
 import type { BrokerLink } from "../mqtt/link.js";
 import { parseRecord } from "../payload.js";
 import { PlugTimer } from "../plug-timer.js";
-import { namesIn, reportOf } from "../reading.js";
+import { marked, namesIn, reportOf } from "../reading.js";
 import { mirror, readMessage, readPower, type Setup } from "./messages.js";
 import { type TasmotaDevice, topicStart } from "./settings.js";
 
@@ -138,7 +138,7 @@ class TasmotaDriver implements Driver {
     const { state } = report;
     if (namesIn(report).length === 0) return;
     const dimmedByUs = this.commanding?.aborted === false && "brightness" in state;
-    context.reporter.report({ ...report, retained, origin: dimmedByUs ? "device" : undefined });
+    context.reporter.report(marked(report, { retained, origin: dimmedByUs ? "device" : undefined }));
     if (isResult && Object.keys(message).length === 1) this.onResult?.(state);
     if (!retained && this.hasTimer && "on" in state) this.mendTimer(state);
   }

@@ -5,7 +5,7 @@ import { parseJson } from "../../src/model/json.js";
 import { type Driver, type DriverContext, inSteps } from "../driver.js";
 import type { BrokerLink } from "../mqtt/link.js";
 import { dig } from "../payload.js";
-import { type Readings, reportOf } from "../reading.js";
+import { marked, type Readings, reportOf } from "../reading.js";
 import { Watchdog } from "../watchdog.js";
 import { type Inverter, MULTI_RS, rivalOf, VE_BUS } from "./inverters.js";
 import { type Name, PATHS, type Values } from "./paths.js";
@@ -186,7 +186,7 @@ class VictronDriver implements Driver {
     // Without a battery, its settings must not make it look available.
     if (this.values.soc === undefined) return;
     const readings = this.readingsOf(first ? (Object.keys(this.values) as Name[]) : [name]);
-    if (Object.keys(readings).length > 0) reporter.report({ ...reportOf(readings), retained });
+    if (Object.keys(readings).length > 0) reporter.report(marked(reportOf(readings), { retained }));
   }
 
   private readingsOf(names: readonly Name[]): Readings {
