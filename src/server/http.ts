@@ -12,6 +12,7 @@ import { CallError } from "../model/errors.js";
 import { isRecord } from "../model/json.js";
 import type { Caller, Role } from "../model/source.js";
 import { type Session, WRONG_TOKEN, worksSwitch } from "./admission.js";
+import { discardBody, freeChunk } from "./chunks.js";
 import { checkInput, fromUrl, parseJson, readBody } from "./input.js";
 import { LIMITS } from "./limits.js";
 import { checkHost, checkOrigin } from "./origin.js";
@@ -115,7 +116,10 @@ export class HttpTransport {
   private addRoutes(): void {
     const { app } = this;
     const { table, settings, log } = this.parts;
-    app.onError((error) => refuse(problemOf(error, log)));
+    app.onError((error, call) => {
+      discardBody(call.env.incoming);
+      return refuse(problemOf(error, log));
+    });
     app.notFound((call) => this.notFound(call));
     app.use((call, next) => {
       const { headers } = call.env.incoming;
@@ -180,6 +184,7 @@ export class HttpTransport {
     finished(outgoing, stopChecks);
   }
 
+  /** The body is freed once `answer` has settled, so whatever outlasts that needs a copy, as a `Request` makes. */
   private async admit(
     call: Call,
     target: { name: string; roles: readonly Role[]; tokenHeader?: string },
@@ -190,9 +195,10 @@ export class HttpTransport {
     const end = admission.admit(session.caller, target);
     call.env.outgoing.once("close", connections.keep(call.env.incoming.socket));
     const room = admission.roomFor(session.caller, target.name);
+    let body: Buffer<ArrayBuffer> | undefined;
     try {
       const gone = goneSignal(call);
-      const body = await readBody(call.env.incoming, LIMITS.messageBytes, room.take);
+      body = await readBody(call.env.incoming, LIMITS.messageBytes, room.take);
       // Many bodies can end in one turn, long after the turns in which their calls began.
       if (hasBody(call.env.incoming) && !worksSwitch(session.caller, target.name))
         await new Promise<void>((resolve) => turns.take(session.caller.name, resolve));
@@ -202,6 +208,7 @@ export class HttpTransport {
       admission.weigh(session.caller, body.length);
       return await answer(body, session, gone);
     } finally {
+      if (body) freeChunk(body);
       room.release();
       end();
     }

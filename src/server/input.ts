@@ -2,6 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 import { CallError } from "../model/errors.js";
 import { nestsWithin, own } from "../model/json.js";
+import { freeChunk } from "./chunks.js";
 import { LIMITS } from "./limits.js";
 import { TooLargeError } from "./problem.js";
 
@@ -35,7 +36,9 @@ export async function readBody(
     throw error instanceof CallError ? error : new CallError("invalid", "The body was cut off.");
   }
   if (bytes > maxBytes) throw tooLarge();
-  return Buffer.concat(chunks);
+  const body = Buffer.concat(chunks);
+  for (const chunk of chunks) freeChunk(chunk);
+  return body;
 }
 
 export function parseJson(bytes: Buffer): unknown {
