@@ -55,7 +55,8 @@ export class Intake {
     if (id === undefined) return undefined;
     const running = this.underWay.get(id);
     const first = running?.ask ?? this.door.store.actions.get(id);
-    if (first && !isSameAsk(first, ask, this.door.store.scrubbed)) {
+    if (!first) return undefined;
+    if (!isSameAsk(first, ask, this.door.store.scrubbed)) {
       throw new CallError(
         "conflict",
         `The id ${JSON.stringify(id)} belongs to another request. Use a new one.`,

@@ -1,7 +1,7 @@
 import type { History, HistoryQuery, Sample, Summary } from "../model/history.js";
 import { type Prepare, where } from "./database.js";
 
-type StoredSample = [device: string, property: string, atMs: number, value: number | string];
+type Stored = number | string;
 
 export interface Series {
   device: string;
@@ -50,19 +50,20 @@ const BY_STEP = `
     WHERE device = @device AND property = ifnull(@property, property) AND at_ms >= @fromMs AND at_ms < @toMs
   ) GROUP BY property, CAST(at_ms / @stepMs AS INTEGER) ORDER BY atMs LIMIT @limit`;
 
+/** Both tables in order of time, as a merge that ends at the limit. */
+const OF_SERIES = `
+  SELECT at_ms, value FROM samples WHERE ${ONE_SERIES} AND at_ms >= @fromMs AND at_ms < @toMs
+  UNION ALL SELECT at_ms, value FROM recent_samples WHERE ${ONE_SERIES} AND at_ms >= @fromMs AND at_ms < @toMs
+  ORDER BY at_ms LIMIT @limit`;
+
 const COLUMNS = "device, property, at_ms AS atMs, value";
 
-function encode(value: Sample["value"]): number | string {
+function encode(value: Sample["value"]): Stored {
   return typeof value === "number" ? value : JSON.stringify(value);
 }
 
-function decode([device, property, atMs, value]: StoredSample): Sample {
-  return {
-    device,
-    property,
-    atMs,
-    value: typeof value === "number" ? value : (JSON.parse(value) as Sample["value"]),
-  };
+function decode(value: Stored): Sample["value"] {
+  return typeof value === "number" ? value : (JSON.parse(value) as Sample["value"]);
 }
 
 /** State history. Its times are wall times. Methods that write run inside a write. */
@@ -113,14 +114,16 @@ export class SampleTable implements History {
 
   /** Of one series, oldest first. */
   folded(query: Series & Required<Pick<HistoryQuery, "fromMs" | "toMs" | "limit">>): Sample[] {
-    return this.read(
-      `SELECT ${COLUMNS} FROM samples WHERE ${ONE_SERIES} AND at_ms >= @fromMs AND at_ms < @toMs ORDER BY at_ms LIMIT @limit`,
+    return this.readSeries(
+      `SELECT at_ms, value FROM samples WHERE ${ONE_SERIES} AND at_ms >= @fromMs AND at_ms < @toMs ORDER BY at_ms LIMIT @limit`,
       query,
     );
   }
 
   samples({ device, property, fromMs, toMs, limit = -1, stepMs }: HistoryQuery): Sample[] {
     if (stepMs !== undefined) return this.read(BY_STEP, { device, property, fromMs, toMs, limit, stepMs });
+    if (device !== undefined && property !== undefined)
+      return this.readSeries(OF_SERIES, { device, property, fromMs, toMs, limit });
     const { clause, values } = where({
       "device = ?": device,
       "property = ?": property,
@@ -177,6 +180,18 @@ export class SampleTable implements History {
   }
 
   private read(sql: string, values: object): Sample[] {
-    return this.prepare<StoredSample>(sql).raw().all(values).map(decode);
+    return this.prepare<[string, string, number, Stored]>(sql)
+      .raw()
+      .all(values)
+      .map(([device, property, atMs, value]) => ({ device, property, atMs, value: decode(value) }));
+  }
+
+  /** The rows leave the names out. Making two strings for each would be most of the work of a long read. */
+  private readSeries(sql: string, query: Series & HistoryQuery): Sample[] {
+    const { device, property } = query;
+    return this.prepare<[number, Stored]>(sql)
+      .raw()
+      .all(query)
+      .map(([atMs, value]) => ({ device, property, atMs, value: decode(value) }));
   }
 }

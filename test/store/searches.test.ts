@@ -243,6 +243,14 @@ describe("a fast meter's history", () => {
     });
   });
 
+  test("comes as one series, in order across its folded and recent samples", () => {
+    const query = { device: "meter", fromMs: START_MS + 2_990_000, toMs: START_MS + 2_999_000 };
+    const volts = store.samples.samples(query).filter(({ property }) => property === "volts");
+    expect(volts).toHaveLength(90);
+    expect(store.samples.samples({ ...query, property: "volts" })).toEqual(volts);
+    expect(store.samples.samples({ ...query, property: "volts", limit: 70 })).toEqual(volts.slice(0, 70));
+  });
+
   test("comes by steps, each with its last sample", () => {
     const query = { device: "meter", ...hours, stepMs: 60_000 };
     const all = store.samples.samples(query);

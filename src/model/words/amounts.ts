@@ -27,6 +27,7 @@ const TIME_STYLES = {
 
 /** Amounts, money and times, in the reader's unit and the home's time zone. */
 export class AmountWords {
+  private readonly digitFormats = new Map<number, Intl.NumberFormat>();
   private readonly moneyFormats = new Map<string, Intl.NumberFormat>();
   private readonly formats = new Map<string, Intl.DateTimeFormat>();
   private readonly locale: string;
@@ -91,6 +92,10 @@ export class AmountWords {
   }
 
   private digits(amount: number, maximumFractionDigits: number): string {
-    return amount.toLocaleString(this.locale, { maximumFractionDigits, signDisplay: "negative" });
+    const format =
+      this.digitFormats.get(maximumFractionDigits) ??
+      new Intl.NumberFormat(this.locale, { maximumFractionDigits, signDisplay: "negative" });
+    this.digitFormats.set(maximumFractionDigits, format);
+    return format.format(amount);
   }
 }
