@@ -58,6 +58,11 @@ async function allowedHouse(request = lamp, options: HouseOptions = {}) {
   return Object.assign(house, { allowance: await house.controls.acceptOffer(OWNER, offer?.id as string) });
 }
 
+function revoke(house: TestHouse, name: string) {
+  house.core.keyValues("access.revoked").put(name, { name, role: "agent" });
+  house.controls.endRevoked();
+}
+
 const endings = (house: TestHouse) =>
   house.core.audit.query({ kind: "allowance" }).flatMap(({ data }) => ("why" in data ? data.why : []));
 const told = (house: TestHouse) =>
@@ -138,6 +143,33 @@ describe("an offer", () => {
     const house = await askingHouse();
     await earn(house, lamp, { context: TAINT });
     expect(await earn(house, (count) => battery({ mode: "charge", power_w: 1000 + count }))).toEqual([]);
+  });
+
+  test("counts only the latest 100 approvals", async () => {
+    const warmOnce = (count: number) => setpoint(count === 0 ? 23 : 20);
+    expect(await earn(await askingHouse(), warmOnce, { days: [99, 1, 1] })).toMatchObject([
+      { approvals: 100, ranges: [{ most: { setpoint: 20 } }] },
+    ]);
+  });
+
+  test("outlasts a card that nobody answers, and the end of another agent's token, but not of its own", async () => {
+    const house = await askingHouse();
+    await earn(house);
+    await ask(house, lamp(1));
+    await house.advance("24h");
+    revoke(house, "other");
+    expect(house.view.offers()).toHaveLength(1);
+    revoke(house, "agent");
+    expect(house.view.offers()).toEqual([]);
+  });
+
+  test("is on record when it is declined", async () => {
+    const house = await askingHouse();
+    const [offer] = await earn(house);
+    await house.controls.declineOffer(OWNER, offer.id);
+    expect(house.core.audit.query({ kind: "allowance" })).toMatchObject([
+      { source: { name: "owner" }, device: "lamp", data: { event: "declined", offer: { id: offer.id } } },
+    ]);
   });
 
   test("is answered only by an owner, on the terms that they saw, and with its audit row", async () => {
@@ -232,14 +264,7 @@ describe("an allowance", () => {
         house.reloadPolicy(ACTIONS);
       },
     ],
-    [
-      "revoked",
-      0,
-      (house) => {
-        house.core.keyValues("access.revoked").put("id", { name: "agent", role: "agent" });
-        house.controls.endRevoked();
-      },
-    ],
+    ["revoked", 0, (house) => revoke(house, "agent")],
   ])("ends for good: %s", async (why, notices, act) => {
     const house = await allowedHouse();
     await act(house);
@@ -258,6 +283,48 @@ describe("an allowance", () => {
     house.reloadPolicy({ ...ACTIONS, "thermostat.set": thermostatPolicy });
     await house.restart({ clean: true, after: "2159h" });
     expect(house.view.allowances()).toEqual([house.allowance]);
+  });
+
+  test("is not spent by a card that a person approves, and covers no lease that names where it ends", async () => {
+    const hour = plug("lamp", true, { for: "1h" });
+    const house = await askingHouse();
+    const [offer] = await earn(house, () => hour);
+    const card = await house.agent().submit(hour);
+    await house.controls.acceptOffer(OWNER, offer.id);
+    const { id } = await house.controls.approve(OWNER, card.approval_id as string);
+    expect(house.view.action(id)).toMatchObject({ outcome: "executed", tier: 3 });
+    expect(await ask(house, hour, { returnsTo: { on: true } })).toBe("proposed/tier");
+  });
+
+  test("outlasts the end of another token or allowance", async () => {
+    const house = await allowedHouse();
+    revoke(house, "other");
+    await expect(house.controls.endAllowance(OWNER, "another")).rejects.toMatchObject({ fault: "not_found" });
+    expect(house.view.allowances()).toEqual([house.allowance]);
+  });
+
+  test("is not offered again until it ends, and an owner's word starts the count again", async () => {
+    const house = await allowedHouse(() => setpoint(20));
+    expect(await earn(house, () => setpoint(22))).toEqual([]);
+    await house.controls.endAllowance(OWNER, house.allowance.id);
+    expect(house.view.offers()).toEqual([]);
+  });
+
+  test("tells the app of its offer, the answer and its end", async () => {
+    const house = await askingHouse();
+    const shown: number[][] = [];
+    house.core.events.on("trust.changed", () =>
+      shown.push([house.view.offers().length, house.view.allowances().length]),
+    );
+    await house.controls.declineOffer(OWNER, (await earn(house, lamp, { days: [3, 3, 2] }))[0].id);
+    expect(shown).toEqual([
+      [1, 0],
+      [0, 0],
+    ]);
+    const { id } = await house.controls.acceptOffer(OWNER, (await earn(house))[0].id);
+    expect(shown.at(-1)).toEqual([0, 1]);
+    await house.controls.endAllowance(OWNER, id);
+    expect(shown.at(-1)).toEqual([0, 0]);
   });
 
   test("does not pass to another device that takes the id", async () => {

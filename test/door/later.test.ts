@@ -1,6 +1,8 @@
 import { expect, test } from "vitest";
+import { expiryOf } from "../../src/door/later.js";
 import type { ActionRequest, RequestContext } from "../../src/model/action.js";
 import { BUILT_IN_AGENT } from "../../src/model/source.js";
+import { caseOf, NOW } from "../policy/cases.js";
 import { ruleHouse } from "../rules/support.js";
 import {
   battery,
@@ -74,6 +76,11 @@ test("a card for a step that is due soon ends with it", async () => {
   await house.schedule(plug("lamp", true), {}, "12:10");
   await house.until("12:11");
   expect(house.waiting()).toEqual([]);
+});
+
+test("a card's time is counted in steady time, though the wall clock has stepped", () => {
+  const [, facts] = caseOf({ facts: { wallOffsetMs: 500 }, policy: { approvalTtlMs: 1000 } });
+  expect(expiryOf(facts, NOW + 5000)).toBe(NOW + 4500);
 });
 
 test("a tainted step asks once, and nothing runs if nobody says yes", async () => {
@@ -274,6 +281,27 @@ test("what only an owner may approve stays so inside a schedule", async () => {
   await house.controls.approve(OWNER, card);
   await house.until("02:01");
   expect(paid).toEqual([{ amount: 1 }]);
+});
+
+test("a member's yes counts for nothing once only an owner may approve the step", async () => {
+  const { house, paid, pay } = await payingHouse({});
+  await house.controls.approve(MEMBER, (await pay(1)).card);
+  const run = async () => ({ status: "done" as const, data: paid.push("paid") });
+  house.addService({
+    handlers: (action) => (action === "bank.pay" ? { run, approver: "owner" } : undefined),
+  });
+  await house.until("02:01");
+  expect([paid, house.waiting()]).toEqual([[], [["tier"]]]);
+});
+
+test("a card for what is handed to the planner outlasts the step's time, since the planner can start late", async () => {
+  const house = await laterHouse({ "wish.add": { tier: 3 } });
+  const later = () => ({ atMs: house.clock.now() + 60_000, request: plug("lamp", true), handsOver: true });
+  const run = async () => ({ status: "done" as const });
+  house.addService({ handlers: (action) => (action === "wish.add" ? { run, later } : undefined) });
+  await house.agent().submit({ action: "wish.add", params: {} });
+  await house.until("12:30");
+  expect(house.waiting()).toEqual([["tier"]]);
 });
 
 test("a charge is priced at its own time, against the cap of its own day", async () => {

@@ -71,8 +71,11 @@ test("nothing is approved with a step that has changed, is another turn's, or ne
 
 test("only a person answers a plan, and a no is one strike", async () => {
   const { house, plan } = await planHouse();
-  await expect(house.controls.approvePlan(GATEWAY, "turn", plan().steps)).rejects.toThrow();
-  await expect(house.controls.rejectPlan(GATEWAY, "turn")).rejects.toThrow();
+  // It is not even told whether there is such a plan.
+  for (const id of ["turn", "none"]) {
+    await expect(house.controls.approvePlan(GATEWAY, id, plan().steps)).rejects.toThrow("member can approve");
+    await expect(house.controls.rejectPlan(GATEWAY, id)).rejects.toThrow("member can reject");
+  }
   expect((await house.controls.rejectPlan(MEMBER, "turn")).map(verdict)).toEqual([
     "denied/rejected",
     "denied/rejected",

@@ -17,7 +17,7 @@ export interface Twist {
   device?: Partial<Device>;
 }
 
-export function decisionOn(...twists: Twist[]) {
+export function caseOf(...twists: Twist[]): [Candidate, Facts] {
   const merged = (part: keyof Twist) => Object.assign({}, ...twists.map((twist) => twist[part]));
   const request: Candidate = {
     action: "thermostat.set",
@@ -28,7 +28,7 @@ export function decisionOn(...twists: Twist[]) {
     delegated: false,
     ...merged("request"),
   };
-  return decide(request, {
+  const facts: Facts = {
     nowMs: NOW,
     wallOffsetMs: 0,
     grants: [],
@@ -58,8 +58,11 @@ export function decisionOn(...twists: Twist[]) {
     usage: [],
     moves: {},
     ...merged("facts"),
-  });
+  };
+  return [request, facts];
 }
+
+export const decisionOn = (...twists: Twist[]) => decide(...caseOf(...twists));
 
 export function verdictOn(...twists: Twist[]) {
   const { outcome, reason } = decisionOn(...twists);
