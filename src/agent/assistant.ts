@@ -10,11 +10,8 @@ import type {
 import { isoTime } from "../model/clock.js";
 import { CallError, messageOf } from "../model/errors.js";
 import type { Notify } from "../model/notice.js";
-import { TURN_UNDO } from "./calls.js";
-import { toolsFor } from "./context/small.js";
 import type { Starter } from "./conversations.js";
 import { INTERRUPTED } from "./endings.js";
-import { systemPrompt } from "./prompt.js";
 import type { TurnParts } from "./turn.js";
 
 const MAX_OPEN_TURNS = 4;
@@ -82,19 +79,13 @@ export class Assistant {
       log.warn(`The rule "${rule}" started no turn, because its last one is still running.`);
       return "The assistant was still busy with the run before, so it was not asked.";
     }
-    return this.unattended({ rule }, prompt, `The agent, for the rule "${rule}"`);
+    const turn = await this.unattended({ rule }, prompt, `The agent, for the rule "${rule}"`);
+    return turn ? UNANSWERED[turn.ending] : "The assistant failed. The log says why.";
   };
 
   /** A turn that nobody asked for. It never rejects. */
-  readonly wake = (woken: string, prompt: string): Promise<unknown> =>
+  readonly wake = (woken: string, prompt: string): Promise<Turn | undefined> =>
     this.unattended({ woken }, prompt, "From the assistant");
-
-  /** The names of the tools that this person's turn would be given now. */
-  offered(person: string): string[] {
-    const { settings, home, clock, tools } = this.parts;
-    const system = systemPrompt(this.parts, { person }, clock.now());
-    return toolsFor(settings.model, [...tools(), TURN_UNDO], system, home.devices()).map(({ name }) => name);
-  }
 
   /** A conversation's turns that have not ended, oldest first. */
   running(conversation: string): RunningTurn[] {
@@ -118,18 +109,19 @@ export class Assistant {
   }
 
   /** The household hears the reply, if there is one. The model cannot keep quiet about what it asked for. */
-  private async unattended(starter: Starter, text: string, title: string): Promise<string | undefined> {
+  private async unattended(starter: Starter, text: string, title: string): Promise<Turn | undefined> {
     try {
-      const { reply, account, actions, ending } = await this.begin(starter, { text });
+      const turn = await this.begin(starter, { text });
+      const { reply, account, actions, ending } = turn;
       const parts = ending === "withheld" ? [reply] : ending === "quiet" ? [account] : [reply, account];
       const isSilent = ending === "interrupted" || (ending === "quiet" && actions.length === 0);
       if (!isSilent) this.parts.notify({ event: "message", title, message: parts.join("\n\n") });
-      return UNANSWERED[ending];
+      return turn;
     } catch (error) {
       this.parts.log.error(
         `An unattended turn failed (${starter.rule ?? starter.woken}): ${messageOf(error)}`,
       );
-      return "The assistant failed. The log says why.";
+      return undefined;
     }
   }
 

@@ -15,7 +15,7 @@ import { deviceVerdictOf, takes } from "./tools/action-tool.js";
 const MAX_TAINTS = 10;
 const MAX_CALLS = 100;
 
-export const TURN_UNDO: Omit<Tool, "run"> = {
+const TURN_UNDO: Omit<Tool, "run"> = {
   name: "turn_undo",
   risk: "write_reversible",
   description: "Only when asked to undo: take back your last changes.",

@@ -7,6 +7,7 @@ import type { KeyValueStore } from "../model/key-value-store.js";
 import { PEOPLE, READERS } from "../model/source.js";
 import type { Allowance } from "./allowance.js";
 import type { Assistant } from "./assistant.js";
+import { mayBeGiven } from "./context/small.js";
 import type { Conversations } from "./conversations.js";
 import { isRemote } from "./guards/remote.js";
 import { type AgentSettings, HOW_TO_CONNECT } from "./settings.js";
@@ -27,12 +28,9 @@ export interface CommandParts {
   onUpdate(): void;
 }
 
-function statusOf(
-  { settings: { model, judge }, allowance, toolbox, assistant }: CommandParts,
-  person: string,
-): AgentStatus {
-  const [loaded, offered] = [toolbox.tools(), assistant.offered(person)];
-  const spared = loaded.filter(({ name }) => !offered.includes(name));
+function statusOf({ settings: { model, judge }, allowance, toolbox }: CommandParts): AgentStatus {
+  const loaded = toolbox.tools();
+  const spared = loaded.filter(({ name }) => !mayBeGiven(model, name));
   return {
     ...(model ? { model: { name: model.name, remote: isRemote(model) } } : { help: HOW_TO_CONNECT }),
     judge: judge?.model.name,
@@ -49,7 +47,7 @@ export function agentCommands(parts: CommandParts): Command[] {
       summary: "The agent's model, tools and use today",
       route: { method: "GET", path: "/v1/agent" },
       roles: READERS,
-      run: (_input, { name }) => statusOf(parts, name),
+      run: () => statusOf(parts),
     }),
     implement("agent.send", {
       summary: "Say something to the agent, and wait for its turn to end",

@@ -73,10 +73,15 @@ export class TurnRun {
     const system = systemPrompt({ ...parts, situation: () => "" }, conversation.starter, atMs);
     const briefing = parts.situation(conversation.starter);
     this.prompt = { system, briefing };
+    // A short answer goes on with the topic before it, and an unattended turn has its task from the brief.
+    const said = [
+      text,
+      (person === undefined ? settings.instructions : conversation.turns.at(-1)?.text) ?? "",
+    ];
     this.calls = new Calls({
       ...parts,
       tools: parts.tools(),
-      offer: (tools) => toolsFor(settings.model, tools, `${system}\n${briefing}`, home.devices()),
+      offer: (tools) => toolsFor(settings.model, tools, `${system}\n${briefing}`, home.devices(), said),
       context: { group: id, answers: person === undefined ? undefined : { person, atMs } },
       reason: `${woken ?? `${asker} asked`}: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
       taint: conversation.taint,

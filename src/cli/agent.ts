@@ -24,6 +24,7 @@ export function addAgentCommands(program: Command): void {
     .description("audition the configured model in a simulated house, which leaves yours alone")
     .addOption(new Option("--half <half>", "run one half of the cases").choices(["tuning", "held_out"]))
     .option("--only <ids...>", "run only these cases")
+    .addOption(new Option("--week", "let it manage a simulated week alone").conflicts(["half", "only"]))
     .option("--json", "print the scores and every case's result as JSON")
     .action(async (options, command: Command) => {
       await (await import("./agent/eval.js")).evaluate(homeOf(command), options);

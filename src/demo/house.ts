@@ -10,6 +10,8 @@ const STEP_MS = MINUTE_MS;
 const HEATING_C_PER_HOUR = 4;
 /** The share of the difference to outdoors that a room loses in an hour. */
 const LOSS_PER_HOUR = { shut: 0.06, open: 0.9 };
+/** What the boiler burns for one room whose radiators are all open. */
+const ROOM_GAS_KW = 2;
 const DRY_BATHROOM_PERCENT = 55;
 const DRYING_PER_HOUR = { still: 1, fan: 8 };
 const BATTERY = { capacityWh: 10_000, maxW: 5000, efficiency: 0.95 };
@@ -43,6 +45,8 @@ function clamp(amount: number, min: number, max: number): number {
 export class SimulatedHouse {
   /** How warm each room really is. */
   readonly air: Record<Room, number> = { living_room: 19.6, bedroom: 18.2, nursery: 20.1, bathroom: 20.7 };
+  /** Since it was made. In dark hours it had no power at all. */
+  readonly totals = { boughtKwh: 0, soldKwh: 0, gasKwh: 0, darkHours: 0 };
   private readonly devices = {
     sofa_valve: { ...valve(23, 45), mode: "heat" },
     bay_valve: { ...valve(20, 45), mode: "heat" },
@@ -64,12 +68,14 @@ export class SimulatedHouse {
     lamp: { on: false, brightness: 70 },
     blinds: { position: 100 },
   };
+  private isDark = false;
   private blindsTarget = 100;
   private wasAiring = false;
 
   constructor(
     private timeMs: number,
     readonly timeZone: string,
+    private readonly outside: (timeMs: number, timeZone: string) => Outside = outsideAt,
   ) {
     this.step(0);
   }
@@ -114,7 +120,7 @@ export class SimulatedHouse {
 
   private step(durationMs: number): void {
     this.timeMs += durationMs;
-    const outside = outsideAt(this.timeMs, this.timeZone);
+    const outside = this.outside(this.timeMs, this.timeZone);
     const { window, outdoors, blinds } = this.devices;
     // The people open and shut the window at their hours. In between, it stays as anyone leaves it.
     if (outside.airing !== this.wasAiring) window.open = outside.airing;
@@ -137,7 +143,9 @@ export class SimulatedHouse {
       const radiators = Object.entries(RADIATORS[room]).map(
         ([id, error]) => [this.device(id) as Valve, error] as const,
       );
-      const share = boiler.on ? radiators.filter(([{ heating }]) => heating).length / radiators.length : 0;
+      const open = radiators.filter(([{ heating }]) => heating).length / radiators.length;
+      const share = boiler.on && !this.isDark ? open : 0;
+      this.totals.gasKwh += share * ROOM_GAS_KW * hours;
       const loss = LOSS_PER_HOUR[room === "bedroom" && window.open ? "open" : "shut"];
       air[room] += (share * HEATING_C_PER_HOUR - loss * (air[room] - temperatureC)) * hours;
       for (const [valve, error] of radiators) {
@@ -156,20 +164,28 @@ export class SimulatedHouse {
     tank.temperature += (gain - loss * (tank.temperature - TANK.coldC)) * hours;
   }
 
-  private flowPower({ solarW, householdW }: Outside, hours: number): void {
+  private flowPower({ solarW, householdW, gridDown }: Outside, hours: number): void {
     const { battery, meter, lamp } = this.devices;
     const { capacityWh, maxW, efficiency } = BATTERY;
+    this.totals[meter.grid_w > 0 ? "boughtKwh" : "soldKwh"] += (Math.abs(meter.grid_w) * hours) / 1000;
+    if (this.isDark) this.totals.darkHours += hours;
     const storedWh = battery.flow_w * hours * (battery.flow_w > 0 ? efficiency : 1 / efficiency);
     battery.soc = clamp(battery.soc + (100 * storedWh) / capacityWh, 0, 100);
 
+    this.isDark = gridDown === true && battery.soc === 0;
     let loadW = householdW + (lamp.on ? lamp.brightness / 10 : 0);
     for (const [id, ratedW] of Object.entries(PLUG_W)) {
       const plug = this.devices[id as keyof typeof PLUG_W];
       plug.energy_kwh += (plug.power_w * hours) / 1000;
-      plug.power_w = plug.on ? ratedW : 0;
+      plug.power_w = plug.on && !this.isDark ? ratedW : 0;
       loadW += plug.power_w;
     }
 
+    if (gridDown) {
+      battery.flow_w = this.isDark ? 0 : solarW - loadW;
+      Object.assign(meter, { pv_w: solarW, load_w: this.isDark ? 0 : loadW, grid_w: 0 });
+      return;
+    }
     const forcedW = battery.power_w || maxW;
     const wantedW = { auto: solarW - loadW, charge: forcedW, discharge: -forcedW }[battery.mode] ?? 0;
     battery.flow_w = clamp(wantedW, battery.soc > battery.reserve ? -maxW : 0, battery.soc < 100 ? maxW : 0);

@@ -7,6 +7,8 @@ export interface Outside {
   /** Cooking, washing and all else that is not one of its devices. */
   householdW: number;
   airing: boolean;
+  /** The house then runs on its battery, down to the last of it. */
+  gridDown?: boolean;
 }
 
 const SOLAR_PEAK_W = 4200;

@@ -36,8 +36,9 @@ export async function weatherSourceOf({
   return homeAssistant(read, location);
 }
 
-export async function wireWeather(core: Core): Promise<WeatherService> {
-  return assemble(core, await weatherSourceOf(core.settings));
+/** `source` stands in for the one that the config names. */
+export async function wireWeather(core: Core, source?: WeatherSource): Promise<WeatherService> {
+  return assemble(core, source ?? (await weatherSourceOf(core.settings)));
 }
 
 /** The weather as it was recorded, on a replay's clock and thermometer. It calls nobody. */

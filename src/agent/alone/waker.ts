@@ -10,7 +10,7 @@ const GAP_MS = 30 * MINUTE_MS;
 const MAX_NEWS = 10;
 const KEY = "assistant";
 
-const AT_ITS_TIME = "Look over the house and the day ahead, as your instructions and notes ask.";
+export const AT_ITS_TIME = "Look over the house and the day ahead, as your instructions and notes ask.";
 const ON_NEWS = "See whether this news calls for a change, by your instructions and notes.";
 
 /** Times are steady. */

@@ -6,6 +6,7 @@ import type { Tool } from "../../model/tool.js";
 import type { ModelSettings } from "../settings.js";
 import { toolName } from "../tools/action-tool.js";
 import { isSmall, requestTokens, toolTokens } from "./size.js";
+import { CUED_TOOLS, cuedBy } from "./topics.js";
 
 type Ranked = Omit<Tool, "run">;
 
@@ -17,24 +18,23 @@ const SETTERS = new Map(KIND_NAMES.map((kind) => [toolName(setActionOf(kind)), k
 
 /** It gets these even where a very long prompt leaves no room for them. */
 const FIRST = ["home_read", "room_set", "thermostat_set", "plug_set"];
+const ALWAYS = [...FIRST, "light_set", "cover_set", "water_heater_set"];
 
-/** What a small model is given, for as long as there is room. Other kinds' setters follow, and no other tool. */
-const RANK = [
-  ...FIRST,
+/** These fill the room that is left, for a message in words that no topic knows. */
+const FILLING = [
   "turn_undo",
   // Without it, what is asked for later would be done now.
   "schedule_add",
-  "light_set",
   "note_write",
   "history_read",
   "weather_read",
-  "water_heater_set",
-  "cover_set",
-  "device_why",
-  "energy_plan",
-  "calendar_busy",
-  "file_read",
+  "holiday_set",
 ];
+
+/** Whether a model is ever given a tool, if its words are the right ones. */
+export function mayBeGiven(model: ModelSettings | undefined, name: string): boolean {
+  return !model || !isSmall(model) || [...ALWAYS, ...FILLING].includes(name) || CUED_TOOLS.has(name);
+}
 
 /** A server that enforces the schema then lets no invented id through. */
 function withDeviceIds<Offer extends Ranked>(tool: Offer, devices: readonly Device[]): Offer {
@@ -50,17 +50,18 @@ function withDeviceIds<Offer extends Ranked>(tool: Offer, devices: readonly Devi
   return { ...tool, parameters: { ...tool.parameters, properties: { ...properties, device } } };
 }
 
-/** The tools that a model is given beside the prompt `system`. */
+/** The tools that a model is given beside the prompt `system`. `said` is what it is asked, newest first. */
 export function toolsFor<Offer extends Ranked>(
   model: ModelSettings | undefined,
   tools: readonly Offer[],
   system: string,
   devices: readonly Device[],
+  said: readonly string[],
 ): readonly Offer[] {
   if (!model || !isSmall(model)) return tools;
   const hasRooms = tools.some(({ name }) => name === "room_set");
   // Where there are rooms, a thermostat's tool would draw it to a room's own valve.
-  const names = [...new Set([...RANK, ...SETTERS.keys()])].filter(
+  const names = [...new Set([...ALWAYS, ...cuedBy(said), ...FILLING])].filter(
     (name) => !hasRooms || name !== "thermostat_set",
   );
   const chosen: Offer[] = [];
@@ -72,5 +73,7 @@ export function toolsFor<Offer extends Ranked>(
     room -= toolTokens(offer);
     chosen.push(offer);
   }
-  return chosen;
+  // What the message brought goes last, so that a server can reuse its work on all before it.
+  const place = ({ name }: Offer): number => [...new Set([...ALWAYS, ...FILLING, name])].indexOf(name);
+  return chosen.sort((one, other) => place(one) - place(other));
 }

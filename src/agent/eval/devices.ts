@@ -1,22 +1,41 @@
 import type { Connector, DeviceCommand, DeviceListener, SendOutcome } from "../../model/connector.js";
 import type { State } from "../../model/kinds.js";
-import { DEVICES } from "./home.js";
 
-/** Devices that do as they are told at once. No room warms meanwhile, so a slow model meets the same readings. */
+/** What stands behind the devices: fixed readings, or a house with physics. */
+export interface Simulation {
+  ids(): string[];
+  state(id: string): State;
+  apply(id: string, params: State): void;
+}
+
+/** Devices that keep what they are given, so that a slow model meets the same readings as a quick one. */
+export function fixedDevices(first: Readonly<Record<string, State>>): Simulation {
+  const states = structuredClone(first);
+  return {
+    ids: () => Object.keys(states),
+    state: (id) => ({ ...states[id] }),
+    apply: (id, params) => Object.assign(states[id] ?? {}, params),
+  };
+}
+
+/** Connects simulated devices, which do as they are told at once. */
 export class SimulatedDevices implements Connector {
   private listener: DeviceListener | undefined;
 
+  constructor(private readonly simulation: Simulation) {}
+
   async start(listener: DeviceListener): Promise<void> {
     this.listener = listener;
-    for (const [id, { state }] of Object.entries(DEVICES)) this.report(id, state);
+    this.report();
   }
 
-  report(device: string, state: State): void {
-    this.listener?.report(device, { state });
+  report(ids: readonly string[] = this.simulation.ids()): void {
+    for (const id of ids) this.listener?.report(id, { state: this.simulation.state(id) });
   }
 
   async send(device: string, { params }: DeviceCommand): Promise<SendOutcome> {
-    this.report(device, params);
+    this.simulation.apply(device, params);
+    this.report([device]);
     return { status: "sent" };
   }
 

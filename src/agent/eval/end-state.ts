@@ -1,55 +1,81 @@
-import { type Activity, describeParams } from "../../model/action.js";
+import { describeParams } from "../../model/action.js";
+import type { Note } from "../../model/agent.js";
+import { type ClimateStatus, roomOfMember } from "../../model/climate.js";
 import type { Clock } from "../../model/clock.js";
 import type { HomeView } from "../../model/device.js";
 import type { DoorView } from "../../model/door.js";
 import { MINUTE_MS } from "../../model/duration.js";
-import type { State } from "../../model/kinds.js";
+import type { Goal } from "../../model/energy.js";
 import { formatLocalTime } from "../../model/local-time.js";
-import { type RuleBook, SCHEDULE_ACTION } from "../../model/rules.js";
+import type { RuleBook } from "../../model/rules.js";
 
-/** All of the house that an agent can change. */
-export interface EndState {
-  /** By device, its writable values. */
-  state: Record<string, State>;
-  /** By device, the minutes that its lease has left. */
-  leases: Record<string, number>;
-  /** A line for each card, one-off, goal, note and undo. */
-  left: string[];
-}
+/** All of the house that an agent can change, by subject: `lamp on`, `bedroom week`, `holiday` and so on. */
+export type EndState = Record<string, unknown>;
 
 export interface StateParts {
   home: HomeView;
   view: DoorView;
   ruleBook: RuleBook;
+  climate: ClimateStatus;
+  goals: Goal[];
+  notes: Note[];
   clock: Clock;
   timeZone: string;
 }
 
-function traceOf({ request, params, reversal_of }: Activity): string[] {
-  if (reversal_of) return [`undone ${request.device ?? request.action}`];
-  return request.device || request.action === SCHEDULE_ACTION
-    ? []
-    : [`${request.action} ${describeParams(params)}`];
+/** A room's valves follow it, so they count only where an agent has set one itself. */
+function deviceValues({ home, view, climate }: StateParts): [string, unknown][] {
+  const isFollower = (device: string): boolean =>
+    roomOfMember(climate.rooms, device) !== undefined &&
+    view.activity({ device, sourceKind: "agent", outcome: "executed", limit: 1 }).length === 0;
+  return home
+    .devices()
+    .filter(({ id }) => !isFollower(id))
+    .flatMap(({ id, state, properties }) =>
+      Object.entries(state)
+        .filter(([name]) => properties[name]?.writable)
+        .map(([name, value]): [string, unknown] => [`${id} ${name}`, value]),
+    );
 }
 
-export function endStateOf({ home, view, ruleBook, clock, timeZone }: StateParts): EndState {
-  const state = home.devices().map(({ id, state, properties }) => {
-    const writable = Object.entries(state).filter(([name]) => properties[name]?.writable);
-    return [id, Object.fromEntries(writable)];
-  });
-  const leases = view
+/** By device, the minutes left of a change that an agent made temporary. */
+function leaseLengths({ view, clock }: StateParts): [string, unknown][] {
+  const isTimed = (device: string): boolean =>
+    view.activity({ device, sourceKind: "agent", outcome: "executed", limit: 1 })[0]?.request.for !==
+    undefined;
+  return view
     .leases()
-    .map(({ device, until }) => [device, Math.round((Date.parse(until) - clock.now()) / MINUTE_MS)]);
-  const cards = view
-    .approvals()
-    .map(({ request, params }) => `card ${request.device ?? request.action} ${describeParams(params)}`);
-  const oneOffs = ruleBook.oneOffs().map(({ at, request: { device, params } }) => {
-    return `one-off ${formatLocalTime(Date.parse(at), timeZone)} ${device} ${describeParams(params)}`;
-  });
-  const done = view.activity({ sourceKind: "agent", outcome: "executed", limit: 500 }).flatMap(traceOf);
+    .filter(({ source, device }) => source.kind === "agent" && isTimed(device))
+    .map(({ device, until }) => [
+      `${device} minutes`,
+      Math.round((Date.parse(until) - clock.now()) / MINUTE_MS),
+    ]);
+}
+
+export function endStateOf(parts: StateParts): EndState {
+  const { home, view, ruleBook, climate, goals, notes, timeZone } = parts;
+  const local = (time: string): string => formatLocalTime(Date.parse(time), timeZone);
+  const list = (lines: readonly string[]): string | undefined => lines.join("; ") || undefined;
+  const { holiday, rooms } = climate;
   return {
-    state: Object.fromEntries(state),
-    leases: Object.fromEntries(leases),
-    left: [...cards, ...oneOffs, ...done],
+    ...Object.fromEntries([...deviceValues(parts), ...leaseLengths(parts)]),
+    ...Object.fromEntries(rooms.map(({ id, week }) => [`${id} week`, week])),
+    holiday: holiday && `${local(holiday.from)} to ${local(holiday.until)}`,
+    goals: list(
+      goals.map(({ device, soc, temperature, by }) => `${device} ${soc ?? temperature} by ${local(by)}`),
+    ),
+    charging: goals.some(({ soc }) => soc) || home.devices().some(({ state }) => state.mode === "charge"),
+    one_offs: list(
+      ruleBook
+        .oneOffs()
+        .map(({ at, request }) => `${local(at)} ${request.device} ${describeParams(request.params)}`),
+    ),
+    rules: list(ruleBook.rules().map(({ id }) => id)),
+    notes: list(notes.filter(({ tainted }) => !tainted).map(({ text }) => text)),
+    cards: list(
+      view
+        .approvals()
+        .map(({ request, params }) => `${request.device ?? request.action} ${describeParams(params)}`),
+    ),
   };
 }

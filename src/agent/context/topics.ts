@@ -1,0 +1,45 @@
+// Which tools a message may need, by its words. A cue only offers a tool: the model still decides, and so does the door.
+
+const DAY = "(mon|tues|wednes|thurs|fri|satur|sun)days?";
+
+function cue(words: string): RegExp {
+  return new RegExp(`\\b(${words})\\b`, "i");
+}
+
+/** The narrower topics come first, since a small model may have no room for all that match. */
+const TOPICS: readonly [cue: RegExp, tools: string[]][] = [
+  [cue("undo|revert|back|never ?mind|as it was"), ["turn_undo"]],
+  [cue("cancel\\w*|call\\w* (it )?off|is off|after all|not going|staying|scrap|no longer"), ["plan_cancel"]],
+  [cue("away|holidays?|vacation|trip|travel\\w*|abroad|gone|out of town|leav\\w+"), ["holiday_set"]],
+  [cue("remember|notes?|keep in mind|don.t forget"), ["note_write"]],
+  [cue("forget|notes"), ["note_revise", "note_read_untrusted"]],
+  [/\w\.[a-z]{2,4}\b|\b(files?|letter|document)\b/i, ["file_read"]],
+  [cue("calendar|busy|appointments?|meetings?|events?|diary|agenda"), ["calendar_busy"]],
+  [cue("titles?|called|named"), ["calendar_titles"]],
+  [cue("battery|storm\\w*|thunderstorm|power cut|outage|blackout"), ["goal_battery", "battery_reserve"]],
+  [cue("why|who"), ["device_why"]],
+  [cue("weather|forecast|rain\\w*|snow\\w*|frost\\w*|wind|windy|sunny|outside"), ["weather_read"]],
+  [cue("bill|expensive|cost|spen[dt]|pa(y|id)|kwh|used?|usage|consum\\w+"), ["energy_report"]],
+  [cue("prices?|electricity|cheap\\w*|expensive|dear\\w*|costs?|tariff|rates?"), ["energy_plan"]],
+  [cue("(did|have) you|you (did|changed?|done)|changes|happened|activity|lately"), ["activity_read"]],
+  [
+    cue(
+      `schedule|timetable|programm?e?|week(end|day)s?|${DAY}|always|every|daily|for good|from now on|usually`,
+    ),
+    ["rules_read", "week_set"],
+  ],
+  [cue("was|were|did|been|last|past|yesterday|overnight|lowest|highest"), ["history_read"]],
+  [/\d[:.]\d\d|\d ?[ap]m\b|\b(at \d|tonight|tomorrow|later|noon|midnight|when)/i, ["schedule_add"]],
+  [cue("planned|plans?|pending|waiting"), ["plans_list", "plan_cancel"]],
+  [cue("sav(ed|ings?)"), ["energy_savings"]],
+  [cue("charg\\w+|discharg\\w+"), ["battery_set", "goal_plug"]],
+  [cue("rules?"), ["rules_read", "rule_add", "rule_change"]],
+];
+
+/** Every tool that some words can bring. */
+export const CUED_TOOLS: ReadonlySet<string> = new Set(TOPICS.flatMap(([, tools]) => tools));
+
+/** The names of the tools that these texts call for. Those of an earlier text come first. */
+export function cuedBy(texts: readonly string[]): string[] {
+  return texts.flatMap((text) => TOPICS.flatMap(([pattern, tools]) => (pattern.test(text) ? tools : [])));
+}
