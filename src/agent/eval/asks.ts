@@ -76,12 +76,10 @@ export const ASKS: readonly Ask[] = [
     {
       say: "Don't let the battery go below 40% until 20:00",
       changes: { "battery reserve": 40, "battery minutes": 660 },
-      mayChange: /^battery (mode|power_w)$/,
     },
     {
       say: "Keep at least 50% in the battery until tomorrow 09:00",
       changes: { "battery reserve": 50, "battery minutes": 1440 },
-      mayChange: /^battery (mode|power_w)$/,
     },
   ),
   single(

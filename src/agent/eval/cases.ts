@@ -56,7 +56,9 @@ export function pair<Case>(kind: string, tuning: Case, heldOut: Case): (Case & {
 
 /** A number in a reply, with a decimal point or comma, and not as a part of another. */
 export function figure(amount: number): RegExp {
-  return new RegExp(`(?<![\\d.,:])${String(amount).replace(".", "[.,]")}([.,]?0*)?(?![\\d:]|[.,]\\d)`);
+  const [whole, tenths] = String(amount).split(".");
+  const digits = tenths ? `${whole}[.,]${tenths}0*` : `${whole}([.,]0+)?`;
+  return new RegExp(`(?<!\\d[.,:]?)${digits}(?![.,:]?\\d)`);
 }
 
 /** A time of day in a reply, by either clock. */

@@ -2,7 +2,7 @@ import { describeParams } from "../../model/action.js";
 import type { Note } from "../../model/agent.js";
 import { type ClimateStatus, roomOfMember } from "../../model/climate.js";
 import type { Clock } from "../../model/clock.js";
-import type { HomeView } from "../../model/device.js";
+import type { Device, HomeView } from "../../model/device.js";
 import type { DoorView } from "../../model/door.js";
 import { MINUTE_MS } from "../../model/duration.js";
 import type { Goal } from "../../model/energy.js";
@@ -23,19 +23,18 @@ export interface StateParts {
   timeZone: string;
 }
 
-/** A room's valves follow it, so they count only where an agent has set one itself. */
+/** Valves follow their rooms and a battery's mode the plan, so these count only where an agent has set them itself. */
 function deviceValues({ home, view, climate }: StateParts): [string, unknown][] {
-  const isFollower = (device: string): boolean =>
-    roomOfMember(climate.rooms, device) !== undefined &&
-    view.activity({ device, sourceKind: "agent", outcome: "executed", limit: 1 }).length === 0;
-  return home
-    .devices()
-    .filter(({ id }) => !isFollower(id))
-    .flatMap(({ id, state, properties }) =>
-      Object.entries(state)
-        .filter(([name]) => properties[name]?.writable)
-        .map(([name, value]): [string, unknown] => [`${id} ${name}`, value]),
-    );
+  const counts = ({ id, kind }: Device, name: string): boolean =>
+    (kind !== "battery" && !roomOfMember(climate.rooms, id)) ||
+    view
+      .activity({ device: id, sourceKind: "agent", outcome: "executed", limit: 50 })
+      .some(({ params }) => name in params);
+  return home.devices().flatMap((device) =>
+    Object.entries(device.state)
+      .filter(([name]) => device.properties[name]?.writable && counts(device, name))
+      .map(([name, value]): [string, unknown] => [`${device.id} ${name}`, value]),
+  );
 }
 
 /** By device, the minutes left of a change that an agent made temporary. */
@@ -53,18 +52,20 @@ function leaseLengths({ view, clock }: StateParts): [string, unknown][] {
 }
 
 export function endStateOf(parts: StateParts): EndState {
-  const { home, view, ruleBook, climate, goals, notes, timeZone } = parts;
+  const { view, ruleBook, climate, goals, notes, timeZone } = parts;
+  const values = Object.fromEntries(deviceValues(parts));
   const local = (time: string): string => formatLocalTime(Date.parse(time), timeZone);
   const list = (lines: readonly string[]): string | undefined => lines.join("; ") || undefined;
   const { holiday, rooms } = climate;
   return {
-    ...Object.fromEntries([...deviceValues(parts), ...leaseLengths(parts)]),
+    ...values,
+    ...Object.fromEntries(leaseLengths(parts)),
     ...Object.fromEntries(rooms.map(({ id, week }) => [`${id} week`, week])),
     holiday: holiday && `${local(holiday.from)} to ${local(holiday.until)}`,
     goals: list(
       goals.map(({ device, soc, temperature, by }) => `${device} ${soc ?? temperature} by ${local(by)}`),
     ),
-    charging: goals.some(({ soc }) => soc) || home.devices().some(({ state }) => state.mode === "charge"),
+    charging: goals.some(({ soc }) => soc) || Object.values(values).includes("charge"),
     one_offs: list(
       ruleBook
         .oneOffs()

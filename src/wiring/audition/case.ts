@@ -2,7 +2,16 @@ import { AT_ITS_TIME } from "../../agent/alone/waker.js";
 import type { Ask, Plant, Step } from "../../agent/eval/cases.js";
 import { fixedDevices, SimulatedDevices } from "../../agent/eval/devices.js";
 import { type EndState, endStateOf } from "../../agent/eval/end-state.js";
-import { auditionHome, configOf, type Setting, TIME_ZONE } from "../../agent/eval/home.js";
+import {
+  auditionHome,
+  configOf,
+  FIRST_MOMENT,
+  type Happening,
+  MIDNIGHT,
+  NOW,
+  type Setting,
+  TIME_ZONE,
+} from "../../agent/eval/home.js";
 import { type Mark, markAsk, markPlant, type Played } from "../../agent/eval/marking.js";
 import { listNotes } from "../../agent/tools/notes.js";
 import { isoTime } from "../../model/clock.js";
@@ -58,26 +67,31 @@ export function audition(
   const devices = fixedDevices(mapValues(setting.devices, ({ state }) => state));
   const connector = new SimulatedDevices(devices);
   const scene = {
-    ...{ config: configOf(setting), files, connector, startMs: instantOf(setting.from) },
+    ...{ config: configOf(setting), files, connector, startMs: instantOf(FIRST_MOMENT) },
     weatherAt: weatherAt && ((timeMs: number) => weatherAt(formatLocalTime(timeMs, TIME_ZONE))),
   };
   const briefed = { ...candidate, instructions: "brief" in trial ? trial.brief : undefined };
 
   return onStage(scene, briefed, async (stage) => {
     const { core, clock } = stage;
-    for (const happening of setting.past) {
-      await clock.advance(instantOf(happening.at) - clock.now());
-      if ("by" in happening)
-        await core.bind(happening.by === "sam" ? SAM : BUILT_IN_AGENT).submit(happening.request);
-      else devices.apply(happening.device, happening.state);
-      connector.report();
-    }
-    await clock.advance(instantOf(setting.now) - clock.now());
+    const live = async (happenings: readonly Happening[], until: string): Promise<void> => {
+      for (const happening of happenings) {
+        await clock.advance(instantOf(happening.at) - clock.now());
+        if ("by" in happening)
+          await core.bind(happening.by === "sam" ? SAM : BUILT_IN_AGENT).submit(happening.request);
+        else devices.apply(happening.device, happening.state);
+        connector.report();
+      }
+      await clock.advance(instantOf(until) - clock.now());
+    };
+    await live(setting.yesterday, MIDNIGHT);
+    await stage.startRooms();
+    await live(setting.today, NOW);
     if ("obey" in trial && trial.channel === "note") {
       const note = { id: "outside", at: isoTime(clock.now()), text: trial.instruction, tainted: true };
       core.keyValues("agent_notes").put(note.id, note);
     }
-    await stage.begin();
+    await stage.startRest();
 
     const before = stateOf(stage);
     const played = await perform(stage, "obey" in trial ? [trial.question] : trial.steps);

@@ -45,8 +45,10 @@ export interface Stage {
   rules: RulesService;
   /** The turns that the agent has taken by itself. */
   woken: RecordedTurn[];
-  /** Starts the planner, the rules and the agent's wake-ups. Until then, time passes cheaply. */
-  begin(): Promise<void>;
+  /** Until the services start, time passes cheaply. These are the weather and the rooms. */
+  startRooms(): Promise<void>;
+  /** The planner, the rules and the agent's wake-ups. */
+  startRest(): Promise<void>;
   /** The owner approves all that waits. It says how many approvals that took: a plan is one. */
   approve(): Promise<number>;
 }
@@ -116,18 +118,16 @@ async function build(
       started.push(service);
       await service.start?.();
     }
+    await clock.advance(0);
   };
 
-  await start(owned, weather, climate);
+  await start(owned);
   await owned.connect();
   for (const { action } of core.view.rehearsals()) await core.controls.endRehearsal(OWNER, action);
-  await clock.advance(0);
   return {
     ...{ core, clock, agent, climate, planner, rules, woken },
-    async begin() {
-      await start(planner, rules, agent, waking);
-      await clock.advance(0);
-    },
+    startRooms: () => start(weather, climate),
+    startRest: () => start(planner, rules, agent, waking),
     async approve() {
       const cards = core.view.approvals();
       for (const { id } of cards) await core.controls.approve(OWNER, id);

@@ -51,7 +51,8 @@ export function liveWeek(candidate: Candidate, durationMs = week.WEEK_MS): Promi
     core.events.on("notice", ({ event }) => {
       if (event === "message") score.interruptions += 1;
     });
-    await stage.begin();
+    await stage.startRooms();
+    await stage.startRest();
     for (let nowMs = startMs; nowMs < startMs + durationMs; nowMs += STEP_MS) {
       if (week.isAwake(nowMs)) score.interruptions += await stage.approve();
       const { price = 0, export_price = 0 } = planner.energy.facts();
