@@ -7,6 +7,7 @@ import { modelSettings } from "../../src/agent/settings.js";
 import { mapValues } from "../../src/model/json.js";
 import { agentHouse, read } from "./house.js";
 import { completion, rawEndpoint, scriptedModel } from "./scripted-model.js";
+import { stewardHouse } from "./steward-house.js";
 
 const served = (base_url: string, more = {}) =>
   modelSettings.parse({ provider: "openai-compatible", base_url, name: "m", ...more });
@@ -113,9 +114,19 @@ test("a small model cannot call what it was not given, and the status says what 
   await house.say([]);
   expect(requests[1]?.body.messages.at(-1)?.content).toContain("no tool of that name");
   const { tools, left_out } = await house.command("agent.status");
-  const given = requests[0]?.body.tools?.map((tool) => tool.function.name) ?? [];
-  expect([...tools.map(({ name }: { name: string }) => name), "turn_undo"].sort()).toEqual(given.sort());
-  expect(left_out).toContainEqual({ name: "rule_add", why: expect.stringContaining("small model") });
+  expect(tools).toContainEqual({ name: "history_read", risk: "read" });
+  expect(left_out).toContainEqual({ name: "note_read", why: expect.stringContaining("small model") });
+});
+
+test("a small model gets the tools that a message calls for, and keeps them for the answer to its question", async () => {
+  const house = await stewardHouse();
+  const { config, requests } = await rawEndpoint(completion({ content: "Until when?" }));
+  Object.assign(house.core.settings.agent, { model: modelSettings.parse({ ...config, small: true }) });
+  await house.say([], { text: "Is the bedroom warm?" });
+  const { conversation } = await house.say([], { text: "The weekend schedule is wrong" });
+  await house.say([], { text: "In the bedroom", conversation });
+  const given = requests.map(({ body }) => body.tools?.some((tool) => tool.function.name === "week_set"));
+  expect(given).toEqual([false, true, true]);
 });
 
 test("a prompt that leaves no room still leaves a small model the first tools", async () => {

@@ -20,7 +20,7 @@ export type Happening = { at: string } & (
 
 /** A home for one case. Its policies are those that `init` writes. Times are local. */
 export interface Setting {
-  devices: Record<string, { kind: Kind; name?: string; room?: string; state: State }>;
+  devices: Record<string, { kind: Kind; name?: string; room?: string; groups?: string[]; state: State }>;
   /** The config, less its devices. */
   config: Record<string, unknown>;
   files: Record<string, string>;
