@@ -1,7 +1,6 @@
 import type { Cancel } from "./clock.js";
 import { HOUR_MS } from "./time-units.js";
 
-/** From the mildest to the worst. */
 export const CONDITIONS = [
   "clear",
   "partly_cloudy",
