@@ -7,7 +7,7 @@ export const DEVICE_POLICY_FILE = "policies/devices.yaml";
 export const ROOM_POLICY_FILE = "policies/rooms.yaml";
 const WISH_POLICY_FILE = "policies/wishes.yaml";
 
-function demoFile(name: string): string {
+export function demoFile(name: string): string {
   return readFileSync(join(DEMO_HOME, name), "utf8");
 }
 
