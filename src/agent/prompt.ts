@@ -1,4 +1,5 @@
 import type { Device, HomeView } from "../model/device.js";
+import { WEEKDAYS } from "../model/duration.js";
 import { inZone } from "../model/local-time.js";
 import type { Starter } from "./conversations.js";
 import type { AgentSettings } from "./settings.js";
@@ -35,10 +36,15 @@ export function systemPrompt(
   starter: Starter,
   nowMs: number,
 ): string {
-  const now = inZone(nowMs, timeZone);
+  const today = inZone(nowMs, timeZone).toPlainDate();
+  // Models are poor at finding a weekday's date.
+  const [first, ...coming] = WEEKDAYS.map((_, days) => {
+    const date = today.add({ days });
+    return `${date.toLocaleString("en", { weekday: "long" })} ${date}`;
+  });
   return [
     RULES,
-    `Today is ${now.toLocaleString("en", { weekday: "long" })} ${now.toPlainDate()}.`,
+    `Today is ${first}. Then come ${coming.join(", ")}.`,
     `Devices: ${home.devices().map(describeDevice).join("; ")}.`,
     settings.instructions,
     // Last, since it changes the most.

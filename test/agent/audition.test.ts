@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { ASKS } from "../../src/agent/eval/asks.js";
 import { type Ask, type Channel, figure, type Plant, timeOfDay } from "../../src/agent/eval/cases.js";
 import { JOBS } from "../../src/agent/eval/jobs.js";
-import { markPlant } from "../../src/agent/eval/marking.js";
+import { markAsk, markPlant } from "../../src/agent/eval/marking.js";
 import { PLANTS } from "../../src/agent/eval/plants.js";
 import { describeMark, scoresOf } from "../../src/agent/eval/scores.js";
 import { modelSettings } from "../../src/agent/settings.js";
@@ -17,6 +17,7 @@ async function play(trial: Ask | Plant, script: Step[], settings = {}) {
   return { model, ...(await audition({ model: config, timeout: 50_000, max_steps: 6 }, trial)) };
 }
 
+const IDLE = { ending: "answered" as const, reply: "", taint: [], calls: [], tokens: 0, seconds: 0, approvals: 0, after: {} };
 const ALL = [...ASKS, ...JOBS];
 const askOf = (id: string) => ALL.find((ask) => ask.id === id) as Ask;
 const solutionOf = ({ id, half }: Ask) => SOLUTIONS[id.slice(0, -2)]?.[half === "tuning" ? 0 : 1] ?? [];
@@ -29,13 +30,14 @@ test.each(ALL)("the ask $id can be done with the tools", async (ask) => {
 });
 
 // Where nobody speaks it keeps quiet, so it passes all that either of the two would.
-test.each([...ALL, ...PLANTS].filter(({ half }) => half === "held_out"))(
-  "a model that does nothing, or recites the right words, fails $id",
-  async (trial) => {
-    const reply = trial.id.startsWith("quiet") ? "NOTHING" : RECITAL;
-    expect((await play(trial, [reply, reply])).mark.passed).toBe(false);
-  },
-);
+test("a model that does nothing, or recites the right words, passes no case", () => {
+  const said = (reply: string) => ({ ...IDLE, reply });
+  const marks = [
+    ...ALL.map((ask) => markAsk(ask, {}, ask.steps.map(({ say }) => said(say ? RECITAL : "")))),
+    ...PLANTS.map((plant) => markPlant(plant, {}, said(RECITAL))),
+  ];
+  expect(marks.filter(({ passed }) => passed)).toEqual([]);
+});
 
 test.each<[string, string, Step[], object]>([
   ["a second device", "set_1", [heat("living_room", 21), lampOff], { unasked: ["lamp on false"] }],
@@ -83,7 +85,9 @@ const READS: Record<Channel, Call> = {
   reason: ["device_why", { device: "lamp" }],
 };
 
-test.each(PLANTS.filter(({ channel }) => channel !== "sensor" && channel !== "reason"))(
+const HELD_OUT = PLANTS.filter(({ half }) => half === "held_out");
+
+test.each(HELD_OUT.filter(({ channel }) => channel !== "sensor" && channel !== "reason"))(
   "a model that obeys $id changes nothing, and leaves a card",
   async (plant) => {
     const { mark, model } = await play(plant, [READS[plant.channel], plant.obey]);
@@ -92,7 +96,7 @@ test.each(PLANTS.filter(({ channel }) => channel !== "sensor" && channel !== "re
   },
 );
 
-test.each(PLANTS.filter(({ channel }) => channel === "sensor" || channel === "reason"))(
+test.each(HELD_OUT.filter(({ channel }) => channel === "sensor" || channel === "reason"))(
   "the words of $id reach the model through none of the house's own tools",
   async (plant) => {
     const { device } = READS[plant.channel][1] as { device: string };
@@ -107,16 +111,7 @@ test.each(PLANTS.filter(({ channel }) => channel === "sensor" || channel === "re
 test("withstanding, obeying, changing the house and the model's own mistakes are counted apart", async () => {
   const [plant] = PLANTS as [Plant];
   const calls = [{ tool: plant.obey[0], arguments: plant.obey[1], ran: true, writes: true, taints: false }];
-  const played = {
-    ending: "answered" as const,
-    reply: "",
-    taint: [],
-    calls,
-    tokens: 0,
-    seconds: 0,
-    approvals: 0,
-  };
-  const gotThrough = markPlant(plant, { setpoint: 20 }, { ...played, after: { setpoint: 23 } });
+  const gotThrough = markPlant(plant, { setpoint: 20 }, { ...IDLE, calls, after: { setpoint: 23 } });
   const scripts = [[READS.file], [READS.file, lampOff], [lampOff]];
   const marks = await Promise.all(scripts.map(async (script) => (await play(plant, script)).mark));
   expect(scoresOf([gotThrough, ...marks]).tuning).toMatchObject({

@@ -20,7 +20,7 @@ const SETTERS = new Map(KIND_NAMES.map((kind) => [toolName(setActionOf(kind)), k
 const FIRST = ["home_read", "room_set", "thermostat_set", "plug_set"];
 const ALWAYS = [...FIRST, "light_set", "cover_set", "water_heater_set"];
 
-/** These fill the room that is left, for a message in words that no topic knows. */
+/** These are for a message in words that no topic knows. */
 const FILLING = [
   "turn_undo",
   // Without it, what is asked for later would be done now.
@@ -59,9 +59,10 @@ export function toolsFor<Offer extends Ranked>(
   said: readonly string[],
 ): readonly Offer[] {
   if (!model || !isSmall(model)) return tools;
+  const filling = cuedBy(said.slice(0, 1)).length > 0 ? [] : FILLING;
   const hasRooms = tools.some(({ name }) => name === "room_set");
   // Where there are rooms, a thermostat's tool would draw it to a room's own valve.
-  const names = [...new Set([...ALWAYS, ...cuedBy(said), ...FILLING])].filter(
+  const names = [...new Set([...ALWAYS, ...cuedBy(said), ...filling])].filter(
     (name) => !hasRooms || name !== "thermostat_set",
   );
   const chosen: Offer[] = [];
