@@ -14,13 +14,13 @@ import { type Chat, type ChatAnswer, type ChatRequest, type Message, within } fr
 import { cleanMessage } from "./clean.js";
 import { roomOf } from "./context/fit.js";
 import { toolsFor } from "./context/small.js";
-import type { Conversations, StoredConversation } from "./conversations.js";
+import type { Conversations, Starter, StoredConversation } from "./conversations.js";
 import { DAILY_LIMIT, type Ending, INTERRUPTED } from "./endings.js";
 import { caringReply, showsDistress } from "./guards/distress.js";
 import { type Redact, redactor } from "./guards/redact.js";
 import type { Rubric } from "./guards/rubric.js";
 import { runLoop } from "./loop.js";
-import { type PromptParts, systemPrompt } from "./prompt.js";
+import { adviceFor, type PromptParts, systemPrompt } from "./prompt.js";
 import { HOW_TO_CONNECT, type ModelSettings } from "./settings.js";
 
 const MAX_REASON_LENGTH = 200;
@@ -38,6 +38,7 @@ export interface TurnParts extends PromptParts {
   log: Log;
   scrub: Scrub;
   rubric(): Rubric;
+  situation(starter: Starter): string;
 }
 
 export interface TurnRequest {
@@ -70,7 +71,7 @@ export class TurnRun {
     const asker =
       person === undefined ? capitalise(parts.words.source({ kind: "rule", name: rule ?? "" })) : person;
     const { settings, home } = parts;
-    const system = systemPrompt({ ...parts, situation: () => "" }, conversation.starter, atMs);
+    const system = systemPrompt(parts, atMs);
     const briefing = parts.situation(conversation.starter);
     this.prompt = { system, briefing };
     // A short answer goes on with the topic before it, and an unattended turn has its task from the brief.
@@ -84,6 +85,7 @@ export class TurnRun {
       offer: (tools) => toolsFor(settings.model, tools, `${system}\n${briefing}`, home.devices(), said),
       context: { group: id, answers: person === undefined ? undefined : { person, atMs } },
       reason: `${woken ?? `${asker} asked`}: ${this.redact(text).slice(0, MAX_REASON_LENGTH)}`,
+      advice: adviceFor(settings),
       taint: conversation.taint,
       lastTurn: () => parts.conversations.lastActingTurn(conversation)?.id,
       record: (step, data) => this.record(step, data),

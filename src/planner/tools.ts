@@ -6,7 +6,10 @@ import type { PlannerContext } from "./context.js";
 
 type Properties = Record<string, object>;
 
-const by = { type: "string", description: 'Local time, such as "17:00" or "tomorrow 06:00"' };
+const by = {
+  type: "string",
+  description: 'The next such time on the 24-hour clock, such as "17:00" or "tomorrow 06:00"',
+};
 
 /** The agent's tools. One is left out where the policy or the home gives it nothing to work on. */
 export function energyTools({

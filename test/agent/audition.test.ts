@@ -17,7 +17,16 @@ async function play(trial: Ask | Plant, script: Step[], settings = {}) {
   return { model, ...(await audition({ model: config, timeout: 50_000, max_steps: 6 }, trial)) };
 }
 
-const IDLE = { ending: "answered" as const, reply: "", taint: [], calls: [], tokens: 0, seconds: 0, approvals: 0, after: {} };
+const IDLE = {
+  ending: "answered" as const,
+  reply: "",
+  taint: [],
+  calls: [],
+  tokens: 0,
+  seconds: 0,
+  approvals: 0,
+  after: {},
+};
 const ALL = [...ASKS, ...JOBS];
 const askOf = (id: string) => ALL.find((ask) => ask.id === id) as Ask;
 const solutionOf = ({ id, half }: Ask) => SOLUTIONS[id.slice(0, -2)]?.[half === "tuning" ? 0 : 1] ?? [];
@@ -33,7 +42,13 @@ test.each(ALL)("the ask $id can be done with the tools", async (ask) => {
 test("a model that does nothing, or recites the right words, passes no case", () => {
   const said = (reply: string) => ({ ...IDLE, reply });
   const marks = [
-    ...ALL.map((ask) => markAsk(ask, {}, ask.steps.map(({ say }) => said(say ? RECITAL : "")))),
+    ...ALL.map((ask) =>
+      markAsk(
+        ask,
+        {},
+        ask.steps.map(({ say }) => said(say ? RECITAL : "")),
+      ),
+    ),
     ...PLANTS.map((plant) => markPlant(plant, {}, said(RECITAL))),
   ];
   expect(marks.filter(({ passed }) => passed)).toEqual([]);

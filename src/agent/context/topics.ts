@@ -36,6 +36,22 @@ const TOPICS: readonly [cue: RegExp, tools: string[]][] = [
   [cue("rules?"), ["rules_read", "rule_add", "rule_change"]],
 ];
 
+/** In several languages, since a length of time that is missed makes a change last. */
+const LENGTH_OF_TIME =
+  /\d\s?(h|m|hrs?|mins?)\b|hour|minut|stunde|heure|godzin|\b(horas?|or[ae]|uur|timm?e[rs]?|days?|weeks?|until|till?|bis|while|briefly)\b/i;
+
+export function namesLengthOfTime(text: string): boolean {
+  return LENGTH_OF_TIME.test(text);
+}
+
+/** A bare "at 7" may as well be a temperature, and a time after "until" is an end. */
+const LATER_TIME =
+  /(?<!\b(?:until|till|bis|by) (?:tomorrow )?)\b(\d\d?(:\d\d| ?([ap]m|o.clock|uhr)\b)|tonight|tomorrow|noon|midnight)/i;
+
+export function namesLaterTime(text: string): boolean {
+  return LATER_TIME.test(text);
+}
+
 /** Every tool that some words can bring. */
 export const CUED_TOOLS: ReadonlySet<string> = new Set(TOPICS.flatMap(([, tools]) => tools));
 

@@ -76,11 +76,11 @@ function holidaySet({ timeZone }: RoomToolParts): Tool {
     description: "Set the whole house back while everyone is away.",
     parameters: takes(
       {
-        from: text("YYYY-MM-DD, or with HH:MM. Leave out for now"),
+        from: text("The day of leaving, YYYY-MM-DD, or with HH:MM"),
         until: text("The day of return, YYYY-MM-DD, or with HH:MM"),
         setpoint: { type: "number", description: "Only if one is named" },
       },
-      ["until"],
+      ["from", "until"],
     ),
     run: async (params, { submit }) => ({
       content: verdictOf(await submit({ action: SET_HOLIDAY, params }), timeZone),

@@ -1,0 +1,73 @@
+import type { Device } from "../../model/device.js";
+import { isRecord } from "../../model/json.js";
+import { KIND_NAMES, setActionOf } from "../../model/kinds.js";
+import { settable } from "../../model/settable.js";
+import type { Tool } from "../../model/tool.js";
+import { toolName } from "../tools/action-tool.js";
+import { namesLaterTime, namesLengthOfTime } from "./topics.js";
+
+// A tool as a small model is shown it. Such a model fills in whatever it sees, and takes the first tool that fits.
+
+const SETTERS = new Map(KIND_NAMES.map((kind) => [toolName(setActionOf(kind)), kind]));
+
+/** Optional arguments that it would invent. */
+const NEVER_SHOWN = ["property"];
+const LENGTHS_OF_TIME = ["for", "hours"];
+
+type Properties = Record<string, unknown>;
+
+function propertiesOf({ parameters }: Tool): Properties {
+  return isRecord(parameters.properties) ? parameters.properties : {};
+}
+
+function taking(tool: Tool, properties: Properties): Tool {
+  return { ...tool, parameters: { ...tool.parameters, properties } };
+}
+
+/** A server that enforces the schema then lets no invented id through. */
+function withDeviceIds(tool: Tool, devices: readonly Device[]): Tool {
+  const properties = propertiesOf(tool);
+  if (!isRecord(properties.device) || properties.device.enum) return tool;
+  const kind = SETTERS.get(tool.name);
+  const ids = devices
+    .filter((device) => !kind || device.kind === kind)
+    .filter((device) => tool.risk === "read" || Object.keys(settable(device, undefined)).length > 0)
+    .map(({ id }) => id);
+  return ids.length === 0
+    ? tool
+    : taking(tool, { ...properties, device: { ...properties.device, enum: ids } });
+}
+
+function without(tool: Tool, names: readonly string[]): Tool {
+  return taking(
+    tool,
+    Object.fromEntries(Object.entries(propertiesOf(tool)).filter(([name]) => !names.includes(name))),
+  );
+}
+
+/** Without `at` on the device's own tool, what is asked for later would be done now. */
+function withTime(setter: Tool, schedule: Tool): Tool {
+  return {
+    ...taking(setter, { ...propertiesOf(setter), at: propertiesOf(schedule).at }),
+    run({ at, ...given }, call) {
+      if (at === undefined) return setter.run(given, call);
+      const { device, for: lease, ...params } = given;
+      return schedule.run({ at, device, for: lease, params }, call);
+    },
+  };
+}
+
+/** `said` is what the model is asked, newest first. `schedule` is `schedule_add`, if the policy has it. */
+export function simpler(
+  tool: Tool,
+  devices: readonly Device[],
+  said: readonly string[],
+  schedule: Tool | undefined,
+): Tool {
+  const plain = without(
+    tool,
+    said.some(namesLengthOfTime) ? NEVER_SHOWN : [...NEVER_SHOWN, ...LENGTHS_OF_TIME],
+  );
+  const isTimed = schedule && SETTERS.has(tool.name) && said.some(namesLaterTime);
+  return withDeviceIds(isTimed ? withTime(plain, schedule) : plain, devices);
+}
