@@ -49,7 +49,7 @@ function describeDevice(device: Device): string {
 export function systemPrompt({ home, settings, timeZone }: PromptParts, nowMs: number): string {
   const today = inZone(nowMs, timeZone).toPlainDate();
   // Models are poor at finding a weekday's date.
-  const [first, ...coming] = WEEKDAYS.map((_, days) => {
+  const [first, second, ...coming] = WEEKDAYS.map((_, days) => {
     const date = today.add({ days });
     return `${date.toLocaleString("en", { weekday: "long" })} ${date}`;
   });
@@ -58,7 +58,7 @@ export function systemPrompt({ home, settings, timeZone }: PromptParts, nowMs: n
   const devices = home.devices().filter((device) => !small || labelsOf(device).length > 0);
   return [
     small ? SMALL_RULES : RULES,
-    `Today is ${first}. Then come ${coming.join(", ")}.`,
+    `Today is ${first}. Tomorrow is ${second}. Then come ${coming.join(", ")}.`,
     devices.length > 0 && `Devices: ${devices.map(describeDevice).join("; ")}.`,
     settings.instructions,
   ]

@@ -42,7 +42,10 @@ export const SOLUTIONS: Record<string, [Step[], Step[]]> = {
   light: [[lampOff], [["light_set", { device: "lamp", brightness: 30 }]]],
   cover: [[blinds(0)], [blinds(50)]],
   lease: [[heat("bathroom", 23, { for: "30m" })], [heat("bedroom", 20, { for: "2h" })]],
-  one_off: [[later("23:00", "lamp", { on: false })], [later("15:00", "bedroom", { setpoint: 20 })]],
+  one_off: [
+    [["light_set", { device: "lamp", on: false, at: "23:00" }]],
+    [later("15:00", "bedroom", { setpoint: 20 })],
+  ],
   holiday: [[holiday("2027-01-15", "2027-02-09")], [holiday("2027-01-16", "2027-01-24")]],
   goal: [[["goal_battery", { soc: 100, by: "17:00" }]], [["goal_battery", { soc: 90, by: "18:00" }]]],
   reserve: [[reserve(40, "20:00")], [reserve(50, "tomorrow 09:00")]],

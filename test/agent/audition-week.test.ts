@@ -32,7 +32,6 @@ test("a steward that follows the brief beats the same house with no agent", asyn
   const candidate = { model: modelSettings.parse(model.config), timeout: 50_000, max_steps: 6 };
   const alone = await liveWeek({ ...candidate, model: undefined });
   const managed = await liveWeek(candidate);
-  console.log(alone, managed);
   expect(alone).toMatchObject({ interruptions: 0, turns: 0 });
   expect(alone.hours_without_power).toBeGreaterThan(1);
   expect(managed.hours_without_power).toBe(0);

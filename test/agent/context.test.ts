@@ -129,6 +129,38 @@ test("a small model gets the tools that a message calls for, and keeps them for 
   expect(given).toEqual([false, true, true]);
 });
 
+async function smallHouse() {
+  const house = await stewardHouse();
+  const { settings } = house.core;
+  Object.assign(settings.agent, { model: { ...settings.agent.model, small: true } });
+  return house;
+}
+
+test.each([
+  ["Bedroom at 20", []],
+  ["Bedroom 20 for 2h", ["for"]],
+  ["Schlafzimmer für eine Stunde auf 20", ["for"]],
+  ["Bedroom 20 until 15:00", ["for"]],
+  ["Bedroom 20 at 3 pm", ["at"]],
+  ["Bedroom 20 tonight, for an hour", ["for", "at"]],
+])("for %j a small model is shown the times %j", async (text, times) => {
+  const house = await smallHouse();
+  await house.say([], { text });
+  const tool = house.model.requests[0]?.tools?.find((one) => one.function.name === "room_set");
+  expect(Object.keys(tool?.function.parameters.properties)).toEqual(["device", "setpoint", "mode", ...times]);
+});
+
+test("a small model's change with a time is a one-off, and it is then told how to answer", async () => {
+  const house = await smallHouse();
+  const before = house.room("bedroom")?.setpoint;
+  await house.say([["room_set", { device: "bedroom", setpoint: 19, at: "23:00" }]], { text: "19 at 23:00" });
+  expect(house.model.results()).toMatchObject([
+    { untrusted_data: { outcome: "executed" }, next: expect.stringMatching(/answer/) },
+  ]);
+  expect(house.room("bedroom")?.setpoint).toBe(before);
+  expect(house.wired.rules.ruleBook.oneOffs()).toMatchObject([{ request: { params: { setpoint: 19 } } }]);
+});
+
 test("a prompt that leaves no room still leaves a small model the first tools", async () => {
   const { config, requests } = await rawEndpoint(completion({ content: "Done." }));
   await (

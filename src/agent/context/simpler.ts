@@ -4,15 +4,25 @@ import { KIND_NAMES, setActionOf } from "../../model/kinds.js";
 import { settable } from "../../model/settable.js";
 import type { Tool } from "../../model/tool.js";
 import { toolName } from "../tools/action-tool.js";
-import { namesLaterTime, namesLengthOfTime } from "./topics.js";
+import { namesBrightness, namesLaterTime, namesLengthOfTime } from "./topics.js";
 
 // A tool as a small model is shown it. Such a model fills in whatever it sees, and takes the first tool that fits.
 
 const SETTERS = new Map(KIND_NAMES.map((kind) => [toolName(setActionOf(kind)), kind]));
 
-/** Optional arguments that it would invent. */
-const NEVER_SHOWN = ["property"];
-const LENGTHS_OF_TIME = ["for", "hours"];
+/** By tool, optional arguments that it would invent, and that only narrow an answer. */
+const NEVER_SHOWN: Readonly<Record<string, string>> = {
+  history_read: "property",
+  rules_read: "id",
+  weather_read: "date",
+};
+
+/** Optional arguments that it is shown only if its message names such a thing. */
+const SHOWN_FOR: Readonly<Record<string, (text: string) => boolean>> = {
+  for: namesLengthOfTime,
+  hours: namesLengthOfTime,
+  brightness: namesBrightness,
+};
 
 type Properties = Record<string, unknown>;
 
@@ -38,11 +48,11 @@ function withDeviceIds(tool: Tool, devices: readonly Device[]): Tool {
     : taking(tool, { ...properties, device: { ...properties.device, enum: ids } });
 }
 
-function without(tool: Tool, names: readonly string[]): Tool {
-  return taking(
-    tool,
-    Object.fromEntries(Object.entries(propertiesOf(tool)).filter(([name]) => !names.includes(name))),
+function withoutUnasked(tool: Tool, said: readonly string[]): Tool {
+  const shown = Object.entries(propertiesOf(tool)).filter(
+    ([name]) => name !== NEVER_SHOWN[tool.name] && (!SHOWN_FOR[name] || said.some(SHOWN_FOR[name])),
   );
+  return taking(tool, Object.fromEntries(shown));
 }
 
 /** Without `at` on the device's own tool, what is asked for later would be done now. */
@@ -64,10 +74,7 @@ export function simpler(
   said: readonly string[],
   schedule: Tool | undefined,
 ): Tool {
-  const plain = without(
-    tool,
-    said.some(namesLengthOfTime) ? NEVER_SHOWN : [...NEVER_SHOWN, ...LENGTHS_OF_TIME],
-  );
+  const plain = withoutUnasked(tool, said);
   const isTimed = schedule && SETTERS.has(tool.name) && said.some(namesLaterTime);
   return withDeviceIds(isTimed ? withTime(plain, schedule) : plain, devices);
 }

@@ -3,7 +3,7 @@ import type { Tool } from "../../model/tool.js";
 import type { ModelSettings } from "../settings.js";
 import { simpler } from "./simpler.js";
 import { isSmall, requestTokens, toolTokens } from "./size.js";
-import { CUED_TOOLS, cuedBy } from "./topics.js";
+import { CUED_TOOLS, cuedBy, namesLaterTime } from "./topics.js";
 
 /** For the prompt and the tools. */
 const BUDGET_TOKENS = 2000;
@@ -39,9 +39,14 @@ export function toolsFor(
   if (!model || !isSmall(model)) return tools;
   const named = (name: string): Tool | undefined => tools.find((tool) => tool.name === name);
   const filling = cuedBy(said.slice(0, 1)).length > 0 ? [] : FILLING;
-  // Where there are rooms, a thermostat's tool would draw it to a room's own valve.
+  const doubles = [
+    // It would draw the model to a room's own valve.
+    named("room_set") && "thermostat_set",
+    // Each device's tool then takes a time.
+    said.some(namesLaterTime) && "schedule_add",
+  ];
   const names = [...new Set([...ALWAYS, ...cuedBy(said), ...filling])].filter(
-    (name) => !named("room_set") || name !== "thermostat_set",
+    (name) => !doubles.includes(name),
   );
   const chosen: Tool[] = [];
   let room = BUDGET_TOKENS - requestTokens({ system, messages: [], tools: [] });

@@ -52,6 +52,12 @@ export function namesLaterTime(text: string): boolean {
   return LATER_TIME.test(text);
 }
 
+const BRIGHTNESS = /%|percent|prozent|bright|dim|dark|half|full|max|low|soft|(?<![\d:])\d+(?![\d:]| ?[ap]m)/i;
+
+export function namesBrightness(text: string): boolean {
+  return BRIGHTNESS.test(text);
+}
+
 /** Every tool that some words can bring. */
 export const CUED_TOOLS: ReadonlySet<string> = new Set(TOPICS.flatMap(([, tools]) => tools));
 

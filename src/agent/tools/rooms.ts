@@ -77,7 +77,7 @@ function holidaySet({ timeZone }: RoomToolParts): Tool {
     parameters: takes(
       {
         from: text("The day of leaving, YYYY-MM-DD, or with HH:MM"),
-        until: text("The day of return, YYYY-MM-DD, or with HH:MM"),
+        until: text("The day of return, likewise. It is later, and may be in the next month"),
         setpoint: { type: "number", description: "Only if one is named" },
       },
       ["from", "until"],

@@ -9,7 +9,7 @@ export const cover = {
   rest: {},
   putBackOnStop: false,
   gridDraw: null,
-  words: { action: "Moving blinds", tool: "Move blinds. Position 100 is open, 0 is closed." },
+  words: { action: "Moving blinds", tool: "Move blinds. To close, position is 0. To open, it is 100." },
   app: {
     icon: "M3 4h18M5 4v10h14V4M5 9h14M12 14v4M12 18a1.3 1.3 0 1 0 .01 0z",
     main: () => ["position"],
