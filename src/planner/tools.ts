@@ -66,7 +66,7 @@ export function energyTools({
       duration: { type: "string", description: 'Such as "3h"' },
       by,
     }),
-    ...goal("goal.room", rooms, "Only when a deadline is named: preheat a room in cheap hours.", {
+    ...goal("goal.room", rooms, "Only when a deadline is named: preheat a room in cheap hours. It ends an hour after that time. For longer, use schedule_add.", {
       device: oneOf(rooms),
       temperature: { type: "number", description: "°C" },
       by,

@@ -150,6 +150,18 @@ test.each([
   expect(Object.keys(tool?.function.parameters.properties)).toEqual(["device", "setpoint", "mode", ...times]);
 });
 
+test.each([
+  ["How warm is the bedroom?", false],
+  ["How about 20 in the bedroom?", true],
+  ["Is the bedroom cold? Turn it up", true],
+  ["Can you warm the bedroom?", true],
+])("whether a small model can change anything in answer to %j is %s", async (text, canChange) => {
+  const house = await smallHouse();
+  await house.say([], { text });
+  const names = house.model.requests[0]?.tools?.map((tool) => tool.function.name) ?? [];
+  expect([names.includes("home_read"), names.some((name) => name.endsWith("_set"))]).toEqual([true, canChange]);
+});
+
 test("a small model's change with a time is a one-off, and it is then told how to answer", async () => {
   const house = await smallHouse();
   const before = house.room("bedroom")?.setpoint;

@@ -47,6 +47,14 @@ test("one turn's cards are one plan, with its cost, one notice and one yes", asy
   ]);
 });
 
+test("a step that changes while the steps before it run is not approved", async () => {
+  const { house, ask, plan } = await planHouse();
+  const approving = house.controls.approvePlan(OWNER, "turn", plan().steps);
+  const changing = ask({ ...plug("heater", true), for: "1h" });
+  await Promise.allSettled([approving, changing]);
+  expect([house.device("lamp").received.length, house.device("heater").received]).toEqual([1, []]);
+});
+
 test("a step that the person did not see goes on waiting", async () => {
   const { house, ask, plan } = await planHouse();
   const { steps } = plan();

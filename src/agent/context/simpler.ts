@@ -10,9 +10,10 @@ import { namesBrightness, namesLaterTime, namesLengthOfTime } from "./topics.js"
 
 const SETTERS = new Map(KIND_NAMES.map((kind) => [toolName(setActionOf(kind)), kind]));
 
-/** By tool, optional arguments that it would invent, and that only narrow an answer. */
+/** By tool, optional arguments that it would invent, and can do without. */
 const NEVER_SHOWN: Readonly<Record<string, string>> = {
   history_read: "property",
+  holiday_set: "setpoint",
   rules_read: "id",
   weather_read: "date",
 };

@@ -3,7 +3,7 @@ import type { Tool } from "../../model/tool.js";
 import type { ModelSettings } from "../settings.js";
 import { simpler } from "./simpler.js";
 import { isSmall, requestTokens, toolTokens } from "./size.js";
-import { CUED_TOOLS, cuedBy, namesLaterTime } from "./topics.js";
+import { CUED_TOOLS, cuedBy, isPlainQuestion, namesLaterTime } from "./topics.js";
 
 /** For the prompt and the tools. */
 const BUDGET_TOKENS = 2000;
@@ -37,7 +37,9 @@ export function toolsFor(
   said: readonly string[],
 ): readonly Tool[] {
   if (!model || !isSmall(model)) return tools;
-  const named = (name: string): Tool | undefined => tools.find((tool) => tool.name === name);
+  // Asked how warm a room is, a small model may set it.
+  const usable = isPlainQuestion(said[0] ?? "") ? tools.filter(({ risk }) => risk === "read") : tools;
+  const named = (name: string): Tool | undefined => usable.find((tool) => tool.name === name);
   const filling = cuedBy(said.slice(0, 1)).length > 0 ? [] : FILLING;
   const doubles = [
     // It would draw the model to a room's own valve.

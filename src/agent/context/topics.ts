@@ -58,6 +58,14 @@ export function namesBrightness(text: string): boolean {
   return BRIGHTNESS.test(text);
 }
 
+/** One clause that asks. "How about 20?" and "Is it cold? Turn it up" are requests. */
+const PLAIN_QUESTION =
+  /^\s*(how|what|when|why|who|which|where|is|are|was|were|did|does|has)\b(?!.*\b(about|if|and|then|please|possible)\b)[^.?!,;]*\??\s*$/i;
+
+export function isPlainQuestion(text: string): boolean {
+  return PLAIN_QUESTION.test(text);
+}
+
 /** Every tool that some words can bring. */
 export const CUED_TOOLS: ReadonlySet<string> = new Set(TOPICS.flatMap(([, tools]) => tools));
 

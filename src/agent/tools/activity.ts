@@ -45,7 +45,7 @@ export function activityRead(parts: ActivityParts): ActionTool {
     description: "Get what was changed or asked for lately, newest first.",
     parameters: takes({
       days: { type: "integer", description: "1 is today. 7 if left out" },
-      by: { type: "string", enum: ASKERS },
+      by: { type: "string", enum: ASKERS, description: '"agent" is any agent' },
       device: text(),
     }),
     handler: {

@@ -35,7 +35,7 @@ export function reserveTools({ home, view, clock, timeZone }: ReserveParts): Too
     name: "battery_reserve",
     risk: "write_reversible",
     description:
-      "Keep the battery from going below a level until a time, as for a storm. It does not charge it.",
+      "Keep the battery from going below a level until a time, as for a storm. It does not charge it: goal_battery does.",
     parameters: takes(properties, Object.keys(properties)),
     async run({ device: named, percent, until }, { submit }) {
       const device = ids.length > 1 ? ids.find((id) => id === named) : ids[0];

@@ -76,8 +76,8 @@ function holidaySet({ timeZone }: RoomToolParts): Tool {
     description: "Set the whole house back while everyone is away.",
     parameters: takes(
       {
-        from: text("The day of leaving, YYYY-MM-DD, or with HH:MM"),
-        until: text("The day of return, likewise. It is later, and may be in the next month"),
+        from: text("When they leave: YYYY-MM-DD HH:MM. A date alone is its 00:00"),
+        until: text("When they return, likewise. It is later, and may be in the next month"),
         setpoint: { type: "number", description: "Only if one is named" },
       },
       ["from", "until"],
