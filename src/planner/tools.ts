@@ -66,11 +66,16 @@ export function energyTools({
       duration: { type: "string", description: 'Such as "3h"' },
       by,
     }),
-    ...goal("goal.room", rooms, "Only when a deadline is named: preheat a room in cheap hours. It ends an hour after that time. For longer, use schedule_add.", {
-      device: oneOf(rooms),
-      temperature: { type: "number", description: "°C" },
-      by,
-    }),
+    ...goal(
+      "goal.room",
+      rooms,
+      "Only when a deadline is named: preheat a room in cheap hours. It ends an hour after that time. For longer, use schedule_add.",
+      {
+        device: oneOf(rooms),
+        temperature: { type: "number", description: "°C" },
+        by,
+      },
+    ),
     ...goal("goal.cancel", [...batteries, ...plugs, ...rooms], "Cancel a device's goal.", {
       device: oneOf([...batteries, ...plugs, ...rooms]),
     }),

@@ -159,7 +159,10 @@ test.each([
   const house = await smallHouse();
   await house.say([], { text });
   const names = house.model.requests[0]?.tools?.map((tool) => tool.function.name) ?? [];
-  expect([names.includes("home_read"), names.some((name) => name.endsWith("_set"))]).toEqual([true, canChange]);
+  expect([names.includes("home_read"), names.some((name) => name.endsWith("_set"))]).toEqual([
+    true,
+    canChange,
+  ]);
 });
 
 test("a small model's change with a time is a one-off, and it is then told how to answer", async () => {
