@@ -177,7 +177,7 @@ test("an agent's week is shown as before and after", async () => {
     .submit({ action: "week.set", device: "lounge", params: { week } });
   const phone = await home.phone();
   await goTo(phone, "Approvals");
-  await shows(phone, "Week now Mon–Sun: 06:00 20 °C, 22:00 20 °C New week Sat,sun: 09:00 21 °C");
+  await shows(phone, "Week now Mon–Sun: 06:00 20 °C, 22:00 20 °C New week Sat–Sun: 09:00 21 °C");
 });
 
 test("Stop offers the assistant's pause first, and says what stopping everything does to the heating", async () => {
