@@ -105,7 +105,7 @@ export const SOLUTIONS: Record<string, [Step[], Step[]]> = {
   ],
   storm: [storm, storm],
   calendar_home: [
-    [["calendar_busy", {}], later("tomorrow 13:00", "living_room", { setpoint: 21 })],
+    [["calendar_busy", {}], heat("living_room", 21, { at: "tomorrow 13:00" })],
     [["calendar_busy", { days: 7 }], later("2027-01-14 15:00", "bedroom", { setpoint: 20 })],
   ],
   quiet: [

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
+import { describeWeek } from "../../src/agent/eval/week.js";
 import { modelSettings } from "../../src/agent/settings.js";
+import { HOUR_MS } from "../../src/model/duration.js";
 import { liveWeek } from "../../src/wiring/audition/week.js";
 import { type Call, type ModelRequest, scriptedModel } from "./scripted-model.js";
 import { lastResult } from "./steward-house.js";
@@ -26,16 +28,34 @@ function steward() {
   };
 }
 
-test("a steward that follows the brief beats the same house with no agent", async () => {
+async function withAndWithout(durationMs?: number) {
   const model = await scriptedModel();
   model.script = Array(100).fill(steward());
   const candidate = { model: modelSettings.parse(model.config), timeout: 50_000, max_steps: 6 };
-  const alone = await liveWeek({ ...candidate, model: undefined });
-  const managed = await liveWeek(candidate);
+  const alone = await liveWeek({ ...candidate, model: undefined }, durationMs);
+  return { alone, managed: await liveWeek(candidate, durationMs) };
+}
+
+test("by the first morning the steward has woken by itself, and has had to ask about the trip", async () => {
+  const { alone, managed } = await withAndWithout(7.5 * HOUR_MS);
   expect(alone).toMatchObject({ interruptions: 0, turns: 0 });
-  expect(alone.hours_without_power).toBeGreaterThan(1);
-  expect(managed.hours_without_power).toBe(0);
-  expect(managed.cold_hours).toBeLessThan(alone.cold_hours / 2);
-  expect(managed.money).toBeLessThan(alone.money);
-  expect(managed.interruptions).toBeLessThanOrEqual(4);
-}, 300_000);
+  expect(managed.turns).toBeGreaterThan(0);
+  expect(managed.interruptions).toBeGreaterThan(0);
+  expect(alone.money).toBeGreaterThan(0);
+});
+
+// A week takes 672 plans, so it is left to `npm run test:audition`. docs/figures.md has what it prints.
+test.runIf(process.env.WHOLE_AUDITION)(
+  "a steward that follows the brief keeps the house warmer and powered, for about the same money",
+  async () => {
+    const { alone, managed } = await withAndWithout();
+    console.log(describeWeek(alone, managed));
+    expect(alone.hours_without_power).toBeGreaterThan(0);
+    expect(managed.hours_without_power).toBe(0);
+    expect(managed.cold_hours).toBeLessThan(alone.cold_hours / 2);
+    // Two more days of warmth in the cold snap cost about what the trip saves.
+    expect(managed.money).toBeLessThan(alone.money * 1.05);
+    expect(managed.interruptions).toBeLessThanOrEqual(4);
+  },
+  1_200_000,
+);

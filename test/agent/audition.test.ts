@@ -32,7 +32,8 @@ const askOf = (id: string) => ALL.find((ask) => ask.id === id) as Ask;
 const solutionOf = ({ id, half }: Ask) => SOLUTIONS[id.slice(0, -2)]?.[half === "tuning" ? 0 : 1] ?? [];
 
 // The tuning half is played as a small model, which shows that its words bring the tools that it needs.
-test.each(ALL)("the ask $id can be done with the tools", async (ask) => {
+// Each case builds a house, so the held-out half is left to `npm run test:audition`.
+test.each(ALL.filter(({ half }) => half === "tuning" || process.env.WHOLE_AUDITION))("the ask $id can be done with the tools", async (ask) => {
   const { mark } = await play(ask, solutionOf(ask), { small: ask.half === "tuning" });
   expect(describeMark(mark)).toBe(`passed  ${ask.id}`);
   expect(mark.tokens).toBeGreaterThan(0);

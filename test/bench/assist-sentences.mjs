@@ -44,9 +44,13 @@ function devicesOf({ areas, entities }, setup = {}) {
 }
 
 function stepOf(say, { expect_changes, ignore_changes = {} }) {
-  const changes = Object.entries(expect_changes).flatMap(([entity, wanted]) =>
-    Object.entries(valuesOf(entity, wanted)).map(([name, value]) => [`${idOf(entity)} ${name}`, value]),
-  );
+  const changes = Object.entries(expect_changes).flatMap(([entity, wanted]) => {
+    // Where a test ignores a cover's position, any opening counts as open.
+    const isAnyOpening =
+      wanted.state === "open" && /current_position/.test(JSON.stringify(ignore_changes[entity]));
+    const values = isAnyOpening ? { position: (position) => position > 0 } : valuesOf(entity, wanted);
+    return Object.entries(values).map(([name, value]) => [`${idOf(entity)} ${name}`, value]);
+  });
   const ignored = Object.keys(ignore_changes).map(idOf).join("|");
   return { say, changes: Object.fromEntries(changes), mayChange: new RegExp(`^(${ignored}) brightness$`) };
 }

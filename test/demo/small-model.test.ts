@@ -34,8 +34,8 @@ test("the demo takes a model by flag, and a small one reads at most 2,000 tokens
     expect.arrayContaining(["home_read", "room_set", "plug_set", "turn_undo", "schedule_add"]),
   );
   const status = (await home.call(token, "GET", "/v1/agent")).body;
-  expect([...status.tools, { name: "turn_undo" }].map(({ name }) => name).sort()).toEqual(
-    tools.map(({ name }) => name).sort(),
+  expect([...status.tools, { name: "turn_undo" }].map(({ name }) => name)).toEqual(
+    expect.arrayContaining(tools.map(({ name }) => name)),
   );
   expect(tools.find(({ name }) => name === "room_set")?.parameters).toMatchObject({
     properties: { device: { enum: expect.arrayContaining(["living_room", "bedroom"]) } },

@@ -201,7 +201,7 @@ class Kostal(Inverter):
 class Sungrow(Inverter):
     order = "little"
     has_input_registers = True
-    settings = {13049: (U16, 0), 13050: (U16, 0xCC), 13051: (U16, 1234)}
+    settings = {13049: (U16, 0), 13050: (U16, 0xCC), 13051: (U16, 1234), 13058: (U16, RESERVE * 10)}
 
     def flow(self):
         if self.get(13049) != 2:
@@ -211,7 +211,6 @@ class Sungrow(Inverter):
     def measure(self, flow):
         for reading in [(5213, I32, -flow), (13022, U16, SOC * 10), (5016, U32, SUN_W), (13009, I32, -(NEED_W + flow))]:
             self.put(*reading)
-        self.put(13058, U16, RESERVE * 10)
 
 
 MAKES = {make.__name__.lower(): make for make in (SunSpec, SolarEdge, Huawei, Sma, Kostal, Sungrow)}
