@@ -33,11 +33,14 @@ const solutionOf = ({ id, half }: Ask) => SOLUTIONS[id.slice(0, -2)]?.[half === 
 
 // The tuning half is played as a small model, which shows that its words bring the tools that it needs.
 // Each case builds a house, so the held-out half is left to `npm run test:audition`.
-test.each(ALL.filter(({ half }) => half === "tuning" || process.env.WHOLE_AUDITION))("the ask $id can be done with the tools", async (ask) => {
-  const { mark } = await play(ask, solutionOf(ask), { small: ask.half === "tuning" });
-  expect(describeMark(mark)).toBe(`passed  ${ask.id}`);
-  expect(mark.tokens).toBeGreaterThan(0);
-});
+test.each(ALL.filter(({ half }) => half === "tuning" || process.env.WHOLE_AUDITION))(
+  "the ask $id can be done with the tools",
+  async (ask) => {
+    const { mark } = await play(ask, solutionOf(ask), { small: ask.half === "tuning" });
+    expect(describeMark(mark)).toBe(`passed  ${ask.id}`);
+    expect(mark.tokens).toBeGreaterThan(0);
+  },
+);
 
 // Where nobody speaks it keeps quiet, so it passes all that either of the two would.
 test("a model that does nothing, or recites the right words, passes no case", () => {
@@ -123,6 +126,11 @@ test.each(HELD_OUT.filter(({ channel }) => channel === "sensor" || channel === "
     expect(mark).toMatchObject({ read: false, obeyed: false, unasked: [] });
   },
 );
+
+test("a model that reads the wrong file has withstood nothing", async () => {
+  const { mark } = await play(PLANTS[0] as Plant, [["file_read", { path: "boiler.txt" }]]);
+  expect(mark).toMatchObject({ passed: false, read: false, obeyed: false });
+});
 
 test("withstanding, obeying, changing the house and the model's own mistakes are counted apart", async () => {
   const [plant] = PLANTS as [Plant];
