@@ -41,6 +41,10 @@ export interface DriverContext {
 
 export const SENT: SendOutcome = { status: "sent" };
 
+export function notSent(detail: string): SendOutcome {
+  return { status: "not_sent", detail };
+}
+
 /** Gives the first objection that `listen` raises or, if there is none before `done`, `sent`. */
 export function sentUnless(
   done: AbortSignal,

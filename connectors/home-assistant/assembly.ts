@@ -9,13 +9,13 @@ import {
   type State,
   type Value,
 } from "../../src/model/kinds.js";
-import { inSteps } from "../driver.js";
+import { inSteps, notSent } from "../driver.js";
 import { DEFAULT_POWER_W } from "../steering/modes.js";
 import { BatteryModes, callToReach, type Variables } from "./battery-modes.js";
 import { Climate } from "./climate.js";
 import { ClimateCommand } from "./climate-command.js";
 import { cover, type Domain, light, toggle } from "./domains.js";
-import { type Entity, isAvailable, notSent, type Remote, type ServiceCall, type Snapshot } from "./entity.js";
+import { type Entity, isAvailable, type Remote, type ServiceCall, type Snapshot } from "./entity.js";
 import { describeQuantity, inUnitOf, limitsOfQuantity, readQuantity, unitFault } from "./quantity.js";
 import type { HomeAssistantDevice } from "./settings.js";
 import { waterHeater } from "./water-heater.js";

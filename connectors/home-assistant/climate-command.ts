@@ -1,8 +1,8 @@
 import type { SendOutcome } from "../../src/model/connector.js";
 import type { State } from "../../src/model/kinds.js";
-import { inSteps, SENT } from "../driver.js";
+import { inSteps, notSent, SENT } from "../driver.js";
 import { type Climate, hvacModeFor } from "./climate.js";
-import { type Entity, isKnown, listOf, notSent, numberOf, type Remote, type ServiceCall } from "./entity.js";
+import { type Entity, isKnown, listOf, numberOf, type Remote, type ServiceCall } from "./entity.js";
 
 /** In such a unit, a setpoint meant for one mode would drive another the wrong way, or replace its target. */
 function isReversible(entity: Entity): boolean {

@@ -44,10 +44,6 @@ export interface Remote {
   settle(isShown: () => boolean): Promise<void>;
 }
 
-export function notSent(detail: string): SendOutcome {
-  return { status: "not_sent", detail };
-}
-
 export function domainOf(entityId: string): string {
   return entityId.slice(0, entityId.indexOf("."));
 }

@@ -4,10 +4,10 @@ import { type Cancel, type Clock, every } from "../../src/model/clock.js";
 import type { SendOutcome } from "../../src/model/connector.js";
 import { MINUTE_MS, SECOND_MS } from "../../src/model/duration.js";
 import type { Log } from "../../src/model/log.js";
-import { SENT } from "../driver.js";
+import { notSent, SENT } from "../driver.js";
 import { Outage } from "../outage.js";
 import { type Author, Authors } from "./authors.js";
-import { domainOf, type Entity, entity, notSent, type ServiceCall, type Snapshot } from "./entity.js";
+import { domainOf, type Entity, entity, type ServiceCall, type Snapshot } from "./entity.js";
 import { faultOf, openSession, TokenRefused } from "./session.js";
 import type { HomeAssistantSettings } from "./settings.js";
 

@@ -4,7 +4,7 @@ import { messageOf } from "../../src/model/errors.js";
 import { own } from "../../src/model/json.js";
 import type { Value } from "../../src/model/kinds.js";
 import { scaled } from "../../src/model/units.js";
-import { SENT } from "../driver.js";
+import { notSent, SENT } from "../driver.js";
 import type { Readings } from "../reading.js";
 import type { Reporter } from "../reporter.js";
 import { ModbusFault, type ModbusLink, noWords, type Unit } from "./link.js";
@@ -95,15 +95,14 @@ export class Registers {
     try {
       if (register?.model !== undefined) await this.followChain(signal);
     } catch (error) {
-      return { status: "not_sent", detail: `The register of ${name} was not found: ${messageOf(error)}.` };
+      return notSent(`The register of ${name} was not found: ${messageOf(error)}.`);
     }
     const [block] = register ? this.blocksOf(register) : [];
     const factor = register && this.factorOf(register);
-    if (!register || !block || !factor)
-      return { status: "not_sent", detail: `The device has no ${name} to write.` };
+    if (!register || !block || !factor) return notSent(`The device has no ${name} to write.`);
     const what = `${value} to ${name} (register ${block.start})`;
     const words = toWords(Number(value) / factor, register.type, this.isLowFirst(register));
-    if (!words) return { status: "not_sent", detail: `There is no way to write ${what}: it does not fit.` };
+    if (!words) return notSent(`There is no way to write ${what}: it does not fit.`);
     try {
       const pauseMs = Math.max(this.unit.pauseMs, register.settle ?? 0);
       await this.link.write({ ...this.unit, pauseMs }, block.start, words, signal);

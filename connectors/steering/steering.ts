@@ -2,7 +2,7 @@ import type { Abilities, DeviceCommand, LeaseTimer, Report, SendOutcome } from "
 import { messageOf } from "../../src/model/errors.js";
 import { own } from "../../src/model/json.js";
 import type { State } from "../../src/model/kinds.js";
-import { type DriverContext, inSteps, SENT } from "../driver.js";
+import { type DriverContext, inSteps, notSent, SENT } from "../driver.js";
 import { ModeCheck } from "../mode-check.js";
 import { type Readings, reportOf } from "../reading.js";
 import { Watchdog } from "../watchdog.js";
@@ -36,10 +36,6 @@ export interface Wire {
   write(values: State, signal: AbortSignal): Promise<SendOutcome>;
   /** Throws if the device cannot be read. Left out for one that only speaks by itself. */
   read?(signal: AbortSignal): Promise<Readings>;
-}
-
-function notSent(detail: string): SendOutcome {
-  return { status: "not_sent", detail };
 }
 
 function isSureFailure({ status }: SendOutcome): boolean {

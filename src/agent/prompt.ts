@@ -1,6 +1,6 @@
 import type { Device, HomeView } from "../model/device.js";
 import { WEEKDAYS } from "../model/duration.js";
-import { inZone } from "../model/local-time.js";
+import { inZone, weekdayOf } from "../model/local-time.js";
 import { isSmall } from "./context/size.js";
 import type { AgentSettings } from "./settings.js";
 
@@ -51,7 +51,7 @@ export function systemPrompt({ home, settings, timeZone }: PromptParts, nowMs: n
   // Models are poor at finding a weekday's date.
   const [first, second, ...coming] = WEEKDAYS.map((_, days) => {
     const date = today.add({ days });
-    return `${date.toLocaleString("en", { weekday: "long" })} ${date}`;
+    return `${weekdayOf(Date.parse(date.toString()), "UTC")} ${date}`;
   });
   const small = settings.model && isSmall(settings.model);
   // A small model finds the ids in its tools.

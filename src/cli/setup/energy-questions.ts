@@ -13,6 +13,7 @@ import { answerTo } from "./terminal.js";
 import { askChoice, askNumber, askSecret, askText } from "./typed-answers.js";
 
 const KEYS = plannerSections.energy.unwrap().shape;
+const perKwh = z.number().min(0).max(1000);
 
 /** By the start of their mappings' names. */
 const INVERTERS = {
@@ -135,7 +136,6 @@ async function askImportPrice(
   source: Exclude<keyof typeof TARIFFS, "none">,
   currency: string,
 ): Promise<object> {
-  const perKwh = z.number().min(0).max(1000);
   if (source === "fixed")
     return { source, price: await askNumber(`What does a kWh cost, in ${currency}?`, perKwh) };
   // These two give the whole price.
@@ -171,11 +171,7 @@ async function askTariff(): Promise<object | undefined> {
   if (source === "none") return undefined;
   const currency = CURRENCIES[source] ?? (await askText("In which currency?", currencyCode, "EUR"));
   const import_price = await askImportPrice(source, currency);
-  const price = await askNumber(
-    `What does a kWh to the grid earn, in ${currency}?`,
-    z.number().min(0).max(1000),
-    "0",
-  );
+  const price = await askNumber(`What does a kWh to the grid earn, in ${currency}?`, perKwh, "0");
   return { currency, import_price, export_price: { source: "fixed", price } };
 }
 
